@@ -1,0 +1,1 @@
+"""Networks, routings, embeddings and searches. Nothing here is trusted: verify/ checks what it gives."""

@@ -1,0 +1,1 @@
+"""Theorems about the functions in algorithms/, and the claims of the five papers."""

@@ -1,0 +1,1 @@
+"""Proofs and counterexamples for embeddings, routings and deadlock in interconnection networks."""

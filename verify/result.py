@@ -1,0 +1,116 @@
+"""What every check returns: a claim, one of three verdicts, its scope, and the evidence."""
+
+import html
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from types import MappingProxyType
+from typing import Any
+
+
+class Verdict(StrEnum):
+    HOLDS = "holds"
+    REFUTED = "refuted"
+    UNKNOWN = "unknown"
+
+
+def conjunction(verdicts: Iterable[Verdict]) -> Verdict:
+    """The verdict on "all of these". Having checked nothing proves nothing."""
+    seen = set(verdicts)
+    if Verdict.REFUTED in seen:
+        return Verdict.REFUTED
+    return Verdict.HOLDS if seen == {Verdict.HOLDS} else Verdict.UNKNOWN
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a name from a file cannot drive a terminal or forge a line."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A verdict on a claim. It is true only when the claim holds."""
+
+    claim: str
+    verdict: Verdict
+    scope: str = "this instance"
+    method: str = "exhaustive"
+    assumptions: tuple[str, ...] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    counterexample: Mapping[str, Any] | None = None
+    reason: str | None = None
+    """Why the verdict is unknown, or the argument behind a refutation."""
+    name: str | None = None
+    parameters: Mapping[str, int] | None = None
+    results: tuple["Result", ...] = ()
+    headline: str | None = None
+    """What the text says after the verdict, where that is not the claim itself."""
+    details: tuple[str, ...] = ()
+    """Lines for a person, in the user's own node names. With `results`, they stand in for the list."""
+    evidence: object = field(default=None, compare=False)
+    """The checked objects, from which certificates and pictures are made."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "facts", MappingProxyType(dict(self.facts)))
+
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.HOLDS
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Evidence refers to the user's functions, which need not survive pickling.
+        return {**self.__dict__, "facts": dict(self.facts), "evidence": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, facts=MappingProxyType(state["facts"]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        optional = {
+            "name": self.name,
+            "parameters": self.parameters,
+            "reason": self.reason,
+            "results": [result.to_dict() for result in self.results] or None,
+        }
+        return {
+            "claim": self.claim,
+            "verdict": self.verdict.value,
+            "scope": self.scope,
+            "method": self.method,
+            "assumptions": list(self.assumptions),
+            "facts": dict(self.facts),
+            "counterexample": self.counterexample,
+            **{key: value for key, value in optional.items() if value is not None},
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), allow_nan=False)
+
+    def __str__(self) -> str:
+        body = list(self.details or (part._first_line() for part in self.results))
+        if self.reason:
+            body.append(self.reason)
+        # Lists and tables are for programs; `details` shows them to people.
+        shown = {k: v for k, v in self.facts.items() if isinstance(v, int | float | str)}
+        if shown:
+            body.append(", ".join(f"{k.replace('_', ' ')} {_number(v)}" for k, v in shown.items()))
+        body.append(f"Scope: {self.scope}. Method: {self.method}.")
+        body += [f"Assumes: {assumption}" for assumption in self.assumptions]
+        return "\n".join(map(printable, [self._first_line(), *(f"  {line}" for line in body)]))
+
+    __repr__ = __str__
+
+    def _first_line(self) -> str:
+        label = f"{self.name}: " if self.name else ""
+        return f"{self.verdict.upper():7}  {label}{self.headline or self.claim}"
+
+    def _repr_html_(self) -> str:
+        colour = {Verdict.HOLDS: "#1a7f37", Verdict.REFUTED: "#cf222e", Verdict.UNKNOWN: "#9a6700"}
+        word, rest = html.escape(str(self)).split(" ", 1)
+        return f'<pre style="white-space:pre-wrap"><b style="color:{colour[self.verdict]}">{word}</b> {rest}</pre>'
+
+
+def _number(value: float | str) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)

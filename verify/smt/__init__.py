@@ -1,0 +1,1 @@
+"""From Python functions to SMT formulas, and the solver calls that decide them."""
