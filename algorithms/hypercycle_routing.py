@@ -35,6 +35,12 @@ def way(x: int, t: int, m: int, rho: int, tie: int) -> int:
     return up - m
 
 
+def factor_distance(x: int, t: int, m: int, rho: int) -> int:
+    """The hops of a shortest route in G(m, rho)."""
+    up = wrap(t - x, m)
+    return (min(up, m - up) + rho - 1) // rho
+
+
 def clamp(places: int, longest: int) -> int:
     return max(-longest, min(places, longest))
 
