@@ -29,7 +29,9 @@ def bind(function: Callable[..., T], parameters: Mapping[str, Any]) -> "partial[
 
 def show(address: Address) -> str:
     """An address as text: 45, (3,1) or a name."""
-    return f"({','.join(map(show, address))})" if isinstance(address, tuple) else str(address)
+    if not isinstance(address, tuple):
+        return str(address)
+    return show(address[0]) if len(address) == 1 else f"({','.join(map(show, address))})"
 
 
 def plain(address: Address) -> Any:

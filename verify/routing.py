@@ -13,11 +13,13 @@ import numpy as np
 from topocert.verify.errors import InputError
 from topocert.verify.hop import Hop
 from topocert.verify.links import NONE, Ints
-from topocert.verify.network import Address, Network, bind, is_integer, show
+from topocert.verify.network import Address, FormulaNetwork, Network, bind, is_integer, show
 
 MAX_VCS = 256
 MAX_OFFERS = 2**16
 """Hops from one call of a routing, which bounds a generator that never ends."""
+WORTH_COMPILING = 500_000
+"""States. The interpreter takes as long over this many as numba takes to compile."""
 
 
 class State(NamedTuple):
@@ -144,6 +146,8 @@ class FunctionRouting(Routing):
         self.arguments = tuple(field for field in State._fields if field in named)
         self.reads = frozenset(self.arguments) - {"node", "dst"}
         self._call = Call(function, name)
+        if not built_in:
+            self.assumptions = (f"What {name} offers depends on its arguments alone.",)
 
     def hops(self, state: State) -> tuple[Hop, ...]:
         arguments = {name: getattr(state, name) for name in self.arguments}
@@ -208,7 +212,13 @@ class FunctionRouting(Routing):
         return Offers(*np.array(offered, np.int64).reshape(-1, 3).T.copy())
 
     def accelerated(self, states: int) -> Routing | None:
-        return None
+        if states < WORTH_COMPILING or not isinstance(self.network, FormulaNetwork):
+            return None
+        if not self.built_in:
+            return None
+        from topocert.verify.compiled import compile_routing
+
+        return compile_routing(self, self.network)
 
 
 def _is_plain(value: object) -> bool:

@@ -1,0 +1,51 @@
+"""Shortest-path routing on any network, computed from its links."""
+
+import threading
+
+import numpy as np
+
+from topocert.verify.distance import distances_to
+from topocert.verify.links import Ints, distinct, spans
+from topocert.verify.network import Network
+from topocert.verify.routing import Offers, Routing, States
+
+
+class ShortestPaths(Routing):
+    """Go to the first neighbour, in node order, that is nearer; or with `every`, offer all that are (ECMP)."""
+
+    built_in = True
+
+    def __init__(self, network: Network, every: bool = False) -> None:
+        self.network, self.oblivious = network, every
+        self.name = "ecmp" if every else "shortest"
+        self._every = every
+        self._latest = threading.local()
+
+    def _nearer_links(self, dsts: Ints) -> tuple[Ints, Ints, Ints]:
+        """The destinations covered; the links offered; and where those of each (destination, node) start."""
+        latest: tuple[Ints, Ints, Ints] | None = getattr(self._latest, "table", None)
+        if latest is None or not np.isin(dsts, latest[0]).all():
+            links = self.network.links
+            distance = distances_to(links, dsts)
+            ahead = distance.take(links.head, axis=1)
+            nearer = (ahead == distance.take(links.tail, axis=1) - 1) & (ahead >= 0)
+            found = np.flatnonzero(nearer)
+            start = np.zeros(nearer.size + 1, np.int64)
+            np.cumsum(nearer.ravel(), out=start[1:])
+            firsts = (np.arange(len(dsts))[:, None] * len(links) + links.start[:-1]).ravel()
+            latest = self._latest.table = (
+                dsts,
+                found % max(len(links), 1),
+                np.append(start[firsts], len(found)),
+            )
+        return latest
+
+    def offers(self, states: States) -> Offers:
+        dsts, link, start = self._nearer_links(distinct(states.dst))
+        entry = np.searchsorted(dsts, states.dst) * self.network.size + states.node
+        counts = start[entry + 1] - start[entry]
+        if not self._every:
+            if counts.all():
+                return Offers(None, link[start[entry]], None)
+            counts = np.minimum(counts, 1)
+        return Offers(np.repeat(np.arange(len(entry)), counts), link[spans(start[entry], counts)], None)

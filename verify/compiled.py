@@ -1,0 +1,143 @@
+"""Compile a routing function, unmodified, with numba.
+
+numba wraps at 64 bits and checks no index, so a function is compiled only once it is proved that neither
+can matter on this network. Nothing is cached: the cache would miss a change in a function that is called.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from types import CellType, FunctionType
+from typing import Any
+
+import numba
+import numpy as np
+from numba.cpython.unsafe.tuple import tuple_setitem
+from numba.extending import overload
+
+from topocert.verify.hop import Hop, replace
+from topocert.verify.links import NONE
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.routing import MAX_VCS, FunctionRouting, Offers, Routing, States
+
+
+@overload(replace, strict=False)  # type: ignore[untyped-decorator]
+def _replace(node: Any, axis: Any, value: Any) -> Any:
+    return lambda node, axis, value: tuple_setitem(node, axis + len(node) * (axis < 0), value)
+
+
+def _as_hop(offer: Any) -> Any:
+    """Only compiled code calls this."""
+
+
+@overload(_as_hop, strict=False)  # type: ignore[untyped-decorator]
+def _typed_as_hop(offer: Any) -> Any:
+    if getattr(offer, "instance_class", None) is Hop:
+        return lambda offer: (offer[0], offer[1])
+    return lambda offer: (offer, 0)
+
+
+def _hop(next: Any, vc: int = 0) -> Hop:
+    return Hop(next, vc)
+
+
+def _compile(function: FunctionType) -> Any:
+    """The same bytecode, with each function that it calls compiled too."""
+
+    @cache
+    def compiled(function: FunctionType) -> Any:
+        names = {
+            name: converted(function.__globals__[name])
+            for name in function.__code__.co_names
+            if name in function.__globals__
+        }
+        cells = tuple(CellType(converted(cell.cell_contents)) for cell in function.__closure__ or ())
+        return numba.njit(
+            FunctionType(
+                function.__code__, {**function.__globals__, **names}, None, function.__defaults__, cells
+            )
+        )
+
+    def converted(value: Any) -> Any:
+        if value is Hop:
+            return numba.njit(_hop)
+        return compiled(value) if isinstance(value, FunctionType) and value is not replace else value
+
+    return compiled(function)
+
+
+_EVALUATE = """
+def evaluate(node, dst, src, prev, vc, start, head, table, rows, links, vcs):
+    count = 0
+    for row in range(len(node)):
+        for offer in {offers}:
+            wanted, lane = as_hop(offer)
+            low, high = start[node[row]], start[node[row] + 1]
+            while high - low > 16:
+                middle = (low + high) >> 1
+                low, high = (low, middle) if wanted < {middle} else (middle, high)
+            link = {none}
+            for other in range(low, high):
+                link = other if wanted == {other} else link
+            if count < len(links):
+                rows[count], links[count], vcs[count] = row, link, lane
+            count += 1
+    return count
+"""
+
+
+class CompiledRouting(Routing):
+    def __init__(self, plain: FunctionRouting, network: FormulaNetwork) -> None:
+        self.name, self.network, self.reads, self._plain = plain.name, network, plain.reads, plain
+        function: Any = plain.function.func
+        length = network.numbering.length
+        self._table = np.array(network.addresses, np.int64).reshape(network.size, -1)
+        numbered = length is None and np.array_equal(self._table[:, 0], np.arange(network.size))
+
+        def address(number: str) -> str:
+            if length is None:
+                return number if numbered else f"table[{number}, 0]"
+            return "(" + "".join(f"table[{number}, {axis}], " for axis in range(length)) + ")"
+
+        # Arguments go by position, defaults included, so that numba sees each as a constant.
+        scope: dict[str, Any] = {"route": _compile(function), "as_hop": _as_hop}
+        arguments = []
+        for place, (name, parameter) in enumerate(inspect.signature(plain.function).parameters.items()):
+            if name in plain.arguments:
+                arguments.append("vc[row]" if name == "vc" else address(f"{name}[row]"))
+            else:
+                scope[f"constant_{place}"] = parameter.default
+                arguments.append(f"constant_{place}")
+        self._several = inspect.isgeneratorfunction(function)
+        call = f"route({', '.join(arguments)})"
+        offers = call if self._several else f"({call},)"
+        exec(
+            _EVALUATE.format(
+                offers=offers, middle=address("head[middle]"), other=address("head[other]"), none=NONE
+            ),
+            scope,
+        )
+        column = numba.int64[::1]
+        signature = numba.int64(*[column] * 7, numba.int64[:, ::1], *[column] * 3)
+        self._evaluate: Callable[..., int] = numba.njit(signature, nogil=True)(scope["evaluate"])
+
+    def offers(self, states: States) -> Offers:
+        links, node = self.network.links, states.node
+        prev = node if states.via is None else np.where(states.via == NONE, node, links.tail[states.via])
+        columns = [node if c is None else c for c in (node, states.dst, states.src, prev, states.vc)]
+        arrays = [*map(np.ascontiguousarray, (*columns, links.start, links.head)), self._table]
+        found = np.empty((3, len(node) * (3 if self._several else 1)), np.int64)
+        while (count := self._evaluate(*arrays, *found)) > found.shape[1]:
+            found = np.empty((3, count), np.int64)
+        rows, link, vc = found[:, :count]
+        if (highest := vc.view(np.uint64).max(initial=0)) >= MAX_VCS:
+            return self._plain.offers(states)  # which says what is wrong
+        return Offers(rows if self._several else None, link, vc if highest else None)
+
+
+def compile_routing(routing: FunctionRouting, network: FormulaNetwork) -> Routing | None:
+    """None if numba cannot type the function, as when one branch gives a Hop and another an address."""
+    try:
+        return CompiledRouting(routing, network)
+    except (numba.core.errors.NumbaError, numba.core.errors.UnsupportedBytecodeError, RecursionError):
+        return None

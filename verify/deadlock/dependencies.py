@@ -1,0 +1,85 @@
+"""The channel dependency graph: c leads to c' if a reachable packet on c may take c' next."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from topocert.verify.deadlock.model import Model
+from topocert.verify.errors import refuse_above
+from topocert.verify.explore import Exploration, StateGraph
+from topocert.verify.links import NONE, Ints, Links, distinct, spans
+from topocert.verify.paths import Failure, dead_end, smallest
+
+MAX_TURNS = 2**32
+"""Pairs of channels that meet at a node. Each takes a byte."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dependencies:
+    resources: Ints
+    """Sorted: what the channels in use hold, by `Model.resource`. They are the vertices of the graph."""
+    graph: Links
+    vcs: int
+
+
+class _Turns(NamedTuple):
+    """What one state graph adds. A turn is numbered by its first link and the place of its second."""
+
+    link: Ints
+    vc: Ints | int
+    turn: Ints
+    vc_held: Ints | int
+    vc_wanted: Ints | int
+
+
+def consecutive_offers(graph: StateGraph) -> tuple[Ints, Ints]:
+    """Each pair of offers that a packet can take one after the other."""
+    held = np.flatnonzero(graph.successor != NONE)
+    row = graph.successor[held]
+    if graph.offers.state is None:
+        return held, row
+    counts = graph.start[row + 1] - graph.start[row]
+    return np.repeat(held, counts), spans(graph.start[row], counts)
+
+
+def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | Failure:
+    """The graph, or a dead end. A packet that loops shows as a cycle."""
+    links = exploration.routing.network.links
+    first_turn = np.concatenate(([0], np.cumsum(links.degree[links.head])))
+    turn_base = first_turn[:-1] - links.start[links.head]
+
+    def turns_in(graph: StateGraph) -> _Turns | Failure:
+        if failure := dead_end(graph):
+            return failure
+        (held, wanted), (_, link, vc) = consecutive_offers(graph), graph.offers
+        turn = turn_base[link[held]] + link[wanted]
+        return _Turns(link, 0, turn, 0, 0) if vc is None else _Turns(link, vc, turn, vc[held], vc[wanted])
+
+    used, taken = np.zeros((0, len(links)), bool), np.zeros((0, 0, first_turn[-1]), bool)
+    failures = []
+    for found in exploration.each(turns_in, "Collecting dependencies"):
+        if isinstance(found, Failure):
+            failures.append(found)
+            if not exploration.small:
+                break
+            continue
+        if (more := int(np.max(found.vc)) + 1 - len(used)) > 0:
+            used = np.pad(used, ((0, more), (0, 0)))
+        used[found.vc, found.link] = True
+        if len(found.turn):
+            if (more := len(used) - len(taken)) > 0:
+                count = len(used) ** 2 * int(first_turn[-1])
+                refuse_above(MAX_TURNS, count, "the channels make {} turns", "Try fewer virtual channels.")
+                taken = np.pad(taken, ((0, more), (0, more), (0, 0)))
+            taken[found.vc_held, found.vc_wanted, found.turn] = True
+    if failure := smallest(failures):
+        return failure
+    vc, link = np.nonzero(used)
+    resources = distinct(model.resource(links, link, vc))
+    vc_held, vc_wanted, turn = np.unravel_index(np.flatnonzero(taken), np.maximum(taken.shape, 1))
+    held = np.searchsorted(first_turn, turn, side="right") - 1
+    tail = np.searchsorted(resources, model.resource(links, held, vc_held))
+    head = np.searchsorted(resources, model.resource(links, turn - turn_base[held], vc_wanted))
+    size = len(resources)
+    return Dependencies(resources, Links(size, *np.divmod(distinct(tail * size + head), size)), len(used))

@@ -1,0 +1,105 @@
+"""Ranks and cycles of a directed graph: the two witnesses, of which every graph has exactly one."""
+
+from typing import Any
+
+import numpy as np
+
+from topocert.verify.kernel import Kernel
+from topocert.verify.limits import check_time
+from topocert.verify.links import NONE, Ints, Links, distinct
+
+
+def ranks(graph: Links) -> Ints:
+    """For each vertex, the edges on the longest path into it, or NONE if a cycle leads to it."""
+    rank = np.full(graph.size, NONE)
+    waiting = np.bincount(graph.head, minlength=graph.size)
+    ready, level = np.flatnonzero(waiting == 0), 0
+    while len(ready):
+        rank[ready] = level
+        heads = graph.head[graph.leaving(ready)]
+        np.subtract.at(waiting, heads, 1)
+        ready, level = distinct(heads[waiting[heads] == 0]), level + 1
+    return rank
+
+
+def rises(graph: Links, rank: Ints) -> bool:
+    """Whether the rank rises along every edge, which proves that there is no cycle."""
+    return bool((rank[graph.tail] < rank[graph.head]).all())
+
+
+def shortest_cycle(graph: Links) -> list[int] | None:
+    """The vertices of a shortest cycle, from its lowest. None if there is no cycle."""
+    core = _near_cycles(graph)
+    waiting = np.bincount(core.head, minlength=core.size)
+    visitor, parent, depth, queue, cycle = (np.full(core.size, NONE) for _ in range(5))
+    root, length = 0, core.size + 1
+    while root < core.size:
+        check_time()
+        root, length = _shorten(
+            core.start, core.head, root, length, waiting, visitor, parent, depth, queue, cycle
+        )
+    return None if length > core.size else [int(vertex) for vertex in cycle[:length]]
+
+
+def _near_cycles(graph: Links) -> Links:
+    """A subgraph that keeps every cycle."""
+    if len(graph) < 20_000:  # too few to repay importing scipy
+        inside = (ranks(graph) == NONE) & (ranks(graph.turned_round) == NONE)
+        kept = inside[graph.tail] & inside[graph.head]
+    else:
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import connected_components
+
+        matrix = csr_array((np.ones(len(graph), bool), (graph.tail, graph.head)), (graph.size, graph.size))
+        component = connected_components(matrix, connection="strong")[1]
+        kept = component[graph.tail] == component[graph.head]
+    return Links(graph.size, graph.tail[kept], graph.head[kept])
+
+
+@Kernel
+def _shorten(
+    start: Any,
+    head: Any,
+    root: int,
+    length: int,
+    waiting: Any,
+    visitor: Any,
+    parent: Any,
+    depth: Any,
+    queue: Any,
+    cycle: Any,
+) -> tuple[int, int]:
+    """For a while, seek a cycle shorter than `length` through each root, then delete the root.
+
+    `waiting` counts the edges into a vertex from those not deleted. A vertex with none is deleted too.
+    """
+    steps = 0
+    while root < len(waiting) and steps < 200_000:
+        if waiting[root] > 0:
+            queue[0], visitor[root], depth[root] = root, root, 0
+            done, count = 0, 1
+            while done < count and depth[queue[done]] + 1 < length:
+                vertex = queue[done]
+                done += 1
+                for edge in range(start[vertex], start[vertex + 1]):
+                    other = head[edge]
+                    steps += 1
+                    if other == root:
+                        length, back = depth[vertex] + 1, vertex
+                        for place in range(length - 1, -1, -1):
+                            cycle[place], back = back, parent[back]
+                    elif waiting[other] > 0 and visitor[other] != root:
+                        visitor[other], parent[other], depth[other] = root, vertex, depth[vertex] + 1
+                        queue[count] = other
+                        count += 1
+            queue[0], waiting[root], count = root, 0, 1
+            while count:
+                count -= 1
+                vertex = queue[count]
+                for edge in range(start[vertex], start[vertex + 1]):
+                    waiting[head[edge]] -= 1
+                    if waiting[head[edge]] == 0:
+                        queue[count] = head[edge]
+                        count += 1
+        root += 1
+    return root, length

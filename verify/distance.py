@@ -1,0 +1,99 @@
+"""Distances in hops, by breadth-first search from 62 sources at once, one bit of a word each."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topocert.verify.errors import refuse_above
+from topocert.verify.kernel import Kernel
+from topocert.verify.limits import tracked
+from topocert.verify.links import NONE, Ints, Links
+from topocert.verify.threads import in_order
+
+BATCH = 62
+MAX_STEPS = 2**40
+"""Sources times links, in one job."""
+
+# Powers of two below 2^66 differ mod 67, which finds the position of a lone bit.
+_BIT_POSITION = np.zeros(67, np.int64)
+_BIT_POSITION[[pow(2, bit, 67) for bit in range(BATCH)]] = range(BATCH)
+
+
+@Kernel
+def _search(
+    start: Any, head: Any, sources: Any, scratch: Any, position: Any, distance: Any
+) -> tuple[int, bool]:
+    """The greatest distance, and whether every source reaches every node. Fills `distance` unless it is empty."""
+    size = len(start) - 1
+    seen, fresh, arriving = scratch[:size], scratch[size : 2 * size], scratch[2 * size : 3 * size]
+    frontier, touched = scratch[3 * size : 4 * size], scratch[4 * size :]
+    count = 0
+    for bit in range(len(sources)):
+        if arriving[sources[bit]] == 0:
+            touched[count] = sources[bit]
+            count += 1
+        arriving[sources[bit]] |= 1 << bit
+    level = -1
+    while count:
+        level += 1
+        for i in range(count):
+            node = frontier[i] = touched[i]
+            bits = fresh[node] = arriving[node]
+            arriving[node] = 0
+            seen[node] |= bits
+            while bits and len(distance):
+                distance[position[(bits & -bits) % 67] * size + node] = level
+                bits &= bits - 1
+        expanding, count = count, 0
+        for i in range(expanding):
+            node = frontier[i]
+            for link in range(start[node], start[node + 1]):
+                other = head[link]
+                bits = fresh[node] & ~seen[other]
+                if bits:
+                    if arriving[other] == 0:
+                        touched[count] = other
+                        count += 1
+                    arriving[other] |= bits
+    everywhere = True
+    for node in range(size):
+        everywhere = everywhere and seen[node] == (1 << len(sources)) - 1
+    return level, everywhere
+
+
+def _run(links: Links, sources: Ints, distance: NDArray[np.int32]) -> tuple[int, bool]:
+    scratch = np.zeros(5 * links.size, np.int64)
+    head, sources = np.ascontiguousarray(links.head), np.ascontiguousarray(sources)
+    level, everywhere = _search(links.start, head, sources, scratch, _BIT_POSITION, distance.reshape(-1))
+    return level, everywhere
+
+
+def distances_from(links: Links, sources: Ints) -> NDArray[np.int32]:
+    """A row for each source and a column for each node. NONE where there is no way."""
+    _search.expect(len(sources) * links.size * 3 + len(links))
+    distance = np.full((len(sources), links.size), NONE, np.int32)
+    for first in range(0, len(sources), BATCH):
+        _run(links, sources[first : first + BATCH], distance[first : first + BATCH])
+    return distance
+
+
+def distances_to(links: Links, targets: Ints) -> NDArray[np.int32]:
+    return distances_from(links.turned_round, targets)
+
+
+def diameter(links: Links, transitive: bool = False) -> int | None:
+    """None if some node cannot reach another. If every node looks the same, node 0 stands for all."""
+    sources = np.arange(1 if transitive else links.size)
+    refuse_above(
+        MAX_STEPS, len(sources) * len(links), "the diameter takes {} steps", "Try a smaller network."
+    )
+    _search.expect((len(sources) // 8 + 1) * len(links))
+    batches = [sources[first : first + BATCH] for first in range(0, len(sources), BATCH)]
+    found = in_order(lambda batch: _run(links, batch, np.empty(0, np.int32)), batches)
+    greatest = 0
+    for level, everywhere in tracked(found, len(batches), "Measuring the diameter"):
+        if not everywhere:
+            return None
+        greatest = max(greatest, level)
+    return greatest

@@ -1,0 +1,86 @@
+"""Which packets are sent. Every verdict on a routing is about some traffic."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from topocert.verify.links import Ints, distinct, offsets, spans
+from topocert.verify.network import Address, Network
+
+
+class Flow(NamedTuple):
+    source: int
+    """The node at which its packets enter."""
+    dst: int
+    label: int
+    """What the routing reads as `src`."""
+
+
+class Traffic(ABC):
+    """Flows, grouped by destination.
+
+    Usually a destination is a node and a flow's label is its source. A subclass may give a node several
+    destinations, and labels another meaning, as InfiniBand does with addresses and service levels.
+    """
+
+    network: Network
+    description: str
+    count: int
+    """The number of flows."""
+
+    @property
+    @abstractmethod
+    def destinations(self) -> Ints: ...
+
+    @abstractmethod
+    def sent_to(self, block: Ints) -> tuple[Ints, Ints, Ints]:
+        """The flows to some destinations: their sources, places in `block`, and labels. None starts where it ends."""
+
+    def target(self, dst: Ints) -> Ints:
+        """The node at which packets for each destination arrive."""
+        return dst
+
+    def ends(self, flow: Flow) -> tuple[Address, Address]:
+        """The flow in the user's names."""
+        return self.network.address(flow.source), self.network.address(flow.dst)
+
+
+class AllPairs(Traffic):
+    """From each endpoint to each other one. Every node is an endpoint, unless they are listed."""
+
+    def __init__(self, network: Network, endpoints: Ints | None = None) -> None:
+        self.network = network
+        self.endpoints = None if endpoints is None else distinct(endpoints)
+        size = network.size if self.endpoints is None else len(self.endpoints)
+        self.count = size * (size - 1)
+        self.description = "all pairs of nodes" if size == network.size else f"all pairs of {size} endpoints"
+
+    @property
+    def destinations(self) -> Ints:
+        return np.arange(self.network.size) if self.endpoints is None else self.endpoints
+
+    def sent_to(self, block: Ints) -> tuple[Ints, Ints, Ints]:
+        ends = self.destinations
+        source = np.where(ends[:-1] < block[:, None], ends[:-1], ends[1:]).ravel()
+        return source, np.repeat(np.arange(len(block)), len(ends) - 1), source
+
+
+class Flows(Traffic):
+    """The listed pairs of node numbers. A flow from a node to itself never enters the network."""
+
+    def __init__(self, network: Network, source: Ints, dst: Ints) -> None:
+        self.network, size = network, network.links.size
+        self.dst, self.source = np.divmod(distinct((dst * size + source)[source != dst]), size)
+        self.count = len(self.source)
+        self.description = f"{self.count} given flow{'s' * (self.count != 1)}"
+        self._start = offsets(self.dst, network.size)
+
+    @property
+    def destinations(self) -> Ints:
+        return distinct(self.dst)
+
+    def sent_to(self, block: Ints) -> tuple[Ints, Ints, Ints]:
+        counts = self._start[block + 1] - self._start[block]
+        source = self.source[spans(self._start[block], counts)]
+        return source, np.repeat(np.arange(len(block)), counts), source
