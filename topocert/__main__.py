@@ -1,0 +1,4 @@
+from topocert.cli import main
+
+if __name__ == "__main__":
+    main()

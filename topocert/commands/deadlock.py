@@ -1,0 +1,70 @@
+"""Can a routing deadlock?"""
+
+from functools import partial
+
+from topocert.commands.deciding import Method, certified, within
+from topocert.commands.routing_claims import FlowsLike, by_best_method, enumerated, load_flows, proved
+from topocert.formats.described import DescribedNetwork
+from topocert.formats.output import PathLike, check_writable
+from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.verify.deadlock.decide import check_deadlock
+from topocert.verify.deadlock.model import Buffers, Choice, Model, Switching
+from topocert.verify.result import Result
+
+
+def deadlock(
+    network: NetworkLike,
+    routing: RoutingLike = None,
+    *,
+    switching: Switching = "wormhole",
+    choice: Choice | None = None,
+    half_duplex: bool = False,
+    buffers: Buffers | None = None,
+    flows: FlowsLike = None,
+    all_paths: bool = False,
+    method: Method = "auto",
+    certificate: PathLike | None = None,
+    timeout: float | None = None,
+    jobs: int | None = None,
+) -> Result:
+    """Decide whether every packet arrives and none can deadlock.
+
+    Args:
+        network: A name such as torus:8x4, or files.
+        routing: NAME[:option=value,…], FILE.py:NAME or TABLE.csv. The default is the network's own.
+        switching: What a blocked packet holds: the channels behind it, one buffer, or its whole path.
+        choice: Whether a blocked packet may take another permitted hop. The default is adaptive, but
+            oblivious for ecmp.
+        half_duplex: The two directions of a link share its virtual channels.
+        buffers: Whether a buffer holds one packet at a time. The default is one-packet, but shared for
+            anynet files.
+        flows: A CSV file with the columns src,dst. The default is all pairs.
+        all_paths: In a fabric, switches send and receive too.
+        method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
+        certificate: Write a certificate of the verdict to this file.
+        timeout: Seconds, after which the verdict is unknown.
+        jobs: Cores to use. The default is all.
+
+    >>> [step["from"] for step in deadlock("ring:5").counterexample["cycle"]]
+    [0, 1, 2, 3, 4]
+    """
+    check_writable(certificate)
+    loaded = load_network(network)
+    chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
+    model = Model(
+        switching,
+        choice or ("oblivious" if chosen.oblivious else "adaptive"),
+        half_duplex,
+        buffers or (loaded.buffers if isinstance(loaded, DescribedNetwork) else "one-packet"),
+    )
+    check = partial(check_deadlock, model=model, jobs=jobs)
+    decide = partial(
+        by_best_method,
+        method,
+        loaded,
+        lambda: enumerated(check, chosen, traffic, all_paths),
+        lambda: proved(chosen, "deadlock", half_duplex),
+        "--certificate" if certificate else "--flows" if traffic else None,
+    )
+    claim = f"{chosen.name} routing on {loaded.name} delivers every packet and cannot deadlock"
+    return within(timeout, claim, lambda: certified(decide(), certificate))

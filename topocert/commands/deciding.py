@@ -1,0 +1,35 @@
+"""What the deciding commands share: the time limit, the choice of method, and the files that they write."""
+
+from collections.abc import Callable
+from typing import Literal, get_args
+
+from topocert.formats.output import PathLike
+from topocert.verify.errors import InputError
+from topocert.verify.limits import OutOfTime, time_limit
+from topocert.verify.result import Result, Verdict
+
+Method = Literal["auto", "exhaustive", "smt", "search"]
+
+
+def check_method(method: str) -> None:
+    if method not in get_args(Method):
+        raise InputError(f"the method must be one of {', '.join(get_args(Method))}, not {method!r}")
+
+
+def within(timeout: float | None, claim: str, decide: Callable[[], Result]) -> Result:
+    """The result, or *unknown* if time runs out."""
+    try:
+        with time_limit(timeout):
+            return decide()
+    except OutOfTime:
+        allowed = "The time allowed" if timeout is None else f"The time limit of {timeout:g} s"
+        return Result(claim, Verdict.UNKNOWN, reason=f"{allowed} ran out.")
+
+
+def certified(result: Result, certificate: PathLike | None) -> Result:
+    """Write the certificate, if one is wanted."""
+    if certificate is None:
+        return result
+    from topocert.formats.certificates import write_certificate
+
+    return write_certificate(result, certificate)

@@ -1,0 +1,68 @@
+"""Size, degree, diameter and cost of a network."""
+
+import math
+from typing import Any, Literal
+
+from topocert.algorithms.family import Measures
+from topocert.commands.deciding import within
+from topocert.names import NetworkLike, family_of, load_network
+from topocert.verify.distance import diameter
+from topocert.verify.network import FormulaNetwork, Network
+from topocert.verify.result import Result, Verdict
+
+QUICK_STEPS = 2 * 10**6
+"""Links times searches. Past this, `auto` takes a family's closed forms."""
+
+
+def info(
+    network: NetworkLike, *, method: Literal["auto", "exhaustive"] = "auto", timeout: float | None = None
+) -> Result:
+    """Give the size, degree, diameter and cost ratio of a network.
+
+    The cost is degree times diameter. The cost ratio is their mean over log2 of the size, so 1 for a hypercube.
+
+    Args:
+        network: A name such as torus:8x4, or a file.
+        method: With auto, a large built-in network is described by formula. With exhaustive it is measured.
+        timeout: Seconds, after which the verdict is unknown.
+
+    >>> info("kms:2,2,1").facts["diameter"]
+    7
+    """
+    loaded = load_network(network)
+    return within(timeout, f"the measures of {loaded.name}", lambda: _describe(loaded, method == "auto"))
+
+
+def _describe(network: Network, may_assume: bool) -> Result:
+    family = family_of(network)
+    measures, assumptions, transitive = None, list[str](), False
+    extra: dict[str, Any] = {}
+    if family and isinstance(network, FormulaNetwork):
+        extra = dict(family.extra_facts(network)) if family.extra_facts else {}
+        if may_assume and network.size * network.ports * (network.size // 8 + 1) > QUICK_STEPS:
+            measures, transitive = family.measures(network), family.transitive
+            assumptions = [
+                "The family's closed forms, which the tests compare with measurement on small networks."
+            ]
+    if measures is None or measures.diameter is None:
+        assumptions = ["Every node of this family looks the same."] * transitive
+        measures, method = _measure(network, transitive), "exhaustive"
+    else:
+        method = "formula"
+    facts = {"nodes": network.size, **measures._asdict(), "connected": measures.diameter is not None}
+    if measures.diameter and measures.diameter < 2**1000:
+        facts["cost"] = measures.max_degree * measures.diameter
+        facts["cost_ratio"] = (measures.max_degree + measures.diameter) / 2 / math.log2(network.size)
+    return Result(
+        f"{network.name} has these measures",
+        Verdict.HOLDS,
+        method=method,
+        assumptions=tuple(assumptions),
+        facts=facts | extra,
+    )
+
+
+def _measure(network: Network, transitive: bool) -> Measures:
+    links = network.links
+    count = len(links) if network.directed else len(links) // 2
+    return Measures(count, int(links.degree.min()), int(links.degree.max()), diameter(links, transitive))

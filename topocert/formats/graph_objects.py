@@ -1,0 +1,50 @@
+"""Networks to and from networkx graphs."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from topocert.verify.errors import InputError
+from topocert.verify.links import Ints, Links
+from topocert.verify.network import Address, ListedNetwork, Network, is_integer
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def from_pairs(name: str, addresses: list[Address], tail: Ints, head: Ints, directed: bool) -> ListedNetwork:
+    """A network with a link for each pair of node numbers. Loops carry nothing and are left out."""
+    if not addresses:
+        raise InputError(f"{name} has no nodes")
+    tail, head = tail[tail != head], head[tail != head]
+    if not directed:
+        tail, head = np.stack((tail, head), axis=1).ravel(), np.stack((head, tail), axis=1).ravel()
+    links = Links.between(len(addresses), tail, head)
+    if links.has_parallel:
+        # Ports tell parallel links apart: 0, 1, .. among the links from one node to another.
+        links = Links(
+            links.size, links.tail, links.head, np.arange(len(links)) - links.find(links.tail, links.head)
+        )
+    return ListedNetwork(name, addresses, links, directed)
+
+
+def from_networkx(graph: "nx.Graph[Any]", name: str | None = None) -> ListedNetwork:
+    """Nodes keep the graph's order. A directed graph has one-way links, and a multigraph parallel ones."""
+    number = {node: place for place, node in enumerate(graph)}
+    ends = np.fromiter((number[node] for edge in graph.edges() for node in edge), np.int64)
+    addresses = [int(node) if is_integer(node) else node for node in number]
+    return from_pairs(
+        name or str(graph.name) or "the graph", addresses, ends[::2], ends[1::2], graph.is_directed()
+    )
+
+
+def to_networkx(network: Network) -> "nx.Graph[Any]":
+    import networkx as nx
+
+    links, addresses = network.links, network.addresses
+    kinds: Any = (nx.MultiGraph, nx.MultiDiGraph) if links.has_parallel else (nx.Graph, nx.DiGraph)
+    graph: nx.Graph[Any] = kinds[network.directed](name=network.name)
+    graph.add_nodes_from(addresses)
+    pairs = zip(links.tail.tolist(), links.head.tolist(), strict=True)
+    graph.add_edges_from((addresses[u], addresses[v]) for u, v in pairs if network.directed or u < v)
+    return graph
