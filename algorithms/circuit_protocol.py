@@ -204,7 +204,7 @@ class _Graph:
 
         # Circuits that have been delivered, or wait, are served at no cost in steps.
         turns = [
-            {at: turn for at in component if (turn := turn_of(mover, at)) is not None}
+            {at: own for at in component if (own := turn_of(mover, at)) is not None}
             for mover in range(len(self.states[0]))
         ]
         if not all(turns):

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ MAX_DURATION = 10**9
 COMPILE_FROM = 30_000
 """Expected events, from which loading the compiled kernel pays."""
 SATURATED_GROWTH = 0.02
-"""Sources that fall behind by this share of the time that passes are saturated."""
+"""Sources are saturated if they fall behind significantly, or by this share of the time that passes."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Model:
 
 
 class Stuck(NamedTuple):
-    """A circuit in a deadlock, by node number. It holds `path` and waits for the link from there to `wants`."""
+    """A circuit in a deadlock, by node number. It holds `path`, and waits to go on to `wants`."""
 
     path: tuple[int, ...]
     wants: int
@@ -93,6 +94,10 @@ class Point:
     """The set-up time of the longest routes over that of the shortest."""
 
     @property
+    def overloaded(self) -> bool:
+        return self.state in ("saturated", "deadlock")
+
+    @property
     def messages(self) -> int:
         return int(sum(run.tally[:, kernel.MESSAGES].sum() for run in self.runs))
 
@@ -108,10 +113,10 @@ def usual_duration(fabric: Fabric) -> int:
 
 
 def usual_loads(fabric: Fabric, model: Model) -> list[float]:
-    """Ten even steps, up to about what the channels or the ports could carry if nothing were blocked."""
+    """Twenty even steps, up to about what the channels or the ports could carry if nothing were blocked."""
     most_by_ports = model.ports / (1 + 2 * fabric.mean_distance * model.hop_time) / arrival_rate(fabric, 1)
-    step = float(f"{min(1, most_by_ports) / 10:.1g}")
-    return [float(f"{step * count:.3g}") for count in range(1, 11)]
+    step = float(f"{min(1, most_by_ports) / 10:.1g}") / 2
+    return [float(f"{step * count:.4g}") for count in range(1, 21)]
 
 
 def _rules(fabric: Fabric, model: Model, strategy: Strategy, load: float) -> tuple[Any, ...]:
@@ -222,7 +227,8 @@ def _summary(fabric: Fabric, model: Model, strategy: Strategy, load: float, runs
         delay = estimate(delays.sum(axis=1) / messages.sum(axis=1))
         set_up = set_ups / messages
     state = "steady" if delay else "no messages"
-    if np.mean([run.fell_behind for run in runs]) > 1 + SATURATED_GROWTH * model.duration:
+    behind = estimate([run.fell_behind for run in runs])
+    if behind and behind.mean > 1 + min(behind.error, SATURATED_GROWTH * model.duration):
         state, delay = "saturated", None
     return Point(
         strategy, load, runs, state, delay, estimate(carried), estimate(set_up[:, -1] / set_up[:, 0])
@@ -258,17 +264,19 @@ def simulate(
     run_events = kernel.run_events if small else kernel.compiled()
 
     over = threading.Event()
+    doing = f"Simulating load {loads[0]:g}" if len(loads) == 1 else "Simulating"
+
+    def one_run(strategy: Strategy, load: float, run: int) -> Run:
+        return run_once(fabric, model, strategy, load, (seed, run), run_events, over.is_set)
+
     with ThreadPoolExecutor(1 if small else threads) as pool:
         try:
             futures = [
-                pool.submit(
-                    contextvars.copy_context().run,
-                    *(run_once, fabric, model, strategy, load, (seed, run), run_events, over.is_set),
-                )
+                pool.submit(contextvars.copy_context().run, partial(one_run, strategy, load, run))
                 for strategy, load in points
                 for run in range(runs)
             ]
-            done = [future.result() for future in tracked(futures, len(futures), "Simulating")]
+            done = [future.result() for future in tracked(futures, len(futures), doing)]
         finally:
             over.set()
             pool.shutdown(cancel_futures=True)
@@ -276,3 +284,22 @@ def simulate(
         _summary(fabric, model, strategy, load, tuple(done[index * runs : (index + 1) * runs]))
         for index, (strategy, load) in enumerate(points)
     ]
+
+
+def simulate_to_saturation(
+    fabric: Fabric,
+    model: Model,
+    strategies: Sequence[Strategy],
+    runs: int,
+    seed: int,
+    jobs: int | None = None,
+) -> list[Point]:
+    """Each strategy at the usual loads until it can take no more, and then at the highest of them."""
+    *loads, highest = usual_loads(fabric, model)
+    points, coping = [], list(strategies)
+    for load in loads:
+        found = simulate(fabric, model, coping, [load], runs, seed, jobs)
+        coping = [point.strategy for point in found if not point.overloaded]
+        points += found
+    points += simulate(fabric, model, strategies, [highest], runs, seed, jobs)
+    return sorted(points, key=lambda point: strategies.index(point.strategy))

@@ -124,7 +124,7 @@ def fabric_of(network: FormulaNetwork, half_duplex: bool) -> Fabric:
     what = f"{network.name} has {{}} channels to simulate"
     refuse_above(MAX_CHANNELS, network.size * degree, what, "Try a smaller network.")
     node = np.arange(network.size)[:, None]
-    heads, backs, coordinates, rows, choices, hops, e_cube, ties = ([] for _ in range(8))  # type: ignore[var-annotated]
+    heads, backs, coordinates, rows, choices, hops, e_cube, ties = ([] for _ in range(8))
     first_row, first_port = [0], 0
     for m, rho, stride in dimensions:
         x, places = node // stride % m, np.arange(m)

@@ -35,10 +35,19 @@ def way(x: int, t: int, m: int, rho: int, tie: int) -> int:
     return up - m
 
 
+def hops_to_cover(places: int, rho: int) -> int:
+    return (places - 1) // rho + 1
+
+
+def short_hop(places: int, rho: int) -> int:
+    """The places that are left, from 1 to rho, when all hops but one are of length rho."""
+    return (places - 1) % rho + 1
+
+
 def factor_distance(x: int, t: int, m: int, rho: int) -> int:
     """The hops of a shortest route in G(m, rho)."""
     up = wrap(t - x, m)
-    return (min(up, m - up) + rho - 1) // rho
+    return hops_to_cover(min(up, m - up), rho)
 
 
 def clamp(places: int, longest: int) -> int:
@@ -53,7 +62,7 @@ def crosses_dateline(x: int, places: int, m: int) -> bool:
 def greedy_step(x: int, t: int, m: int, rho: int, tie: int, order: int) -> int:
     """The next node of a shortest route. Its one short hop comes last or first, as `order` says."""
     places = way(x, t, m, rho, tie)
-    longest = rho if order == LONG_FIRST else (abs(places) - 1) % rho + 1
+    longest = rho if order == LONG_FIRST else short_hop(abs(places), rho)
     return wrap(x + clamp(places, longest), m)
 
 

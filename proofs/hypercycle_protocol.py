@@ -30,7 +30,7 @@ from topocert.verify.network import FormulaNetwork, bind, plain, show
 from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
 
-MAX_BATCHES = 10**7
+MAX_BATCHES = 2 * 10**6
 USUAL_BATCHES = 2000
 LONGEST_ROUND = 6
 ASSUMPTIONS = (
@@ -224,4 +224,5 @@ class _Story:
             yield "Now nothing can move:"
             for flow, path, links in self._waits(fault):
                 held = self._shown(path) if len(path) > 1 else "nothing"
-                yield f"     {self._shown(flow)} holds {held} and waits for {' or '.join(map(self._shown, links))}"
+                wanted = " or ".join(map(self._shown, links))
+                yield f"     {self._shown(flow)} holds {held} and waits for {wanted}"

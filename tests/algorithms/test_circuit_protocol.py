@@ -36,8 +36,14 @@ def test_every_corner_of_a_square_sends_to_the_opposite(
 
 @pytest.mark.parametrize(
     "strategy, half_duplex, deadlocks, livelocks",
-    [("unordered", False, 1, 0), ("unordered", True, 31, 0), ("e-cube", True, 0, 0), ("origin", False, 0, 1), ("random", True, 0, 31)],
-)  # fmt: skip
+    [
+        ("unordered", False, 1, 0),
+        ("unordered", True, 31, 0),
+        ("e-cube", True, 0, 0),
+        ("origin", False, 0, 1),
+        ("random", True, 0, 31),
+    ],
+)
 def test_every_batch_on_a_square(strategy, half_duplex, deadlocks, livelocks):
     found = check_protocol(
         SQUARE, protocol_on(SQUARE, Strategy(strategy), half_duplex), batches_up_to(SQUARE, 4)

@@ -106,8 +106,15 @@ def test_compiled_and_interpreted_runs_are_the_same(strategy):
 
 @pytest.mark.parametrize(
     "strategy, delay, throughput",
-    [(E_CUBE, 2.36, 0.435), (ORIGIN, 1.46, 0.610), (RANDOM, 1.46, 0.608), (PERSIST, 1.68, 0.478), (PERSIST_LENGTH, 1.73, 0.455), (MIXED, 1.93, 0.501)],
-)  # fmt: skip
+    [
+        (E_CUBE, 2.36, 0.435),
+        (ORIGIN, 1.46, 0.610),
+        (RANDOM, 1.46, 0.608),
+        (PERSIST, 1.68, 0.478),
+        (PERSIST_LENGTH, 1.73, 0.455),
+        (MIXED, 1.93, 0.501),
+    ],
+)
 def test_the_4_cube_agrees_with_a_separately_written_simulator(strategy, delay, throughput):
     light, full = (point(h.hypercube(4), strategy, load, 1000, True, runs=3) for load in (0.3, 1))
     assert (light.state, full.state, full.delay) == ("steady", "saturated", None)

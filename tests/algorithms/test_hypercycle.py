@@ -94,8 +94,16 @@ def test_impossible_parameters_are_refused(build, arguments, cause):
 
 @pytest.mark.parametrize(
     "m, rho, channels, greedy, line",
-    [(4, 1, 8, 4, 4), (5, 1, 10, 10, 6), (6, 3, 30, 0, 6), (7, 2, 28, 14, 14), (8, 2, 32, 24, 18), (9, 2, 36, 36, 22), (12, 3, 72, 60, 42)],
-)  # fmt: skip
+    [
+        (4, 1, 8, 4, 4),
+        (5, 1, 10, 10, 6),
+        (6, 3, 30, 0, 6),
+        (7, 2, 28, 14, 14),
+        (8, 2, 32, 24, 18),
+        (9, 2, 36, 36, 22),
+        (12, 3, 72, 60, 42),
+    ],
+)
 def test_dependency_counts_in_one_factor(m, rho, channels, greedy, line):
     assert len(h.hypercycle((m,), (rho,)).links) == channels
     assert [dependencies(on((m,), (rho,), order=order)).size() for order in ORDERS] == [greedy, greedy]
