@@ -1,0 +1,293 @@
+"""The built-in functions and methods that can be translated. They are recognised by identity, not by name."""
+
+import ast
+import itertools
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from topocert.verify.smt import operators
+from topocert.verify.smt.frame import Frame
+from topocert.verify.smt.operators import binary, fold, integer, less, truth
+from topocert.verify.smt.source import Untranslatable
+from topocert.verify.smt.terms import Expr, Term, absolute, add, and_, arithmetic, lt, not_, number, or_
+from topocert.verify.smt.values import (
+    UNBOUND,
+    Entry,
+    Span,
+    Stream,
+    Value,
+    first_of,
+    is_constant,
+    is_number,
+    is_tuple,
+    like,
+    listed,
+    merge,
+)
+
+
+def _stream(items: Any) -> Stream:
+    return Stream(tuple((True, item) for item in items))
+
+
+def _abs(frame: Frame, value: Value, /) -> Value:
+    return abs(value) if type(value) is float else absolute(integer(frame, value))
+
+
+def _int(frame: Frame, value: Value = 0, /, *base: Value) -> Value:
+    if is_constant((value, *base)):
+        return fold(frame, int, value, *base)
+    if base:
+        raise Untranslatable("int takes a base only with constants")
+    return number(integer(frame, value))
+
+
+def _divmod(frame: Frame, a: Value, b: Value, /) -> Value:
+    return binary(frame, ast.FloorDiv, a, b), binary(frame, ast.Mod, a, b)
+
+
+def _isqrt(frame: Frame, value: Value, /) -> Value:
+    frame.fault_if(lt(integer(frame, value), 0), "square root of a negative number")
+    return arithmetic("isqrt", value)
+
+
+def _of_bits(op: str, frame: Frame, value: Value, /) -> Value:
+    result = arithmetic(op, absolute(integer(frame, value)))
+    if isinstance(result, Term):
+        result.where = frame.where
+    return result
+
+
+def _range(frame: Frame, first: Value, /, *rest: Value) -> Value:
+    ends = [number(integer(frame, end)) for end in (first, *rest)]
+    if is_constant(ends):
+        return fold(frame, range, *ends)
+    start, stop, step = [0, *ends, 1] if not rest else [*ends, 1][:3]
+    if isinstance(step, Term) or step == 0 or len(ends) > 3:
+        raise Untranslatable("the step of a range must be a constant other than 0")
+    return Span(start, stop, step)
+
+
+def _total(op: type, unit: int, frame: Frame, items: Value, /, start: Value = UNBOUND) -> Value:
+    total = unit if start is UNBOUND else start
+    for guard, item in frame.entries(items):
+        if is_number(item) and is_number(total):
+            total = binary(frame, op, total, merge(guard, item, unit))
+        else:
+            more = partial(frame.each, partial(binary, frame, op), total, item)
+            total = frame.branch(guard, more, partial(lambda same: same, total))
+    return total
+
+
+def _any(frame: Frame, items: Value, /) -> Value:
+    return or_(*(and_(guard, truth(frame, item)) for guard, item in frame.entries(items, in_order=False)))
+
+
+def _all(frame: Frame, items: Value, /) -> Value:
+    return and_(
+        *(or_(not_(guard), truth(frame, item)) for guard, item in frame.entries(items, in_order=False))
+    )
+
+
+def _keyed(frame: Frame, entries: Any, key: Value) -> list[tuple[Expr, Value, Value]]:
+    keyed: list[tuple[Expr, Value, Value]] = []
+
+    def note(guard: Expr, item: Value) -> None:
+        keyed.append((guard, item if key is None else frame.translator.call(frame, key, [item], {}), item))
+
+    for guard, item in entries:
+        frame.when(guard, partial(note, guard, item))
+    return keyed
+
+
+def _extreme(
+    least: bool, frame: Frame, first: Value, /, *rest: Value, key: Value = None, default: Value = UNBOUND
+) -> Value:
+    frame.fault_if(bool(rest) and default is not UNBOUND, "a default needs a single iterable")
+    found: Expr = False
+    best = best_key = UNBOUND
+    for guard, rank, item in _keyed(frame, frame.entries((first, *rest) if rest else first), key):
+        if found is False:
+            best, best_key = item, rank
+        else:
+            beats = less(frame, rank, best_key) if least else less(frame, best_key, rank)
+            better = and_(guard, or_(not_(found), beats))
+            best, best_key = merge(better, item, best), merge(better, rank, best_key)
+        found = or_(found, guard)
+    return _or_default(frame, [(found, best)], default)
+
+
+def _or_default(frame: Frame, entries: list[Entry], default: Value) -> Value:
+    if default is not UNBOUND:
+        return first_of([*entries, (True, default)])
+    frame.fault_if(not_(or_(*(guard for guard, _ in entries))), "there are no items")
+    return first_of(entries)
+
+
+def _next(frame: Frame, items: Value, default: Value = UNBOUND, /) -> Value:
+    if not isinstance(items, Stream):
+        raise Untranslatable("next needs a generator")
+    return _or_default(frame, list(frame.entries(items)), default)
+
+
+def _sorted(frame: Frame, items: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
+    if type(reverse) is not bool:
+        raise Untranslatable("the direction of a sort must be a constant")
+    rows = _keyed(frame, frame.entries(items), key)
+    # A stable insertion sort, which moves absent items to the end.
+    for end in range(len(rows)):
+        for i in range(end, 0, -1):
+            early, late = rows[i - 1], rows[i]
+            beats = less(frame, early[1], late[1]) if reverse else less(frame, late[1], early[1])
+            swap = and_(late[0], or_(not_(early[0]), beats))
+            rows[i - 1], rows[i] = merge(swap, late, early), merge(swap, early, late)
+    return listed((guard, item) for guard, _, item in rows)
+
+
+def _zip(frame: Frame, /, *columns: Value, strict: Value = False) -> Value:
+    if len({id(c) for c in columns if isinstance(c, Stream)}) < sum(isinstance(c, Stream) for c in columns):
+        raise Untranslatable("an iterator is read twice; make it a list")
+    lists = [frame.items(column) for column in columns]
+    frame.fault_if(and_(truth(frame, strict), len(set(map(len, lists))) > 1), "zip of unequal lengths")
+    return _stream(zip(*lists, strict=False))
+
+
+def _enumerate(frame: Frame, items: Value, /, start: Value = 0) -> Value:
+    entries, place = [], number(integer(frame, start))
+    for guard, item in frame.entries(items):
+        entries.append((guard, (place, item)))
+        place = add(place, guard)
+    return Stream(tuple(entries))
+
+
+def _reversed(frame: Frame, items: Value, /) -> Value:
+    frame.fault_if(isinstance(items, Stream), "an iterator cannot be reversed")
+    return Stream(tuple(reversed(list(frame.entries(items)))))
+
+
+def _map(frame: Frame, function: Value, /, *columns: Value) -> Value:
+    frame.fault_if(not columns, "map needs an iterable")
+    rows = _zip(frame, *columns).entries
+    with frame.translator.ahead_of_time():
+        return _stream([frame.translator.call(frame, function, row, {}) for _, row in rows])
+
+
+def _isinstance(frame: Frame, value: Value, kinds: Any, /) -> Value:
+    if is_number(value):
+        # A Boolean that is merged with an integer becomes one, so the two cannot be told apart.
+        if isinstance(0, kinds) != isinstance(True, kinds):
+            raise Untranslatable("integers and Booleans are not told apart")
+        return isinstance(0, kinds)
+    if operators.is_sequence(value) or is_constant(value):
+        return isinstance(value, kinds)
+    raise Untranslatable("the class of this value is not known")
+
+
+def _set(frame: Frame, items: Value = (), /) -> Value:
+    return listed(((g, operators.hashable(item)) for g, item in frame.entries(items, in_order=False)), set)
+
+
+def _index(frame: Frame, items: Value, wanted: Value, /) -> Value:
+    found = [(operators.equal(frame, item, wanted), at) for at, item in enumerate(frame.items(items))]
+    return _or_default(frame, found, UNBOUND)
+
+
+def _count(frame: Frame, items: Value, wanted: Value, /) -> Value:
+    return _total(ast.Add, 0, frame, [operators.equal(frame, item, wanted) for item in frame.items(items)])
+
+
+def _replace_fields(frame: Frame, record: Any, /, **changes: Value) -> Value:
+    frame.fault_if(not set(changes) <= set(record._fields), "no such field")
+    return like(record, (changes.get(name, item) for name, item in zip(record._fields, record, strict=True)))
+
+
+def _get(frame: Frame, table: Any, key: Value, default: Value = None, /) -> Value:
+    return _or_default(frame, operators.lookup(frame, table, key), default)
+
+
+def _on_constants(
+    function: Callable[..., Any], frame: Frame, /, *arguments: Value, **keywords: Value
+) -> Value:
+    if not is_constant((arguments, keywords)):
+        raise Untranslatable(f"{function.__name__} is supported only on constants")
+    return fold(frame, function, *arguments, **keywords)
+
+
+def _rearranged(function: Callable[..., Any], frame: Frame, /, *arguments: Value, **keywords: int) -> Value:
+    given = [a if type(a) is int else frame.items(a) for a in arguments]
+    return _stream(fold(frame, function, *given, **keywords))
+
+
+FUNCTIONS: dict[Any, Callable[..., Value]] = {
+    abs: _abs,
+    all: _all,
+    any: _any,
+    bool: lambda frame, value=False, /: truth(frame, value),
+    divmod: _divmod,
+    enumerate: _enumerate,
+    int: _int,
+    int.bit_count: partial(_of_bits, "bit_count"),
+    int.bit_length: partial(_of_bits, "bit_length"),
+    isinstance: _isinstance,
+    len: lambda frame, value, /: operators.length(frame, value),
+    list: lambda frame, items=(), /: listed(frame.entries(items)),
+    map: _map,
+    max: partial(_extreme, False),
+    min: partial(_extreme, True),
+    next: _next,
+    pow: lambda frame, a, b, /: binary(frame, ast.Pow, a, b),
+    range: _range,
+    reversed: _reversed,
+    set: _set,
+    sorted: _sorted,
+    sum: partial(_total, ast.Add, 0),
+    tuple: lambda frame, items=(), /: frame.as_tuple(items),
+    zip: _zip,
+    math.isqrt: _isqrt,
+    math.prod: partial(_total, ast.Mult, 1),
+    **{
+        function: partial(_on_constants, function)
+        for function in (
+            float,
+            round,
+            math.ceil,
+            math.comb,
+            math.factorial,
+            math.floor,
+            math.gcd,
+            math.lcm,
+            math.log2,
+            math.sqrt,
+        )
+    },
+    **{
+        function: partial(_rearranged, function)
+        for function in (
+            itertools.chain,
+            itertools.combinations,
+            itertools.pairwise,
+            itertools.permutations,
+            itertools.product,
+        )
+    },
+}
+
+EAGER = (all, any, len, list, max, min, next, set, sorted, sum, tuple, math.prod)
+"""These read an iterable at once and keep no reference to it."""
+
+
+def method(owner: Value, name: str) -> Callable[..., Value] | None:
+    """A method of a built-in type, which takes the frame and then its owner."""
+    if is_number(owner) and name in ("bit_count", "bit_length"):
+        return partial(_of_bits, name)
+    if type(owner) in (list, tuple) and name in ("index", "count"):
+        return _index if name == "index" else _count
+    if is_tuple(owner) and type(owner) is not tuple and name == "_replace":
+        return _replace_fields
+    if type(owner) is dict and name in ("get", "items", "keys", "values"):
+        return _get if name == "get" else lambda frame, table, /: _stream(getattr(table, name)())
+    if type(owner) is str and hasattr(str, name):
+        return partial(_on_constants, getattr(str, name))
+    return None

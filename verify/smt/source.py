@@ -1,0 +1,93 @@
+"""The syntax tree of a function, checked to be that of the code that runs."""
+
+import ast
+import linecache
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType, FunctionType
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+class Untranslatable(Exception):
+    """Code whose meaning cannot be written exactly as a formula. The verdict on it is *unknown*."""
+
+    def __init__(self, what: str, where: str | None = None) -> None:
+        super().__init__(what)
+        self.what, self.where = what, where
+
+    def __str__(self) -> str:
+        return f"Cannot translate {self.where or 'this'}: {self.what}."
+
+
+def definition(function: FunctionType) -> Definition:
+    """The tree that compiles to this function's bytecode. `__wrapped__` and the like are not consulted."""
+    code = function.__code__
+    for stale in (False, True):
+        if stale:
+            linecache.checkcache(code.co_filename)
+        text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+        for piecewise in (False, True):
+            if node := _definitions(text, "@pytest_ar" in code.co_names, piecewise).get(code):
+                return node
+    why = "is not the code that is running; was the file edited?" if text else "is not in any file"
+    raise Untranslatable(f"the source of {code.co_name} {why}")
+
+
+@lru_cache(maxsize=256)
+def _definitions(text: str, under_pytest: bool, piecewise: bool) -> dict[CodeType, Definition]:
+    """Code objects are equal when their bytecode, constants, names and positions are."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            tree, running, tagged = (ast.parse(text) for _ in range(3))
+            # Lambdas may share a line, so a second compilation gives each a line of its own.
+            nodes: dict[tuple[str, int], Definition] = {}
+            for tag, (node, twin) in enumerate(zip(ast.walk(tree), ast.walk(tagged), strict=True), 1):
+                if isinstance(node, ast.Lambda) and isinstance(twin, ast.Lambda):
+                    twin.lineno, twin.end_lineno = tag, tag + 1
+                    nodes["<lambda>", tag] = node
+                elif isinstance(node, ast.FunctionDef):
+                    nodes[node.name, min(part.lineno for part in [node, *node.decorator_list])] = node
+            if under_pytest:
+                from _pytest.assertion.rewrite import rewrite_asserts
+
+                rewrite_asserts(running, text.encode())
+                rewrite_asserts(tagged, text.encode())
+            pairs = list(zip(_compiled(running, piecewise), _compiled(tagged, piecewise), strict=True))
+        except (SyntaxError, ValueError):
+            return {}
+    return {code: nodes[key] for code, twin in pairs if (key := (twin.co_name, twin.co_firstlineno)) in nodes}
+
+
+def _compiled(module: ast.Module, piecewise: bool) -> Iterator[CodeType]:
+    """A notebook compiles each statement alone, which gives other bytecode."""
+    for body in [[statement] for statement in module.body] if piecewise else [module.body]:
+        stack = [compile(ast.Module(body, []), "", "exec", dont_inherit=True)]
+        while stack:
+            yield (code := stack.pop())
+            stack += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+
+
+@lru_cache(maxsize=4096)
+def survey(node: Definition) -> tuple[frozenset[str], bool]:
+    """The names that a function binds, and whether it is a generator. Code that never runs counts too."""
+    names, yields = set(), False
+    stack: list[ast.AST] = [*node.body] if isinstance(node.body, list) else [node.body]
+    while stack:
+        match part := stack.pop():
+            case ast.Global() | ast.Nonlocal() | ast.NamedExpr() | ast.alias() | ast.ClassDef():
+                raise Untranslatable(f"line {part.lineno} binds a name in a way that is not followed")
+            case ast.AsyncFunctionDef() | ast.Try() | ast.TryStar():
+                raise Untranslatable(f"line {part.lineno} uses try or async")
+            case ast.FunctionDef(name=name) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+                names.add(name)
+            case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
+                names.add(name)
+            case ast.Yield() | ast.YieldFrom():
+                yields = True
+        if isinstance(part, ast.comprehension):
+            stack += [part.iter, *part.ifs]
+        elif not isinstance(part, ast.FunctionDef | ast.Lambda):
+            stack += ast.iter_child_nodes(part)
+    return frozenset(names), yields

@@ -1,0 +1,361 @@
+"""Apply a Python function to arguments that are terms.
+
+>>> from topocert.verify.smt.solver import solve
+>>> from topocert.verify.smt.terms import eq, variable
+>>> from topocert.verify.hop import replace
+>>> axis = variable("axis", 0, 1)
+>>> run = Translator().apply(replace, (3, 1), axis, 4)
+>>> solve([eq(run.value[0], 3)])[axis]
+1
+"""
+
+import ast
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from enum import Enum
+from functools import lru_cache, partial
+from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
+from typing import Any, NamedTuple
+
+from topocert.verify.limits import check_time
+from topocert.verify.smt import library
+from topocert.verify.smt.bounds import Bounds
+from topocert.verify.smt.frame import Frame
+from topocert.verify.smt.interpret import Interpreter, Local
+from topocert.verify.smt.operators import fold, plain
+from topocert.verify.smt.solver import Undecided, solve
+from topocert.verify.smt.source import Definition, Untranslatable, definition, survey
+from topocert.verify.smt.terms import (
+    Expr,
+    Symbol,
+    Term,
+    and_,
+    application,
+    hidden,
+    implies,
+    is_bool,
+    not_,
+    or_,
+)
+from topocert.verify.smt.values import (
+    UNBOUND,
+    Arbitrary,
+    Choice,
+    Dead,
+    Event,
+    Guarded,
+    Kind,
+    Method,
+    Span,
+    Stream,
+    Value,
+    describe,
+    is_constant,
+    is_number,
+    is_tuple,
+    leaves,
+    map_leaves,
+)
+
+MAX_DEPTH = 40
+"""Calls within calls."""
+
+
+class Run(NamedTuple):
+    """What a call does. The value is exact where the premises hold and no event happens."""
+
+    value: Value
+    events: tuple[Event, ...]
+
+    @property
+    def trouble(self) -> Expr:
+        """The condition under which the value is not to be relied on. Prove it false."""
+        return or_(*(event.condition for event in self.events))  # type: ignore[no-any-return]
+
+
+class Translator:
+    """Translates calls, exactly wherever the premises hold. They bound the loops.
+
+    `hide` lists functions to be replaced by unknown ones. `intrinsics` gives the meaning of further ones.
+    """
+
+    def __init__(
+        self,
+        premises: Iterable[Expr] = (),
+        hide: Iterable[Callable[..., Any]] = (),
+        intrinsics: Mapping[Any, Callable[..., Value]] = {},
+    ) -> None:
+        self.premises, self.hide = list(premises), tuple(map(_unwrapped, hide))
+        self.assumed: dict[str, None] = {}
+        """The text of each assumption that was reached."""
+        self.stand_ins: dict[Any, str] = {}
+        self.early_reads: list[list[tuple[Interpreter, str]]] = []
+        self._known = {id(function): run for function, run in {**library.FUNCTIONS, **intrinsics}.items()}
+        self._callers: list[Frame] = []
+        self._done: dict[Any, tuple[Run, object]] = {}
+        self._bounds: Bounds | None = None
+
+    def apply(self, function: Callable[..., Any], /, *arguments: Value, **keywords: Value) -> Run:
+        """Raises Untranslatable. If the call always faults, the value is UNBOUND."""
+        return self.perform(lambda frame: self.call(frame, function, arguments, keywords))
+
+    def perform(self, action: Callable[[Frame], Value]) -> Run:
+        frame = Frame(self, {})
+        try:
+            value = action(frame)
+        except Dead:
+            value = UNBOUND
+        except RecursionError:
+            raise Untranslatable("calls or expressions are nested too deeply") from None
+        return Run(value, tuple(frame.events))
+
+    def observe(self, frame: Frame, op: str, operands: Sequence[Value], result: Value) -> None:
+        """Called for each operator and assignment. A subclass may record events, or refuse."""
+
+    def inspect(self, node: ast.stmt | ast.expr) -> None:
+        """Called for each piece of syntax that is reached. A subclass may refuse it."""
+
+    # What is known on the way.
+
+    def assume(self, frame: Frame, condition: Expr, what: str) -> None:
+        if self.early_reads:
+            raise Untranslatable("an assumption cannot be made in a generator")
+        self.assumed[what] = None
+        frame.record(Kind.REJECTED, not_(condition), what)
+        self.premises.append(implies(and_(frame.guard, *(c.guard for c in self._callers)), condition))
+        self._bounds = None
+        if condition is False:
+            raise Dead
+
+    def never(self, condition: Expr) -> bool:
+        """Whether intervals show that the condition is false wherever the premises hold."""
+        self._bounds = self._bounds or Bounds(self.premises)
+        return self._bounds.never(condition)
+
+    def possible(self, condition: Expr) -> bool:
+        """A guess, on which no verdict rests."""
+        with suppress(Undecided, Untranslatable):
+            return solve([*self.premises, *(c.guard for c in self._callers), condition], 1) is not None
+        return True
+
+    @contextmanager
+    def within(self, caller: Frame) -> Iterator[None]:
+        if len(self._callers) >= MAX_DEPTH:
+            raise Untranslatable(f"calls are nested more than {MAX_DEPTH} deep; write a loop")
+        self._callers.append(caller)
+        try:
+            yield
+        finally:
+            self._callers.pop()
+
+    @contextmanager
+    def ahead_of_time(self, pin: bool = True) -> Iterator[None]:
+        """Run now what Python would run later. With `pin`, the names that it reads may not change again."""
+        self.early_reads.append([])
+        try:
+            yield
+        finally:
+            for frame, name in self.early_reads.pop():
+                if pin:
+                    frame.pinned.add(name)
+
+    # Calls.
+
+    def call(
+        self, frame: Frame, function: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        kind = type(function)
+        if kind is Choice:
+            return frame.each(lambda one: self.call(frame, one, arguments, keywords), function)
+        if kind is Method:
+            return self._call_built_in(frame, function.run, [function.owner, *arguments], keywords)
+        if id(function) in self._known:
+            return self._call_built_in(frame, self._known[id(function)], arguments, keywords)
+        if kind is FunctionType or kind is Local:
+            return self._call_python(frame, function, arguments, keywords)
+        if kind is partial:
+            given = {**function.keywords, **keywords}
+            return self.call(frame, function.func, [*function.args, *arguments], given)
+        if kind is MethodType:
+            return self.call(frame, function.__func__, [function.__self__, *arguments], keywords)
+        if kind is Arbitrary and not keywords:
+            return frame.each(partial(_call_arbitrary, function), *arguments)
+        is_record = kind is type and issubclass(function, tuple) and is_tuple(tuple.__new__(function))
+        if function is partial or is_record:
+            return fold(frame, function, *arguments, **keywords)
+        if (
+            type(method := inspect.getattr_static(kind, "__call__", None)) is FunctionType
+            and kind is not type
+        ):
+            return self.call(frame, method, [function, *arguments], keywords)
+        name = getattr(function, "__name__", describe(function))
+        raise Untranslatable(f"{name} is neither a plain Python function nor a supported built-in")
+
+    def _call_built_in(
+        self,
+        frame: Frame,
+        run: Callable[..., Value],
+        arguments: Sequence[Value],
+        keywords: Mapping[str, Value],
+    ) -> Value:
+        try:
+            _signature(run).bind(frame, *arguments, **keywords)
+        except TypeError as error:
+            raise Untranslatable(f"this form of call is not supported ({error})") from None
+        return frame.each(partial(run, frame, **keywords), *arguments)
+
+    def _call_python(
+        self, frame: Frame, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        check_time()
+        local = isinstance(function, Local)
+        node = function.node if local else _definition(function, function.__code__)
+        binder = _binder(node)
+        binder = FunctionType(
+            binder.__code__, {}, None, function.defaults if local else function.__defaults__
+        )
+        binder.__kwdefaults__ = None if local else function.__kwdefaults__
+        names = fold(frame, binder, *arguments, **keywords)
+        bound, lazy = survey(node)
+        key = None if local or lazy else _key((function, *names.values()))
+        if key in self._done:
+            run = self._done[key][0]
+        else:
+            home, outer = (function.maker.home, function.maker) if local else (function, None)
+            callee = Interpreter(self, home, names, bound, outer)
+            value = UNBOUND
+            with self.within(frame), self.ahead_of_time() if lazy else nullcontext(), suppress(Dead):
+                value = callee.run(node)
+            run = Run(value, tuple(callee.events))
+            if any(function is one for one in self.hide):
+                run = self._hidden(function, tuple(names.values()), run, frame.where)
+            if (
+                key
+                and all(map(is_number, leaves(run.value)))
+                and all(e.kind is Kind.FAULT for e in run.events)
+            ):
+                self._done[key] = run, names  # The key holds identities, so their objects must live on.
+        for event in run.events:
+            frame.record(*event)
+        if run.value is UNBOUND:
+            raise Dead
+        return run.value
+
+    def _hidden(self, function: FunctionType, arguments: tuple[Value, ...], run: Run, where: str) -> Run:
+        """Forget all about a call but the shape and the range of its value."""
+        numbers: list[Expr] = []
+
+        def form(value: Value) -> Any:
+            if is_number(value):
+                numbers.append(value)
+                return is_bool(value)
+            if is_tuple(value) and not (len(list(leaves(value))) > 32 and is_constant(value)):
+                return type(value), *map(form, value)
+            if (key := _key(value)) is None:
+                raise Untranslatable(f"{function.__name__} is hidden, so it cannot take {describe(value)}")
+            self._done[object()] = run, value
+            return key
+
+        if run.value is UNBOUND:
+            return run
+        if not all(map(is_number, leaves(run.value))) or any(e.kind is Kind.REJECTED for e in run.events):
+            raise Untranslatable(
+                f"{function.__name__} can be hidden only if it gives integers or tuples of them"
+            )
+        shapes = function, form(arguments), _key(map_leaves(is_bool, run.value))
+        name = self.stand_ins.setdefault(shapes, f"{function.__name__} #{len(self.stand_ins)}")
+        fails = application(Symbol(f"{name} fails", True), *numbers)
+        places = iter(range(2**30))
+
+        def stand_in(leaf: Expr) -> Expr:
+            return hidden(application(Symbol(f"{name} {next(places)}", is_bool(leaf)), *numbers), fails, leaf)
+
+        events = [event for event in run.events if event.kind is Kind.LIMIT]
+        if all(self.never(event.condition) for event in run.events if event.kind is Kind.FAULT):
+            events.append(Event(Kind.FACT, fails, "", where))
+        else:
+            events.append(Event(Kind.FAULT, fails, f"{function.__name__} raises an exception", where))
+        return Run(map_leaves(stand_in, run.value), tuple(events))
+
+    def attribute(self, frame: Frame, owner: Value, name: str) -> Value:
+        if method := library.method(owner, name):
+            return Method(method, owner)
+        if owner is None:
+            frame.fault(f"None has no {name}")
+        if isinstance(owner, Enum) and name in ("name", "value"):
+            return getattr(owner, name)
+        if is_tuple(owner) and name in getattr(owner, "_fields", ()):
+            return getattr(owner, name)
+        if type(owner) is ModuleType and name in vars(owner):
+            return vars(owner)[name]
+        if isinstance(owner, type) and issubclass(owner, Enum) and name in owner.__members__:
+            return owner[name]
+        ours = isinstance(owner, Term | Guarded | Stream | Span | Local | Arbitrary | Method)
+        usual = type(owner).__getattribute__ in (
+            object.__getattribute__,
+            type.__getattribute__,
+            tuple.__getattribute__,
+        )
+        mangled = name.startswith("__")
+        found = UNBOUND if ours or mangled or not usual else inspect.getattr_static(owner, name, UNBOUND)
+        if found is UNBOUND and is_tuple(owner):
+            frame.fault(f"a tuple has no {name}")
+        if found is not UNBOUND:
+            if type(found) is property and not isinstance(owner, type):
+                return self.call(frame, found.fget, [owner], {})
+            if type(found) in (FunctionType, staticmethod, classmethod, MemberDescriptorType):
+                return getattr(owner, name)
+            if not hasattr(type(found), "__get__") or type(found) is partial or id(found) in self._known:
+                return found
+        raise Untranslatable(f"the attribute {name} of {describe(owner)} is not supported")
+
+
+def _unwrapped(function: Any) -> Any:
+    return _unwrapped(function.func) if type(function) is partial else function
+
+
+def _call_arbitrary(function: Arbitrary, *arguments: Value) -> Value:
+    numbers = [plain(leaf) for leaf in leaves(arguments)]
+    if not all(map(is_number, numbers)):
+        raise Untranslatable("an arbitrary function takes only integers and tuples of them")
+    if _key(map_leaves(lambda _: 0, arguments)) != _key(function.arguments):
+        raise Untranslatable("an arbitrary function is not called as its annotation says")
+    return map_leaves(lambda part: application(part.label, *numbers), function.result)
+
+
+def _key(value: Value) -> Any:
+    """Equal only for values that no translated code can tell apart. None for those that may change."""
+    if is_tuple(value):
+        parts = tuple(map(_key, value))
+        return None if None in parts else (type(value), parts)
+    if is_number(value) or type(value) is str:
+        return type(value), value
+    if type(value) is partial:
+        return _key((value.func, value.args, tuple(value.keywords.items())))
+    steady = type(value) in (FunctionType, Arbitrary) or is_constant(value)
+    return ("object", id(value)) if steady else None
+
+
+_signature = lru_cache(maxsize=256)(inspect.signature)
+
+
+@lru_cache(maxsize=4096)
+def _definition(function: FunctionType, code: object) -> Definition:
+    return definition(function)
+
+
+@lru_cache(maxsize=4096)
+def _binder(node: Definition) -> Any:
+    """A function with the same parameters that returns them by name, so that Python itself binds a call."""
+    form = node.args
+
+    def bare(parameters: Iterable[ast.arg | None]) -> list[Any]:
+        return [parameter and ast.arg(parameter.arg) for parameter in parameters]
+
+    vararg, kwarg = bare([form.vararg, form.kwarg])
+    only, either, named = map(bare, (form.posonlyargs, form.args, form.kwonlyargs))
+    names = [parameter.arg for parameter in (*only, *either, vararg, *named, kwarg) if parameter]
+    table = ast.Dict([*map(ast.Constant, names)], [ast.Name(name, ast.Load()) for name in names])
+    stub = ast.Lambda(ast.arguments(only, either, vararg, named, [None] * len(named), kwarg, []), table)
+    return eval(compile(ast.fix_missing_locations(ast.Expression(stub)), "", "eval"))
