@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from topocert.algorithms.family import Family, NamedRouting
+from topocert.algorithms.mesh_routing import STANDARD_ROUTINGS
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.graph_objects import from_networkx
 from topocert.formats.user_code import load_object, names_code
@@ -132,16 +133,18 @@ def _own_routings(network: Network) -> dict[str, NamedRouting | Callable[[], Rou
     if isinstance(network, DescribedNetwork):
         return dict(network.routings())
     family = family_of(network)
-    return dict(family.routings) if family else {}
+    return {**family.routings, **STANDARD_ROUTINGS.get(network.family or "", {})} if family else {}
 
 
 def named_routing(network: Network, text: str | None) -> Routing:
     """The routing that "NAME[:option=value,…]" stands for. This reads no file and runs no code."""
     from topocert.algorithms.shortest import ShortestPaths
+    from topocert.algorithms.up_down import UpDown
 
     known = _own_routings(network)
     known.setdefault("shortest", lambda: ShortestPaths(network))
     known.setdefault("ecmp", lambda: ShortestPaths(network, every=True))
+    known.setdefault("up-down", lambda: UpDown(network))
     name, _, given = re.sub(r"\s", "", next(iter(known)) if text is None else text).lower().partition(":")
     name = name.replace("_", "-")
     if name not in known:

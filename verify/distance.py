@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from topocert.verify.errors import refuse_above
 from topocert.verify.kernel import Kernel
-from topocert.verify.limits import tracked
+from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import NONE, Ints, Links
 from topocert.verify.threads import in_order
 
@@ -97,3 +97,46 @@ def diameter(links: Links, transitive: bool = False) -> int | None:
             return None
         greatest = max(greatest, level)
     return greatest
+
+
+@Kernel
+def _search_pairs(
+    start: Any, head: Any, source: Any, target: Any, found: Any, pair: int, scratch: Any
+) -> int:
+    """For a while, search from each source only as far as its targets. Gives the next pair to do."""
+    size, steps = len(start) - 1, 0
+    visitor, depth, queue = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
+    while pair < len(source) and steps < 500_000:
+        root = source[pair]
+        queue[0], visitor[root], depth[root] = root, root, 0
+        done, count = 0, 1
+        while pair < len(source) and source[pair] == root:
+            while visitor[target[pair]] != root and done < count:
+                node = queue[done]
+                done += 1
+                for link in range(start[node], start[node + 1]):
+                    steps += 1
+                    if visitor[head[link]] != root:
+                        visitor[head[link]], depth[head[link]], queue[count] = (
+                            root,
+                            depth[node] + 1,
+                            head[link],
+                        )
+                        count += 1
+            found[pair] = depth[target[pair]] if visitor[target[pair]] == root else -1
+            pair += 1
+    return pair
+
+
+def distances_between(links: Links, source: Ints, target: Ints) -> Ints:
+    """From each source to its own target, or NONE. Pairs that are near cost little, however large the network."""
+    order = np.argsort(source, kind="stable")
+    source, target, head = source[order], target[order], np.ascontiguousarray(links.head)
+    found, scratch, pair = np.empty_like(source), np.full(3 * links.size, NONE), 0
+    _search_pairs.expect(10 * len(source))
+    while pair < len(source):
+        check_time()
+        pair = _search_pairs(links.start, head, source, target, found, pair, scratch)
+    distance = np.empty_like(found)
+    distance[order] = found
+    return distance

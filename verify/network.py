@@ -187,7 +187,8 @@ class FormulaNetwork(Network):
 
     With `on_arrays`, it and the numbering are free of branches on the node, and are run on numpy arrays.
     `likely_port(tail, head)` guesses the port between two nodes, or two arrays of them where `on_arrays`
-    holds. It saves a scan of all ports and is not trusted.
+    holds. It saves a scan of all ports and is not trusted. `distance(tail, head)` is a closed form on
+    arrays of addresses, for hosts too large to search; a result that uses it says so.
     """
 
     def __init__(
@@ -200,12 +201,14 @@ class FormulaNetwork(Network):
         *,
         on_arrays: bool = False,
         likely_port: Callable[..., Any] | None = None,
+        distance: Callable[..., Any] | None = None,
     ) -> None:
         self.name, self.family, self.parameters = name, name.partition(":")[0], parameters
         self.numbering, self.size, self.ports = numbering, numbering.size, ports
         self.neighbour = bind(neighbour, parameters)
         self._on_arrays = on_arrays and self.size <= 2**60
         self._likely_port = likely_port and bind(likely_port, parameters)
+        self.distance = bind(distance, parameters) if distance and self._on_arrays else None
 
     def __contains__(self, address: object) -> bool:
         if self.numbering.length is None:

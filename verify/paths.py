@@ -144,7 +144,7 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
     assert failure is not None
     routing, traffic, network = exploration.routing, exploration.traffic, exploration.routing.network
     _confirm(exploration, failure)
-    route = _completed(exploration, failure.route) if failure.cause == "detour" else failure.route
+    route = completed(exploration, failure.route) if failure.cause == "detour" else failure.route
     path, (source, dst) = nodes_of(network, route), traffic.ends(route.flow)
     found: dict[str, Any] = {
         "kind": "undelivered",
@@ -210,7 +210,7 @@ def _confirm(exploration: Exploration, failure: Failure) -> None:
         require(_distance_left(traffic, failure.route) >= before, "the hop is no detour")
 
 
-def _completed(exploration: Exploration, route: Route) -> Route:
+def completed(exploration: Exploration, route: Route) -> Route:
     while offered := replay(exploration.routing, exploration.traffic, route):
         route = Route(route.flow, (*route.channels, offered[0]))
     return route

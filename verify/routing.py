@@ -1,17 +1,20 @@
 """What a routing is: for a packet in some state, the hops that it may take next."""
 
 import inspect
+import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.verify.errors import InputError
+from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.hop import Hop
+from topocert.verify.limits import OutOfTime
 from topocert.verify.links import NONE, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network, bind, is_integer, show
 
@@ -104,15 +107,21 @@ class Routing(ABC):
 class Call:
     """A user's function, whose failures are the user's to mend and so are bad input."""
 
-    function: Callable[..., Any]
     name: str
 
-    def failure(self, error: BaseException, arguments: Mapping[str, Any]) -> InputError:
-        trace = error.__traceback__
-        while trace and trace.tb_next:
-            trace = trace.tb_next
-        line = f" on line {trace.tb_lineno}" if trace else ""
-        return self.complaint(f"raised {type(error).__name__}{line} ({error})", arguments)
+    @contextmanager
+    def blamed(self, arguments: Callable[[], Mapping[str, Any]]) -> Iterator[None]:
+        """Report an exception from the block as one of the function, called with the arguments of that moment."""
+        try:
+            yield
+        except (OutOfTime, TooLarge):
+            raise
+        except (Exception, SystemExit) as error:
+            # The line is that of the deepest frame in the function's own file.
+            frames = [f for f in traceback.extract_tb(error.__traceback__)[2:] if f.filename != __file__]
+            own = [frame.lineno for frame in frames if frame.filename == frames[0].filename]
+            where = f" on line {own[-1]}" if own else ""
+            raise self.complaint(f"raised {type(error).__name__}{where} ({error})", arguments()) from error
 
     def complaint(self, what: str, arguments: Mapping[str, Any]) -> InputError:
         called = ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
@@ -143,27 +152,26 @@ class FunctionRouting(Routing):
                 )
         self.function = bind(function, parameters)
         """The function with the network's parameters fixed. It takes `arguments` by name."""
-        self.arguments = tuple(field for field in State._fields if field in named)
+        self.arguments = tuple(name for name in named if name in State._fields)
+        leading = list(named.values())[: len(self.arguments)]
+        self._by_position = all(
+            p.name in State._fields and p.kind is p.POSITIONAL_OR_KEYWORD for p in leading
+        )
         self.reads = frozenset(self.arguments) - {"node", "dst"}
-        self._call = Call(function, name)
+        self._call = Call(name)
         if not built_in:
             self.assumptions = (f"What {name} offers depends on its arguments alone.",)
 
     def hops(self, state: State) -> tuple[Hop, ...]:
         arguments = {name: getattr(state, name) for name in self.arguments}
-        return self._read(self._answer(arguments), arguments)
-
-    def _answer(self, arguments: dict[str, Any]) -> Any:
-        try:
-            answer = self.function(**arguments)
-            return list(islice(answer, MAX_OFFERS + 1)) if isinstance(answer, Iterator) else answer
-        except (Exception, SystemExit) as error:
-            raise self._call.failure(error, arguments) from error
+        with self._call.blamed(lambda: arguments):
+            answer = _drained(self.function(**arguments))
+        return self._read(answer, arguments)
 
     def _read(self, answer: Any, arguments: dict[str, Any]) -> tuple[Hop, ...]:
         if answer is None:
             return ()
-        several = isinstance(answer, list | set)
+        several = isinstance(answer, list)
         if several and len(answer) > MAX_OFFERS:
             raise self._call.complaint(f"offered more than {MAX_OFFERS} hops", arguments)
         hops = [hop if isinstance(hop, Hop) else Hop(hop) for hop in (answer if several else [answer])]
@@ -200,16 +208,38 @@ class FunctionRouting(Routing):
         }
         if states.vc is not None:
             columns["vc"] = states.vc.tolist()
-        names, offered = list(columns), []
-        for row, (node, *values) in enumerate(zip(states.node.tolist(), *columns.values(), strict=True)):
-            arguments = dict(zip(names, values, strict=True))
-            answer = self._answer(arguments)
-            if _is_plain(answer) and answer in exits[node]:
-                offered.append((row, exits[node][answer], 0))
-            else:
-                for hop in self._read(answer, arguments):
-                    offered.append((row, exits[node].get(hop.next, NONE), hop.vc))
+        calls = zip(*(columns[name] for name in self.arguments), strict=True) if columns else repeat(())
+        values: tuple[Any, ...] = ()
+        function, answers = self.function, []
+
+        def arguments() -> dict[str, Any]:
+            return dict(zip(self.arguments, values, strict=True))
+
+        with self._call.blamed(arguments):
+            for values in islice(calls, len(states.node)):
+                answer = function(*values) if self._by_position else function(**arguments())
+                answers.append((values, answer if type(answer) in _SINGLE else _drained(answer)))
+        offered = []
+        for row, (node, (values, answer)) in enumerate(zip(states.node.tolist(), answers, strict=True)):  # noqa: B007
+            hops = answer if type(answer) is list else [answer]
+            found = [self._link_of(hop, exits[node]) for hop in hops]
+            if None in found or len(found) > MAX_OFFERS:
+                found = [(exits[node].get(hop.next, NONE), hop.vc) for hop in self._read(answer, arguments())]
+            for link, vc in dict.fromkeys(found) if len(found) > 1 else found:  # type: ignore[misc]
+                offered += row, link, vc
         return Offers(*np.array(offered, np.int64).reshape(-1, 3).T.copy())
+
+    @staticmethod
+    def _link_of(hop: Any, exits: dict[Address, int]) -> tuple[int, int] | None:
+        """The usual case, quickly: a well-formed hop over a link."""
+        target, vc = hop if type(hop) is Hop else (hop, 0)
+        if type(target) is tuple:
+            for part in target:
+                if type(part) is not int:
+                    return None
+        elif type(target) is not int and type(target) is not str:
+            return None
+        return (exits[target], vc) if target in exits and type(vc) is int and 0 <= vc < MAX_VCS else None
 
     def accelerated(self, states: int) -> Routing | None:
         if states < WORTH_COMPILING or not isinstance(self.network, FormulaNetwork):
@@ -221,9 +251,14 @@ class FunctionRouting(Routing):
         return compile_routing(self, self.network)
 
 
-def _is_plain(value: object) -> bool:
-    kind = type(value)
-    return kind is int or kind is str or (kind is tuple and set(map(type, value)) <= {int, str})  # type: ignore[call-overload]
+_SINGLE = frozenset({int, tuple, Hop, str})
+
+
+def _drained(answer: Any) -> Any:
+    """The hops of a generator, or a copy of a list that the function may go on to change."""
+    return (
+        list(islice(answer, MAX_OFFERS + 1)) if isinstance(answer, Iterator | list | set | range) else answer
+    )
 
 
 def _kind(value: object) -> object:

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from topocert.formats.output import PathLike
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, time_limit
+from topocert.verify.network import is_integer
 from topocert.verify.result import Result, Verdict
 
 Method = Literal["auto", "exhaustive", "smt", "search"]
@@ -33,3 +34,9 @@ def certified(result: Result, certificate: PathLike | None) -> Result:
     from topocert.formats.certificates import write_certificate
 
     return write_certificate(result, certificate)
+
+
+def require_positive(**bounds: int | None) -> None:
+    for name, bound in bounds.items():
+        if bound is not None and not (is_integer(bound) and bound >= 1):
+            raise InputError(f"the {name} must be a whole number, at least 1, not {bound!r}")

@@ -1,0 +1,44 @@
+"""The embeddings that are known by formula."""
+
+from importlib import import_module
+
+import numpy as np
+
+from topocert.algorithms.family import Construction, Impossible
+from topocert.verify.limits import tracked
+from topocert.verify.links import NONE, Ints
+from topocert.verify.network import Network
+from topocert.verify.placement import Placement, number_type
+
+# For each family of hosts, the module in algorithms/ whose `construct` knows its guests.
+MODULES = {
+    "crossed-cube": "crossed_cube_tori",
+    "hex-cell": "hex_cell_array",
+    "kms": "kms_ring",
+    "metacube": "kms_ring",
+}
+
+
+def construct(guest: Network, host: Network) -> Construction | Impossible | None:
+    if host.family not in MODULES:
+        return None
+    found: Construction | Impossible | None
+    found = import_module(f"topocert.algorithms.{MODULES[host.family]}").construct(guest, host)
+    return found
+
+
+def placement(
+    guest: Network, host: Network, construction: Construction, copies: int | None = None
+) -> Placement:
+    """The first copies of a construction, or all, ready to be checked."""
+
+    def node_by_node(copy: int) -> Ints:
+        nodes = tracked(guest.addresses, guest.size, "Placing each node")
+        images = (construction.place(copy, node) for node in nodes)
+        return np.array(
+            [host.number(image) if image in host else NONE for image in images], number_type(host)
+        )
+
+    return Placement(
+        guest, host, copies or construction.copies, construction.images or node_by_node, construction.name
+    )

@@ -1,0 +1,111 @@
+"""How good is a given map?"""
+
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from topocert.algorithms.link_paths import find_paths
+from topocert.commands.deciding import Method, certified, check_method, require_positive, within
+from topocert.formats.output import PathLike, check_writable
+from topocert.formats.user_code import load_object, names_code
+from topocert.names import NetworkLike, load_address, load_network
+from topocert.verify.embedding import check_embedding
+from topocert.verify.errors import InputError
+from topocert.verify.limits import tracked
+from topocert.verify.links import Ints
+from topocert.verify.network import Address, Network, bind, show
+from topocert.verify.placement import listed, number_type
+from topocert.verify.result import Result
+from topocert.verify.routing import Call
+
+MapLike = PathLike | Callable[..., Address] | Mapping[Address, Address]
+
+
+def score(
+    guest: NetworkLike,
+    host: NetworkLike,
+    map: MapLike,
+    *,
+    dilation: int | None = None,
+    congestion: int | None = None,
+    method: Method = "auto",
+    certificate: PathLike | None = None,
+    timeout: float | None = None,
+    jobs: int | None = None,
+) -> Result:
+    """Measure a given map, and decide any bounds that are given. Several guest nodes may share a host node.
+
+    Args:
+        guest: A name such as torus:8x4, or a file.
+        host: Likewise.
+        map: A .csv, .json or Scotch .map file, or FILE.py:NAME for a function of a guest address.
+        dilation: Claim that no guest link is stretched over more host links than this.
+        congestion: Claim that there are paths with no more guest links than this on one host link.
+        method: exhaustive checks every link, smt asks the solver, and auto picks by size.
+        certificate: Write a certificate of the verdict to this file.
+        timeout: Seconds, after which the verdict is unknown.
+        jobs: Cores to use. The default is all.
+
+    >>> score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts["dilation_sum"]
+    20
+    """
+    check_method(method)
+    check_writable(certificate)
+    require_positive(dilation=dilation, congestion=congestion)
+    source, target = load_network(guest), load_network(host)
+    given = load_object(map) if isinstance(map, str | os.PathLike) and names_code(map) else map
+    name = str(map) if isinstance(map, str | os.PathLike) else "the map"
+
+    def decide() -> Result:
+        placement = listed(source, target, _images(given, name, source, target), name)
+        result = check_embedding(
+            placement, dilation, congestion, one_to_one=False, find_paths=find_paths, jobs=jobs
+        )
+        return certified(result, certificate)
+
+    return within(timeout, f"{name} places {source.name} in {target.name}", decide)
+
+
+def _images(given: Any, name: str, guest: Network, host: Network) -> list[Ints]:
+    if isinstance(given, str | os.PathLike):
+        from topocert.formats.maps import read_map
+
+        return read_map(Path(given), guest, host)
+    if isinstance(given, Mapping):
+        table = {load_address(guest, node): load_address(host, image) for node, image in given.items()}
+        if len(table) < guest.size:
+            missing = next(guest.address(n) for n in range(guest.size) if guest.address(n) not in table)
+            raise InputError(f"{name} does not place the guest node {show(missing)}")
+        return _images(lambda node: table[node], name, guest, host)
+    if not callable(given):
+        raise InputError(f"a map is a file, a function or a dictionary, not {given!r:.80}")
+    function, call, images = _with_parameters(given, guest, host), Call(name), list[Address]()
+    nodes = guest.addresses
+    with call.blamed(lambda: {"node": nodes[len(images)]}):
+        for node in tracked(nodes, guest.size, "Placing each node"):
+            images.append(function(node))
+    for node, image in zip(nodes, images, strict=True):
+        if image not in host:
+            raise call.complaint(f"gave {image!r:.80}, which is not a node of {host.name},", {"node": node})
+    return [np.array([host.number(image) for image in images], number_type(host))]
+
+
+def _with_parameters(
+    function: Callable[..., Address], guest: Network, host: Network
+) -> Callable[..., Address]:
+    """After the guest address, a map may name either network's parameters, unless the two disagree on one."""
+    if not inspect.isfunction(function):
+        return function
+    parameters = {**guest.parameters, **host.parameters}
+    # A parameter with a default is the function's own, whatever it is called.
+    named = [
+        p.name for p in list(inspect.signature(function).parameters.values())[1:] if p.default is p.empty
+    ]
+    for name in named:
+        if name in parameters and guest.parameters.get(name, parameters[name]) != parameters[name]:
+            raise InputError(f"the map takes '{name}', which could be that of {guest.name} or of {host.name}")
+    return bind(function, {name: parameters[name] for name in named if name in parameters})

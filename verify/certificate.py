@@ -1,0 +1,189 @@
+"""From the evidence of a result to the JSON that checker.py reads. docs/certificates.md gives the format."""
+
+from dataclasses import asdict
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from topocert.verify.checker import FORMAT
+from topocert.verify.deadlock.decide import DeadlockEvidence
+from topocert.verify.embedding import EmbeddingEvidence
+from topocert.verify.errors import refuse_above
+from topocert.verify.explore import Exploration, Route, StateGraph, explore
+from topocert.verify.links import NONE, Ints, distinct
+from topocert.verify.network import FormulaNetwork, Network, plain
+from topocert.verify.paths import DeliveryEvidence, Failure, completed
+from topocert.verify.result import Result
+from topocert.verify.routing import MAX_VCS
+from topocert.verify.traffic import AllPairs
+
+MAX_ROWS = 2**23
+"""Of links, of flows, of a table or of a map."""
+
+Parts = tuple[dict[str, Any], dict[str, Any], dict[str, Any]]
+"""The claim, the subject and the witness."""
+
+
+def certificate_of(result: Result) -> dict[str, Any] | None:
+    """None if the verdict rests on something that the checker cannot confirm."""
+    found = parts(result.evidence)
+    if found is None:
+        return None
+    claim, subject, witness = found
+    return {
+        "format": FORMAT,
+        "claim": claim,
+        "verdict": result.verdict.value,
+        "subject": subject,
+        "witness": witness,
+    }
+
+
+@singledispatch
+def parts(evidence: object) -> Parts | None:
+    return None
+
+
+def _limit(rows: int) -> None:
+    refuse_above(MAX_ROWS, rows, "the certificate needs {} rows or more", "Run without --certificate.")
+
+
+def _nullable(column: Ints) -> list[int | None]:
+    return [None if value == NONE else value for value in column.tolist()]
+
+
+def describe_network(network: Network) -> dict[str, Any]:
+    _limit(network.size * (network.ports if isinstance(network, FormulaNetwork) else 1))
+    links = network.links
+    return {
+        "name": network.name,
+        "built_in": network.family is not None,
+        "nodes": list(map(plain, network.addresses)),
+        "links": list(
+            map(list, zip(links.tail.tolist(), links.head.tolist(), _nullable(links.reverse), strict=True))
+        ),
+    }
+
+
+def table_rows(graph: StateGraph) -> list[list[Any]]:
+    node, dst, *read = graph.states
+    columns = [[None] * len(graph) if column is None else _nullable(column) for column in (dst, node, *read)]
+    hops = list(map(list, zip(_nullable(graph.offers.link), graph.vc.tolist(), strict=True)))
+    start = graph.start.tolist()
+    return [
+        [*state, hops[first:last]] for *state, first, last in zip(*columns, start, start[1:], strict=False)
+    ]
+
+
+def _routing_subject(exploration: Exploration, routes: list[Route] | None = None) -> dict[str, Any]:
+    """The table covers every reachable state, or, for a refutation, those of the routes' destinations."""
+    routing, traffic = exploration.routing, exploration.traffic
+    table: list[list[Any]] = []
+    if routes is None:
+        _limit(traffic.count)
+        graphs = exploration.each(lambda graph: graph, "Listing the table")
+    else:
+        dsts = distinct(np.array([route.flow.dst for route in routes]))
+        graphs = (explore(routing, traffic, dsts[i : i + 1]) for i in range(len(dsts)))
+    for graph in graphs:
+        _limit(len(table) + len(graph))
+        table += table_rows(graph)
+    if type(traffic) is AllPairs:
+        sent = {"endpoints": traffic.destinations.tolist()}
+    else:
+        _limit(traffic.count)
+        source, place, label = traffic.sent_to(traffic.destinations)
+        dst = traffic.destinations[place]
+        sent = {"flows": np.stack((source, dst, label, traffic.target(dst)), axis=1).tolist()}
+    described = {
+        "name": routing.name,
+        "built_in": routing.built_in,
+        "reads": sorted(routing.reads),
+        "table": table,
+    }
+    return {"network": describe_network(routing.network), "routing": described, "traffic": sent}
+
+
+def _packet(route: Route) -> dict[str, Any]:
+    return {"flow": list(route.flow), "route": list(map(list, route.channels))}
+
+
+def _undelivered(claim: dict[str, Any], exploration: Exploration, failure: Failure) -> Parts:
+    route = completed(exploration, failure.route) if failure.cause == "detour" else failure.route
+    return claim, _routing_subject(exploration, [route]), {"undelivered": _packet(route)}
+
+
+@parts.register
+def _delivery(evidence: DeliveryEvidence) -> Parts:
+    claim = {"property": "delivery", "minimal": evidence.minimal}
+    if evidence.failure:
+        return _undelivered(claim, evidence.exploration, evidence.failure)
+    return claim, _routing_subject(evidence.exploration), {}
+
+
+@parts.register
+def _deadlock(evidence: DeadlockEvidence) -> Parts | None:
+    claim, exploration = {"property": "deadlock-freedom", **asdict(evidence.model)}, evidence.exploration
+    if evidence.failure:
+        return _undelivered(claim, exploration, evidence.failure)
+    if deadlock := evidence.deadlock:
+        packets = [{**_packet(packet.route), "holds": packet.length} for packet in deadlock.packets]
+        subject = _routing_subject(exploration, [packet.route for packet in deadlock.packets])
+        return claim, subject, {"packets": packets, "moves": list(deadlock.moves)}
+    if evidence.dependencies is None or evidence.rank is None:
+        return None
+    rank = np.stack((*np.divmod(evidence.dependencies.resources, MAX_VCS), evidence.rank), axis=1)
+    return claim, _routing_subject(exploration), {"rank": rank.tolist()}
+
+
+def embedding_parts(
+    kind: str, guest: Network, host: Network, copies: int, dilation: int | None, congestion: int | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The claim and subject of a certificate about a "map" or an "embedding"."""
+    two_way = not (guest.directed or host.directed)
+    claim = {"property": kind, "copies": copies, "dilation": dilation, "congestion": congestion}
+    return claim, {"guest": describe_network(guest), "host": describe_network(host), "two_way": two_way}
+
+
+@parts.register
+def _embedding(evidence: EmbeddingEvidence) -> Parts | None:
+    placement, paths, fault = evidence.placement, evidence.paths, evidence.fault
+    _limit(placement.images.size)
+    given = not evidence.one_to_one
+    bounds = evidence.dilation, evidence.congestion
+    claim, subject = embedding_parts(
+        "map" if given else "embedding", placement.guest, placement.host, placement.copies, *bounds
+    )
+    witness: dict[str, Any] = {}
+    (subject if given else witness)["map"] = placement.images.tolist()
+    if fault:
+        # That one placement fails does not refute that there is another.
+        return (claim, subject, _overloaded(evidence, *fault)) if given else None
+    if paths is None and evidence.distance is not None and evidence.distance.max() > 1:
+        return None
+    witness["paths"] = None
+    if paths is not None:
+        _limit(len(paths.nodes) // 2)
+        nodes, start = paths.nodes.tolist(), paths.start.tolist()
+        witness["paths"] = [
+            nodes[first + 1 : last - 1] for first, last in zip(start, start[1:], strict=False)
+        ]
+    return claim, subject, witness
+
+
+def _overloaded(evidence: EmbeddingEvidence, cause: str, found: Any) -> dict[str, Any]:
+    placement, distance = evidence.placement, evidence.distance
+    assert distance is not None
+    tail, head = placement.guest_links
+    if cause == "long-link":
+        return {"links": [int(np.count_nonzero(distance[: found[0] * len(tail) + found[1]]))], "narrow": []}
+    links = placement.host.links
+    narrow, chosen = np.ones(len(links), bool), np.ones(np.count_nonzero(distance), bool)
+    source, target = (placement.images[:, end].ravel()[distance != 0] for end in (tail, head))
+    for end, node in ((links.tail, found.tail), (links.head, found.head)):
+        if node is not None:
+            narrow &= end == node
+            chosen &= (source == node) | (target == node)
+    pairs = np.stack((links.tail[narrow], links.head[narrow]), axis=1)
+    return {"links": np.flatnonzero(chosen).tolist(), "narrow": pairs.tolist()}
