@@ -129,7 +129,7 @@ class Statement:
         else:
             self.lemmas[lemma] = None
         events = _ending(lemma, theirs.apply(lemma.function, **given))
-        frame.record(Kind.FACT, and_(applies, _reaches(events, {Kind.FAULT})), lemma.name)
+        frame.record(Kind.FACT, and_(applies, _reaches(events, {Kind.FAULT, Kind.FACT})), lemma.name)
 
     def _is_lower(self, frame: Frame, given: Mapping[str, Value]) -> Expr:
         measure = self.theorem.decreases

@@ -1,4 +1,4 @@
-"""The kernel. No theorem is called proved anywhere but in `Prover._establish`.
+"""The kernel. No theorem is called proved anywhere but in `Prover`.
 
 It holds when its lemmas hold, its cases leave nothing out, z3 satisfies none of its obligations, and Python
 runs it on some arguments that meet its assumptions. It is refuted only when Python finds it false.
@@ -7,9 +7,10 @@ runs it on some arguments that meet its assumptions. It is refuted only when Pyt
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from topocert.verify import trial
 from topocert.verify.errors import InputError
@@ -32,6 +33,13 @@ class _Open(Exception):
     """The proof has a gap, which the message names."""
 
 
+class Attempt(NamedTuple):
+    """What z3 made of one theorem. If it holds, it does so only provided that the lemmas do."""
+
+    result: Result
+    lemmas: tuple[Theorem, ...] = ()
+
+
 class Prover:
     """Proves theorems, each once. With `export`, it writes there each obligation that z3 discharged."""
 
@@ -47,60 +55,66 @@ class Prover:
         if theorem not in self._results:
             self._under_way.append(theorem)
             try:
-                self._results[theorem] = self._establish(theorem)
-            except Undecided as error:
-                self._results[theorem] = _unknown(theorem, error.reason())
-            except (Untranslatable, _Open, OutOfTime) as error:
-                self._results[theorem] = _unknown(theorem, str(error) or "The time limit passed.")
+                self._results[theorem] = self.conclude(theorem, self.attempt(theorem))
             finally:
                 self._under_way.pop()
         return self._results[theorem]
 
-    def _establish(self, theorem: Theorem) -> Result:
+    def conclude(self, theorem: Theorem, attempt: Attempt) -> Result:
+        """Prove the lemmas, and inherit their written steps."""
+        written = list(attempt.result.assumptions)
+        for lemma in attempt.lemmas:
+            if not (proved := self.prove(lemma)):
+                why = proved.reason or proved.details[0]
+                return unknown(theorem, f"Its lemma {lemma.name} is {proved.verdict}. {why}")
+            written += proved.assumptions
+        return replace(attempt.result, assumptions=tuple(dict.fromkeys(written)))
+
+    def attempt(self, theorem: Theorem) -> Attempt:
+        try:
+            return self._establish(theorem)
+        except Undecided as error:
+            return Attempt(unknown(theorem, error.reason()))
+        except (Untranslatable, _Open, OutOfTime) as error:
+            return Attempt(unknown(theorem, str(error) or "The time limit passed."))
+
+    def _establish(self, theorem: Theorem) -> Attempt:
         every, discharged = cases(theorem), 0
-        lemmas: dict[Theorem, None] = {}
         statements: list[Statement] = []
         for fixed in tracked(every, len(every), f"Proving {theorem.name}"):
-            statement = Statement(theorem, fixed).translate()
+            statements.append(statement := Statement(theorem, fixed).translate())
             for obligation in statement.obligations():
                 model = self._satisfy(theorem, obligation.facts)
                 if model and obligation.limits:
                     reached = next((e for e in obligation.limits if model[e.condition]), obligation.limits[0])
                     raise Untranslatable(reached.what, reached.where)
                 if model:
-                    return self._refute(statement, model, every)
+                    return Attempt(self._refute(statement, model, every))
                 discharged += 1
-            lemmas |= statement.lemmas
-            statements.append(statement)
         if theorem.cases:
             general = Statement(theorem, {}, rules=False)
             if model := self._satisfy(theorem, general.uncovered().facts):
-                missed = {name: value_in(model, general.arguments[name]) for name in theorem.cases}
-                raise _Open(
-                    f"No case covers {trial.shown(missed)}, and the opening assumptions do not exclude it."
+                missed = trial.shown(
+                    {name: value_in(model.lookup, general.arguments[name]) for name in theorem.cases}
                 )
+                raise _Open(f"No case covers {missed}, and the opening assumptions do not exclude it.")
             discharged += 1
-        written = [f"written argument: {step}" for step in theorem.written]
-        for lemma in lemmas:
-            if not (proved := self.prove(lemma)):
-                why = proved.reason or proved.details[0]
-                raise _Open(f"Its lemma {lemma.name} is {proved.verdict}. {why}")
-            written += proved.assumptions
-        if refuted := self._witness(theorem, statements):
-            return refuted
+        if (refuted := self._witness(theorem, statements)) is not None:
+            return Attempt(refuted)
+        lemmas = tuple(dict.fromkeys(lemma for statement in statements for lemma in statement.lemmas))
         facts: dict[str, Any] = {"obligations": discharged}
         if lemmas:
             facts["lemmas"] = ", ".join(dict.fromkeys(lemma.name for lemma in lemmas))
-        words = scope(statements)
-        return Result(
+        holds = Result(
             theorem.claim,
             Verdict.HOLDS,
-            words,
+            scope(statements),
             "smt",
-            tuple(dict.fromkeys(written)),
+            theorem.assumptions,
             facts,
             name=theorem.name,
         )
+        return Attempt(holds, lemmas)
 
     def _satisfy(self, theorem: Theorem, facts: Sequence[Expr]) -> Model | None:
         script = encode(facts)
@@ -125,9 +139,7 @@ class Prover:
                         f"Python and the formula disagree on the assumptions at {trial.shown(arguments)}."
                     )
                 return None
-        raise InputError(
-            f"no arguments meet the assumptions of the theorem {theorem.name}, so it says nothing"
-        )
+        raise trial.vacuous(theorem)
 
     def _refute(self, statement: Statement, model: Model, every: list[dict[str, Any]]) -> Result:
         theorem, arguments = statement.theorem, _arguments(statement, model)
@@ -135,9 +147,7 @@ class Prover:
         if not failure and (theorem.hide or theorem.decreases):
             # The solver may have given a hidden function values that it does not have.
             with suppress(OutOfTime, Untranslatable), time_limit(SHRINK_SECONDS):
-                for arguments_found, failure_found in _failures(_bare(statement), None):
-                    arguments, failure = arguments_found, failure_found
-                    break
+                arguments, failure = next(_failures(_bare(statement), None), (arguments, None))
         if not failure:
             cause = (
                 "its lemmas say too little about what is hidden"
@@ -149,17 +159,15 @@ class Prover:
         if self._shrink:
             with suppress(OutOfTime, Untranslatable, _Open), time_limit(SHRINK_SECONDS):
                 for fixed in every:
-                    if trial.size(fixed) < trial.size(arguments):
-                        for arguments, failure in _smaller(
-                            Statement(theorem, fixed, rules=False).translate(), trial.size(arguments)
-                        ):  # noqa: B007, B020
-                            pass
+                    if trial.size(fixed) < (size := trial.size(arguments)):
+                        for found in _smaller(Statement(theorem, fixed, rules=False).translate(), size):
+                            arguments, failure = found
                 general = Statement(theorem, {}, rules=False)
                 smallest = not theorem.cases or solve(general.uncovered().facts) is None
         return trial.refutation(theorem, arguments, failure, "smt", smallest)
 
 
-def _unknown(theorem: Theorem, reason: str) -> Result:
+def unknown(theorem: Theorem, reason: str) -> Result:
     return Result(theorem.claim, Verdict.UNKNOWN, "none", "smt", reason=reason, name=theorem.name)
 
 
@@ -169,7 +177,7 @@ def _bare(statement: Statement) -> Statement:
 
 
 def _arguments(statement: Statement, model: Model) -> dict[str, Any]:
-    return {name: value_in(model, value) for name, value in statement.arguments.items()}
+    return {name: value_in(model.lookup, value) for name, value in statement.arguments.items()}
 
 
 def _size(statement: Statement) -> Expr:

@@ -5,17 +5,22 @@ from collections.abc import Sequence
 from topocert.verify.obligations import Statement
 from topocert.verify.smt.bounds import INF
 from topocert.verify.smt.domains import Domain, Functions, Numbers, Tuples
+from topocert.verify.theorem import Theorem
 
 
-def scope(cases: Sequence[Statement]) -> str:
-    """Such as "all u in 0..2^64-1, d in 0..255 with d < 64"."""
-    theorem = cases[0].theorem
+def annotated(theorem: Theorem) -> str:
     groups: dict[str, list[str]] = {}
     for name, domain in theorem.domains.items():
         groups.setdefault(_words(domain), []).append(name)
     ranges = "; ".join(f"{', '.join(names)} in {words}" for words, names in groups.items())
+    return f"all {ranges}" if ranges else "this instance"
+
+
+def scope(cases: Sequence[Statement]) -> str:
+    """Such as "all u in 0..2^64-1; d in 0..255 with d < 64"."""
+    theorem = cases[0].theorem
+    derived = annotated(theorem)
     assumed = dict.fromkeys(text for case in cases for text in case.assumed)
-    derived = f"all {ranges}" if ranges else "this instance"
     if assumed:
         derived += " with " + " and ".join(
             f"({text})" if " or " in text or " if " in text else text for text in assumed

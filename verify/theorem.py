@@ -59,6 +59,10 @@ class Theorem:
     def __bool__(self) -> bool:
         raise TypeError(f"the theorem {self.name} is only a statement; call its prove()")
 
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return tuple(f"written argument: {step.removeprefix('written argument: ')}" for step in self.written)
+
     @cached_property
     def domains(self) -> dict[str, Domain]:
         """What each argument ranges over."""

@@ -3,7 +3,8 @@
 import itertools
 import math
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,11 +12,14 @@ from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, tracked
 from topocert.verify.network import plain
 from topocert.verify.result import Result, Verdict
-from topocert.verify.smt.domains import Functions, Numbers, Table, variables
-from topocert.verify.smt.values import leaves
+from topocert.verify.scope import annotated
+from topocert.verify.smt.domains import Table, value_in, variables
+from topocert.verify.smt.values import Arbitrary, leaves
 from topocert.verify.theorem import Rejected, Theorem
 
-MAX_RUNS = 20_000
+MAX_RUNS = 2**20
+"""A theorem with no more arguments than this is run on them all."""
+SMALL_RUNS = 20_000
 
 
 class Outcome(NamedTuple):
@@ -80,46 +84,59 @@ def refutation(
     )
 
 
-def _count(theorem: Theorem, radius: int) -> int:
-    parts = [
-        v.label
-        for name, d in theorem.domains.items()
-        for v in variables(getattr(d, "result", d).unknown(name))
-    ]
-    return math.prod(len(Numbers(s.low, s.high, s.is_bool).small(radius)) for s in parts)
+def _of_size(ranges: list[tuple[Any, Any]], total: int) -> Iterator[tuple[int, ...]]:
+    """The tuples within these ranges whose absolute values add up to `total`."""
+    if not ranges:
+        yield from [()] * (total == 0)
+        return
+    (low, high), rest = ranges[0], ranges[1:]
+    spare = sum(max(-a, b) for a, b in rest)
+    needed = sum(max(a, -b, 0) for a, b in rest)
+    for part in range(max(total - spare, low, -high, 0), min(total - needed, max(-low, high)) + 1):
+        for value in dict.fromkeys((part, -part)):
+            if low <= value <= high:
+                yield from ((value, *others) for others in _of_size(rest, total - part))
 
 
-def exhaust(theorem: Theorem, most: int = MAX_RUNS) -> Result:
-    """Try every argument within some distance of 0, smallest first. Functions are tried only as constants."""
-    radius, step = 0, 1 << most.bit_length()
-    while step := step // 2:
-        radius += step * (_count(theorem, radius + step) <= most)
-    columns = {name: domain.small(radius) for name, domain in theorem.domains.items()}
-    rows = [dict(zip(columns, row, strict=True)) for row in itertools.product(*columns.values())]
-    functions = any(isinstance(domain, Functions) for domain in theorem.domains.values())
-    complete = not functions and _count(theorem, radius) == _count(theorem, radius + 1)
+def exhaust(theorem: Theorem) -> Result:
+    """Try arguments in order of size: all, if they are few. Functions are tried only as constants."""
+    unknowns = {name: domain.unknown(name) for name, domain in theorem.domains.items()}
+    symbols = [leaf.label for value in unknowns.values() for leaf in variables(value)]
+    ranges = [(symbol.low, symbol.high) for symbol in symbols]
+    functions = any(isinstance(value, Arbitrary) for value in unknowns.values())
+    count = math.prod(min(high - low + 1, MAX_RUNS + 1) for low, high in ranges)
+    runs = count if count <= MAX_RUNS else SMALL_RUNS
+    complete = count <= MAX_RUNS and not functions
+    sizes = itertools.count(sum(max(low, -high, 0) for low, high in ranges))
+    rows = itertools.islice((row for total in sizes for row in _of_size(ranges, total)), runs)
     admitted = 0
-    for arguments in tracked(sorted(rows, key=size), len(rows), f"Running {theorem.name}"):
+    for row in tracked(rows, runs, f"Running {theorem.name}"):
+        numbers = {symbol: bool(x) if symbol.is_bool else x for symbol, x in zip(symbols, row, strict=True)}
+        lookup = partial(lambda known, symbol, *_: known[symbol], numbers)
+        arguments = {name: value_in(lookup, value) for name, value in unknowns.items()}
         outcome = run(theorem, arguments)
         if outcome.failure:
-            least = not functions and (complete or size(arguments) <= radius + 1)
-            return refutation(theorem, arguments, outcome.failure, "exhaustive", least)
+            return refutation(theorem, arguments, outcome.failure, "exhaustive", not functions)
         admitted += outcome.admitted
     if complete and not admitted:
-        raise InputError(f"no arguments meet the assumptions of the theorem {theorem.name}")
+        raise vacuous(theorem)
     return Result(
         theorem.claim,
         Verdict.HOLDS if complete else Verdict.UNKNOWN,
-        "all arguments that its annotations and assumptions allow"
+        f"{annotated(theorem)}, where its assumptions hold"
         if complete
-        else f"arguments within {radius} of the least",
-        assumptions=tuple(f"written argument: {step}" for step in theorem.written),
+        else f"the {runs:,} smallest arguments",
+        assumptions=theorem.assumptions,
         facts={"runs": admitted},
         reason=None
         if complete
-        else f"It is true for {admitted:,} small arguments, which are not all of them.",
+        else f"It is true for the {admitted:,} that meet its assumptions, but there are more.",
         name=theorem.name,
     )
+
+
+def vacuous(theorem: Theorem) -> InputError:
+    return InputError(f"no arguments meet the assumptions of the theorem {theorem.name}, so it says nothing")
 
 
 def sample(theorem: Theorem, examples: int) -> None:

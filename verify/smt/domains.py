@@ -1,16 +1,14 @@
-"""What a theorem's annotations mean: to the solver, to Hypothesis, to enumeration and to a reader."""
+"""What a theorem's annotations mean: to the solver and to Hypothesis."""
 
-import itertools
 import math
 import typing
 from abc import ABC, abstractmethod
 from collections import abc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from topocert.verify.errors import InputError
-from topocert.verify.smt.solver import Model
 from topocert.verify.smt.terms import Expr, Symbol, Term, and_, application, is_bool, within
 from topocert.verify.smt.values import Arbitrary, Value, is_number, is_tuple, leaves, map_leaves
 
@@ -31,11 +29,7 @@ class Domain(ABC):
 
     @abstractmethod
     def strategy(self, size: int | None) -> Any:
-        """For Hypothesis."""
-
-    @abstractmethod
-    def small(self, size: int) -> Sequence[Any]:
-        """The members whose numbers are all within `size` of the number that is nearest to 0."""
+        """For Hypothesis. With `size`, numbers lie that near to the one that is nearest to 0."""
 
 
 @dataclass(frozen=True)
@@ -55,17 +49,12 @@ class Numbers(Domain):
     def strategy(self, size: int | None) -> Any:
         from hypothesis import strategies
 
-        if size is not None or self.is_bool:
-            return strategies.sampled_from(self.small(size or 1))
+        if self.is_bool:
+            return strategies.booleans()
+        if size is not None:
+            centre = max(self.low, min(0, self.high))
+            return strategies.integers(max(centre - size // 4, self.low), min(centre + size, self.high))
         return strategies.integers(*(end if type(end) is int else None for end in (self.low, self.high)))
-
-    def small(self, size: int) -> Sequence[Any]:
-        centre = max(self.low, min(0, self.high))
-        near = sorted(
-            range(max(centre - size, self.low), min(centre + size, self.high) + 1),
-            key=lambda x: (abs(x), x < 0),
-        )
-        return [False, True] if self.is_bool else near
 
 
 @dataclass(frozen=True)
@@ -88,9 +77,6 @@ class Tuples(Domain):
         from hypothesis import strategies
 
         return strategies.tuples(*(part.strategy(size) for part in self.parts)).map(self._of)
-
-    def small(self, size: int) -> Sequence[Any]:
-        return [self._of(items) for items in itertools.product(*(part.small(size) for part in self.parts))]
 
 
 class Table:
@@ -140,9 +126,6 @@ class Functions(Domain):
         functions = strategies.functions(like=lambda *_: None, returns=self.result.strategy(size), pure=True)
         return functions.map(Table)
 
-    def small(self, size: int) -> Sequence[Any]:
-        return [Table(lambda *_, value=value: value) for value in self.result.small(size)]
-
 
 def domain(annotation: Any) -> Domain:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
@@ -176,15 +159,13 @@ def _data(annotation: Any) -> Domain:
 
 
 def variables(value: Value) -> Iterator[Term]:
-    return (leaf for leaf in leaves(value) if isinstance(leaf, Term))
+    """Those of an unknown value. For a function, those that stand for its result."""
+    parts = leaves(value.result if isinstance(value, Arbitrary) else value)
+    return (leaf for leaf in parts if isinstance(leaf, Term))
 
 
-def value_in(model: Model, value: Value) -> Any:
-    """The Python value that an unknown has in a model."""
+def value_in(lookup: Callable[..., int], value: Value, *at: int) -> Any:
+    """The Python value of an unknown, where `lookup(symbol, *arguments)` gives each of its numbers."""
     if isinstance(value, Arbitrary):
-        return Table(
-            lambda *given: map_leaves(
-                lambda leaf: model.lookup(leaf.label, *map(int, leaves(given))), value.result
-            )
-        )
-    return map_leaves(lambda leaf: model[leaf] if isinstance(leaf, Term) else leaf, value)
+        return Table(lambda *given: value_in(lookup, value.result, *map(int, leaves(given))))
+    return map_leaves(lambda leaf: lookup(leaf.label, *at) if isinstance(leaf, Term) else leaf, value)

@@ -79,7 +79,6 @@ class Interpreter(Frame):
             handler = getattr(self, f"_{type(node).__name__}", None)
             if handler is None:
                 raise Untranslatable(f"`{ast.unparse(node).splitlines()[0][:60]}` is outside the subset")
-            self.translator.inspect(node)
             return handler(node, *arguments)
         except Untranslatable as error:
             error.where = error.where or self.where
@@ -130,7 +129,6 @@ class Interpreter(Frame):
         if name in self.pinned:
             raise Untranslatable(f"{name} changes while a generator may still read it")
         guard, names, others = self.state
-        self.translator.observe(self, "=", (names.get(name, UNBOUND), value), None)
         self.state = State(guard, {**names, name: value}, others | {name} if owned else others - {name})
 
     def _change(self, target: ast.expr, change: Callable[[Value], Value]) -> None:

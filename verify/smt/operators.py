@@ -25,7 +25,6 @@ from topocert.verify.smt.terms import (
     not_,
     or_,
     sub,
-    within,
 )
 from topocert.verify.smt.values import (
     Choice,
@@ -319,20 +318,19 @@ def sliced(frame: Frame, container: Value, start: Value, stop: Value, step: Valu
     frame.translator.observe(frame, "[:]", (container,), None)
     if not (is_sequence(container) or type(container) in (str, range)) or isinstance(step, Term):
         raise Untranslatable(f"this slice of {describe(container)} is not supported")
-    ends = [start, stop]
-    for side, end in enumerate(ends):
-        if isinstance(end, Term):
-            far = len(container) + 1
-            cases = [
-                (within(end, -math.inf if v == -far else v, math.inf if v == far else v), v)
-                for v in range(-far, far + 1)
-            ]
-            possible = [case for case in cases if not frame.translator.never(case[0])]
-            return frame.cases(
-                possible, lambda v: sliced(frame, container, *ends[:side], v, *ends[side + 1 :], step)
-            )  # noqa: B023
+    if isinstance(start, Term):
+        return frame.cases(_ends(frame, start, container), lambda v: sliced(frame, container, v, stop, step))
+    if isinstance(stop, Term):
+        return frame.cases(_ends(frame, stop, container), lambda v: sliced(frame, container, start, v, step))
     parts = [None if part is None else integer(frame, part) for part in (start, stop, step)]
     return fold(frame, operator.getitem, container, slice(*parts))
+
+
+def _ends(frame: Frame, end: Term, container: Value) -> list[tuple[Expr, int]]:
+    """The cases for an end of a slice. All that lie beyond the container on one side are alike."""
+    far = len(container) + 1
+    cases = [(le(end, -far), -far), *((eq(end, v), v) for v in range(1 - far, far)), (le(far, end), far)]
+    return [case for case in cases if not frame.translator.never(case[0])]
 
 
 def replaced(frame: Frame, container: Value, index: Value, item: Value) -> list[Value]:

@@ -94,6 +94,7 @@ class Translator:
         self._known = {id(function): run for function, run in {**library.FUNCTIONS, **intrinsics}.items()}
         self._callers: list[Frame] = []
         self._done: dict[Any, tuple[Run, object]] = {}
+        self._relied_on: Expr = True
         self._bounds: Bounds | None = None
 
     def apply(self, function: Callable[..., Any], /, *arguments: Value, **keywords: Value) -> Run:
@@ -111,10 +112,7 @@ class Translator:
         return Run(value, tuple(frame.events))
 
     def observe(self, frame: Frame, op: str, operands: Sequence[Value], result: Value) -> None:
-        """Called for each operator and assignment. A subclass may record events, or refuse."""
-
-    def inspect(self, node: ast.stmt | ast.expr) -> None:
-        """Called for each piece of syntax that is reached. A subclass may refuse it."""
+        """Called for each operator. A subclass may record events, or refuse."""
 
     # What is known on the way.
 
@@ -130,8 +128,13 @@ class Translator:
 
     def never(self, condition: Expr) -> bool:
         """Whether intervals show that the condition is false wherever the premises hold."""
+        if ruled_out := self._intervals().never(condition):
+            self._relied_on = and_(*self.premises)
+        return ruled_out
+
+    def _intervals(self) -> Bounds:
         self._bounds = self._bounds or Bounds(self.premises)
-        return self._bounds.never(condition)
+        return self._bounds
 
     def possible(self, condition: Expr) -> bool:
         """A guess, on which no verdict rests."""
@@ -266,13 +269,17 @@ class Translator:
         shapes = function, form(arguments), _key(map_leaves(is_bool, run.value))
         name = self.stand_ins.setdefault(shapes, f"{function.__name__} #{len(self.stand_ins)}")
         fails = application(Symbol(f"{name} fails", True), *numbers)
+        events = [event for event in run.events if event.kind is Kind.LIMIT]
+        # The range is that of the translated body, so it says nothing where that is not exact.
+        inexact = or_(fails, not_(self._relied_on), *(event.condition for event in events))
         places = iter(range(2**30))
 
         def stand_in(leaf: Expr) -> Expr:
-            return hidden(application(Symbol(f"{name} {next(places)}", is_bool(leaf)), *numbers), fails, leaf)
+            return hidden(
+                application(Symbol(f"{name} {next(places)}", is_bool(leaf)), *numbers), inexact, leaf
+            )
 
-        events = [event for event in run.events if event.kind is Kind.LIMIT]
-        if all(self.never(event.condition) for event in run.events if event.kind is Kind.FAULT):
+        if all(self._intervals().never(event.condition) for event in run.events if event.kind is Kind.FAULT):
             events.append(Event(Kind.FACT, fails, "", where))
         else:
             events.append(Event(Kind.FAULT, fails, f"{function.__name__} raises an exception", where))

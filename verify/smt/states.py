@@ -1,0 +1,99 @@
+"""Unknown nodes of a network, and the hops that a routing offers there."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from topocert.verify.hop import Hop
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.routing import MAX_VCS, FunctionRouting
+from topocert.verify.smt.domains import domain
+from topocert.verify.smt.frame import Frame
+from topocert.verify.smt.operators import equal, plain, truth
+from topocert.verify.smt.source import Untranslatable
+from topocert.verify.smt.terms import Expr, and_, is_bool, not_, variable, within
+from topocert.verify.smt.translate import Run, Translator
+from topocert.verify.smt.values import (
+    Choice,
+    Guarded,
+    Stream,
+    Value,
+    is_number,
+    is_tuple,
+    leaves,
+    map_leaves,
+    options,
+)
+
+
+class Offer(NamedTuple):
+    offered: Expr
+    """The condition under which the hop is offered."""
+    next: Value
+    vc: Expr
+
+
+def address_type(network: FormulaNetwork) -> Any:
+    """The annotation for an address. Which are nodes is for `network.numbering.is_node` to say."""
+    length = network.numbering.length
+    return int if length is None else tuple[(int,) * length]  # type: ignore[misc]
+
+
+def unknown_node(network: FormulaNetwork, name: str) -> tuple[Value, Expr]:
+    """An address, and the condition that it is a node."""
+    address = domain(address_type(network)).unknown(name)
+    translator = Translator()
+    run = translator.perform(lambda f: truth(f, translator.call(f, network.numbering.is_node, [address], {})))
+    if run.events:
+        raise Untranslatable(f"the test for a node of {network.name} may fault")
+    return address, run.value
+
+
+def unknown_state(network: FormulaNetwork) -> tuple[dict[str, Value], list[Expr]]:
+    """Any state of a packet that has not arrived, reachable or not, and the premises that make it one."""
+    nodes = {name: unknown_node(network, name) for name in ("node", "dst", "src", "prev")}
+    state = {name: address for name, (address, _) in nodes.items()}
+    arrived = equal(Frame(Translator(), {}), state["node"], state["dst"])
+    premises = [*(is_node for _, is_node in nodes.values()), not_(arrived)]
+    return {**state, "vc": variable("vc", 0, MAX_VCS - 1)}, premises
+
+
+def offers(translator: Translator, function: Any, length: int | None, /, **arguments: Value) -> Run:
+    """Call a routing. The value is a list of Offers, whose addresses have `length` coordinates.
+
+    An answer of another kind, or a virtual channel out of range, is a fault. None offers nothing.
+    """
+
+    def is_address(value: Value) -> bool:
+        parts = [value] if length is None else value if is_tuple(value) and len(value) == length else [None]
+        return all(is_number(part) and not is_bool(part) for part in parts)
+
+    def read(frame: Frame) -> list[Offer]:
+        found: list[Offer] = []
+
+        def note(address: Value, vc: Value) -> None:
+            address, vc = map_leaves(plain, address), plain(vc)
+            if any(isinstance(part, Choice) for part in leaves(address)):
+                raise Untranslatable("a coordinate is not always an integer")
+            frame.fault_if(not is_address(address), "the routing gives something that is not an address")
+            usable = is_number(vc) and not is_bool(vc) and within(vc, 0, MAX_VCS - 1)
+            frame.fault_if(not_(usable), "the routing gives a bad virtual channel")
+            found.append(Offer(frame.guard, address if length is None else tuple(address), vc))
+
+        def read_hop(hop: Value) -> None:
+            frame.each(note, *(hop if isinstance(hop, Hop) else Hop(hop)))
+
+        for guard, answer in options(translator.call(frame, function, [], arguments)):
+            several = isinstance(answer, Stream | Guarded) or type(answer) in (list, set)
+            hops = frame.entries(answer, in_order=False) if several else [(answer is not None, answer)]
+            for present, hop in hops:
+                frame.when(and_(guard, present), partial(frame.each, read_hop, hop))
+        return found
+
+    return translator.perform(read)
+
+
+def routing_offers(translator: Translator, routing: FunctionRouting, state: dict[str, Value]) -> Run:
+    """`offers`, for a routing on a network that is defined by formula."""
+    assert isinstance(routing.network, FormulaNetwork)
+    arguments = {name: state[name] for name in routing.arguments}
+    return offers(translator, routing.function, routing.network.numbering.length, **arguments)
