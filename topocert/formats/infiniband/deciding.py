@@ -1,0 +1,205 @@
+"""A verdict on a fabric's own tables, which says no more than the files allow.
+
+Where lane data is incomplete, the claim holds if it does with every SL that a path might have, and is
+refuted by a fault that does not depend on the missing data. Anything else is unknown.
+"""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from topocert.formats.described import Check
+from topocert.formats.infiniband.lanes import DROP
+from topocert.formats.infiniband.routing import ByNode, Forwarded
+from topocert.formats.infiniband.service_levels import ANY
+from topocert.formats.infiniband.traffic import NO_LEVELS, Paths, Spokesmen
+from topocert.verify.deadlock.decide import DeadlockEvidence
+from topocert.verify.deadlock.dependencies import Dependencies
+from topocert.verify.digraph import ranks, rises
+from topocert.verify.explore import Exploration, Route
+from topocert.verify.links import Ints
+from topocert.verify.paths import DeliveryEvidence
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import MAX_VCS
+from topocert.verify.traffic import AllPairs, Traffic
+
+WORTH_REDUCING = 2**14
+"""Flows."""
+LEVEL_ZERO = np.zeros(1, np.int64)
+
+NO_PATH_SLS = "the file of path SLs is missing (path-sl.txt, with lines of source GUID, LID and SL)"
+NO_LANE_MAPS = "The SL-to-VL tables are missing (opensm-sl2vl.dump, which OpenSM writes when QoS is on)."
+
+
+def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
+    lanes, levels = routing.laned.lanes, routing.levels
+
+    @cache
+    def merged() -> Result:
+        return _run(check, Paths(routing.merged, pairs, None, LEVEL_ZERO))
+
+    if lanes is None:
+        if levels is None:
+            return _within(merged(), "on one lane, as there is no lane data")
+        return _unless_lanes_matter(merged(), NO_LANE_MAPS)
+
+    # A cycle of lanes is also one of links, and merging costs a fraction of trying every level.
+    never_dropped = lanes.in_use.max(initial=0) < DROP
+    if levels is None and never_dropped and len(lanes.distinct_levels) > 1 and (result := merged()):
+        return _within(result, f"whatever SL each path has, as {NO_PATH_SLS}: shown with all lanes merged")
+
+    paths = Paths(routing.laned, pairs, levels, lanes.distinct_levels)
+    result = _run(check, paths)
+    if result.verdict is Verdict.HOLDS:
+        gap = _first_unknown_level(paths)
+        return _within(
+            result, f"whatever SL each unlisted path has, as {gap}" if gap else "on the lanes given"
+        )
+    missing = _what_it_rests_on(result, paths)
+    if missing is None:
+        return _within(result, "on the lanes given")
+    known = Paths(routing.laned, pairs, levels, NO_LEVELS)
+    if levels and _first_unknown_level(paths) and (given := _given_destinations(known)) is not None:
+        known.destinations = given
+        certain = _run(check, known, reduce=False)
+        if certain.verdict is Verdict.REFUTED and _what_it_rests_on(certain, known) is None:
+            return _within(replace(certain, facts={}), "by the paths whose SL is given")
+    return _unless_lanes_matter(merged(), missing)
+
+
+def _within(result: Result, lanes: str) -> Result:
+    return replace(result, scope=f"{result.scope}, {lanes}")
+
+
+def _unless_lanes_matter(merged: Result, missing: str) -> Result:
+    """No choice of lanes brings a lost packet home, or shortens a route."""
+    if merged.counterexample and merged.counterexample["kind"] != "deadlock":
+        return _within(merged, "whatever the lanes")
+    finding = (
+        "With all lanes merged the claim holds, so it fails only if some path is mapped to VL15."
+        if merged.verdict is Verdict.HOLDS
+        else "With all lanes merged there is a credit loop, which the lanes may or may not break."
+    )
+    claim = merged.claim.removesuffix(f" ({merged.claim.rpartition(' (')[2]}")
+    return Result(
+        claim, Verdict.UNKNOWN, merged.scope, assumptions=merged.assumptions, reason=f"{missing} {finding}"
+    )
+
+
+def _routes(result: Result) -> list[Route]:
+    """The packets of a counterexample."""
+    evidence = result.evidence
+    if isinstance(evidence, DeadlockEvidence) and evidence.deadlock:
+        return [packet.route for packet in evidence.deadlock.packets]
+    if isinstance(evidence, DeadlockEvidence | DeliveryEvidence) and evidence.failure:
+        return [evidence.failure.route]
+    return []
+
+
+def _is_stuck(result: Result) -> bool:
+    return (result.counterexample or {}).get("cause") == "no-hop"
+
+
+def _what_it_rests_on(result: Result, paths: Paths) -> str | None:
+    """The missing data without which a counterexample may not be real, or None."""
+    routes = _routes(result)
+    if _is_stuck(result):
+        story, settled = paths.routing.why_stuck(routes[0])
+        if not settled:
+            return story
+    gap = _first_unknown_level(paths)
+    if routes:
+        source, dst, _ = np.array([route.flow for route in routes]).T
+        if not (paths.level(source, dst) == ANY).any():
+            return None
+    return gap and f"The SL of some paths is not known: {gap}."
+
+
+def _first_unknown_level(paths: Paths) -> str | None:
+    """A path whose level could make a difference and is not given."""
+    if "src" not in paths.routing.reads:
+        return None
+    if paths.levels is None:
+        return NO_PATH_SLS
+    subnet, addresses, destinations = (
+        paths.routing.subnet,
+        paths.routing.forwarding.addresses,
+        paths.destinations,
+    )
+    for block in np.array_split(destinations, len(destinations) // 64 + 1):
+        source, place, _ = paths.pairs.sent_to(addresses.owner[block])
+        if (unknown := paths.levels.of(source, block[place]) == ANY).any():
+            path = f"{subnet.names[source[unknown.argmax()]]} to LID {addresses.lid[block[place[unknown.argmax()]]]}"
+            return f"{' and '.join(map(str, paths.levels.paths[:3]))} lacks paths, such as that from {path}"
+    return None
+
+
+def _given_destinations(known: Paths) -> Ints | None:
+    given = [dst for dst in known.destinations if len(known.sent_to(dst[None])[0])]
+    return np.array(given) if given else None
+
+
+def _run(check: Check, paths: Paths, reduce: bool = True) -> Result:
+    """Check the spokesmen alone where that settles the claim for every host."""
+    result = None
+    if reduce and type(paths.pairs) is AllPairs and paths.count > WORTH_REDUCING:
+        spokesmen = Spokesmen(paths, paths.pairs)
+        result = _for_everyone(check(paths.routing, paths.among(spokesmen)), spokesmen, paths)
+    return _in_fabric_terms(check(paths.routing, paths) if result is None else result, paths)
+
+
+def _for_everyone(result: Result, spokesmen: Spokesmen, paths: Paths) -> Result | None:
+    evidence = result.evidence
+    if not isinstance(evidence, DeliveryEvidence | DeadlockEvidence):
+        return None
+    if evidence.failure is None:
+        evidence = replace(evidence, exploration=Exploration(paths.routing, paths, evidence.exploration.jobs))
+    if isinstance(evidence, DeliveryEvidence) or evidence.failure:
+        return replace(result, evidence=evidence)
+    # In half duplex a host's link can be on a cycle, and then one host is not as good as another.
+    if evidence.model.half_duplex or evidence.dependencies is None:
+        return None
+    found = spokesmen.for_everyone(evidence.dependencies, paths.routing.subnet.switches)
+    rank = None if result.verdict is Verdict.REFUTED else ranks(found.graph)
+    if rank is not None and not rises(found.graph, rank):
+        return None
+    facts = {**result.facts, "channels": found.graph.size, "dependencies": len(found.graph)}
+    return replace(result, facts=facts, evidence=replace(evidence, dependencies=found, rank=rank))
+
+
+def _between_switches(found: Dependencies, routing: Forwarded) -> dict[str, int]:
+    links, link = routing.subnet.links, found.resources // MAX_VCS
+    inner = np.maximum(links.tail[link], links.head[link]) < routing.subnet.switches
+    count = np.count_nonzero(inner[found.graph.tail] & inner[found.graph.head])
+    return {"switch_channels": int(inner.sum()), "switch_dependencies": int(count)}
+
+
+def _in_fabric_terms(result: Result, paths: Paths) -> Result:
+    """Add the LIDs and SLs of a counterexample, the cause of a lost packet, and the counts between switches."""
+    routing, evidence, routes, facts = paths.routing, result.evidence, _routes(result), dict(result.facts)
+    if "pairs" in facts:
+        facts["pairs"] = paths.count
+    if isinstance(evidence, DeadlockEvidence) and evidence.dependencies:
+        facts |= _between_switches(evidence.dependencies, routing)
+    if not routes or result.counterexample is None:
+        return replace(result, facts=facts)
+    found, details = dict(result.counterexample), list(result.details)
+    headers = [{"lid": int(routing.forwarding.addresses.lid[route.flow.dst])} for route in routes]
+    if routing.lanes:
+        headers = [
+            header | {"sl": int(route.flow.label)} for header, route in zip(headers, routes, strict=True)
+        ]
+    if "packets" in found:
+        found["packets"] = [packet | header for packet, header in zip(found["packets"], headers, strict=True)]
+    else:
+        found |= headers[0]
+    if _is_stuck(result):
+        found["why"] = routing.why_stuck(routes[0])[0]
+        details.insert(1, found["why"])
+    else:
+        shown = [
+            " on ".join(f"{key.upper()} {value}" for key, value in header.items()) for header in headers[:40]
+        ]
+        details.append(f"Sent to: {', '.join(shown)}{', …' * (len(headers) > 40)}")
+    return replace(result, facts=facts, counterexample=found, details=tuple(details))

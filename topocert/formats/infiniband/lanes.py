@@ -1,0 +1,167 @@
+"""Read SL-to-VL tables: opensm-sl2vl.dump, the output of `smpquery sl2vl`, and the form that ibdmchk documents."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topocert.formats.infiniband.kinds import Kind, pattern
+from topocert.formats.infiniband.lines import Bytes, Place, text_of
+from topocert.formats.infiniband.subnet import Addresses, Subnet
+from topocert.verify.errors import refuse_above
+from topocert.verify.limits import check_time
+from topocert.verify.links import NONE, Ints
+
+SLS = 16
+DROP = 15
+"""The lane for management. Data that is mapped to it is discarded."""
+UNKNOWN = 16
+MAX_TURNS = 2**28
+
+_HEADING = pattern(
+    r"\n[\t\x20]*+(?:(?:switch|channel adapter|router) 0x([0-9a-f]{1,16}) base lid (\d{1,5})\b"
+    r"|# sl2vl table: lid (\d{1,5})\b"
+    r"|0x([0-9a-f]{1,16})(?= \d+ \d+ 0x))",
+)
+_ROW = pattern(r"(?:ports: in )?(\d{1,3}) (?:out )?(\d{1,3})(?: ?:| (?=0x))(.*)")
+_RECORD = pattern(r"\d|ports:|# sl2vl|(?:switch|channel adapter|router) 0")
+
+
+class LaneMaps:
+    """The lane that each service level takes on each link, by the port at which the packet came in."""
+
+    def __init__(self, subnet: Subnet, addresses: Addresses, paths: list[Path]) -> None:
+        self.subnet, self.addresses, self.paths = subnet, addresses, paths
+        links = subnet.links
+        self._width = np.ones(subnet.size, np.int64)
+        np.maximum.at(self._width, links.tail, (subnet.out_port + 1) * (links.tail < subnet.switches))
+        counts = self._width[links.tail]
+        refuse_above(
+            MAX_TURNS, int(counts.sum()), "the switches have {} pairs of ports", "Check a smaller fabric."
+        )
+        self._first = np.cumsum(counts) - counts
+        self._map = np.zeros(counts.sum(), np.int32)
+        self._numbers: dict[tuple[int, ...], int] = {(UNKNOWN,) * SLS: 0}
+        self._read: dict[str, int] = {}
+        for path in paths:
+            self._add_file(path)
+        self.maps: Bytes = np.array(list(self._numbers), np.uint8)
+        """The distinct rows. The first stands for a row that no file gives."""
+        through, from_port_zero = self._turns()
+        self.depend_on_in_port = bool((through != from_port_zero).any())
+        used = np.zeros(len(self.maps), bool)
+        used[through] = used[self._map[self._first]] = True
+        self.in_use: Bytes = self.maps[used]
+        """The rows that some packet might meet."""
+
+    def lane(self, link: Ints, via: Ints | None, sl: Ints | None) -> Bytes:
+        """`via` is NONE at injection. It and `sl` may be left out where they make no difference."""
+        turn = self._first[link]
+        if via is not None:
+            turn += self.subnet.in_port[via]
+        number = self._map[turn] * SLS
+        return self.maps.take(number if sl is None else number + sl)
+
+    def _turns(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The map of each way through a switch from cable to cable, and that of its way out from port 0."""
+        links = self.subnet.links
+        via = np.flatnonzero(links.head < self.subnet.switches)
+        first = self._first[links.leaving(links.head[via])]
+        port = np.repeat(self.subnet.in_port[via], links.degree[links.head[via]])
+        return self._map[first + port], self._map[first]
+
+    @cached_property
+    def distinct_levels(self) -> Ints:
+        """The lowest of each set of service levels that the known rows treat alike."""
+        columns = [column.tobytes() for column in self.in_use.T]
+        return np.array([sl for sl in range(SLS) if columns.index(columns[sl]) == sl])
+
+    def treatment(self, link: int) -> bytes:
+        """Equal for two hosts on one switch only if their packets get the same lanes into it and out of it."""
+        links, subnet = self.subnet.links, self.subnet
+        out = np.arange(links.start[links.head[link]], links.start[links.head[link] + 1])
+        out = out[links.head[out] < subnet.switches]
+        return self._map[np.append(self._first[out] + subnet.in_port[link], self._first[link])].tobytes()
+
+    def _add_file(self, path: Path) -> None:
+        text = "\n" + text_of(path)
+        headings = list(_HEADING.finditer(text))
+        starts = [heading.start() for heading in headings] + [len(text)]
+        if len(self._rows(text[: starts[0]], Place(path, 0))) or not headings:
+            raise Place(path, 1).error("these rows belong to no node that is named by its GUID or LID")
+        line, bodies = text.count("\n", 0, starts[0]) + 1, dict[str, tuple[Ints, int]]()
+        for heading, end in zip(headings, starts[1:], strict=True):
+            check_time()
+            place, (guid, base, lid, own) = Place(path, line), heading.groups()
+            body = text[heading.end() : end]
+            body = body if own else body[body.find("\n") :] if "\n" in body else ""
+            # Most nodes have the same table as some other, which is then read only once.
+            if body not in bodies:
+                bodies[body] = self._rows(body, place), body.count("\n") + 1
+                if not len(bodies[body][0]) or body.count("#--") == 1:
+                    raise Place(path, line + body.rstrip().count("\n")).error("this table is cut short")
+            rows, length = bodies[body]
+            for node in self._named(guid or own, base or lid, place, by_port=bool(guid)):
+                self._store(node, rows, place)
+            line += length
+
+    def _named(self, guid: str | None, lid: str | None, place: Place, by_port: bool) -> list[int]:
+        subnet = self.subnet
+        if guid is None:
+            if (destination := self.addresses.at(np.array([int(lid or 0)]))[0]) == NONE:
+                raise subnet.disagreement(place, f"no port owns LID {lid}")
+            return [self.addresses.owner[destination]]
+        number = int(guid, 16)
+        nodes = (
+            [subnet.by_port_guid[number]]
+            if by_port and number in subnet.by_port_guid
+            else subnet.find(number, place)
+        )
+        for node in nodes if lid else ():
+            subnet.confirm_lid(node, int(lid or 0), place)
+        return nodes
+
+    def _rows(self, body: str, start: Place) -> Ints:
+        """For each row: its in port, its out port, the number of its map, and its line counted from the heading."""
+        rows = []
+        for offset, text in enumerate(map(str.strip, body.split("\n"))):
+            if match := _ROW.fullmatch(text):
+                number = self._read.get(match[3]) or self._number(
+                    match[3], Place(start.path, start.line + offset)
+                )
+                rows.append((int(match[1]), int(match[2]), number, offset))
+            elif _RECORD.match(text):
+                raise Place(start.path, start.line + offset).unreadable(text, "part of an SL-to-VL table")
+            else:
+                Place(start.path, start.line + offset).pass_over(text, Kind.LANES)
+        return np.array(rows, np.int64).reshape(-1, 4)
+
+    def _number(self, text: str, place: Place) -> int:
+        words = re.findall(r"[^\s|;,]+", text.lower())
+        if all(re.fullmatch(r"0x[0-9a-f]{2}", word) for word in words):
+            lanes = [int(digit, 16) for word in words for digit in word[2:]]
+        else:
+            lanes = [int(word) if re.fullmatch(r"[0-9]{1,2}", word) else UNKNOWN for word in words]
+        if len(lanes) != SLS or max(lanes) > DROP or text.count("|") not in (0, SLS + 1):
+            raise place.unreadable(text, f"{SLS} lanes from 0 to {DROP}")
+        self._read[text] = self._numbers.setdefault(tuple(lanes), len(self._numbers))
+        return self._read[text]
+
+    def _store(self, node: int, rows: Ints, place: Place) -> None:
+        subnet, start = self.subnet, self.subnet.links.start
+        own = np.arange(start[node], start[node + 1])
+        link_at = np.full(1000, NONE)
+        link_at[subnet.out_port[own]] = own
+        inward, outward, number, offset = rows.T
+        if node >= subnet.switches:
+            link_at[0], inward = own[0] if len(own) else NONE, inward * 0
+        cabled = (link_at[outward] != NONE) & (inward < self._width[node])
+        turn, number = self._first[link_at[outward[cabled]]] + inward[cabled], number[cabled]
+        before = self._map[turn]
+        self._map[turn] = number
+        if (clash := ((before != 0) & (before != number)) | (self._map[turn] != number)).any():
+            raise Place(place.path, place.line + offset[cabled][clash.argmax()]).error(
+                f"another row gives {subnet.names[node]} other lanes for these ports. The dumps disagree"
+            )
