@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from topocert.verify.limits import check_time
 from topocert.verify.links import Links
 
 
@@ -46,16 +45,27 @@ def hand_over(donor: int, acceptor: int, cap: int) -> tuple[int, int]:
     return donor - tasks, acceptor + tasks
 
 
+def stage(before: Sequence[int], start: Sequence[int], head: Sequence[int]) -> tuple[list[int], list[int]]:
+    """One stage of MDS: the loads afterwards, and the tasks that each link carried.
+
+    The links out of node u are numbered from `start[u]` up to `start[u + 1]`, and each leads to its `head`.
+    """
+    cap = cap_for(sum(before), len(before))
+    after = list(before)
+    carried = [0] * len(head)
+    for donor in range(len(before)):
+        if before[donor] > cap:
+            for link in range(start[donor], start[donor + 1]):
+                had, acceptor = after[donor], head[link]
+                after[donor], after[acceptor] = hand_over(had, after[acceptor], cap)
+                carried[link] = had - after[donor]
+    return after, carried
+
+
 def minimum_distance_schedule(links: Links, before: Sequence[int]) -> Schedule:
-    """One stage of MDS."""
-    loads, moves = list(before), []
-    cap = cap_for(sum(loads), len(loads))
-    start = links.start.tolist()
-    for donor in [node for node, load in enumerate(loads) if load > cap]:
-        check_time()
-        for acceptor in links.head[start[donor] : start[donor + 1]].tolist():
-            had = loads[donor]
-            loads[donor], loads[acceptor] = hand_over(had, loads[acceptor], cap)
-            if loads[donor] != had:
-                moves.append(Move(donor, acceptor, had - loads[donor]))
-    return Schedule(loads, moves)
+    # Views give Python's own integers, with no copy of the links.
+    start, tail, head = links.start.data, links.tail.data, links.head.data
+    loads, carried = stage(before, start, head)
+    return Schedule(
+        loads, [Move(tail[link], head[link], tasks) for link, tasks in enumerate(carried) if tasks]
+    )

@@ -5,6 +5,7 @@ A claim holds no verdict: its check runs each time. What is said about a refutat
 
 import inspect
 import itertools
+import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,14 +14,18 @@ from enum import StrEnum
 from types import ModuleType
 from typing import Any, TypeVar
 
+import numpy as np
+
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import OutOfTime, check_time
 from topocert.verify.network import is_integer
 from topocert.verify.result import Result, Verdict, conjunction
+from topocert.verify.theorem import Theorem
 
 F = TypeVar("F")
 Cases = Mapping[str, Iterable[Any]] | Iterable[Any]
 MAX_CASES = 10**7
+READING = "Our reading: "
 _NAME = re.compile(r"[a-z0-9][a-z0-9.-]*/[a-z0-9][a-z0-9.-]*")
 _REGISTER = "__topocert_claims__"
 
@@ -49,10 +54,11 @@ def equal(computed: Any, stated: Any) -> Result:
     values = {"computed": _plain(computed), "stated": _plain(stated)}
     if computed == stated:
         return Result("the computed value is the stated one", Verdict.HOLDS)
+    if isinstance(computed, Mapping) and isinstance(stated, Mapping) and computed.keys() == stated.keys():
+        wrong = [key for key in computed if computed[key] != stated[key]]
+        computed, stated = (" and ".join(f"{key} {row[key]}" for key in wrong) for row in (computed, stated))
     headline = f"computed {computed}, stated {stated}"
-    return Result(
-        headline, Verdict.REFUTED, facts=values, counterexample={"kind": "values", "values": values}
-    )
+    return Result(headline, Verdict.REFUTED, counterexample={"kind": "values", "values": values})
 
 
 def _plain(value: Any) -> Any:
@@ -85,7 +91,8 @@ class Check:
 
     def decide(self) -> Result:
         if self._ranges is None and self._listed is None:
-            result = _as_result(self.function())
+            is_statement = isinstance(self.function, Theorem | list | tuple)
+            result = _as_result(self.function if is_statement else self.function())
             # A check may narrow the words "this instance", but never the scope that a prover gave.
             named = self.scope and result.scope == Result.scope
             return replace(result, scope=self.scope) if self.scope and named else result
@@ -95,9 +102,7 @@ class Check:
         """The cases, smallest first, and their description."""
         if self._ranges is not None:
             ranges = self._ranges
-            count = 1
-            for values in ranges.values():
-                count *= len(values)
+            count = math.prod(map(len, ranges.values()))
             refuse_above(MAX_CASES, count, "the claim has {} cases", "Narrow it, or write a theorem.")
             rows = list(itertools.product(*ranges.values()))
             if all(all(map(is_integer, values)) for values in ranges.values()):
@@ -127,6 +132,12 @@ _TRUE = Result("it is true", Verdict.HOLDS)
 _FALSE = Result("it is false", Verdict.REFUTED, counterexample={"kind": "values", "values": {}})
 
 
+def _witness(refuted: Result) -> str:
+    """The counterexample in one line. A theorem's result has it first among its details."""
+    is_theorem = refuted.name is not None and refuted.details
+    return refuted.headline or (refuted.details[0] if is_theorem else refuted.claim)
+
+
 def _failure_at(case: dict[str, Any], result: Result) -> Result:
     at = ", ".join(f"{name} = {value}" for name, value in case.items())
     found = dict(result.counterexample or {"kind": "values", "values": {}})
@@ -134,7 +145,7 @@ def _failure_at(case: dict[str, Any], result: Result) -> Result:
         found["values"] = {**_plain(case), **found.get("values", {})}
     else:
         found["parameters"] = _plain(case)
-    why = "" if result is _FALSE else f": {result.headline or result.claim}"
+    why = "" if result is _FALSE else f": {_witness(result)}"
     return replace(result, counterexample=found, headline=f"at {at}{why}")
 
 
@@ -167,7 +178,9 @@ def _as_result(answer: Any) -> Result:
     """What a check returned. Nothing counts as true merely for being truthy."""
     if isinstance(answer, Result):
         return answer
-    if isinstance(answer, bool) or type(answer).__name__ in ("bool", "bool_"):
+    if isinstance(answer, Theorem):
+        return answer.prove()
+    if isinstance(answer, bool | np.bool_):
         return _TRUE if answer else _FALSE
     if not isinstance(answer, list | tuple | Iterator):
         raise InputError(f"it returned {answer!r}, not a Boolean, a Result, a theorem or a list of them")
@@ -238,15 +251,16 @@ class Claim:
 
     def _refuted(self, found: Result) -> Result:
         corrections = [replace(c.decide(), claim=c.statement, headline=None) for c in self.corrections]
-        witness = found.headline or found.claim
+        witness = _witness(found)
         facts: dict[str, Any] = {"flaw": Flaw(self.flaw).value, "witness": witness}
-        lines = [f"Counterexample: {witness}", *(f"  {line}" for line in found.details)]
+        lines = [f"Counterexample: {witness}", *(f"  {line}" for line in found.details if line != witness)]
         if self.if_refuted:
             facts["note"] = self.if_refuted
             lines.append(self.if_refuted)
         for correction in corrections:
             label = "Corrected" if correction else f"Proposed correction, {correction.verdict}"
             lines.append(f"{label} ({correction.scope}): {correction.claim}")
+            lines += [f"  Assumes: {assumption}" for assumption in correction.assumptions]
         if corrections:
             facts["corrections"] = [correction.to_dict() for correction in corrections]
         status = Status.DECIDED if all(corrections) else Status.UNDECIDED
@@ -255,7 +269,7 @@ class Claim:
     def _report(self, found: Result, status: Status, extra: Mapping[str, Any] | None = None) -> Result:
         # Nested, since they are about the claim, and the text shows only facts that are plain values.
         about = {"where": self.where, "status": status.value, **(extra or {})}
-        reading = (f"Our reading: {self.reading}",) if self.reading else ()
+        reading = (READING + self.reading,) if self.reading else ()
         return replace(
             found,
             name=self.name,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from topocert.formats.output import writing
+from topocert.formats.output import PathLike, writing
 from topocert.verify.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _STYLE: Any = {
 }
 
 
-def picture_format(path: str | Path) -> str:
+def picture_format(path: PathLike) -> str:
     """The format that a file name asks for. Call it before long work, to refuse a bad name at once."""
     suffix = Path(path).suffix.lower().removeprefix(".")
     if suffix not in _METADATA:
@@ -32,7 +32,7 @@ def picture_format(path: str | Path) -> str:
 
 
 @contextmanager
-def drawing(path: str | Path, width: float, height: float) -> Iterator["Figure"]:
+def drawing(path: PathLike, width: float, height: float) -> Iterator["Figure"]:
     """Yield a figure of that many inches, and save it at the end of the block.
 
     Dollar signs in text are not read as mathematics, so a logarithmic axis needs a plain tick formatter.

@@ -2,9 +2,8 @@
 
 import csv
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from topocert.formats.output import writing
+from topocert.formats.output import PathLike, writing
 from topocert.verify.result import printable
 
 Row = Sequence[object]
@@ -16,7 +15,7 @@ def _inert(value: object) -> object:
     return f"'{value}" if formula else value
 
 
-def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Row]) -> None:
+def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Row]) -> None:
     """Write the whole file or none of it. None is an empty cell."""
     with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)

@@ -1,0 +1,143 @@
+"""The Linear Crossed Cube, for all N: its links, its distance, its shortest routing and its diameter."""
+
+from dataclasses import replace
+from typing import Literal
+
+from topocert.algorithms.lcq import PORTS, diameter, distance, neighbour, shortest
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.result import Result
+from topocert.verify.routing import FunctionRouting
+from topocert.verify.theorem import assume, theorem, use
+
+BY_INDUCTION = (
+    "A count that is 0 only at the destination, that no link lowers by more than 1 and that each hop lowers "
+    "by 1 is the distance, by induction on the hops."
+)
+
+
+@theorem
+def links_are_the_papers(node: int, port: int, n: int) -> bool:
+    """The ports of node i lead to i + 2, i - 2, i + 3 and i - 3 (mod N), from N = 3 on."""
+    assume(n >= 3 and 0 <= node < n and 0 <= port < PORTS)
+    other = neighbour(node, port, n)
+    return 0 <= other < n and other - node - (2, -2, 3, -3)[port] in (-n, 0, n)
+
+
+@theorem
+def links_are_two_way(node: int, port: int, n: int) -> bool:
+    """Each link of LCQ(N) leads to a node, and that node has a link back."""
+    assume(0 <= node < n and 0 <= port < PORTS)
+    other = neighbour(node, port, n)
+    return 0 <= other < n and any(neighbour(other, back, n) == node for back in range(PORTS))
+
+
+def _turned(node: int, by: int, n: int) -> int:
+    return node + by if node + by < n else node + by - n
+
+
+@theorem
+def turning_keeps_links(node: int, port: int, by: int, n: int) -> bool:
+    """Adding a constant (mod N) keeps every link of LCQ(N), so that all nodes look the same."""
+    assume(0 <= node < n and 0 <= port < PORTS and 0 <= by < n)
+    return neighbour(_turned(node, by, n), port, n) == _turned(neighbour(node, port, n), by, n)
+
+
+@theorem
+def degree_is_four_from_seven_nodes(node: int, n: int) -> bool:
+    """A node of LCQ(N) has four distinct neighbours exactly when N >= 7."""
+    assume(0 <= node < n)
+    near = [node] + [neighbour(node, port, n) for port in range(PORTS)]
+    return all(near[i] != near[j] for i in range(PORTS + 1) for j in range(i)) == (n >= 7)
+
+
+@theorem
+def no_link_beats_the_distance(node: int, dst: int, port: int, n: int) -> bool:
+    """The distance in LCQ(N) is 0 only at the destination, and no link lowers it by more than 1."""
+    assume(0 <= node < n and 0 <= dst < n and 0 <= port < PORTS)
+    hops = distance(node, dst, n)
+    return (
+        hops >= 0 and (hops == 0) == (node == dst) and distance(neighbour(node, port, n), dst, n) >= hops - 1
+    )
+
+
+@theorem(written=[BY_INDUCTION])
+def routing_is_shortest(node: int, dst: int, n: int) -> bool:
+    """Each hop of the routing on LCQ(N) takes a link and lowers the distance by 1, so routes are shortest."""
+    assume(0 <= node < n and 0 <= dst < n and node != dst)
+    for port in range(PORTS):
+        use(no_link_beats_the_distance, node, dst, port, n)
+    step = shortest(node, dst, n)
+    linked = any(neighbour(node, port, n) == step for port in range(PORTS))
+    return linked and distance(step, dst, n) == distance(node, dst, n) - 1
+
+
+@theorem
+def ties_go_to_the_first_neighbour(node: int, dst: int, port: int, n: int) -> bool:
+    """Of the neighbours that are nearer to the destination, the routing on LCQ(N) takes the least."""
+    assume(0 <= node < n and 0 <= dst < n and 0 <= port < PORTS)
+    other = neighbour(node, port, n)
+    return distance(other, dst, n) >= distance(node, dst, n) or shortest(node, dst, n) <= other
+
+
+def farthest_from_zero(n: int) -> int:
+    return 1 if 5 <= n <= 7 else n // 2
+
+
+@theorem
+def diameter_is_the_greatest_distance(node: int, dst: int, n: int) -> bool:
+    """No distance in LCQ(N) passes the diameter, and some distance reaches it."""
+    assume(0 <= node < n and 0 <= dst < n)
+    use(routing_is_shortest, node, dst, n)
+    farthest = farthest_from_zero(n)
+    return distance(node, dst, n) <= diameter(n) == distance(0, farthest, n) and 0 <= farthest < n
+
+
+@theorem
+def diameter_formula(n: int) -> bool:
+    """The diameter of LCQ(N) is (N + 4) // 6, except that it is 2 for N = 5, 6 and 7."""
+    assume(n >= 1)
+    use(diameter_is_the_greatest_distance, 0, 0, n)
+    return diameter(n) == 2 if n in (5, 6, 7) else 0 <= n + 4 - 6 * diameter(n) < 6
+
+
+@theorem
+def diameter_outgrows_the_root(n: int) -> bool:
+    """From N = 38 on, the diameter of LCQ(N) is above the square root of N."""
+    assume(n >= 38)
+    use(diameter_is_the_greatest_distance, 0, 0, n)
+    return diameter(n) > 0 and diameter(n) * diameter(n) > n
+
+
+def certify_routing(
+    routing: FunctionRouting, claim: Literal["paths", "minimal", "deadlock"], half_duplex: bool = False
+) -> Result | None:
+    """Prove that these very functions route by shortest paths. Our distance serves only as a witness."""
+    network = routing.network
+    if claim == "deadlock" or routing.arguments != ("node", "dst") or not isinstance(network, FormulaNetwork):
+        return None
+    route, cross, is_node = routing.function, network.neighbour, network.numbering.is_node
+    n, ports = network.size, network.ports
+    if n < 2 or network.numbering.length is not None:
+        return None
+    most, farthest = diameter(n), farthest_from_zero(n)
+
+    @theorem(written=[BY_INDUCTION])
+    def every_route_is_shortest(node: int, dst: int) -> bool:
+        assume(is_node(node) and is_node(dst) and node != dst)
+        hops, step = distance(node, dst, n), route(node=node, dst=dst)
+        near = [cross(node, port) for port in range(ports)]
+        assert distance(dst, dst, n) == 0 and 1 <= hops <= most
+        assert is_node(0) and is_node(farthest) and distance(0, farthest, n) == most
+        assert all(is_node(other) and distance(other, dst, n) >= hops - 1 for other in near)
+        return step in near and distance(step, dst, n) == hops - 1
+
+    if not (proof := every_route_is_shortest.prove()):
+        return None
+    delivers = f"{routing.name} routing on {network.name} delivers every packet"
+    return replace(
+        proof,
+        claim=delivers + " by a shortest route" * (claim == "minimal"),
+        name=None,
+        scope="this instance",
+        facts={"pairs": n * (n - 1), "max_hops": most, "minimal": True},
+    )

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from topocert.proofs.claim import Check, Claim, Flaw, equal
+from topocert.verify.errors import InputError
+from topocert.verify.limits import OutOfTime
+from topocert.verify.result import Result, Verdict
+
+NOTE = "a note for the refutation"
+GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")
+
+
+def claim_of(function, over=None, scope=None, **about):
+    check = Check("it is so", function, over, scope)
+    return Claim("paper/it", "Theorem 1", "it is so", check, flaw=Flaw.MISPRINT, if_refuted=NOTE, **about)
+
+
+def status(result):
+    return result.facts["audit"]["status"]
+
+
+def out_of_time():
+    raise OutOfTime
+
+
+def test_the_smallest_failure_is_found():
+    result = claim_of(lambda a, b: a < 2 and b < 7, {"a": range(9), "b": range(9, -1, -1)}).decide()
+    assert result.counterexample == {"kind": "values", "values": {"a": 2, "b": 0}}
+    assert NOTE in str(result)
+    assert (result.facts["audit"]["flaw"], status(result)) == ("misprint", "decided")
+
+
+def test_listed_cases_are_taken_in_order_and_can_be_decided_twice():
+    claim = claim_of(lambda m, n: equal(m * n, m + n), iter([(2, 2), (5, 5), (1, 1)]))
+    for _ in range(2):
+        assert claim.decide().counterexample["values"] == {"m": 5, "n": 5, "computed": 25, "stated": 10}
+
+
+def test_a_verdict_over_a_range_says_so():
+    result = claim_of(lambda n: np.int64(n) < 9, {"n": range(1, 9)}).decide()
+    assert (result.verdict, result.scope, result.facts["cases"]) == ("holds", "n = 1..8", 8)
+
+
+def test_a_stated_scope_never_widens_a_checks_own():
+    narrow = Result("x", Verdict.HOLDS, scope="n <= 64", assumptions=("an argument",))
+    result = claim_of(lambda: narrow, scope="all n", reading="ours").decide()
+    assert (result.scope, result.assumptions) == ("n <= 64", ("Our reading: ours", "an argument"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict", "state"),
+    [
+        (claim_of(lambda: True), "holds", "decided"),
+        (claim_of(lambda: GAVE_UP), "unknown", "undecided"),
+        (claim_of(lambda: [True, GAVE_UP]), "unknown", "undecided"),
+        (claim_of(lambda n: GAVE_UP if n == 1 else True, range(3)), "unknown", "undecided"),
+        (claim_of(out_of_time), "unknown", "undecided"),
+        (claim_of(lambda: True, statistical=True), "unknown", "statistical"),
+        (claim_of(lambda: False, statistical=True), "unknown", "statistical"),
+    ],
+)
+def test_words_for_a_refutation_show_on_no_other_verdict(claim, verdict, state):
+    claim.corrected("the correction")(lambda: True)
+    result = claim.decide()
+    assert (result.verdict, status(result), result.counterexample) == (verdict, state, None)
+    assert result or result.reason
+    assert not any(words in str(result) + result.to_json() for words in (NOTE, "misprint", "the correction"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "state"), [(True, "decided"), (False, "undecided"), (GAVE_UP, "undecided")]
+)
+def test_a_correction_is_checked(answer, state):
+    claim = claim_of(lambda: iter([True, False]))
+    claim.corrected("the correction")(lambda: answer)
+    result = claim.decide()
+    assert (result.verdict, status(result)) == ("refuted", state)
+    assert ("Corrected" in str(result)) == (answer is True)
+
+
+@pytest.mark.parametrize("answer", [None, 1, "yes", [], [True, 1], (True, "why"), np.array([True])])
+def test_nothing_holds_for_being_truthy_or_empty(answer):
+    with pytest.raises(InputError):
+        claim_of(lambda: answer).decide()
+
+
+def test_an_empty_range_is_an_error():
+    with pytest.raises(InputError, match="no case"):
+        claim_of(lambda n: True, {"n": range(5, 5)}).decide()

@@ -1,0 +1,132 @@
+import json
+import multiprocessing
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import topocert
+from topocert.algorithms import lcq
+from topocert.verify.errors import InputError
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "my_paper.py"
+TRUE = '@claim("p/true", "page 1", "it is true")\ndef check():\n    print("noise")\n    return True\n'
+
+
+@pytest.fixture
+def paper(tmp_path):
+    def write(*parts):
+        path = tmp_path / "paper.py"
+        imports = "import os, time\nfrom topocert import Result, Verdict, claim, untestable\n"
+        path.write_text('"""A paper."""\n' + imports + "".join(parts), encoding="utf-8")
+        return path
+
+    return write
+
+
+def faulty(body):
+    return f'@claim("p/faulty", "page 2", "it is faulty")\ndef check():\n    {body}\n'
+
+
+def outcomes(audit):
+    return {each.name: (each.verdict.value, each.facts["audit"]["status"]) for each in audit.results}
+
+
+def test_the_lcq_paper():
+    audit = topocert.audit("LCQ")
+    found = {each.name.removeprefix("lcq/"): each for each in audit.results}
+    assert audit
+    assert {name for name, each in found.items() if each.verdict == "refuted"} == {
+        *("linear-growth", "table-1-degrees", "degree", "diameter", "cost", "table-2-crossed-cube"),
+        *("star-cube-symmetry", "smaller-diameter", "mds-balances", "lif-in-text-and-table"),
+    }
+    assert found["table-1-diameters"]
+    assert found["diameter"].counterexample["values"] == {"n": 9, "computed": 2, "stated": 3}
+    assert found["mds-balances"].counterexample["values"]["loads"] == [4, 0, 0, 0, 0]
+    assert found["table-3-ranking"].verdict == found["lowest-imbalance"].verdict == "unknown"
+    assert "workload" in found["table-3-ranking"].reason
+
+
+def test_a_verdict_is_computed_from_the_running_code(monkeypatch):
+    monkeypatch.setattr(lcq, "PORTS", 2)
+    monkeypatch.setattr(lcq, "neighbour", lambda node, port, n: (node + 1 - 2 * port) % n)
+    assert topocert.audit("lcq/table-1-diameters").results[0].verdict == "refuted"
+
+
+def test_the_example():
+    lines = []
+    audit = topocert.audit(EXAMPLE, on_result=lines.append)
+    assert audit
+    assert [each.verdict for each in audit.results] == ["refuted", "holds", "holds", "unknown"]
+    assert any("misprint: at n = 6" in line for line in lines)
+    assert "n = 6" not in str(audit)
+    assert "The proof rounds up" in str(topocert.audit(f"{EXAMPLE}:chords/diameter"))
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("return 1 // 0", "ZeroDivisionError in paper.py, line 6"),
+        ("raise SystemExit(0)", "SystemExit"),
+        ("os._exit(0)", "ended its process"),
+        ("pass", "returned None"),
+        ("return Result('x', Verdict.HOLDS, facts={'set': {1}})", "JSON"),
+        ("return Result('x', Verdict.UNKNOWN, reason='too hard')", "too hard"),
+    ],
+)
+def test_a_faulty_claim_is_undecided_and_spoils_no_other(paper, body, cause):
+    audit = topocert.audit(paper(faulty(body), TRUE), jobs=1)
+    assert audit.verdict == "unknown"
+    assert outcomes(audit) == {"p/faulty": ("unknown", "undecided"), "p/true": ("holds", "decided")}
+    assert cause in audit.results[0].reason
+
+
+def test_a_claim_that_never_ends_is_stopped(paper):
+    audit = topocert.audit(paper(faulty("time.sleep(600)")), timeout=0.3)
+    assert (audit.verdict, audit.results[0].reason) == ("unknown", "The time limit passed.")
+    assert not multiprocessing.active_children()
+
+
+def test_a_row_is_shown_before_later_claims_end(paper, tmp_path):
+    shown = tmp_path / "shown"
+    waits = faulty(f"while not os.path.exists({str(shown)!r}): time.sleep(0.01)\n    return True")
+    assert topocert.audit(
+        paper(TRUE, waits), timeout=60, on_result=lambda s: "it is true" in s and shown.touch()
+    )
+
+
+def test_a_users_words_cannot_drive_the_terminal(paper):
+    lines = []
+    topocert.audit(
+        paper(TRUE, r'untestable("p/x", "\x1b[2J", "a\nHOLDS", reason="\x07")'), on_result=lines.append
+    )
+    assert all(line.isprintable() and not line.startswith("HOLDS") for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("", "declares no claim"),
+        (TRUE + TRUE, "two claims are named p/true"),
+        (TRUE.replace("p/true", "True"), "paper/claim"),
+    ],
+)
+def test_a_bad_paper_is_refused(paper, source, cause):
+    with pytest.raises(InputError, match=cause):
+        topocert.audit(paper(source))
+
+
+def test_an_unknown_name_gets_the_nearest():
+    with pytest.raises(InputError, match="Did you mean lcq/diameter"):
+        topocert.audit("lcq/diametre")
+
+
+def test_the_command_line(paper):
+    path = paper(TRUE, faulty("return False"), 'untestable("p/vague", "page 3", "it is vague", reason="why")')
+    run = subprocess.run(
+        [sys.executable, "-m", "topocert", "audit", path, "--json"], capture_output=True, text=True
+    )
+    assert run.returncode == 0
+    assert [each["verdict"] for each in json.loads(run.stdout)["results"]] == ["holds", "refuted", "unknown"]
+    assert "it is vague" in run.stderr

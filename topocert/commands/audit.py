@@ -1,0 +1,158 @@
+"""Decide every claim of the papers that topocert implements, or of the user's own."""
+
+import difflib
+import importlib
+import pkgutil
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from functools import partial
+from types import ModuleType
+from typing import NamedTuple
+
+from topocert.formats.audit_table import LEGEND, AuditTable, outcome
+from topocert.formats.output import PathLike
+from topocert.formats.user_code import load_module
+from topocert.proofs import claims as library
+from topocert.proofs.claim import Claim, Status, claims_in
+from topocert.verify.errors import InputError
+from topocert.verify.limits import time_limit
+from topocert.verify.result import Result, Verdict, printable
+from topocert.verify.threads import workers
+from topocert.workers import Failure, in_processes
+
+
+class Paper(NamedTuple):
+    name: str
+    citation: str
+    claims: list[Claim]
+
+
+def audit(
+    paper: PathLike | None = None,
+    /,
+    *,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    on_result: Callable[[str], None] | None = None,
+) -> Result:
+    """Decide the claims of the five papers, or of your own, each on the spot.
+
+    The audit holds when every claim that can be tested has a verdict, even if some are refuted.
+
+    Args:
+        paper: hex-cell, crossed-cube, kms, hypercycles or lcq; one claim, such as lcq/diameter, to see it in
+            full; or FILE.py with claims of your own, or FILE.py:CLAIM. All five papers by default.
+        jobs: Processes to use. One for each core by default.
+        timeout: Seconds for the whole audit. Claims that are left then are undecided.
+        on_result: Is given each line of the table as soon as it is known, in place of the result's text.
+    """
+    table: list[str] = []
+    show, results = on_result or table.append, []
+    with time_limit(timeout):
+        papers = _select(None if paper is None else str(paper))
+        claims = [claim for each in papers for claim in each.claims]
+        with closing(_decide_all(claims, workers(jobs))) as decided:
+            for each in papers:
+                show(printable(f"{each.name}: {each.citation}" if each.citation else each.name))
+                layout = AuditTable([claim.name for claim in each.claims])
+                for _, result in zip(each.claims, decided, strict=False):
+                    results.append(result)
+                    for line in layout.rows(result) if len(claims) > 1 else str(result).split("\n"):
+                        show(line)
+                show("")
+    if len(claims) > 1:
+        show(LEGEND)
+        show(f"To see one claim in full, name it: {_example(paper, results)}")
+    return _summary(results, table)
+
+
+def _example(paper: PathLike | None, results: list[Result]) -> str:
+    name = next((result for result in results if result.verdict is Verdict.REFUTED), results[0]).name
+    return printable(f"topocert audit {paper}:{name}" if _split(str(paper))[0] else f"topocert audit {name}")
+
+
+def _decide(claim: Claim) -> Result:
+    result = claim.decide()
+    result.to_json()  # Facts that JSON cannot hold are this claim's fault, and must not spoil the others.
+    return result
+
+
+def _decide_all(claims: list[Claim], jobs: int) -> Generator[Result, None, None]:
+    with closing(in_processes([partial(_decide, claim) for claim in claims], jobs)) as values:
+        for claim, value in zip(claims, values, strict=True):
+            yield claim.undecided(value.reason) if isinstance(value, Failure) else value
+
+
+def _summary(results: list[Result], table: list[str]) -> Result:
+    counts = Counter(map(outcome, results))
+    undecided = [result.name or "" for result in results if outcome(result) == Status.UNDECIDED]
+    kinds = [Verdict.HOLDS, Verdict.REFUTED, Status.UNTESTABLE, Status.STATISTICAL, Status.UNDECIDED]
+    tally = ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
+    tally = tally if counts[Verdict.HOLDS] == 1 else tally.replace("holds", "hold")
+    return Result(
+        "every claim that can be tested has a verdict",
+        Verdict.UNKNOWN if undecided else Verdict.HOLDS,
+        scope="each claim states its own",
+        method="audit",
+        facts={"claims": len(results), "outcomes": {kind.value: counts[kind] for kind in kinds}},
+        reason=f"Undecided: {', '.join(undecided)}" if undecided else None,
+        results=tuple(results),
+        headline=f"the audit is {'incomplete' if undecided else 'complete'}: {tally}",
+        details=(*table, "This verdict is on the audit, not on the papers."),
+    )
+
+
+def _split(subject: str) -> tuple[str | None, str | None]:
+    """The user's file, if one is named, and the paper or claim that is wanted, if not all are."""
+    if subject.lower().endswith(".py"):
+        return subject, None
+    file, colon, wanted = subject.rpartition(":")
+    return (file, wanted) if colon and file.lower().endswith(".py") else (None, subject)
+
+
+def _select(subject: str | None) -> list[Paper]:
+    file, wanted = (None, None) if subject is None else _split(subject)
+    papers = _papers([load_module(file)] if file else _library(wanted))
+    if not papers:
+        raise InputError(f"{file} declares no claim: mark each check with @claim, as in docs/audit.md")
+    if wanted is None:
+        return papers
+    choices = {paper.name: paper for paper in papers}
+    choices |= {claim.name: paper._replace(claims=[claim]) for paper in papers for claim in paper.claims}
+    key = _normal(wanted)
+    if key not in choices:
+        near = [name for name in choices if name.endswith(f"/{key}")] or difflib.get_close_matches(
+            key, choices, 1
+        )
+        listed = ", ".join(paper.name for paper in papers)
+        hint = f"Did you mean {' or '.join(near)}?" if near else f"Name one of {listed}, or a .py file."
+        raise InputError(f"there is no paper or claim '{wanted}'. {hint}")
+    return [choices[key]]
+
+
+def _normal(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
+def _library(wanted: str | None) -> list[ModuleType]:
+    """A paper's modules start with its name, so the others need not be imported."""
+    names = [module.name for module in pkgutil.iter_modules(library.__path__)]
+    paper = _normal(wanted or "").partition("/")[0]
+    its_own = (
+        [name for name in names if _normal(name).startswith(paper)] if paper in map(_normal, names) else []
+    )
+    return [importlib.import_module(f"{library.__name__}.{name}") for name in its_own or names]
+
+
+def _papers(modules: Iterable[ModuleType]) -> list[Paper]:
+    papers: dict[str, Paper] = {}
+    seen: dict[str, Claim] = {}
+    for module in modules:
+        citation = (module.__doc__ or "").strip().partition("\n")[0]
+        for claim in claims_in(module):
+            if claim.name not in seen:
+                papers.setdefault(claim.paper, Paper(claim.paper, citation, [])).claims.append(claim)
+            if seen.setdefault(claim.name, claim) is not claim:
+                raise InputError(f"two claims are named {claim.name}")
+    return list(papers.values())

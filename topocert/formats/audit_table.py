@@ -1,0 +1,66 @@
+"""The table that an audit prints: a row for each claim, and under it what went wrong or is missing."""
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+
+from topocert.proofs.claim import READING, Status
+from topocert.verify.result import Result, Verdict, printable
+
+LEGEND = "* rests on our reading of the paper.  † has assumptions.  [..] is the scope of the verdict."
+_VERDICT_WIDTH = max(map(len, Status))
+_MAX_NAME_WIDTH = 26
+_MAX_NOTE = 240
+
+
+def outcome(result: Result) -> str:
+    """The verdict, or else why there is none."""
+    status: str = result.facts["audit"]["status"]
+    return result.verdict.value if status == Status.DECIDED else status
+
+
+def _notes(result: Result) -> list[str]:
+    about = result.facts["audit"]
+    if result.verdict is not Verdict.REFUTED:
+        return [result.reason] if result.reason and not result else []
+    notes = [f"{about['flaw']}: {about['witness']}"]
+    for correction in about.get("corrections", ()):
+        verdict = correction["verdict"]
+        label = "corrected" if verdict == Verdict.HOLDS else f"proposed correction is {verdict}"
+        mark = "†" if correction["assumptions"] else ""
+        notes.append(f"{label}: {correction['claim']}{mark} [{correction['scope']}]")
+    return notes
+
+
+class AuditTable:
+    """Lays out one paper's rows before their verdicts are known, so that they can be printed as they come."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._name_width = min(max(len(name.partition("/")[2]) for name in names), _MAX_NAME_WIDTH)
+        self._margin = _VERDICT_WIDTH + self._name_width + 4
+        self._width = max(min(shutil.get_terminal_size((140, 0)).columns, 160), self._margin + 36)
+
+    def rows(self, result: Result) -> list[str]:
+        word = outcome(result)
+        word = word.upper() if word in (Verdict.REFUTED, Status.UNDECIDED) else word
+        readings = [line.startswith(READING) for line in result.assumptions]
+        marks = "*" * any(readings) + "†" * (not all(readings))
+        scope = f" [{result.scope}]" if result and result.scope != Result.scope else ""
+        name = (result.name or "").partition("/")[2]
+        start = f"  {word:{_VERDICT_WIDTH}} {name:{self._name_width}} "
+        lines = self._wrapped(f"{result.facts['audit']['where']}: {result.claim}{marks}{scope}", start)
+        for note in _notes(result):
+            lines += self._wrapped(
+                textwrap.shorten(note, _MAX_NOTE, placeholder=" …"), " " * self._margin + "→ "
+            )
+        return lines
+
+    def _wrapped(self, text: str, start: str) -> list[str]:
+        hanging = " " * (self._margin + 2)
+        return textwrap.wrap(
+            printable(text),
+            self._width,
+            initial_indent=start,
+            subsequent_indent=hanging,
+            break_on_hyphens=False,
+        )
