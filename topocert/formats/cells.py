@@ -1,0 +1,234 @@
+"""Rows of cells as people save them, read into arrays: each distinct text is looked at only once."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, islice
+from pathlib import Path
+
+import numpy as np
+
+from topocert.formats.text import bad_line, quoted, refuse_large
+from topocert.verify.errors import InputError
+from topocert.verify.limits import check_time
+from topocert.verify.links import Flags, Ints
+
+SEPARATORS = (",", ";", "\t", "|", " ")
+"""A space stands for any run of spaces and tabs."""
+MAX_TITLE_LINES = 100
+MAX_TABLE_BYTES = 2**29
+_BATCH = 512
+"""Rows. So few die young, which spares the garbage collector."""
+
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_BARE_TUPLE = re.compile(r"(?<![^\s,])[(\[] *\d+(?: *, *\d+)+ *[)\]](?![^\s,])")
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    path: Path
+    texts: list[str]
+    """Every distinct text. The first is the empty one."""
+    codes: Ints
+    """For each row and column, the place of its cell in `texts`."""
+    lines: Ints
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Flags | slice) -> "Cells":
+        return Cells(self.path, self.texts, self.codes[rows], self.lines[rows])
+
+    def text(self, row: int, column: int) -> str:
+        return self.texts[self.codes[row, column]]
+
+    def error(self, row: int, what: str) -> InputError:
+        return bad_line(self.path, int(self.lines[row]), what)
+
+    def refuse(self, wrong: Flags, what: Callable[[int], str]) -> None:
+        """Complain about the first wrong row, if there is one."""
+        if wrong.any():
+            row = int(wrong.argmax())
+            raise self.error(row, what(row))
+
+    def read(self, column: int, convert: Callable[[str], int], dtype: type = np.int64) -> Ints:
+        """A column, with each distinct text converted once."""
+        codes = self.codes[:, column]
+        used = np.flatnonzero(np.bincount(codes))
+        values: Ints = np.zeros(len(self.texts), dtype)
+        values[used] = [convert(self.texts[code]) for code in used.tolist()]
+        return values[codes]
+
+
+def _reader(text: str, separator: str) -> "csv._reader":
+    if separator == " ":
+        text = text.replace("\t", " ")
+    if separator in ", " and '"' not in text and ("(" in text or "[" in text):
+        text = _BARE_TUPLE.sub(r'"\g<0>"', text)
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line, up to the last that is not blank."""
+    try:
+        cells = [cell.strip() for cell in next(_reader(line, separator), [])]
+    except csv.Error:
+        return []
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def first_lines(text: str) -> Iterator[tuple[int, int, str]]:
+    """The number, the offset and the text of the lines among which a header is looked for."""
+    line, end = 1, 0
+    for match in islice(re.finditer(r".+", text), MAX_TITLE_LINES):
+        line, end = line + match.start() - end, match.end()
+        yield line, match.start(), match[0][:10_000]
+
+
+def split_cells(path: Path, text: str, line: int, separator: str, least: int, width: int) -> Cells:
+    """The rows of a text that starts on `line`. Each has `least` to `width` cells; blank ones are left out."""
+    refuse_large(path, len(text), MAX_TABLE_BYTES)
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    numbers[""]
+    # A quote that is never closed would swallow this last, empty row.
+    reader, codes, lines = _reader(text + "\n\n", separator), [], []
+    while True:
+        check_time()
+        first = line + reader.line_num
+        try:
+            rows = list(islice(reader, _BATCH))
+        except csv.Error as error:
+            raise bad_line(path, line + reader.line_num - 1, f"{error}. Is a quote left open?") from error
+        if not rows:
+            break
+        starts, unclosed = np.arange(first, first + len(rows)), bool(rows[-1])
+        if line + reader.line_num != first + len(rows):
+            starts[1:] += np.cumsum(["".join(row).count("\n") for row in rows[:-1]], dtype=np.int64)
+        if unclosed and len(rows) < _BATCH:
+            raise bad_line(path, starts[-1], "a quote is opened and never closed")
+        if set(map(len, rows)) != {width}:
+            rows = [_fitted(path, at, row, least, width) for at, row in zip(starts, rows, strict=True)]
+        cells = map(numbers.__getitem__, chain.from_iterable(rows))
+        codes.append(np.fromiter(cells, np.int32, len(rows) * width))
+        lines.append(starts)
+    if unclosed:
+        raise bad_line(path, lines[-1][-1], "a quote is opened and never closed")
+    texts, table = list(numbers), np.concatenate(codes).reshape(-1, width)
+    if any(map(str.isspace, texts)):
+        table[np.array([text.isspace() for text in texts])[table]] = 0
+    return Cells(path, texts, table, np.concatenate(lines)).take(table.any(axis=1))
+
+
+def _fitted(path: Path, line: int, row: list[str], least: int, width: int) -> list[str]:
+    if "".join(row[width:]).strip():
+        raise bad_line(
+            path, line, f"more than {width} cells. Put quotes round a name that has the separator in it"
+        )
+    if len(row) < least and "".join(row).strip():
+        raise bad_line(path, line, f"only {len(row)} of {least} cells, after {quoted(row[-1])}")
+    return row[:width] + [""] * (width - len(row))
+
+
+def heading(text: str) -> str:
+    """A column's name, whatever its case and punctuation."""
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+Headings = Mapping[str, Sequence[str]]
+"""For each column, the other names that it goes by."""
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    end: int
+    """The offset at which the rows start."""
+    separator: str
+    cells: list[str]
+    columns: dict[str, int]
+
+    @property
+    def others(self) -> list[int]:
+        """The columns that are not known."""
+        return [place for place in range(len(self.cells)) if place not in self.columns.values()]
+
+    def rows(self, path: Path, text: str) -> Cells:
+        least = max(self.columns.values()) + 1
+        cells = split_cells(path, text[self.end :], self.line, self.separator, least, len(self.cells))
+        if self.end and all(self.cells[place] in cells.texts for place in self.columns.values()):
+            # Files that were joined repeat their header.
+            repeated = [cells.codes[:, p] == cells.texts.index(self.cells[p]) for p in self.columns.values()]
+            return cells.take(~np.logical_and.reduce(repeated))
+        return cells
+
+    def refuse_rows_above(
+        self, path: Path, text: str, places: Sequence[int], is_name: Callable[[str], bool]
+    ) -> None:
+        """A sorted sheet may have its header in the middle. What is above it must not pass for a title."""
+        for line, _, content in first_lines(text[: self.end]):
+            cells = split_line(content, self.separator)
+            if line < self.line and len(cells) > max(places) and all(is_name(cells[p]) for p in places):
+                raise bad_line(path, line, f"this row is above the header, which is on line {self.line}")
+
+
+def find_header(path: Path, text: str, headings: Headings, required: Sequence[str]) -> Header | None:
+    known = {heading(word): name for name, words in headings.items() for word in (name, *words)}
+    for line, offset, content in first_lines(text):
+        for separator in SEPARATORS:
+            cells = split_line(content, separator)
+            names = [known.get(heading(cell)) for cell in cells]
+            # A sentence may hold the same words, and tabs may only be there to align.
+            stray = (separator == " " and names[:1] == [None]) or (separator == "\t" and "" in cells[1:])
+            if stray or not set(required) <= set(names):
+                continue
+            columns = {name: place for place, name in enumerate(names) if name}
+            for place, name in enumerate(names):
+                if name and columns[name] != place:
+                    both = f"{quoted(cells[place])} and {quoted(cells[columns[name]])}"
+                    raise bad_line(path, line, f"the columns {both} both give {name}")
+            return Header(line, offset + len(content), separator, cells, columns)
+    return None
+
+
+def read_rows(
+    path: Path,
+    text: str,
+    headings: Headings,
+    required: Sequence[Sequence[str]],
+    is_name: Callable[[str], bool],
+) -> tuple[Header, Cells]:
+    """The rows under a header that has one of the `required` sets of columns.
+
+    `is_name` tells data from titles and comments. Two required columns need no header.
+    """
+    if "#" in text:
+        text = _COMMENT.sub(lambda line: _unless_comment(line[0], is_name), text)
+    header = next(filter(None, (find_header(path, text, headings, names) for names in required)), None)
+    if header:
+        places = [header.columns[name] for name in headings if name in header.columns][:2]
+        header.refuse_rows_above(path, text, places, is_name)
+    else:
+        header = _headless(path, text, required[0], is_name)
+    rows = header.rows(path, text)
+    if not len(rows):
+        raise bad_line(path, header.line, "there are no rows under the header")
+    return header, rows
+
+
+def _unless_comment(line: str, is_name: Callable[[str], bool]) -> str:
+    firsts = (cell for separator in SEPARATORS for cell in split_line(line, separator)[:1])
+    return line if any(map(is_name, firsts)) else ""
+
+
+def _headless(path: Path, text: str, names: Sequence[str], is_name: Callable[[str], bool]) -> Header:
+    line, content = next(((n, c) for n, _, c in first_lines(text) if c.strip(" \t,;")), (1, ""))
+    for separator in reversed(SEPARATORS):
+        cells = split_line(content, separator)
+        if len(cells) == len(names) == 2 and all(map(is_name, cells)):
+            return Header(1, 0, separator, list(names), {name: place for place, name in enumerate(names)})
+    raise bad_line(path, line, f"expected a header with the columns {','.join(names)}, not {quoted(content)}")

@@ -1,0 +1,167 @@
+"""Graphviz's DOT language, as far as it gives nodes and links.
+
+networkx's reader is not used: it loses the links inside subgraphs, and takes a port for part of a name.
+"""
+
+import re
+from itertools import pairwise, product
+from pathlib import Path
+from typing import TextIO
+
+from topocert.formats.graph_files import MAX_MARKUP_BYTES, Listing
+from topocert.formats.node_names import require_distinct, written
+from topocert.formats.text import bad_line, line_at, quoted, refuse_large
+from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.network import ListedNetwork, Network
+
+MAX_DEPTH = 100
+MAX_DOT_LINKS = 2**24
+
+_TOKEN = re.compile(
+    r"""(?:\s+|//.*|\#.*|/\*(?s:.*?)\*/)*+
+    (?: (?P<word>[^\W\d][\w\x80-\U0010ffff]*|[^\0-\x7f][\w\x80-\U0010ffff]*|-?(?:\d+\.?\d*|\.\d+)(?![\w.]))
+      | "(?P<string>(?:[^"\\]|\\(?s:.))*+)"
+      | (?P<mark>--|->|[][{};,=:+<]|\Z)
+      | (?P<stray>\S+))""",
+    re.VERBOSE,
+)
+_KEYWORDS = {"strict", "graph", "digraph", "subgraph", "node", "edge"}
+_NAME, _END = "a name", "the end of the file"
+
+
+class _Parser:
+    def __init__(self, path: Path, text: str) -> None:
+        self.path, self.text, self.listing = path, text, Listing(path)
+        self.subgraphs: dict[str, dict[int, None]] = {}
+        self.kind = self.value = self.arrow = ""
+        self.start = self.end = self.count = 0
+        self.advance()
+
+    def error(self, what: str) -> InputError:
+        return bad_line(self.path, line_at(self.text, min(self.start, len(self.text.rstrip()))), what)
+
+    def advance(self) -> None:
+        token = _TOKEN.match(self.text, self.end)
+        assert token and token.lastgroup
+        group = token.lastgroup
+        self.value, self.start, self.end = token[group], token.start(group), token.end()
+        if group == "string":
+            self.kind = _NAME
+            self.value = re.sub(r"(?s)\\(.)", lambda m: {'"': '"', "\n": ""}.get(m[1], m[0]), self.value)
+        elif group == "word":
+            self.kind = self.value.lower() if self.value.lower() in _KEYWORDS else _NAME
+        elif group == "stray":
+            raise self.error(f"cannot read {quoted(self.value)}. Is a quote missing?")
+        elif self.value == "<":
+            self.html()
+        else:
+            self.kind = self.value or _END
+
+    def html(self) -> None:
+        depth = 0
+        for bracket in re.compile("[<>]").finditer(self.text, self.start):
+            if not (depth := depth + (1 if bracket[0] == "<" else -1)):
+                self.kind, self.value, self.end = _NAME, self.text[self.end : bracket.start()], bracket.end()
+                return
+        raise self.error("a < is never closed")
+
+    def accept(self, kind: str) -> bool:
+        if found := self.kind == kind:
+            self.advance()
+        return found
+
+    def expect(self, kind: str) -> str:
+        value = self.value
+        if not self.accept(kind):
+            raise self.error(f"expected {kind}, not {_END if self.kind == _END else quoted(value)}")
+        return value
+
+    def name(self) -> str:
+        name = self.expect(_NAME)
+        while self.accept("+"):
+            name += self.expect(_NAME)
+        return name
+
+    def graph(self) -> ListedNetwork:
+        strict = self.accept("strict")
+        self.arrow = "->" if self.kind == "digraph" else "--"
+        self.expect("digraph" if self.kind == "digraph" else "graph")
+        self.accept(_NAME)
+        self.block("forward", 0)
+        self.expect(_END)
+        return self.listing.network(merge=strict)
+
+    def direction(self, default: str) -> str:
+        """Read lists of attributes, and give `dir`."""
+        while self.accept("["):
+            while not self.accept("]"):
+                key, _, value = self.name(), self.expect("="), self.name()
+                default = value if key == "dir" else default
+                _ = self.accept(",") or self.accept(";")
+        return default
+
+    def block(self, direction: str, depth: int) -> dict[int, None]:
+        """Read statements in braces, and give the nodes that they name."""
+        if depth > MAX_DEPTH:
+            raise self.error(f"subgraphs are nested more than {MAX_DEPTH} deep")
+        self.expect("{")
+        named: dict[int, None] = {}
+        while not self.accept("}"):
+            if self.accept("edge"):
+                direction = self.direction(direction)
+            elif self.accept("node") or self.accept("graph"):
+                self.direction(direction)
+            elif not self.accept(";"):
+                ends = [self.operand(direction, depth)]
+                while self.accept(self.arrow):
+                    ends.append(self.operand(direction, depth))
+                self.join(ends, self.direction(direction))
+                for nodes in ends:
+                    named |= nodes
+        return named
+
+    def operand(self, direction: str, depth: int) -> dict[int, None]:
+        if self.accept("subgraph") or self.kind == "{":
+            nodes = self.subgraphs.setdefault(self.name(), {}) if self.kind == _NAME else {}
+            nodes |= self.block(direction, depth + 1)
+            return nodes
+        nodes = {}
+        while not nodes or self.accept(","):
+            name = self.name()
+            if self.accept("="):
+                self.name()
+                break
+            nodes[self.listing.node(name)] = None
+            while self.accept(":"):
+                self.name()
+        return nodes
+
+    def join(self, ends: list[dict[int, None]], direction: str) -> None:
+        one_way = self.arrow == "->" and direction not in ("both", "none")
+        for tails, heads in pairwise(ends):
+            self.count += len(tails) * len(heads)
+            refuse_above(MAX_DOT_LINKS, self.count, f"{self.path} has {{}} links", "Give an edge list.")
+            for tail, head in product(heads, tails) if direction == "back" else product(tails, heads):
+                self.listing.link(tail, head, one_way)
+
+
+def read_dot(path: Path, text: str) -> ListedNetwork:
+    """In a digraph, a link is one-way as it is drawn: dir=both or none makes it two-way, and back turns it."""
+    refuse_large(path, len(text), MAX_MARKUP_BYTES)
+    return _Parser(path, text).graph()
+
+
+def _string(name: str) -> str:
+    if re.search(r'\0|\r|(?<!\\)(?:\\\\)*\\(?:"|\n|\Z)', name):
+        raise InputError(f"DOT cannot hold the name {quoted(name)}. Write .json")
+    return '"' + name.replace('"', '\\"') + '"'
+
+
+def write_dot(file: TextIO, network: Network) -> None:
+    links, names = network.links, require_distinct(network, [_string(written(a)) for a in network.addresses])
+    kind, arrow = ("digraph", "->") if network.directed else ("graph", "--")
+    file.write(f"{kind} {{\n")
+    file.writelines(f"  {name};\n" for name in names)
+    pairs = zip(links.tail.tolist(), links.head.tolist(), strict=True)
+    file.writelines(f"  {names[u]} {arrow} {names[v]};\n" for u, v in pairs if network.directed or u < v)
+    file.write("}\n")

@@ -1,0 +1,153 @@
+"""Edge lists: two names a line, as plain text or as CSV, with or without a header and weights."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from topocert.formats.cells import Cells, Header, find_header, first_lines, heading, split_cells, split_line
+from topocert.formats.graph_objects import from_named_pairs
+from topocert.formats.node_names import cell, require_distinct, uncell
+from topocert.formats.text import bad_line, quoted
+from topocert.verify.links import Ints, distinct
+from topocert.verify.network import ListedNetwork, Network
+
+HEADINGS = {
+    "source": ("src", "from", "tail", "source node", "from node", "src node", "from node id", "source id"),
+    "target": (
+        "dst",
+        "dest",
+        "destination",
+        "to",
+        "head",
+        "target node",
+        "to node",
+        "dst node",
+        "to node id",
+    ),
+    "type": (),
+}
+_COMMENT = re.compile(r"^[ \t]*(?:#|%|//).*|[ \t]#(?![^ \t\n]).*", re.MULTILINE)
+_NETWORKX_DATA = re.compile(r"[ \t]\{.*\}[ \t]*$", re.MULTILINE)
+_COORDINATES = r"(?:-?\d+(?:,-?\d+)+|\(-?\d+(?:, *-?\d+)+\))"
+_NUMERIC = re.compile(rf"\s*(?:-?\d+(?:\.0*)?|{_COORDINATES})\s*")
+_WEIGHT = re.compile(r"\s*(?:[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf)?\s*", re.IGNORECASE)
+
+
+def _separator(line: str) -> str:
+    bare = re.sub(r'"[^"]*"', "x", line).strip()
+    for separator in ("\t", ";", "|"):
+        if separator in bare:
+            return " " if separator == "\t" and "" in split_line(line, separator) else separator
+    return "," if "," in bare and not re.match(rf"{_COORDINATES} +{_COORDINATES}(?!\S)", bare) else " "
+
+
+def _is_numeric(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(map(_NUMERIC.fullmatch, cells[:2]))
+
+
+def _is_wordy(cells: list[str]) -> bool:
+    return not any(map(_NUMERIC.fullmatch, cells[:2]))
+
+
+def _headless(path: Path, text: str) -> Cells:
+    """The links of a file with no header that is known. Words above rows of numbers are a title."""
+    lines = [(n, at, c) for n, at, c in first_lines(text) if c.strip(" \t,;")]
+    if not lines:
+        raise bad_line(path, 1, "the file has no links")
+    rows = [split_line(content, _separator(content)) for _, _, content in lines]
+    skip = next((place for place, row in enumerate(rows) if not _is_wordy(row)), 0)
+    if not all(map(_is_numeric, rows[skip : skip + 1] + rows[skip:][-1:])) or any(
+        map(_is_wordy, rows[skip:])
+    ):
+        skip = 0
+    line, offset, content = lines[skip]
+    width = len(rows[skip])
+    if width not in (2, 3):
+        wanted = "two names and perhaps a weight, or a header with the columns source,target"
+        raise bad_line(path, line, f"expected {wanted}, not {quoted(content)}")
+    cells = split_cells(path, text[offset:], line, _separator(content), width, width)
+    if width == 3:
+        wrong = cells.read(2, lambda text: not _WEIGHT.fullmatch(text)) == 1
+        if wrong[0] and not wrong[1:].any() and len(cells) > 1 and not _is_numeric(rows[skip]):
+            return cells.take(slice(1, None))
+        hint = "Put quotes round a name with a space in it, or give a header with the columns source,target"
+        cells.refuse(wrong, lambda row: f"{quoted(cells.text(row, 2))} is not a weight. {hint}")
+    titles = {uncell(title) for row in rows[:skip] for title in row[:2]}
+    if titles.intersection(cells.texts) - {""}:
+        # Those lines were links after all.
+        return split_cells(path, text, 1, _separator(content), width, width)
+    return _without_odd_first_row(cells)
+
+
+def _without_odd_first_row(cells: Cells) -> Cells:
+    """The first row may count the nodes and links. One that might be a header or a title is refused."""
+    first, rest = [cells.text(0, column).strip() for column in (0, 1)], distinct(cells.codes[1:, :2].ravel())
+    alone = ~np.isin(cells.codes[0, :2], rest)
+    if first == [str(len(rest)), str(len(cells) - 1)] and len(cells) > len(rest) and alone[1]:
+        return cells.take(slice(1, None))
+    words = [not _NUMERIC.fullmatch(name) for name in first]
+    if len(cells) > 2 and any(words) and alone[words].all():
+        if alone.all() or all(_NUMERIC.fullmatch(cells.texts[code]) for code in rest.tolist()):
+            hint = (
+                "Put # before a title. Make a header, or put one above a link, with the columns source,target"
+            )
+            raise cells.error(0, f"{quoted(' '.join(first))} could be a link, a header or a title. {hint}")
+    return cells
+
+
+def _one_way(header: Header, cells: Cells) -> Ints:
+    """Gephi's column Type says Directed or Undirected."""
+    if "type" not in header.columns:
+        return np.zeros(len(cells), np.int64)
+    return cells.read(header.columns["type"], lambda text: heading(text) == "directed")
+
+
+def read_edge_list(path: Path, text: str) -> ListedNetwork:
+    """Links are two-way, and one that is listed again, in either direction, is the same link."""
+    if any(mark in text for mark in "#%/"):
+        text = _COMMENT.sub("", text)
+    if "{" in text and '"' not in text:
+        text = _NETWORKX_DATA.sub("", text)
+    header = find_header(path, text, HEADINGS, ("source", "target"))
+    if header:
+        cells = header.rows(path, text)
+        places, one_way = [header.columns["source"], header.columns["target"]], _one_way(header, cells) == 1
+        known = {text.strip() for text in cells.texts}
+        header.refuse_rows_above(path, text, places, known.__contains__)
+        if not len(cells):
+            raise bad_line(path, header.line, "there are no links under the header")
+    else:
+        cells, places = _headless(path, text), [0, 1]
+        one_way = np.zeros(len(cells), bool)
+    ends = cells.codes[:, places]
+    cells.refuse((ends == 0).any(axis=1), lambda _: "a link needs two names")
+    numbers: dict[str, int] = {}
+    number = np.zeros(len(cells.texts), np.int64)
+    for code in _in_order_of_appearance(ends.ravel()):
+        number[code] = numbers.setdefault(uncell(cells.texts[code]), len(numbers))
+    return from_named_pairs(str(path), list(numbers), *number[ends].T, one_way, merge=True)
+
+
+def _in_order_of_appearance(codes: Ints) -> Iterator[int]:
+    first = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    yield from codes[np.sort(first[first < len(codes)])].tolist()
+
+
+def write_edge_list(file: TextIO, network: Network, separator: str) -> None:
+    """With a header, unless it is plain text and needs none."""
+    links, names = (
+        network.links,
+        np.array(require_distinct(network, list(map(cell, network.addresses))), object),
+    )
+    plain = all(map(_NUMERIC.fullmatch, names))
+    quoting = csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL
+    writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=quoting)
+    if separator != " " or not plain:
+        writer.writerow(["source", "target"])
+    once = links.tail < links.head
+    writer.writerows(zip(names[links.tail[once]], names[links.head[once]], strict=True))

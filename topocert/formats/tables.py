@@ -1,0 +1,301 @@
+"""Routing tables and flows as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topocert.algorithms.table_routing import ANY, TableRouting
+from topocert.formats.cells import MAX_TABLE_BYTES, Cells, Header, heading, read_rows
+from topocert.formats.node_names import NodeNames, cell, require_distinct
+from topocert.formats.output import PathLike, writing
+from topocert.formats.text import bad_line, quoted, read_text
+from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.explore import Exploration, StateGraph
+from topocert.verify.links import NONE, Flags, Ints, Links, distinct, spans
+from topocert.verify.network import Network, show
+from topocert.verify.routing import MAX_VCS, Routing, States
+from topocert.verify.traffic import AllPairs, Flows, Traffic
+
+TABLE_HEADINGS = {
+    "node": ("router", "switch", "current", "current node"),
+    "dst": ("dest", "destination"),
+    "next": ("next hop", "next node"),
+    "src": ("source",),
+    "prev": ("previous", "prev node"),
+    "vc": ("in vc", "vc in"),
+    "next_vc": ("out vc", "vc out"),
+    "port": ("out port",),
+    "prev_port": (),
+    "choice": (),
+}
+FLOW_HEADINGS = {"src": ("source", "from"), "dst": ("dest", "destination", "target", "to"), "endpoint": ()}
+REMARKS = ("comment", "comments", "note", "notes")
+NO_LINK = "(no link)"
+
+
+def read_flows(path: Path, network: Network) -> Traffic:
+    """The columns src,dst, where * is every node; or one column, endpoint, for all pairs of those."""
+    names = NodeNames(network)
+    header, cells = read_rows(path, read_text(path), FLOW_HEADINGS, [("src", "dst"), ("endpoint",)], names)
+    size = network.links.size
+    if not {"src", "dst"} <= set(header.columns):
+        return AllPairs(network, names.column(cells, header.columns["endpoint"], "endpoint"))
+    for title in ("src", "dst"):
+        _refuse_blank(cells, header, title)
+    src, dst = (names.column(cells, header.columns[title], title, ANY) for title in ("src", "dst"))
+    if ((src == ANY) & (dst == ANY)).any():
+        return AllPairs(network)
+    counts = np.where((src == ANY) | (dst == ANY), size, 1)
+    refuse_above(2**27, int(counts.sum()), f"{path} has {{}} flows", "List the endpoints instead.")
+    every = spans(np.zeros_like(counts), counts)
+    src, dst = (np.where(end == ANY, every, end) for end in (src.repeat(counts), dst.repeat(counts)))
+    if (src == dst).all():
+        raise cells.error(0, "no flow leaves its node, so there is nothing to check")
+    return Flows(network, src, dst)
+
+
+def _refuse_blank(cells: Cells, header: Header, title: str) -> None:
+    cells.refuse(cells.codes[:, header.columns[title]] == 0, lambda _: f"{title} is blank. Write * for any")
+
+
+class _Table:
+    """The rows of a file, on their way to becoming a routing."""
+
+    def __init__(self, path: Path, network: Network) -> None:
+        self.network, self.links, self.names = network, network.links, NodeNames(network)
+        self.header, cells = read_rows(
+            path, read_text(path), TABLE_HEADINGS, [("node", "dst", "next")], self.names
+        )
+        self.columns = self.header.columns
+        _refuse_blank(cells, self.header, "dst")
+        node = self.names.column(cells, self.columns["node"], "node")
+        dst = self.names.column(cells, self.columns["dst"], "dst", ANY)
+        # A packet stops where it arrives, whatever its row says: local, - or nothing.
+        self.cells, self.node, self.dst = cells.take(node != dst), node[node != dst], dst[node != dst]
+        self.notes: list[str] = []
+
+    def has(self, title: str) -> bool:
+        return title in self.columns and bool(self.cells.codes[:, self.columns[title]].any())
+
+    def text(self, row: int, title: str) -> str:
+        return self.cells.text(row, self.columns[title]).strip()
+
+    def nodes(self, title: str) -> Ints | None:
+        return self.names.column(self.cells, self.columns[title], title, ANY) if self.has(title) else None
+
+    def channels(self, title: str) -> Ints | None:
+        if not self.has(title):
+            return None
+        vcs = self.cells.read(self.columns[title], _virtual_channel)
+        wanted = f"a whole number from 0 to {MAX_VCS - 1}"
+        self.cells.refuse(
+            vcs == NONE, lambda row: f"{title} is {quoted(self.text(row, title))}, not {wanted}"
+        )
+        return vcs
+
+    def links_between(self, tail: Ints, head: Ints, title: str) -> tuple[Ints, Ints]:
+        """The first link that each row may mean, or NONE, and how many it may mean. `title` names the ports."""
+        links = self.links
+        first = np.where((tail < 0) | (head < 0), NONE, links.find(tail.clip(0), head.clip(0)))
+        counts = np.where(first == NONE, 1, _parallel(links)[first] if links.has_parallel else 1)
+        if links.ports is None or not self.has(title):
+            return first, counts
+        ports = list(map(str, links.ports.tolist()))
+        code = {port: place for place, port in enumerate(dict.fromkeys(ports))} | {"": ANY, "*": ANY}
+        wanted = self.cells.read(self.columns[title], lambda text: code.get(text.strip(), NONE))
+        named = np.flatnonzero((wanted != ANY) & (first != NONE))
+        row, link = named.repeat(counts[named]), spans(first[named], counts[named])
+        right = np.array([code[port] for port in ports])[link] == wanted[row]
+        missing: Flags = np.zeros(len(first), bool)
+        missing[named], missing[row[right]] = True, False
+
+        def complaint(row: int) -> str:
+            ends = " to ".join(show(self.network.address(end[row])) for end in (tail, head))
+            there = " or ".join(ports[first[row] : first[row] + counts[row]])
+            return f"{title} is {quoted(self.text(row, title))}, but the port from {ends} is {there}"
+
+        self.cells.refuse(missing, complaint)
+        first[row[right]], counts[named] = link[right], 1
+        return first, counts
+
+    def virtual_channels(self, link: Ints) -> tuple[Ints | None, Ints | None]:
+        vc, next_vc = self.channels("vc"), self.channels("next_vc")
+        if next_vc is None:
+            if vc is not None:
+                self.cells.refuse(
+                    vc > 0,
+                    lambda row: (
+                        f"vc is {vc[row]}, but packets start on 0 and no next_vc moves them. If this is the "
+                        "virtual channel of the hop, call the column next_vc; if not, add that column"
+                    ),
+                )
+            return None, None
+        unclear = (next_vc == ANY) & (link != NONE) & (True if vc is None else vc != 0)
+        self.cells.refuse(unclear, lambda _: "next_vc must be a number. Give a row for each one allowed")
+        return vc, next_vc.clip(0)
+
+    def ways_in(self) -> tuple[Ints, Ints | None]:
+        """The rows, each once for every link by which its packet may have come, and those links."""
+        rows = np.arange(len(self.cells))
+        if (prev := self.nodes("prev")) is None:
+            return rows, None
+        first, counts = self.links_between(prev, self.node, "prev_port")
+        counts[(first == NONE) & (prev != ANY) & (prev != self.node)] = 0
+        return rows.repeat(counts), spans(np.where(prev == ANY, ANY, first), counts)
+
+    def routing(self) -> TableRouting:
+        head = self.cells.read(self.columns["next"], self.names.number)
+        link, parallel = self.links_between(self.node, head, "port")
+        if (parallel > 1).any():
+            self.notes.append("A row that names no port takes the first of its parallel links.")
+        (vc, next_vc), (rows, via) = self.virtual_channels(link), self.ways_in()
+        states = States(self.node, self.dst, self.nodes("src"), None, vc).take(rows)._replace(via=via)
+        strays = {}
+        for place in np.flatnonzero(link[rows] == NONE).tolist():
+            to, text = head[rows[place]], self.text(rows[place], "next")
+            strays[place] = self.network.address(to) if to != NONE else text or None
+        name, vcs = str(self.cells.path), None if next_vc is None else next_vc[rows]
+        routing = TableRouting(self.network, name, states, link[rows], vcs, strays)
+        self.refuse_ambiguity(routing, rows)
+        routing.oblivious = self.is_oblivious()
+        routing.assumptions = (*self.notes, *self.reading())
+        return routing
+
+    def refuse_ambiguity(self, routing: TableRouting, rows: Ints) -> None:
+        for pair in routing.overlaps():
+            earlier, later = sorted(rows[list(pair)])
+            raise self.cells.error(
+                later,
+                f"a blank or * matches anything, so this row and line {self.cells.lines[earlier]} apply to "
+                "the same packets, and one may be meant to override the other. Write the cases out; at "
+                "injection, prev is the node itself and vc is 0",
+            )
+        for pair in routing.rivals():
+            # The rows may be for different packets. As choices, they would give escapes that do not exist.
+            for title in self.ignored():
+                earlier, later = sorted(rows[list(pair)])
+                raise self.cells.error(
+                    later,
+                    f"this row and line {self.cells.lines[earlier]} give one state two hops, and the column "
+                    f"{title} may tell them apart. Remove it if they are choices, or name it one of "
+                    f"{', '.join(TABLE_HEADINGS)}",
+                )
+
+    def ignored(self) -> list[str]:
+        titles = (self.header.cells[place] for place in self.header.others)
+        return [quoted(title) for title in titles if title and heading(title) not in REMARKS]
+
+    def is_oblivious(self) -> bool:
+        if not self.has("choice"):
+            return False
+        words = {"adaptive": 0, "oblivious": 1}
+        choice = self.cells.read(self.columns["choice"], lambda text: words.get(heading(text), NONE))
+        wrong = (choice == NONE) | (choice != choice[0])
+        self.cells.refuse(wrong, lambda _: "choice must be adaptive in every row, or oblivious in every row")
+        return bool(choice[0])
+
+    def reading(self) -> list[str]:
+        """What a reader of the verdict should know about how the table was understood."""
+        notes = [f"The column {title} has no bearing on routes." for title in self.ignored()]
+        if (self.dst == ANY).any():
+            return [*notes, "A row whose dst is * applies only where no row names the destination."]
+        unrouted = np.flatnonzero(np.bincount(self.dst, minlength=self.network.size) == 0)
+        if len(unrouted):
+            shown = ", ".join(show(self.network.address(node)) for node in unrouted[:5])
+            shown += f" and {len(unrouted) - 5:,} more" * (len(unrouted) > 5)
+            notes.append(
+                f"A packet for {shown} is undelivered, as no row leads there. To leave out routers that "
+                "have no endpoint, give --flows a file with the one column endpoint."
+            )
+        return notes
+
+
+def _virtual_channel(text: str) -> int:
+    if text.strip() in ("", "*"):
+        return ANY
+    match = re.fullmatch(r"\s*(?:vc)?([0-9]{1,9})(?:\.0+)?\s*", text, re.IGNORECASE)
+    return int(match[1]) if match and int(match[1]) < MAX_VCS else NONE
+
+
+def _parallel(links: Links) -> Ints:
+    """For the first of the links from one node to another, how many there are."""
+    return np.bincount(links.find(links.tail, links.head), minlength=len(links))
+
+
+def read_routing_table(path: Path, network: Network) -> Routing:
+    """A state without a row offers no hop, and a `next` that is no neighbour is a hop over no link."""
+    table = _Table(path, network)
+    if not len(table.cells):
+        raise bad_line(path, table.header.line, "node is dst in every row, so no packet is routed")
+    return table.routing()
+
+
+def _as_cells(values: Sequence[object]) -> NDArray[Any]:
+    """Each value as it stands in a CSV file, quoted where it must be."""
+    texts = []
+    for value in values:
+        csv.writer(text := io.StringIO()).writerow([value, ""])
+        texts.append(text.getvalue().removesuffix(",\r\n"))
+    return np.array(texts, object)
+
+
+def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
+    """The columns of the table: numbers of nodes, of links for `next` and `prev`, and of virtual channels."""
+    own, targets = type(traffic) in (AllPairs, Flows), traffic.target(traffic.destinations)
+    if len(distinct(targets)) < len(targets) or ("src" in routing.reads and not own):
+        raise InputError(
+            f"{routing.name} routes by more than the nodes at a packet's ends, so it has no table"
+        )
+
+    def rows(graph: StateGraph) -> dict[str, Ints]:
+        node, dst, src, via, vc = graph.states.take(graph.owner)
+        columns = {"node": node, "dst": traffic.target(dst), "next": graph.offers.link}
+        columns |= {"next_vc": graph.vc, "place": np.arange(len(node)) - graph.start[graph.owner]}
+        read = {"src": src, "prev": via, "vc": vc}
+        return {t: c.astype(np.int32) for t, c in (columns | read).items() if c is not None}
+
+    # No row is shorter than this, and a longer file could not be read back.
+    most, what = MAX_TABLE_BYTES // 16, f"the table of {routing.name} has at least {{}} rows"
+    refuse_above(most, traffic.count, what, "Try a smaller network.")
+    parts, count = [], 0
+    for part in Exploration(routing, traffic).each(rows, "Listing the table"):
+        parts.append(part)
+        refuse_above(most, count := count + len(part["node"]), what, "Try a smaller network.")
+    order = np.argsort(np.concatenate([part["node"] for part in parts]), kind="stable")
+    return {title: np.concatenate([part[title] for part in parts])[order] for title in parts[0]}
+
+
+def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | None = None) -> int:
+    """Write a row for each hop in each state that the traffic can reach. Give the number of rows."""
+    network, links = routing.network, routing.network.links
+    rows = _reachable_rows(routing, traffic or AllPairs(network))
+    names = _as_cells([*require_distinct(network, list(map(cell, network.addresses))), NO_LINK])
+    numerals, node = _as_cells(range(MAX_VCS)), rows["node"]
+    # A last entry in each of these serves the link NONE.
+    head, tail = np.append(links.head, NONE), np.append(links.tail, NONE)
+    columns = {"node": (names, node), "dst": (names, rows["dst"]), "next": (names, head[rows["next"]])}
+    if "src" in rows:
+        columns["src"] = names, rows["src"]
+    if "prev" in rows:
+        columns["prev"] = names, np.where(rows["prev"] == NONE, node, tail[rows["prev"]])
+    if "vc" in rows:
+        columns["vc"] = numerals, rows["vc"]
+    if "vc" in rows or rows["next_vc"].any():
+        columns["next_vc"] = numerals, rows["next_vc"]
+    if links.ports is not None and links.has_parallel:
+        ports = _as_cells([*map(cell, links.ports.tolist()), ""])
+        columns |= {t: (ports, rows[of]) for t, of in (("port", "next"), ("prev_port", "prev")) if of in rows}
+    if routing.oblivious and rows["place"].any():
+        columns["choice"] = _as_cells(["oblivious"]), np.zeros_like(node)
+    with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(columns) + "\n")
+        for first in range(0, len(node), 2**16):
+            block = (texts[codes[first : first + 2**16]].tolist() for texts, codes in columns.values())
+            file.write("\n".join(map(",".join, zip(*block, strict=True))) + "\n")
+    return len(node)

@@ -1,0 +1,73 @@
+"""A user's file as text, and complaints that name the file and the line."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from topocert.verify.errors import InputError, refuse_above
+
+MAX_BYTES = 2**30
+
+
+def bad_line(path: Path, line: int, what: str) -> InputError:
+    return InputError(f"{path}, line {line}: {what}")
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def quoted(value: object) -> str:
+    """A value from a file, short enough for a message."""
+    text = str(value)
+    return f"'{text}'" if len(text) <= 60 else f"'{text[:60]}…'"
+
+
+def refuse_large(path: Path, size: int, limit: int = MAX_BYTES) -> None:
+    refuse_above(limit, size, f"{path} has {{}} bytes", "Try a smaller file.")
+
+
+def read_text(path: Path) -> str:
+    """The text, in which every line ends in "\\n". An empty file is bad input."""
+    try:
+        refuse_large(path, path.stat().st_size)
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise bad_line(path, line, "this is not UTF-8 text. Save the file as UTF-8") from error
+    if "\0" in text:
+        raise bad_line(path, line_at(text, text.index("\0")), "this is not text. Save the file as UTF-8")
+    if not text or text.isspace():
+        raise bad_line(path, 1, "the file is empty")
+    return text
+
+
+def read_json(path: Path, text: str) -> Any:
+    if re.search(r"(?:\[\s*){50}", text):
+        raise bad_line(path, 1, "the lists are nested too deeply")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise bad_line(path, error.lineno, f"this is not JSON: {error.msg}") from error
+    except (RecursionError, ValueError) as error:
+        raise bad_line(path, 1, f"this JSON cannot be read: {error}") from error
+
+
+def json_line(text: str, wanted: list[str | int]) -> int:
+    """The line of the value that these keys and indexes lead to, in valid JSON."""
+    place: list[str | int] = []
+    for token in re.finditer(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[][{},]|[^][{},\s]+', text):
+        if token[2]:
+            place[-1] = json.loads(token[1])
+        elif token[0] in "]}":
+            place.pop()
+        elif token[0] == ",":
+            place[-1] = place[-1] + 1 if isinstance(place[-1], int) else ""
+        elif place == wanted:
+            return line_at(text, token.start())
+        elif token[0] in "[{":
+            place.append(0 if token[0] == "[" else "")
+    return 1
