@@ -22,8 +22,8 @@ MODULES = {
 def construct(guest: Network, host: Network) -> Construction | Impossible | None:
     if host.family not in MODULES:
         return None
-    found: Construction | Impossible | None
-    found = import_module(f"topocert.algorithms.{MODULES[host.family]}").construct(guest, host)
+    module = import_module(f"topocert.algorithms.{MODULES[host.family]}")
+    found: Construction | Impossible | None = module.construct(guest, host)
     return found
 
 

@@ -17,6 +17,7 @@ _HOMES = {
     "Hop": "verify.hop",
     "InputError": "verify.errors",
     "Result": "verify.result",
+    "Theorem": "verify.theorem",
     "U8": "verify.theorem",
     "U16": "verify.theorem",
     "U32": "verify.theorem",
@@ -28,6 +29,7 @@ _HOMES = {
     "replace": "verify.hop",
     "theorem": "verify.theorem",
     "untestable": "proofs.claim",
+    "use": "verify.theorem",
 }
 
 

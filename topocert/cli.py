@@ -23,7 +23,7 @@ from topocert.verify.result import Result, Verdict, printable
 EXIT = {Verdict.HOLDS: 0, Verdict.REFUTED: 1, Verdict.UNKNOWN: 3}
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 70, 130
 
-SEVERAL_FILES = {"deadlock", "paths", "repair"}
+SEVERAL_FILES = {"deadlock", "info", "paths", "repair"}
 """Commands whose one network may be given as several files."""
 
 
@@ -52,7 +52,7 @@ def _shell_parameter(command: str, parameter: inspect.Parameter, text: str) -> i
         flags = [flag, "--minimize"] if flag == "--minimise" else [flag]
         info = typer.Option(*flags, help=text, case_sensitive=False)
         default = None if default == () else default
-    annotation = Annotated[kind | None if default is None else kind, info]
+    annotation = Annotated[kind | None if default is None else kind, info]  # type: ignore[valid-type]
     return inspect.Parameter(parameter.name, parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import singledispatch
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -166,9 +167,7 @@ def _embedding(evidence: EmbeddingEvidence) -> Parts | None:
     if paths is not None:
         _limit(len(paths.nodes) // 2)
         nodes, start = paths.nodes.tolist(), paths.start.tolist()
-        witness["paths"] = [
-            nodes[first + 1 : last - 1] for first, last in zip(start, start[1:], strict=False)
-        ]
+        witness["paths"] = [nodes[first + 1 : last - 1] for first, last in pairwise(start)]
     return claim, subject, witness
 
 

@@ -307,7 +307,8 @@ class Embedding:
     def check_paths(self, pairs: list[tuple[int, int]], inner: Any) -> None:
         """`inner` has the nodes between the ends of each path, or is null if no path has any."""
         load: Counter[tuple[int, int]] = Counter()
-        for (u, v), between in zip(pairs, [[]] * len(pairs) if inner is None else inner, strict=True):
+        inner = [[]] * len(pairs) if inner is None else inner
+        for (u, v), between in zip(pairs, inner, strict=True):
             need(len(between) < self.dilation, "a path is too long")
             load.update(map(self.link, [u, *map(whole, between)], [*between, v]))
         need(load.keys() <= self.capacity.keys(), "a path uses a link that the host lacks")
@@ -358,7 +359,8 @@ def check_embedding(claim: Any, holds: bool, subject: Any, witness: Any) -> str:
         embedding.check_impossible(witness)
     what = f"{'the listed map places' if given else 'some one-to-one map places'} {claim['copies']} × "
     bounds = f"dilation at most {embedding.dilation} and congestion at most {embedding.congestion}"
-    return f"{what}{embedding.guest.title} in {embedding.host.title} with {bounds}{'' if embedding.two_way else ' each way'}"
+    each_way = "" if embedding.two_way else " each way"
+    return f"{what}{embedding.guest.title} in {embedding.host.title} with {bounds}{each_way}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,7 +6,6 @@ can matter on this network. Nothing is cached: the cache would miss a change in 
 
 import inspect
 from collections.abc import Callable
-from functools import cache
 from types import CellType, FunctionType
 from typing import Any
 
@@ -41,29 +40,22 @@ def _hop(next: Any, vc: int = 0) -> Hop:
     return Hop(next, vc)
 
 
-def _compile(function: FunctionType) -> Any:
-    """The same bytecode, with each function that it calls compiled too."""
-
-    @cache
-    def compiled(function: FunctionType) -> Any:
-        names = {
-            name: converted(function.__globals__[name])
-            for name in function.__code__.co_names
-            if name in function.__globals__
-        }
-        cells = tuple(CellType(converted(cell.cell_contents)) for cell in function.__closure__ or ())
-        return numba.njit(
-            FunctionType(
-                function.__code__, {**function.__globals__, **names}, None, function.__defaults__, cells
-            )
-        )
-
-    def converted(value: Any) -> Any:
-        if value is Hop:
-            return numba.njit(_hop)
-        return compiled(value) if isinstance(value, FunctionType) and value is not replace else value
-
-    return compiled(function)
+def _for_numba(value: Any, compiled: dict[FunctionType, Any]) -> Any:
+    """A function becomes the same bytecode compiled, with all that it refers to converted in turn."""
+    if isinstance(value, bytes):  # arithmetic on its items would be that of uint8
+        return np.frombuffer(value, np.uint8).astype(np.int64)
+    if value is Hop:
+        value = _hop
+    elif not isinstance(value, FunctionType) or value is replace:
+        return value
+    if value not in compiled:
+        used = () if value is _hop else value.__globals__.keys() & value.__code__.co_names
+        names = {name: _for_numba(value.__globals__[name], compiled) for name in used}
+        cells = tuple(CellType(_for_numba(cell.cell_contents, compiled)) for cell in value.__closure__ or ())
+        defaults = tuple(_for_numba(default, compiled) for default in value.__defaults__ or ())
+        copy = FunctionType(value.__code__, value.__globals__ | names, None, defaults or None, cells)
+        compiled[value] = numba.njit(copy)
+    return compiled[value]
 
 
 _EVALUATE = """
@@ -100,13 +92,13 @@ class CompiledRouting(Routing):
             return "(" + "".join(f"table[{number}, {axis}], " for axis in range(length)) + ")"
 
         # Arguments go by position, defaults included, so that numba sees each as a constant.
-        scope: dict[str, Any] = {"route": _compile(function), "as_hop": _as_hop}
+        scope: dict[str, Any] = {"route": _for_numba(function, {}), "as_hop": _as_hop}
         arguments = []
         for place, (name, parameter) in enumerate(inspect.signature(plain.function).parameters.items()):
             if name in plain.arguments:
                 arguments.append("vc[row]" if name == "vc" else address(f"{name}[row]"))
             else:
-                scope[f"constant_{place}"] = parameter.default
+                scope[f"constant_{place}"] = _for_numba(parameter.default, {})
                 arguments.append(f"constant_{place}")
         self._several = inspect.isgeneratorfunction(function)
         call = f"route({', '.join(arguments)})"

@@ -17,7 +17,8 @@ NONE = -1
 def spans(starts: Ints, counts: Ints) -> Ints:
     """The ranges `start .. start + count - 1`, one after another."""
     ends = np.cumsum(counts)
-    return np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+    shifts: Ints = np.repeat(starts - ends + counts, counts)
+    return shifts + np.arange(len(shifts))
 
 
 def offsets(sorted_owners: Ints, owners: int) -> Ints:

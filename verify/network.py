@@ -174,8 +174,8 @@ def integers(size: int) -> Numbering:
 
 def grid(shape: tuple[int, ...]) -> Numbering:
     """Coordinate tuples from 0, the last axis varying fastest."""
-    inside, address, number = (partial(f, shape=shape) for f in (is_in_grid, _coordinates, _row_major))
-    return Numbering(math.prod(shape), len(shape), inside, address, number)
+    address, number = partial(_coordinates, shape=shape), partial(_row_major, shape=shape)
+    return Numbering(math.prod(shape), len(shape), partial(is_in_grid, shape=shape), address, number)
 
 
 class FormulaNetwork(Network):

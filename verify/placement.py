@@ -27,7 +27,7 @@ class Placement:
         """A row for each copy."""
         advice = "Try fewer copies, a smaller guest, or --method smt."
         refuse_above(MAX_LINKS, self.copies * self.guest.size, "there are {} guest nodes to place", advice)
-        images = np.empty((self.copies, self.guest.size), number_type(self.host))
+        images: Ints = np.empty((self.copies, self.guest.size), number_type(self.host))
         for copy in tracked(range(self.copies), self.copies, "Placing the guest"):
             images[copy] = self.place_copy(copy)
         return images

@@ -219,7 +219,7 @@ class FunctionRouting(Routing):
             for values in islice(calls, len(states.node)):
                 answer = function(*values) if self._by_position else function(**arguments())
                 answers.append((values, answer if type(answer) in _SINGLE else _drained(answer)))
-        offered = []
+        offered: list[int] = []
         for row, (node, (values, answer)) in enumerate(zip(states.node.tolist(), answers, strict=True)):  # noqa: B007
             hops = answer if type(answer) is list else [answer]
             found = [self._link_of(hop, exits[node]) for hop in hops]
@@ -244,7 +244,9 @@ class FunctionRouting(Routing):
     def accelerated(self, states: int) -> Routing | None:
         if states < WORTH_COMPILING or not isinstance(self.network, FormulaNetwork):
             return None
-        if not self.built_in:
+        from topocert.verify.smt.safety import can_compile
+
+        if not can_compile(self):
             return None
         from topocert.verify.compiled import compile_routing
 

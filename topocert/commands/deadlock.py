@@ -1,7 +1,9 @@
 """Can a routing deadlock?"""
 
+from dataclasses import replace
 from functools import partial
 
+from topocert.algorithms.hypercycle import factors
 from topocert.commands.deciding import Method, certified, within
 from topocert.commands.routing_claims import FlowsLike, by_best_method, enumerated, load_flows, proved
 from topocert.formats.described import DescribedNetwork
@@ -9,7 +11,10 @@ from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.deadlock.model import Buffers, Choice, Model, Switching
+from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
+from topocert.verify.routing import Routing
+from topocert.verify.traffic import Traffic
 
 
 def deadlock(
@@ -67,4 +72,25 @@ def deadlock(
         "--certificate" if certificate else "--flows" if traffic else None,
     )
     claim = f"{chosen.name} routing on {loaded.name} delivers every packet and cannot deadlock"
-    return within(timeout, claim, lambda: certified(decide(), certificate))
+    return within(
+        timeout, claim, lambda: certified(_with_advice(decide(), chosen, model, traffic), certificate)
+    )
+
+
+def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic | None) -> Result:
+    network = routing.network
+    if not result.counterexample or result.counterexample["kind"] != "deadlock" or model.half_duplex:
+        return result
+    advice = "`topocert repair` finds a routing that cannot deadlock."
+    on_one_vc = result.facts.get("vcs", 1) == 1 and flows is None
+    if (
+        on_one_vc
+        and isinstance(network, FormulaNetwork)
+        and network.family in ("ring", "torus", "hypercycle")
+    ):
+        advice = "The default e-cube routing cannot deadlock on this network."
+        if any(m > 4 * rho for m, rho in factors(network)):
+            advice = "No minimal routing avoids this with one virtual channel. Try --routing dateline."
+    elif network.family in ("kms", "metacube"):
+        advice = "Try --routing two-vc."
+    return replace(result, details=(*result.details, advice))

@@ -7,7 +7,7 @@ from topocert.algorithms.family import Measures
 from topocert.commands.deciding import within
 from topocert.names import NetworkLike, family_of, load_network
 from topocert.verify.distance import diameter
-from topocert.verify.network import FormulaNetwork, Network
+from topocert.verify.network import FormulaNetwork, Network, plain
 from topocert.verify.result import Result, Verdict
 
 QUICK_STEPS = 2 * 10**6
@@ -15,7 +15,11 @@ QUICK_STEPS = 2 * 10**6
 
 
 def info(
-    network: NetworkLike, *, method: Literal["auto", "exhaustive"] = "auto", timeout: float | None = None
+    network: NetworkLike,
+    *,
+    bisection: bool = False,
+    method: Literal["auto", "exhaustive"] = "auto",
+    timeout: float | None = None,
 ) -> Result:
     """Give the size, degree, diameter and cost ratio of a network.
 
@@ -23,6 +27,7 @@ def info(
 
     Args:
         network: A name such as torus:8x4, or a file.
+        bisection: Also find the exact bisection width. This is for small networks.
         method: With auto, a large built-in network is described by formula. With exhaustive it is measured.
         timeout: Seconds, after which the verdict is unknown.
 
@@ -30,25 +35,36 @@ def info(
     7
     """
     loaded = load_network(network)
-    return within(timeout, f"the measures of {loaded.name}", lambda: _describe(loaded, method == "auto"))
+    return within(
+        timeout, f"the measures of {loaded.name}", lambda: _describe(loaded, method == "auto", bisection)
+    )
 
 
-def _describe(network: Network, may_assume: bool) -> Result:
+def _describe(network: Network, may_assume: bool, bisect: bool) -> Result:
     family = family_of(network)
     measures, assumptions, transitive = None, list[str](), False
     extra: dict[str, Any] = {}
-    if family and isinstance(network, FormulaNetwork):
+    if family and isinstance(network, FormulaNetwork) and may_assume:
         extra = dict(family.extra_facts(network)) if family.extra_facts else {}
-        if may_assume and network.size * network.ports * (network.size // 8 + 1) > QUICK_STEPS:
+        if network.size * network.ports * (network.size // 8 + 1) > QUICK_STEPS:
             measures, transitive = family.measures(network), family.transitive
-            assumptions = [
-                "The family's closed forms, which the tests compare with measurement on small networks."
-            ]
+    by_formula = list(extra)
     if measures is None or measures.diameter is None:
-        assumptions = ["Every node of this family looks the same."] * transitive
+        assumptions += ["Every node of this family looks the same."] * transitive
         measures, method = _measure(network, transitive), "exhaustive"
     else:
-        method = "formula"
+        by_formula, method = ["links", "degree", "diameter", *by_formula], "formula"
+    if bisect:
+        from topocert.algorithms.bisection import bisection
+
+        cut = bisection(network)
+        extra |= {
+            "bisection_width": cut.width,
+            "bisection_half": [plain(network.address(n)) for n in cut.half],
+        }
+        by_formula = [name for name in by_formula if name != "bisection_width"]
+    if by_formula:
+        assumptions.append(f"The family's closed forms for: {', '.join(by_formula).replace('_', ' ')}.")
     facts = {"nodes": network.size, **measures._asdict(), "connected": measures.diameter is not None}
     if measures.diameter and measures.diameter < 2**1000:
         facts["cost"] = measures.max_degree * measures.diameter

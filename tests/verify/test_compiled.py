@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+import topocert
+from topocert import Hop, InputError, replace
+from topocert.names import load_network, load_routing
+from topocert.verify.certificate import table_rows
+from topocert.verify.compiled import compile_routing
+from topocert.verify.explore import explore
+from topocert.verify.traffic import AllPairs
+
+
+def last_axis_first(node, dst, prev, vc, shape):
+    for axis in (-1, 0):
+        if node[axis] != dst[axis]:
+            yield Hop(replace(node, axis, (node[axis] + 1) % shape[axis]), max(vc, int(prev > node)))
+    if node[0] == 0:
+        yield Hop(replace(node, 1, -1))
+
+
+def table(routing):
+    network = routing.network
+    return table_rows(explore(routing, AllPairs(network), np.arange(network.size)))
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [("hypercycle:5x24/1,11", "dateline"), ("hypercube:4", "e-cube"), ("torus:3x4", last_axis_first)],
+)
+def test_compiled_and_interpreted_routings_make_the_same_table(name, given):
+    network = load_network(name)
+    routing = load_routing(network, given)
+    assert table(compile_routing(routing, network)) == table(routing)
+
+
+def test_a_compiled_routing_with_a_bad_virtual_channel_is_still_bad_input():
+    network = load_network("ring:4")
+    routing = load_routing(network, lambda node: Hop(node ^ 1, -1))
+    with pytest.raises(InputError, match="virtual channel -1"):
+        table(compile_routing(routing, network))
+
+
+def test_a_function_that_would_wrap_at_64_bits_keeps_its_python_meaning(monkeypatch):
+    def huge(node, dst):
+        return node + (1 if dst > node else -1) + ((node + 1) << 62) * 4 // (1 << 61) // 8 - (node + 1)
+
+    monkeypatch.setattr("topocert.verify.routing.WORTH_COMPILING", 0)
+    assert topocert.paths("path:6", huge, method="exhaustive")

@@ -1,0 +1,111 @@
+import itertools
+import random
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import topocert
+from topocert import InputError
+from topocert.names import load_network
+from topocert.verify.embedding import check_embedding
+from topocert.verify.placement import Paths, listed
+from topocert.verify.replay import ReplayFailed
+
+
+def congestion_of(paths):
+    return max(
+        Counter(frozenset(hop) for path in paths for hop in itertools.pairwise(path)).values(), default=0
+    )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_measures_agree_with_networkx_and_bounds_with_brute_force(seed, tmp_path):
+    rng, file = random.Random(seed), tmp_path / "c.json"
+    guest = nx.gnm_random_graph(5, rng.randint(1, 6), seed=seed)
+    host = nx.connected_watts_strogatz_graph(6, 2, 0.5, seed=seed)
+    host.add_edge(*rng.sample(range(6), 2))
+    place = dict(enumerate(rng.sample(range(6), 5) if seed % 3 else rng.choices(range(6), k=5)))
+    pairs = [(place[u], place[v]) for u, v in guest.edges if place[u] != place[v]]
+    distances = [nx.shortest_path_length(host, *pair) for pair in pairs]
+    facts = topocert.score(guest, host, place).facts
+    assert (facts["dilation"], facts["dilation_sum"]) == (max(distances, default=0), sum(distances))
+    assert facts["load"] == max(Counter(place.values()).values())
+    paths = [entry["path"] for entry in facts.get("paths", [])] + [p for p in pairs if host.has_edge(*p)]
+    assert len(paths) == len(pairs) and all(nx.is_path(host, path) for path in paths)
+    assert facts["congestion"] == congestion_of(paths)
+    for dilation, congestion in itertools.product([None, 1, 2], [1, 2]):
+        choices = [list(nx.all_simple_paths(host, *pair, cutoff=dilation)) for pair in pairs]
+        possible = any(congestion_of(paths) <= congestion for paths in itertools.product(*choices))
+        result = topocert.score(
+            guest, host, place, dilation=dilation, congestion=congestion, certificate=file
+        )
+        assert result.verdict in ("unknown", "holds" if possible else "refuted")
+        if result.facts["certified"]:
+            assert topocert.check(file).facts["certifies"] == result.verdict
+
+
+def test_ring_of_16_on_a_torus():
+    by_rows = topocert.score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts
+    snake = topocert.score(
+        "ring:16", "torus:4x4", lambda i: (i // 4, 3 - i % 4 if i // 4 % 2 else i % 4)
+    ).facts
+    assert [(f["dilation"], f["dilation_sum"]) for f in (by_rows, snake)] == [(2, 20), (1, 16)]
+
+
+def test_unused_processors_count():
+    assert topocert.score("path:2", "hypercube:3", {0: 0, 1: 7}).facts["dilation"] == 3
+
+
+@pytest.mark.parametrize(
+    ("copies", "cause"),
+    [
+        ([[0, 1, 0]], "collision"),
+        ([[0, 1, 2], [4, 3, 2]], "collision"),
+        ([[0, 1, 3]], "long-link"),
+        ([[4, 5, 6]], "outside"),
+    ],
+)
+def test_a_broken_placement_is_refuted(copies, cause):
+    placement = listed(load_network("path:3"), load_network("ring:6"), list(map(np.array, copies)))
+    assert check_embedding(placement, 1, 1).counterexample["cause"] == cause
+
+
+@pytest.mark.parametrize("nodes", [[0, 3, 2], [0, 5, 4], [1, 1, 2], [0, 5, 4, 3, 2]])
+def test_wrong_paths_are_never_reported(nodes):
+    placement = listed(load_network("path:2"), load_network("ring:6"), [np.array([0, 2])])
+    with pytest.raises(ReplayFailed):
+        check_embedding(
+            placement, 2, 1, find_paths=lambda _: Paths(np.array([0, len(nodes)]), np.array(nodes))
+        )
+
+
+def test_parallel_links_count_in_guest_and_host():
+    double, single = nx.MultiGraph([(0, 1), (0, 1)]), nx.Graph([(0, 1)])
+    assert topocert.score(double, single, lambda n: n, congestion=1).verdict == "refuted"
+    assert topocert.score(double, double, lambda n: n, congestion=1)
+
+
+def test_a_link_between_two_pieces_of_the_host_has_no_dilation():
+    result = topocert.score("path:2", nx.empty_graph(2), lambda n: n)
+    assert (result.verdict, result.facts["dilation"]) == ("refuted", None)
+
+
+def test_a_host_too_large_to_search_uses_its_closed_form_and_says_so():
+    result = topocert.score("ring:8", "torus:100000x100000", lambda i: (3 * i, i))
+    assert (result.facts["dilation"], result.facts["dilation_sum"]) == (28, 56)
+    assert "closed form" in result.assumptions[0]
+
+
+@pytest.mark.parametrize(
+    ("place", "message"),
+    [
+        (lambda n: n + 3, "gave 4, which is not a node"),
+        (lambda n: [][n], "IndexError"),
+        ({0: 1}, "does not place"),
+    ],
+)
+def test_a_faulty_map_is_bad_input(place, message):
+    with pytest.raises(InputError, match=message):
+        topocert.score("path:3", "ring:4", place)
