@@ -63,13 +63,13 @@ def test_files_as_people_save_them(tmp_path, text):
     ("text", "cause"),
     [
         ("0,4\n1,1\n", "header node,load"),
-        ("node,load\n0,0,4\n", "line 2 has 3 cells"),
+        ("node,load\n0,0,4\n", "line 2: more than 2 cells"),
         ("node;load\n0,0;1.000\n", "line 2: a load is a whole number"),
         ("node;load\n0,0;1\n0,0;2\n", "second load"),
-        ("node;load\n5,5;1\n", "line 2: mesh:2x2 has no node"),
+        ("node;load\n5,5;1\n", "line 2: .* has no node"),
         ("node,load\n#REF!,3\n", "no node '#REF!'"),
         ("node,load\n", "no node is given"),
-        ("", "has 0 loads"),
+        ("0,0;4\nnode;load\n1,0;1", "above the header"),
     ],
 )
 def test_an_ambiguous_file_is_refused(tmp_path, text, cause):

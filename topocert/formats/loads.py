@@ -1,40 +1,45 @@
 """The tasks on each node, as a user types them, saves them in a file or passes them from Python."""
 
-import csv
 import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from topocert.names import find_address, load_address
+from topocert.formats.cells import Header, find_header
+from topocert.formats.node_names import NodeNames
+from topocert.formats.text import quoted, read_text
+from topocert.names import load_address
 from topocert.verify.errors import InputError
 from topocert.verify.network import Network, is_integer, show
 
-_LOAD = ("load", "loads", "tasks")
+HEADINGS = {"node": ("address", "processor"), "load": ("loads", "tasks")}
 _BETWEEN_NUMBERS = re.compile(r"\s*[,;|]\s*|\s+")
 # A spreadsheet may add .0 or .00, but three decimals could be a thousands separator.
 _WHOLE = re.compile(r"\+?([0-9]{1,100})(?:[.,]00?)?")
+# The space keeps a spreadsheet's #REF! from passing for a comment.
+_COMMENT = re.compile(r"^[ \t]*# .*", re.MULTILINE)
+# A first line such as "Load per node" has both headings in it.
+_TITLE = re.compile(r"\A[^\n,;|\t]*[a-z] (?:per|by|at|of|on|for) [^\n,;|\t]*$", re.IGNORECASE | re.MULTILINE)
 
 
 def read_loads(given: Any, network: Network) -> list[int]:
     """The load of each node, in node order."""
     if isinstance(given, Mapping):
-        return _by_node((("the loads", node, load) for node, load in given.items()), network)
+        entries = (("the loads", network.number(load_address(network, node)), given[node]) for node in given)
+        return _by_node(entries, network)
     if isinstance(given, str | os.PathLike):
         looks_typed = isinstance(given, str) and re.fullmatch(r"[-+0-9.,;\s()\[\]]*", given)
         if not looks_typed and (os.path.exists(given) or "," not in str(given)):
             return _from_file(Path(given), network)
         given = _split(str(given))
     if not isinstance(given, Iterable):
-        raise InputError(
-            f"the loads are a list of numbers, a mapping from nodes or a file, not {given!r:.80}"
-        )
+        raise InputError(f"the loads are a list of numbers, a mapping or a file, not {quoted(given)}")
     return _in_order([_tasks(load, "the loads") for load in given], "the list", network)
 
 
 def _split(text: str) -> list[str]:
-    bare = text.strip("()[],; \t")
+    bare = text.strip("()[],;| \t")
     return [cell.strip('"') for cell in _BETWEEN_NUMBERS.split(bare)] if bare else []
 
 
@@ -43,7 +48,7 @@ def _tasks(value: Any, where: str) -> int:
         return int(value)
     if whole := _WHOLE.fullmatch(str(value).strip()):
         return int(whole[1])
-    raise InputError(f"{where}: a load is a whole number of tasks, 0 or more, not '{value!s:.80}'")
+    raise InputError(f"{where}: a load is a whole number of tasks, in plain digits, not {quoted(value)}")
 
 
 def _in_order(loads: list[int], source: str, network: Network) -> list[int]:
@@ -52,72 +57,35 @@ def _in_order(loads: list[int], source: str, network: Network) -> list[int]:
     return loads
 
 
-def _by_node(entries: Iterable[tuple[str, Any, Any]], network: Network) -> list[int]:
+def _by_node(entries: Iterable[tuple[str, int, Any]], network: Network) -> list[int]:
     """Nodes that are left out have no tasks."""
     loads: dict[int, int] = {}
     for where, node, load in entries:
-        if isinstance(node, str) and find_address(network, node) is None:
-            node = re.sub(r"\.00?$", "", node)
-        try:
-            address = load_address(network, node)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
-        if (number := network.number(address)) in loads:
-            raise InputError(f"{where}: node {show(address)} is given a second load")
-        loads[number] = _tasks(load, where)
+        if node in loads:
+            raise InputError(f"{where}: node {show(network.address(node))} is given a second load")
+        loads[node] = _tasks(load, where)
     if not loads:
         raise InputError("no node is given a load")
-    return [loads.get(number, 0) for number in range(network.size)]
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    line = line.strip() if delimiter == " " else line
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    return [loads.get(node, 0) for node in range(network.size)]
 
 
 def _from_file(path: Path, network: Network) -> list[int]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
-        raise InputError(f"cannot read the loads from {path}: {cause}") from None
-    lines = [
-        (f"{path}, line {number}", line)
-        for number, line in enumerate(text.splitlines(), 1)
-        if line.strip(' \t,;|"') and not line.lstrip().startswith("# ")
-    ]
-    try:
-        return _from_lines(lines, path, network)
-    except csv.Error as error:
-        raise InputError(f"cannot read the loads from {path}: {error}") from None
-
-
-def _from_lines(lines: list[tuple[str, str]], path: Path, network: Network) -> list[int]:
-    for at, (_, line) in enumerate(lines):
-        if not any(word in line.lower() for word in _LOAD):
-            continue
-        for delimiter in ",;\t| ":
-            header = [cell.lower() for cell in _cells(line, delimiter)]
-            is_title = delimiter == " " and len(header) > 2
-            if "node" in header and not is_title and set(header) & set(_LOAD):
-                return _by_node(_entries(lines[at + 1 :], delimiter, header), network)
-    lone_headers = [at for at, (_, line) in enumerate(lines) if line.strip(' \t,;"').lower() in _LOAD]
-    rows = [(where, _split(line)) for where, line in lines[max(lone_headers, default=-1) + 1 :]]
-    if wide := next((where for where, cells in rows if len(rows) > 1 and len(cells) > 1), None):
+    text = _TITLE.sub("", _COMMENT.sub("", read_text(path)))
+    if header := find_header(path, text, HEADINGS, ("node", "load")):
+        return _from_table(path, text, header, network)
+    header = find_header(path, text, HEADINGS, ("load",))
+    above = header.line if header and len(header.cells) == 1 else 0
+    lines = enumerate(map(_split, text.split("\n")), 1)
+    rows = [(f"{path}, line {line}", cells) for line, cells in lines if line > above and cells]
+    if len(rows) > 1 and (wide := next((where for where, cells in rows if len(cells) > 1), None)):
         raise InputError(f"{wide}: give one row or one column of loads, or a table with the header node,load")
     return _in_order([_tasks(cell, where) for where, cells in rows for cell in cells], str(path), network)
 
 
-def _entries(
-    lines: list[tuple[str, str]], delimiter: str, header: list[str]
-) -> Iterable[tuple[str, str, str]]:
-    columns = [at for at, name in enumerate(header) if name in _LOAD]
-    if len(columns) > 1 or header.count("node") > 1:
-        raise InputError(f"the header {','.join(header)} must name one column of nodes and one of loads")
-    node, load = header.index("node"), columns[0]
-    for where, line in lines:
-        cells = _cells(line, delimiter)
-        if len(cells) <= max(node, load) or any(cells[len(header) :]):
-            advice = 'Put quotes round an address such as "3,1".'
-            raise InputError(f"{where} has {len(cells)} cells, but the header has {len(header)}. {advice}")
-        yield where, cells[node], cells[load]
+def _from_table(path: Path, text: str, header: Header, network: Network) -> list[int]:
+    names, node, load = NodeNames(network), header.columns["node"], header.columns["load"]
+    header.refuse_rows_above(path, text, [node, load], lambda cell: names(cell) or cell.isdecimal())
+    cells = header.rows(path, text)
+    nodes = names.column(cells, node, "node").tolist()
+    entries = ((f"{path}, line {line}", nodes[i], cells.text(i, load)) for i, line in enumerate(cells.lines))
+    return _by_node(entries, network)
