@@ -20,11 +20,11 @@ from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import OutOfTime, check_time
 from topocert.verify.network import is_integer
 from topocert.verify.result import Result, Verdict, conjunction
-from topocert.verify.theorem import Theorem
+from topocert.verify.theorem import Rejected, Theorem
 
 F = TypeVar("F")
 Cases = Mapping[str, Iterable[Any]] | Iterable[Any]
-MAX_CASES = 10**7
+MAX_CASES = 10**6
 READING = "Our reading: "
 _NAME = re.compile(r"[a-z0-9][a-z0-9.-]*/[a-z0-9][a-z0-9.-]*")
 _REGISTER = "__topocert_claims__"
@@ -69,7 +69,13 @@ def _plain(value: Any) -> Any:
         return [_plain(part) for part in value]
     if is_integer(value):
         return int(value)
-    return value if isinstance(value, bool | str | None) else str(value)
+    is_finite = isinstance(value, float) and math.isfinite(value)
+    return value if is_finite or isinstance(value, bool | str | None) else str(value)
+
+
+def _listed(cases: Iterable[Any]) -> list[Any]:
+    """One more than the limit at most, since there may be no end to them."""
+    return list(itertools.islice(cases, MAX_CASES + 1))
 
 
 def _span(values: list[Any]) -> str:
@@ -86,8 +92,8 @@ class Check:
     def __init__(self, statement: str, function: Any, over: Cases | None, scope: str | None) -> None:
         self.statement, self.function, self.scope = statement, function, scope
         # Listed now, since an iterator would be empty the second time that the claim is decided.
-        self._ranges = {k: list(v) for k, v in over.items()} if isinstance(over, Mapping) else None
-        self._listed = None if over is None or isinstance(over, Mapping) else list(over)
+        self._ranges = {k: _listed(v) for k, v in over.items()} if isinstance(over, Mapping) else None
+        self._listed = None if over is None or isinstance(over, Mapping) else _listed(over)
 
     def decide(self) -> Result:
         if self._ranges is None and self._listed is None:
@@ -98,34 +104,41 @@ class Check:
             return replace(result, scope=self.scope) if self.scope and named else result
         return self._decide_each()
 
-    def _cases(self) -> tuple[list[dict[str, Any]], str]:
-        """The cases, smallest first, and their description."""
-        if self._ranges is not None:
-            ranges = self._ranges
-            count = math.prod(map(len, ranges.values()))
-            refuse_above(MAX_CASES, count, "the claim has {} cases", "Narrow it, or write a theorem.")
+    def _cases(self) -> tuple[list[str], list[Any], str]:
+        """The arguments' names, their values in each case, smallest first, and a description."""
+        ranges, listed = self._ranges, self._listed or []
+        count = len(listed) if ranges is None else math.prod(map(len, ranges.values()))
+        refuse_above(MAX_CASES, count, "it has {} cases or more", "Narrow it, or write a theorem.")
+        if ranges is not None:
             rows = list(itertools.product(*ranges.values()))
             if all(all(map(is_integer, values)) for values in ranges.values()):
                 rows.sort(key=lambda row: sum(map(abs, row)))
-            described = "; ".join(f"{name} = {_span(values)}" for name, values in ranges.items())
-            return [dict(zip(ranges, row, strict=True)) for row in rows], described
-        listed, names = self._listed or [], list(inspect.signature(self.function).parameters)
+            return list(ranges), rows, "; ".join(f"{name} = {_span(each)}" for name, each in ranges.items())
+        names = list(inspect.signature(self.function).parameters)
         if len(names) == 1:
-            return [{names[0]: case} for case in listed], f"{names[0]} = {_span(listed)}"
-        cases = [dict(zip(names, case, strict=True)) for case in listed]
-        return cases, f"({', '.join(names)}) = {_span(listed)}"
+            return names, [(case,) for case in listed], f"{names[0]} = {_span(listed)}"
+        return names, listed, f"({', '.join(names)}) = {_span(listed)}"
 
     def _decide_each(self) -> Result:
-        cases, described = self._cases()
+        names, rows, described = self._cases()
         scope, tally = self.scope or described, _Tally()
-        for case in cases:
+        for row in rows:
             check_time()
-            answer = self.function(**case)
-            result = _TRUE if answer is True else _as_result(answer)
+            case = dict(zip(names, row, strict=True))
+            try:
+                result = _as_result(self.function(**case))
+            except Rejected:
+                continue
             if result.verdict is Verdict.REFUTED:
                 return replace(_failure_at(case, result), scope=scope)
             tally.add(result)
-        return replace(tally.result(), scope=scope, facts={"cases": tally.count})
+        together = tally.result()
+        if tally.count < len(rows):
+            scope += f", in the {tally.count} cases that meet its assumptions"
+        # What each case covers is part of the scope too.
+        if narrower := [each for each in tally.scopes if each != Result.scope]:
+            scope += f"; {'each for' if len(tally.scopes) == 1 else 'each with a scope like'} {narrower[0]}"
+        return replace(together, scope=scope, facts={"cases": tally.count})
 
 
 _TRUE = Result("it is true", Verdict.HOLDS)
@@ -160,6 +173,10 @@ class _Tally:
         self.count += 1
         self._kinds.setdefault((result.verdict, result.scope, result.method, result.assumptions), result)
 
+    @property
+    def scopes(self) -> list[str]:
+        return list(dict.fromkeys(part.scope for part in self._kinds.values()))
+
     def result(self) -> Result:
         parts = list(self._kinds.values())
         if not parts:
@@ -167,7 +184,7 @@ class _Tally:
         return Result(
             "each part holds",
             conjunction(part.verdict for part in parts),
-            scope="; ".join(dict.fromkeys(part.scope for part in parts)),
+            scope="; ".join(self.scopes),
             method=", ".join(dict.fromkeys(part.method for part in parts)),
             assumptions=tuple(dict.fromkeys(line for part in parts for line in part.assumptions)),
             reason=next((part.reason or part.claim for part in parts if not part), None),
@@ -232,7 +249,8 @@ class Claim:
             return self._without_verdict(Status.UNTESTABLE, self.reason or "")
         try:
             found = self.check.decide()
-            if self.statistical:
+            if self.statistical or (found and "statistical" in found.method):
+                check_time()  # An experiment that was cut short also ends as unknown.
                 reason = found.reason or found.headline or found.claim
                 found = replace(found, verdict=Verdict.UNKNOWN, counterexample=None, reason=reason)
                 return self._report(replace(found, method="statistical"), Status.STATISTICAL)

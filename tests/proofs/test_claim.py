@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from topocert.proofs.claim import Check, Claim, Flaw, equal
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime
 from topocert.verify.result import Result, Verdict
+from topocert.verify.theorem import assume
 
 NOTE = "a note for the refutation"
 GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")
@@ -56,6 +59,11 @@ def test_a_stated_scope_never_widens_a_checks_own():
         (claim_of(lambda n: GAVE_UP if n == 1 else True, range(3)), "unknown", "undecided"),
         (claim_of(out_of_time), "unknown", "undecided"),
         (claim_of(lambda: True, statistical=True), "unknown", "statistical"),
+        (
+            claim_of(lambda: [True, Result("x", Verdict.HOLDS, method="statistical")]),
+            "unknown",
+            "statistical",
+        ),
         (claim_of(lambda: False, statistical=True), "unknown", "statistical"),
     ],
 )
@@ -87,3 +95,23 @@ def test_nothing_holds_for_being_truthy_or_empty(answer):
 def test_an_empty_range_is_an_error():
     with pytest.raises(InputError, match="no case"):
         claim_of(lambda n: True, {"n": range(5, 5)}).decide()
+
+
+def test_a_range_keeps_the_scope_of_its_cases():
+    result = claim_of(lambda k: Result("x", Verdict.HOLDS, scope="n <= 64"), range(4)).decide()
+    assert result.scope == "k = 0..3; each for n <= 64"
+
+
+def test_cases_may_be_assumed_away_but_not_all():
+    def even(n):
+        assume(n % 2 == 0)
+        return n != 3
+
+    assert "the 3 cases" in claim_of(even, range(5)).decide().scope
+    with pytest.raises(InputError, match="no case"):
+        claim_of(even, [1, 3]).decide()
+
+
+def test_an_endless_range_is_refused():
+    with pytest.raises(InputError, match="write a theorem"):
+        claim_of(lambda n: True, {"n": itertools.count()}).decide()
