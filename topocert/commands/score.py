@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ import numpy as np
 from topocert.algorithms.link_paths import find_paths
 from topocert.commands.deciding import Method, certified, check_method, require_positive, within
 from topocert.formats.output import PathLike, check_writable
+from topocert.formats.scotch import ScotchGraph
 from topocert.formats.user_code import load_object, names_code
 from topocert.names import NetworkLike, load_address, load_network
-from topocert.verify.embedding import check_embedding
+from topocert.verify.embedding import EmbeddingEvidence, check_embedding
 from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
 from topocert.verify.links import Ints
@@ -65,9 +67,36 @@ def score(
         result = check_embedding(
             placement, dilation, congestion, one_to_one=False, find_paths=find_paths, jobs=jobs
         )
-        return certified(result, certificate)
+        return certified(_with_weights(result), certificate)
 
     return within(timeout, f"{name} places {source.name} in {target.name}", decide)
+
+
+def _with_weights(result: Result) -> Result:
+    """Add what the weights of a Scotch graph make of the load and of the sum of dilations."""
+    evidence = result.evidence
+    if not isinstance(evidence, EmbeddingEvidence) or not isinstance(
+        guest := evidence.placement.guest, ScotchGraph
+    ):
+        return result
+    placement, facts = evidence.placement, dict(result.facts)
+    if guest.link_weights is not None and "dilation_sum" in facts:
+        weights = guest.link_weights[(guest.links.tail < guest.links.head) | (not placement.two_way)]
+        weights = np.tile(_summable(weights, facts["dilation_sum"]), placement.copies)
+        hops = 1 if evidence.distance is None else evidence.distance
+        facts["weighted_dilation_sum"] = int((weights * hops).sum())
+    if guest.node_weights is not None:
+        images = placement.images.ravel()
+        weights = np.tile(_summable(guest.node_weights, len(images)), placement.copies)
+        loads = np.zeros_like(weights)
+        np.add.at(loads, np.unique(images, return_inverse=True)[1], weights)
+        facts["weighted_load"] = int(loads.max())
+    return replace(result, facts=facts)
+
+
+def _summable(weights: Ints, terms: int) -> Ints:
+    """Python integers, where a sum of so many terms could overflow."""
+    return weights if int(weights.max(initial=0)) * terms < 2**63 else weights.astype(object)
 
 
 def _images(given: Any, name: str, guest: Network, host: Network) -> list[Ints]:

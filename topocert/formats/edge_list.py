@@ -90,12 +90,10 @@ def _without_odd_first_row(cells: Cells) -> Cells:
     if first == [str(len(rest)), str(len(cells) - 1)] and len(cells) > len(rest) and alone[1]:
         return cells.take(slice(1, None))
     words = [not _NUMERIC.fullmatch(name) for name in first]
-    if len(cells) > 2 and any(words) and alone[words].all():
-        if alone.all() or all(_NUMERIC.fullmatch(cells.texts[code]) for code in rest.tolist()):
-            hint = (
-                "Put # before a title. Make a header, or put one above a link, with the columns source,target"
-            )
-            raise cells.error(0, f"{quoted(' '.join(first))} could be a link, a header or a title. {hint}")
+    odd = len(cells) > 2 and any(words) and alone[words].all()
+    if odd and (alone.all() or all(_NUMERIC.fullmatch(cells.texts[code]) for code in rest.tolist())):
+        hint = "Put # before a title; for a link, put the header source,target above it"
+        raise cells.error(0, f"{quoted(' '.join(first))} could be a link, a header or a title. {hint}")
     return cells
 
 

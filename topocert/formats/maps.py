@@ -11,13 +11,14 @@ from typing import Any, TextIO
 import numpy as np
 
 from topocert.formats.cells import read_rows
-from topocert.formats.node_names import NodeNames, as_address, cell, number_type, require_distinct, written
+from topocert.formats.node_names import NodeNames, as_address, cell, require_distinct, written
 from topocert.formats.output import PathLike, check_writable, writing
 from topocert.formats.scotch import mapping_lines, read_mapping, whole_map
 from topocert.formats.text import bad_line, json_line, quoted, read_json, read_text
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Ints
 from topocert.verify.network import Network, plain
+from topocert.verify.placement import number_type
 
 SUFFIXES = (".json", ".csv", ".map")
 HEADINGS = {

@@ -5,14 +5,13 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from topocert.formats.cells import Cells
 from topocert.formats.text import quoted
 from topocert.names import find_address, load_address
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
+from topocert.verify.placement import number_type
 
 # What a spreadsheet would run, or a reader take for a wildcard, a comment or padding.
 _NEEDS_APOSTROPHE = re.compile(r"[-=+@'#%/*\s]|\Z|.*\s\Z", re.DOTALL)
@@ -47,10 +46,6 @@ def require_distinct(network: Network, names: Sequence[str]) -> Sequence[str]:
         twice = next(name for name, after in itertools.pairwise(ordered) if name == after)
         raise InputError(f"two nodes of {network.name} would both be written as {quoted(twice)}")
     return names
-
-
-def number_type(network: Network) -> type:
-    return object if network.size > 2**62 else np.int64
 
 
 def _loosely(text: str) -> str:

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, islice
+from operator import getitem, mul
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -11,11 +12,11 @@ import numpy as np
 
 from topocert.algorithms import hypercycle
 from topocert.algorithms.family import require_word
-from topocert.formats.node_names import number_type
 from topocert.formats.text import bad_line, line_at, quoted
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Flags, Ints, Links
 from topocert.verify.network import FormulaNetwork, ListedNetwork, Network, integers, is_integer, show
+from topocert.verify.placement import number_type
 
 TARGET = re.compile(r"hcub|cmplt|(mesh|torus)([23x])d", re.IGNORECASE)
 _TOO_BIG = 10**18
@@ -25,7 +26,7 @@ class ScotchGraph(ListedNetwork):
     link_weights: Ints | None = None
     """By link, in the order of `links`."""
     node_weights: Ints | None = None
-    labelled = False
+    base = 0
 
 
 class Numbers:
@@ -67,9 +68,9 @@ def repeats(values: Ints) -> Flags:
 def places_in(names: Sequence[int], wanted: Ints) -> Ints:
     """Where each wanted name is, or NONE."""
     if isinstance(names, range):
-        return np.where(
-            (wanted >= names.start) & (wanted < min(names.stop, _TOO_BIG)), wanted - names.start, NONE
-        )
+        places = wanted - names.start
+        places[(wanted < names.start) | (wanted >= min(names.stop, _TOO_BIG))] = NONE
+        return places
     known = np.array(names, np.int64)
     order = np.argsort(known)
     found = order[np.searchsorted(known[order], wanted).clip(max=len(known) - 1)]
@@ -136,29 +137,47 @@ def read_graph(path: Path, text: str) -> ScotchGraph:
 
     refuse(head == NONE, ", which is no vertex")
     refuse(head == tail, ", which is itself")
-    # Shifts, since division is the slowest step on millions of arcs.
+    # Shifts, since division is slow; and a merging sort, since the arcs are nearly in order.
     shift = size.bit_length()
-    keys, opposite = tail << shift | head, head << shift | tail
-    ordered = np.sort(keys)
+    keys = tail << shift | head
+    ordered = np.sort(keys, kind="stable")
     if (ordered[1:] == ordered[:-1]).any():
         refuse(repeats(keys), " twice")
-    if not np.array_equal(ordered, np.sort(opposite)):
-        refuse(~np.isin(opposite, keys), ", which does not list it")
-    graph = ScotchGraph(str(path), names, Links(size, tail, ordered & (1 << shift) - 1))
-    graph.labelled = bool(labelled)
+    heads, back = ordered & (1 << shift) - 1, np.flatnonzero(tail > head)
+    if not np.array_equal(ordered[tail < heads], np.sort(head[back] << shift | tail[back], kind="stable")):
+        refuse(~np.isin(head << shift | tail, keys), ", which does not list it")
+    graph = ScotchGraph(str(path), names, Links(size, tail, heads))
+    graph.base = base
     if weighted_links:
-        graph.link_weights = listed[np.argsort(keys), 0]
-        refuse(graph.link_weights[np.searchsorted(ordered, opposite)] != listed[:, 0], " with two weights")
+        graph.link_weights = listed[np.argsort(keys, kind="stable"), 0]
+        opposite = np.searchsorted(ordered, head << shift | tail)
+        refuse(graph.link_weights[opposite] != listed[:, 0], ", which gives the edge another weight")
     if weighted_nodes:
         graph.node_weights = values[at - 1]
     return graph
 
 
-def _grid_neighbour(node: Any, port: int, sides: tuple[int, ...], wraps: bool) -> Any:
-    side, stride = sides[port // 2], math.prod(sides[: port // 2])
+def _grid_neighbour(node: Any, port: Any, sides: tuple[int, ...], wraps: bool) -> Any:
+    pick: Any = np.take if isinstance(port, np.ndarray) else getitem
+    side, stride = pick(sides, port // 2), pick([1, *accumulate(sides, mul)], port // 2)
     x = node // stride % side
     move = hypercycle.ring_neighbour if wraps else hypercycle.path_neighbour
     return node + (move(x, port % 2, side) - x) * stride
+
+
+def _grid_distance(tail: Ints, head: Ints, sides: tuple[int, ...], wraps: bool) -> Ints:
+    total = np.zeros_like(tail)
+    for side in sides:
+        (tail, x), (head, y) = np.divmod(tail, side), np.divmod(head, side)
+        gap = np.abs(x - y)
+        total += np.minimum(gap, side - gap) if wraps else gap
+    return total
+
+
+def _grid_port(tail: Any, head: Any, sides: tuple[int, ...]) -> Any:
+    """Right for every link but those that wrap round."""
+    gap = abs(head - tail)
+    return 2 * sum(gap >= math.prod(sides[:axis]) for axis in range(1, len(sides))) + (head < tail)
 
 
 def read_target(path: Path, text: str) -> FormulaNetwork:
@@ -177,7 +196,16 @@ def read_target(path: Path, text: str) -> FormulaNetwork:
         require_word(sum(side.bit_length() for side in sides), str(path))
         parameters = {"sides": tuple(sides), "wraps": match[1].lower() == "torus"}
         numbering = integers(math.prod(sides))
-        network = FormulaNetwork(str(path), parameters, numbering, _grid_neighbour, 2 * count, on_arrays=True)
+        network = FormulaNetwork(
+            str(path),
+            parameters,
+            numbering,
+            _grid_neighbour,
+            2 * count,
+            on_arrays=True,
+            likely_port=_grid_port,
+            distance=_grid_distance,
+        )
     elif kind.lower() == "hcub":
         require_word(sides[0], str(path))
         network = hypercycle.hypercube(sides[0])
@@ -212,15 +240,18 @@ class Labels:
         self.network, self.shape = network, _shape(network)
         self.names: Sequence[int] = range(network.size)
         if isinstance(network, ScotchGraph):
-            if network.labelled or not as_target:
-                self.names = network.addresses
-        elif isinstance(network, ListedNetwork):
-            if all(is_integer(name) and 0 <= name < _TOO_BIG for name in network.addresses):
-                self.names = network.addresses
+            # As amk_grf does, a target ignores labels.
+            self.names = range(network.base, network.base + network.size) if as_target else network.addresses
+        elif isinstance(network, ListedNetwork) and all(
+            is_integer(name) and 0 <= name < _TOO_BIG for name in network.addresses
+        ):
+            self.names = network.addresses
 
     def numbers(self, labels: Ints) -> Ints:
         places = places_in(self.names, labels).astype(number_type(self.network), copy=False)
-        return np.where(places == NONE, NONE, _axes_reversed(places, self.shape[::-1]))
+        return (
+            np.where(places == NONE, NONE, _axes_reversed(places, self.shape[::-1])) if self.shape else places
+        )
 
     def of(self, numbers: Ints) -> Ints:
         if isinstance(self.names, range):
