@@ -10,6 +10,38 @@ from typing import TYPE_CHECKING, Any
 
 from topocert.commands import COMMANDS
 
+if TYPE_CHECKING:
+    from topocert.commands.audit import audit as audit
+    from topocert.commands.balance import balance as balance
+    from topocert.commands.check import check as check
+    from topocert.commands.compare import compare as compare
+    from topocert.commands.deadlock import deadlock as deadlock
+    from topocert.commands.embed import embed as embed
+    from topocert.commands.info import info as info
+    from topocert.commands.paths import paths as paths
+    from topocert.commands.protocol import protocol as protocol
+    from topocert.commands.prove import prove as prove
+    from topocert.commands.route import route as route
+    from topocert.commands.score import score as score
+    from topocert.commands.simulate import simulate as simulate
+    from topocert.proofs.claim import Flaw as Flaw
+    from topocert.proofs.claim import claim as claim
+    from topocert.proofs.claim import equal as equal
+    from topocert.proofs.claim import untestable as untestable
+    from topocert.verify.errors import InputError as InputError
+    from topocert.verify.hop import Hop as Hop
+    from topocert.verify.hop import replace as replace
+    from topocert.verify.result import Result as Result
+    from topocert.verify.result import Verdict as Verdict
+    from topocert.verify.theorem import U8 as U8
+    from topocert.verify.theorem import U16 as U16
+    from topocert.verify.theorem import U32 as U32
+    from topocert.verify.theorem import U64 as U64
+    from topocert.verify.theorem import Theorem as Theorem
+    from topocert.verify.theorem import assume as assume
+    from topocert.verify.theorem import theorem as theorem
+    from topocert.verify.theorem import use as use
+
 # Each name is imported when it is first used, so that small runs start at once.
 _HOMES = {
     **{command: f"commands.{command}" for command in COMMANDS},
@@ -31,6 +63,7 @@ _HOMES = {
     "untestable": "proofs.claim",
     "use": "verify.theorem",
 }
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
@@ -40,4 +73,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return __all__

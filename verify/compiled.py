@@ -64,13 +64,12 @@ def evaluate(node, dst, src, prev, vc, start, head, table, rows, links, vcs):
     for row in range(len(node)):
         for offer in {offers}:
             wanted, lane = as_hop(offer)
-            low, high = start[node[row]], start[node[row] + 1]
-            while high - low > 16:
-                middle = (low + high) >> 1
-                low, high = (low, middle) if wanted < {middle} else (middle, high)
-            link = {none}
-            for other in range(low, high):
-                link = other if wanted == {other} else link
+            link, left = start[index(node[row])], start[index(node[row] + 1)] - start[index(node[row])]
+            while left > 1:
+                half = left >> 1
+                link += half * (wanted >= {middle})
+                left -= half
+            link = link if left and wanted == {other} else {none}
             if count < len(links):
                 rows[count], links[count], vcs[count] = row, link, lane
             count += 1
@@ -93,6 +92,7 @@ class CompiledRouting(Routing):
 
         # Arguments go by position, defaults included, so that numba sees each as a constant.
         scope: dict[str, Any] = {"route": _for_numba(function, {}), "as_hop": _as_hop}
+        scope["index"] = np.uint64  # spares numba its test for a negative index
         arguments = []
         for place, (name, parameter) in enumerate(inspect.signature(plain.function).parameters.items()):
             if name in plain.arguments:
@@ -105,7 +105,10 @@ class CompiledRouting(Routing):
         offers = call if self._several else f"({call},)"
         exec(
             _EVALUATE.format(
-                offers=offers, middle=address("head[middle]"), other=address("head[other]"), none=NONE
+                offers=offers,
+                middle=address("head[index(link + half)]"),
+                other=address("head[index(link)]"),
+                none=NONE,
             ),
             scope,
         )

@@ -93,6 +93,8 @@ class StateGraph:
 def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
     """Breadth-first search from every flow to the destinations in `block`."""
     links, reads = routing.network.links, routing.reads
+    if not reads and type(traffic) is AllPairs and traffic.endpoints is None and len(links):
+        return _from_every_node(routing, block)
     node, group, labels = traffic.sent_to(block)
     dst, src = block, None
     if "src" in reads:
@@ -114,7 +116,7 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
         group, node, labels = group[fresh], node[fresh], labels[fresh]
     via = np.full(len(node), NONE) if "prev" in reads else None
     vc = np.zeros_like(node) if "vc" in reads else None
-    levels: list[tuple[States, Offers, Ints]] = []
+    levels: list[StateGraph] = []
     while len(node) or not levels:
         check_time()
         refuse_above(
@@ -131,10 +133,29 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
         vc = None if vc is None else np.zeros_like(node) if offers.vc is None else offers.vc[moving]
         successor = np.full(len(heads), NONE)
         successor[moving], fresh = arrive(group, node, via, vc)
-        levels.append((states, offers, successor))
+        levels.append(StateGraph(states, len(labels), labels, offers, successor))
         group, node = group[fresh], node[fresh]
         via, vc = None if via is None else via[fresh], None if vc is None else vc[fresh]
-    return _joined([StateGraph(states, len(labels), labels, *rest) for states, *rest in levels])  # type: ignore[arg-type]
+    return _joined(levels)
+
+
+def _from_every_node(routing: Routing, block: Ints) -> StateGraph:
+    """With no memory and every node a source, the states are just the pairs, so there is nothing to search for."""
+    links, dst = routing.network.links, block[:, None]
+    others = links.size - 1
+    node = (np.arange(others) + (np.arange(others) >= dst)).ravel()
+    states = States(node, block.repeat(others), None, None, None)
+    offers = routing.offers(states)
+    successor, first_row = links.head.take(offers.link), np.arange(len(block))[:, None] * others
+    if offers.state is None:
+        rows = successor.reshape(-1, others)
+    else:
+        rows, dst, first_row = successor, states.dst[offers.state], offers.state // others * others
+    ended = (rows == dst).ravel() | (offers.link == NONE)
+    rows -= rows > dst
+    rows += first_row
+    successor[ended] = NONE
+    return _joined([StateGraph(states, len(node), node, offers, successor)])
 
 
 def _joined(levels: list[StateGraph]) -> StateGraph:

@@ -1,0 +1,64 @@
+"""Run the examples in the README, docs/ and the docstrings."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = sorted(str(page.relative_to(ROOT)) for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
+SOURCES = {
+    file
+    for folder in ("algorithms", "proofs", "verify", "topocert")
+    for file in (ROOT / folder).rglob("*.py")
+}
+WITH_EXAMPLES = sorted(str(file.relative_to(ROOT)) for file in SOURCES if ">>> " in file.read_text())
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_page_runs_and_its_links_lead_somewhere(page, tmp_path):
+    """A `sh` line ends in `# exit N` unless it succeeds. A `python` block that opens with `# NAME.py` is saved."""
+    text = (ROOT / page).read_text()
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert ((ROOT / page).parent / target).exists(), target
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    def run(command, status=0):
+        done = subprocess.run(
+            command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        )
+        assert done.returncode == status, f"{command[-1]}\n{done.stdout}{done.stderr}"
+
+    program = ""
+    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        if language == "sh":
+            for line in _commands(block):
+                status = re.search(r"# exit (\d)", line)
+                run(["bash", "-c", line], int(status[1]) if status else 0)
+        elif name := re.match(r"# (\w+\.py)\n", block):
+            (tmp_path / name[1]).write_text(block)
+        else:
+            program += block
+    if program:
+        (tmp_path / "page.py").write_text(program)
+        run([sys.executable, "page.py"])
+
+
+def _commands(block):
+    """Each command of a block, with its continuation lines or its here-document."""
+    pattern = r"^[^\n]*<<\s*'?(\w+)'?[^\n]*\n.*?^\1$|^[^\s#](?:\\\n|[^\n])*"
+    return [found[0] for found in re.finditer(pattern, block, re.MULTILINE | re.DOTALL)]
+
+
+@pytest.mark.parametrize("file", WITH_EXAMPLES)
+def test_the_examples_in_docstrings(file):
+    name = file.removeprefix("topocert/").removesuffix(".py").replace("/", ".")
+    outcome = doctest.testmod(import_module(f"topocert.{name}".removesuffix(".__init__")))
+    assert outcome.attempted and not outcome.failed

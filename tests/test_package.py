@@ -1,0 +1,39 @@
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import topocert
+
+ROOT = Path(__file__).parent.parent
+FOLDERS = ("algorithms", "proofs", "verify")
+
+
+def test_the_wheel_holds_the_whole_tree_under_one_name_and_runs(tmp_path):
+    source = tmp_path / "source"
+    for folder in (*FOLDERS, "topocert"):
+        shutil.copytree(
+            ROOT / folder, source / folder, symlinks=True, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for file in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / file, source)
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source]
+    subprocess.run(build, check=True, capture_output=True)
+    wheel = zipfile.ZipFile(next(tmp_path.glob("*.whl")))
+
+    expected = {
+        f"topocert/{file.relative_to(ROOT)}" for folder in FOLDERS for file in (ROOT / folder).rglob("*.py")
+    }
+    expected |= {str(file.relative_to(ROOT)) for file in (ROOT / "topocert").rglob("*.py")}
+    assert {name for name in wheel.namelist() if ".dist-info" not in name} == expected | {"topocert/py.typed"}
+
+    wheel.extractall(tmp_path / "installed")
+    program = "import topocert.verify as v, topocert; print(v.__file__, topocert.deadlock('ring:5').verdict)"
+    out = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path / "installed", text=True)
+    assert out.split() == [str(tmp_path / "installed/topocert/verify/__init__.py"), "refuted"]
+
+
+def test_every_public_name_exists():
+    assert all(getattr(topocert, name) is not None for name in topocert.__all__)
+    assert not hasattr(topocert, "absent")
