@@ -4,9 +4,11 @@ import numpy as np
 
 from topocert.verify.deadlock.dependencies import consecutive_offers
 from topocert.verify.deadlock.model import Model
+from topocert.verify.deadlock.table import depths
 from topocert.verify.deadlock.trace import Deadlock, Packet
-from topocert.verify.explore import Exploration, StateGraph
-from topocert.verify.links import NONE, Ints
+from topocert.verify.explore import Exploration, Route, StateGraph
+from topocert.verify.limits import check_time
+from topocert.verify.links import NONE, Ints, Links
 from topocert.verify.paths import Failure, longest_route, shortest_loop, smallest
 
 CANDIDATES = 6
@@ -14,12 +16,11 @@ CANDIDATES = 6
 
 
 def packets_on(cycle: Ints, exploration: Exploration, model: Model) -> list[list[Packet]] | Failure:
-    """For each resource of the cycle, some packets that hold it and wait for the next; or a packet that loops.
+    """For each resource of the cycle, some packets that hold it and must wait for the next; or one that loops.
 
-    Those that have no other hop come first, and of those the ones that have come the shortest way.
+    Those that have come the shortest way are first, and of those the ones that then arrive.
     """
     links, order = exploration.routing.network.links, np.argsort(cycle)
-    found: list[list[tuple[tuple[bool, int, bool], Packet]]] = [[] for _ in cycle]
 
     def search(graph: StateGraph) -> tuple[StateGraph, Ints, Ints, Ints] | Failure:
         if longest_route(graph) is None:
@@ -29,10 +30,14 @@ def packets_on(cycle: Ints, exploration: Exploration, model: Model) -> list[list
         place[cycle[place] != resource] = NONE
         held, wanted = consecutive_offers(graph)
         on_cycle = (place[held] != NONE) & ((place[held] + 1) % len(cycle) == place[wanted])
+        if not model.tied and graph.offers.state is not None:
+            on_cycle &= np.diff(graph.start)[graph.successor[held]] == 1
         return graph, held[on_cycle], wanted[on_cycle], place[held[on_cycle]]
 
     loops = []
-    settled = np.zeros(len(cycle), bool)
+    found: list[list[tuple[int, Packet]]] = [[] for _ in cycle]
+    # A packet is worth a look only if its cost is below the bar of its step.
+    bar = np.full(len(cycle), np.iinfo(np.int64).max)
     for answer in exploration.each(search, "Finding packets for the cycle"):
         if isinstance(answer, Failure):
             loops.append(answer)
@@ -40,39 +45,85 @@ def packets_on(cycle: Ints, exploration: Exploration, model: Model) -> list[list
                 break
             continue
         graph, held, wanted, steps = answer
-        if settled[steps].all():
+        if not bar[steps].any():
             continue
-        free_to_choose = (np.diff(graph.start)[graph.successor[held]] > 1) & (model.choice == "adaptive")
-        goes_on, travelled = graph.successor[wanted] != NONE, graph.owner[held] >= graph.injected
-        ranked = np.lexsort((held, goes_on, travelled, free_to_choose, steps))
+        costs = 2 * depths(graph)[graph.owner[held]] + (graph.successor[wanted] != NONE)
+        ranked = np.flatnonzero(costs < bar[steps])
+        ranked = ranked[np.lexsort((held[ranked], costs[ranked], steps[ranked]))]
         among_step = np.arange(len(ranked)) - np.searchsorted(steps[ranked], steps[ranked])
         for pick in ranked[among_step < CANDIDATES].tolist():
-            if not settled[step := steps[pick]]:
+            check_time()
+            if (cost := int(costs[pick])) < bar[step := steps[pick]]:
                 route = graph.route_to(graph.owner[held[pick]], held[pick])
                 length = len(route.channels) if model.switching == "circuit" else 1
-                merit = (bool(free_to_choose[pick]), len(route.channels), bool(goes_on[pick]))
-                found[step].append((merit, Packet(route, length, graph.channel(wanted[pick]))))
-                found[step] = sorted(found[step])[:CANDIDATES]
-                settled[step] = merit == (False, 1, False)
-    return smallest(loops) or [[packet for (free, *_), packet in step if not free] for step in found]
+                found[step].append((cost, Packet(route, length, graph.channel(wanted[pick]))))
+                kept = found[step] = sorted(found[step])[:CANDIDATES]
+                if kept[0][0] <= 1 or len(kept) == CANDIDATES:
+                    # One that starts on the channel is in nobody's way, so it needs no stand-in.
+                    bar[step] = kept[0 if kept[0][0] <= 1 else -1][0]
+    return smallest(loops) or [[packet for _, packet in step] for step in found]
 
 
-def reach(
-    cycle: Ints, candidates: list[list[Packet]], exploration: Exploration, model: Model
-) -> Deadlock | None:
+def fill(cycle: Ints, candidates: list[list[Packet]], links: Links, model: Model) -> Deadlock | None:
     """Work backwards from the full cycle: a packet whose way in is clear can have been the last to enter."""
-    links = exploration.routing.network.links
     occupied = set(cycle.tolist())
     chosen: dict[int, Packet] = {}
     while len(chosen) < len(cycle):
         before = len(chosen)
         for step, packets in enumerate(candidates):
-            for packet in packets:
-                way_in = model.resource(links, *np.array(packet.route.channels).T)[:-1].tolist()
-                if step not in chosen and packet.length == 1 and occupied.isdisjoint(way_in):
+            check_time()
+            for packet in () if step in chosen else packets:
+                *way_in, own = model.resources(links, packet.route.channels)
+                if occupied.isdisjoint(way_in) and len(set(way_in)) == len(way_in):
                     chosen[step] = packet
-                    occupied.remove(int(cycle[step]))
+                    if model.switching == "circuit":
+                        occupied.update(way_in)
+                    else:
+                        occupied.remove(own)
+                    break
         if len(chosen) == before:
             return None
     moves = tuple(step for step in reversed(chosen) for _ in chosen[step].route.channels)
     return Deadlock(tuple(chosen[step] for step in range(len(cycle))), moves)
+
+
+def divert(packets: list[Packet], links: Links, model: Model) -> Deadlock:
+    """A deadlock on this cycle or another, for packets that fit in one buffer and are tied to their hops.
+
+    There always is one. If a packet's way in crosses the cycle, then from the last crossing on it is itself a
+    chain of dependencies, so let it replace that part of the cycle, filled with packets of the same flow. A run
+    of such packets now starts earlier on its route, so this ends; and then each run can enter, front first.
+    """
+
+    def trail(packet: Packet, first: int) -> list[Packet]:
+        """Packets of the same flow on the channels behind it, from the given one of its route."""
+        flow, channels = packet.route
+        return [
+            Packet(Route(flow, channels[:end]), 1, channels[end]) for end in range(first + 1, len(channels))
+        ]
+
+    for packet in packets:
+        # In half duplex a route can come back to a resource, and is then a cycle by itself.
+        route = model.resources(links, packet.route.channels)
+        if len(set(route)) < len(route):
+            end = next(end for end, resource in enumerate(route) if resource in route[:end])
+            shortened = packet._replace(route=Route(packet.route.flow, packet.route.channels[: end + 1]))
+            packets = trail(shortened, route.index(route[end]))
+            break
+    while True:
+        cycle = model.resources(links, [packet.route.channels[-1] for packet in packets])
+        place = {resource: step for step, resource in enumerate(cycle)}
+        for step, packet in enumerate(packets):
+            check_time()
+            flow, channels = packet.route
+            if packets[step - 1].route == (flow, channels[:-1]):
+                continue
+            way_in = model.resources(links, channels[:-1])
+            if crossings := [at for at, resource in enumerate(way_in) if resource in place]:
+                kept = (place[way_in[crossings[-1]]] - step) % len(packets)
+                packets = (packets[step:] + packets[:step])[:kept] + trail(packet, crossings[-1])
+                break
+        else:
+            deadlock = fill(np.array(cycle), [[packet] for packet in packets], links, model)
+            assert deadlock is not None
+            return deadlock

@@ -1,32 +1,48 @@
-"""Decide whether a routing delivers every packet and cannot deadlock."""
+"""Decide whether a routing delivers every packet and cannot deadlock. Each stage runs only if those before fail."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from topocert.verify.deadlock.cycle import packets_on, reach
+import numpy as np
+
+from topocert.verify.deadlock.cycle import divert, fill, packets_on
 from topocert.verify.deadlock.dependencies import Dependencies, find_dependencies
+from topocert.verify.deadlock.escape import Escapes
 from topocert.verify.deadlock.model import ASSUMPTIONS, Model
+from topocert.verify.deadlock.peel import find_escapes
+from topocert.verify.deadlock.report import Report
+from topocert.verify.deadlock.search import Search
+from topocert.verify.deadlock.table import MAX_HOPS, tabulate
 from topocert.verify.deadlock.trace import Deadlock, confirm
 from topocert.verify.digraph import ranks, rises, shortest_cycle
 from topocert.verify.explore import Exploration
-from topocert.verify.links import Ints
-from topocert.verify.network import plain, show
+from topocert.verify.limits import OutOfTime, seconds_left, time_limit
+from topocert.verify.links import Ints, distinct
 from topocert.verify.paths import DeliveryEvidence, Failure, refutation, scope_of
-from topocert.verify.replay import channel_json, nodes_of, show_channel, show_path
+from topocert.verify.replay import show_channel
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.traffic import Traffic
 
+SEARCH_SECONDS = 60
+"""What the searches get when the user sets no time limit. They alone can take exponential time."""
+
 
 @dataclass(frozen=True, eq=False)
 class DeadlockEvidence:
+    """A claim that holds has a rank, or escapes, or if only the solver vouches for it, neither."""
+
     exploration: Exploration
     model: Model
     dependencies: Dependencies | None = None
     rank: Ints | None = None
-    """For each of the dependencies' resources, where the claim holds."""
+    """For each of the dependencies' resources, where they have no cycle."""
     deadlock: Deadlock | None = None
     failure: Failure | None = None
+    escapes: Ints | None = None
+    """For each of those resources, its rank as an escape channel, or 0 if it is none."""
 
 
 def check_deadlock(
@@ -34,66 +50,145 @@ def check_deadlock(
 ) -> Result:
     model = model or Model(choice="oblivious" if routing.oblivious else "adaptive")
     exploration = Exploration(routing, traffic, jobs)
-    subject = f"{routing.name} routing on {routing.network.name}"
-    claim = f"{subject} delivers every packet and cannot deadlock"
-
-    def undelivered(failure: Failure) -> Result:
-        return refutation(claim, DeliveryEvidence(exploration, False, failure), {})
-
     found = find_dependencies(exploration, model)
-    if isinstance(found, Failure):
-        return undelivered(found)
-    setting = model.describe(found.vcs)
-    common: dict[str, Any] = {
-        "claim": f"{claim} ({setting})",
-        "scope": scope_of(exploration),
-        "assumptions": (*routing.assumptions, *ASSUMPTIONS),
-        "facts": {"channels": found.graph.size, "dependencies": len(found.graph), "vcs": found.vcs},
-    }
-    # A rising rank also rules out loops, since a packet never comes back to a channel.
-    if rises(found.graph, rank := ranks(found.graph)):
-        return Result(
-            verdict=Verdict.HOLDS, evidence=DeadlockEvidence(exploration, model, found, rank), **common
+    outcome = found if isinstance(found, Failure) else _Decision(exploration, model, found).decide()
+    if isinstance(outcome, Failure):
+        return refutation(_claim(routing), DeliveryEvidence(exploration, False, outcome), {})
+    return outcome
+
+
+def _subject(routing: Routing) -> str:
+    return f"{routing.name} routing on {routing.network.name}"
+
+
+def _claim(routing: Routing) -> str:
+    return f"{_subject(routing)} delivers every packet and cannot deadlock"
+
+
+class _Decision:
+    def __init__(self, exploration: Exploration, model: Model, found: Dependencies) -> None:
+        self.exploration, self.model, self.found = exploration, model, found
+        self.network = exploration.routing.network
+        self.facts = {"channels": found.graph.size, "dependencies": len(found.graph), "vcs": found.vcs}
+        self.assumptions = [*exploration.routing.assumptions, *ASSUMPTIONS]
+        self.learnt: list[str] = []
+
+    def decide(self) -> Result | Failure:
+        # A rising rank also rules out loops, since a packet never comes back to a channel.
+        if rises(self.found.graph, rank := ranks(self.found.graph)):
+            return self._result(Verdict.HOLDS, self._evidence(rank=rank))
+        self.assumptions += self.model.assumptions(self.found.with_choices)
+        self.learnt.append("No packet meets a dead end, but the dependencies have a cycle.")
+        try:
+            return self._decide_cyclic()
+        except OutOfTime:
+            return self._unknown("Time ran out.")
+
+    def _decide_cyclic(self) -> Result | Failure:
+        may_escape = self.found.with_choices and not self.model.tied
+        too_large = self.found.hops > MAX_HOPS
+        if (too_large or not may_escape) and (outcome := self._by_cycle()) is not None:
+            return outcome
+        if too_large:
+            return self._unknown(f"To go on takes {self.found.hops:,} hops, above the limit of {MAX_HOPS:,}.")
+        table = tabulate(self.exploration, self.found, self.model)
+        if isinstance(table, Failure):
+            return table
+        self.learnt[0] = "No packet meets a dead end or loops, but the dependencies have a cycle."
+        escapes = find_escapes(table, self.model)
+        if escapes.complete:
+            return self._by_escapes(escapes)
+        unsafe = np.count_nonzero(escapes.rank == 0)
+        self.learnt.append(
+            f"No choice of escape channels is safe. A deadlock could hold only {unsafe:,} channels."
+        )
+        if may_escape and (outcome := self._by_cycle()) is not None:
+            return outcome
+        return self._by_search(Search(table, self.model, escapes, self.network.links))
+
+    @cached_property
+    def _cycle(self) -> Ints:
+        return self.found.resources[shortest_cycle(self.found.graph)]
+
+    def _by_cycle(self) -> Result | Failure | None:
+        links, model = self.network.links, self.model
+        candidates = packets_on(self._cycle, self.exploration, model)
+        if isinstance(candidates, Failure):
+            return candidates
+        deadlock = fill(self._cycle, candidates, links, model)
+        if deadlock is None and model.switching != "circuit" and (model.tied or not self.found.with_choices):
+            deadlock = divert([packets[0] for packets in candidates], links, model)
+        return None if deadlock is None else self._refuted(deadlock)
+
+    def _by_escapes(self, escapes: Escapes) -> Result:
+        vcs = distinct(self.found.resources[escapes.rank > 0] % MAX_VCS).tolist()
+        count = self.facts["escape_channels"] = int(np.count_nonzero(escapes.rank))
+        which = f"the channels of VC {', '.join(map(str, vcs))}" if len(vcs) < self.found.vcs else "channels"
+        kinds = "direct and cross" if self.model.switching == "packet" else "direct, indirect and cross"
+        details = (
+            f"The dependencies have a cycle, but every packet has an escape among {count:,} {which}.",
+            f"Their {kinds} dependencies have no cycle (Duato's condition).",
+        )
+        return self._result(Verdict.HOLDS, self._evidence(escapes=escapes.rank), details=details)
+
+    def _by_search(self, search: Search) -> Result:
+        limited = math.isfinite(seconds_left())
+        try:
+            with time_limit(None if limited else SEARCH_SECONDS):
+                deadlock = search.greedily() or search.by_sat()
+        except OutOfTime:
+            advice = f"The search stopped after {SEARCH_SECONDS} s. Allow it more with --timeout."
+            deadlock, search.gap = None, "Time ran out." if limited else advice
+        if deadlock:
+            return self._refuted(deadlock)
+        if search.unreachable:
+            self.learnt.append(
+                f"Packets could block each other, but cannot get into place (cases ruled out: {search.unreachable:,})."
+            )
+        if search.gap:
+            return self._unknown(search.gap)
+        self.assumptions.append(
+            "The SAT solver, CaDiCaL, is right that no deadlock is left: only it vouches for this, with no certificate."
+        )
+        details = (
+            "The dependencies have a cycle, and no choice of escape channels is safe.",
+            *self.learnt[2:],
+        )
+        details += ("The solver finds no deadlock among packets that can be in the network together.",)
+        return self._result(Verdict.HOLDS, self._evidence(), method="sat", details=details)
+
+    def _refuted(self, deadlock: Deadlock) -> Result:
+        exploration, model = self.exploration, self.model
+        # Every deadlock holds a cycle of dependencies, so none is smaller than the shortest.
+        smallest = sum(packet.length for packet in deadlock.packets) == len(self._cycle)
+        report = Report(exploration, deadlock, confirm(deadlock, exploration, model), smallest)
+        cycle = report.cycle(model)
+        return self._result(
+            Verdict.REFUTED,
+            self._evidence(deadlock=deadlock),
+            counterexample=report.as_json(cycle),
+            headline=f"{_subject(exploration.routing)} can deadlock ({model.describe(self.found.vcs)})",
+            details=report.as_text(cycle, self.found.vcs > 1),
         )
 
-    cycle = found.resources[shortest_cycle(found.graph)]
-    candidates = packets_on(cycle, exploration, model)
-    if isinstance(candidates, Failure):
-        return undelivered(candidates)
-    deadlock = reach(cycle, candidates, exploration, model)
-    if deadlock is None:
-        steps = (show_channel(routing.network, divmod(r, MAX_VCS), found.vcs > 1) for r in cycle.tolist())
-        reason = f"The dependencies have a cycle, which may be harmless: {', '.join(steps)}."
-        return Result(verdict=Verdict.UNKNOWN, reason=reason, **common)
-    confirm(deadlock, exploration, model)
-    return Result(
-        verdict=Verdict.REFUTED,
-        counterexample=_as_json(deadlock, exploration),
-        headline=f"{subject} can deadlock ({setting})",
-        details=_as_text(deadlock, exploration, found.vcs > 1),
-        evidence=DeadlockEvidence(exploration, model, found, deadlock=deadlock),
-        **common,
-    )
+    def _unknown(self, why: str) -> Result:
+        if "_cycle" in vars(self):
+            shown = [divmod(resource, MAX_VCS) for resource in self._cycle[:12].tolist()]
+            steps = [show_channel(self.network, channel, self.found.vcs > 1) for channel in shown]
+            steps += ["…"] * (len(self._cycle) > len(steps))
+            self.learnt.append(f"A shortest cycle, which may be harmless: {', '.join(steps)}")
+        return self._result(Verdict.UNKNOWN, None, details=tuple(self.learnt), reason=why)
 
+    def _evidence(self, **witness: Any) -> DeadlockEvidence:
+        return DeadlockEvidence(self.exploration, self.model, self.found, **witness)
 
-def _as_json(deadlock: Deadlock, exploration: Exploration) -> dict[str, Any]:
-    network, cycle, packets = exploration.routing.network, [], []
-    for packet in deadlock.packets:
-        flow = list(map(plain, exploration.traffic.ends(packet.route.flow)))
-        route = [channel_json(network, channel) for channel in packet.route.channels]
-        cycle += [{**channel, "flow": flow} for channel in route[-packet.length :]]
-        waits_for = channel_json(network, packet.waits_for)
-        packets.append({"flow": flow, "route": route, "holds": packet.length, "waits_for": waits_for})
-    return {"kind": "deadlock", "cycle": cycle, "packets": packets, "trace": list(deadlock.moves)}
-
-
-def _as_text(deadlock: Deadlock, exploration: Exploration, with_vc: bool) -> tuple[str, ...]:
-    network, lines = exploration.routing.network, []
-    for packet in deadlock.packets:
-        flow = "→".join(map(show, exploration.traffic.ends(packet.route.flow)))
-        held = ", ".join(show_channel(network, c, with_vc) for c in packet.route.channels[-packet.length :])
-        lines.append(f"{flow} holds {held} and waits for {show_channel(network, packet.waits_for, with_vc)}")
-    if len(lines) > 40:
-        lines[30:-5] = [f"… and {len(lines) - 35} more, which --json lists …"]
-    headers = [nodes_of(network, packet.route)[-2] for packet in deadlock.packets]
-    return (*lines, f"The cycle: {show_path(headers + headers[:1])}")
+    def _result(self, verdict: Verdict, evidence: DeadlockEvidence | None, **rest: Any) -> Result:
+        return Result(
+            f"{_claim(self.exploration.routing)} ({self.model.describe(self.found.vcs)})",
+            verdict,
+            scope_of(self.exploration),
+            assumptions=tuple(self.assumptions),
+            facts=self.facts,
+            evidence=evidence,
+            **rest,
+        )

@@ -21,6 +21,10 @@ class Dependencies:
     """Sorted: what the channels in use hold, by `Model.resource`. They are the vertices of the graph."""
     graph: Links
     vcs: int
+    hops: int = 0
+    """How many are offered, in all states together."""
+    with_choices: bool = False
+    """Whether some state offers more than one."""
 
 
 class _Turns(NamedTuple):
@@ -31,6 +35,7 @@ class _Turns(NamedTuple):
     turn: Ints
     vc_held: Ints | int
     vc_wanted: Ints | int
+    states: int
 
 
 def consecutive_offers(graph: StateGraph) -> tuple[Ints, Ints]:
@@ -54,16 +59,19 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
             return failure
         (held, wanted), (_, link, vc) = consecutive_offers(graph), graph.offers
         turn = turn_base[link[held]] + link[wanted]
-        return _Turns(link, 0, turn, 0, 0) if vc is None else _Turns(link, vc, turn, vc[held], vc[wanted])
+        if vc is None:
+            return _Turns(link, 0, turn, 0, 0, len(graph))
+        return _Turns(link, vc, turn, vc[held], vc[wanted], len(graph))
 
     used, taken = np.zeros((0, len(links)), bool), np.zeros((0, 0, first_turn[-1]), bool)
-    failures = []
+    failures, states, hops = [], 0, 0
     for found in exploration.each(turns_in, "Collecting dependencies"):
         if isinstance(found, Failure):
             failures.append(found)
             if not exploration.small:
                 break
             continue
+        states, hops = states + found.states, hops + len(found.link)
         if (more := int(np.max(found.vc)) + 1 - len(used)) > 0:
             used = np.pad(used, ((0, more), (0, 0)))
         used[found.vc, found.link] = True
@@ -82,4 +90,5 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
     tail = np.searchsorted(resources, model.resource(links, held, vc_held))
     head = np.searchsorted(resources, model.resource(links, turn - turn_base[held], vc_wanted))
     size = len(resources)
-    return Dependencies(resources, Links(size, *np.divmod(distinct(tail * size + head), size)), len(used))
+    graph = Links(size, *np.divmod(distinct(tail * size + head), size))
+    return Dependencies(resources, graph, len(used), hops, with_choices=hops > states)

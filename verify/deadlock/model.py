@@ -1,5 +1,6 @@
 """How packets hold channels and wait for them: what a verdict on deadlock assumes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -21,11 +22,22 @@ class Model:
     """Whether a blocked packet takes any offered channel that frees up, or is tied to one."""
     half_duplex: bool = False
     buffers: Buffers = "one-packet"
+    """Whether a channel is granted only when its buffer is empty, or as soon as the last packet is inside."""
 
     def __post_init__(self) -> None:
         for name, kind in (("switching", Switching), ("choice", Choice), ("buffers", Buffers)):
             if getattr(self, name) not in get_args(kind):
                 raise InputError(f"{name} must be {' or '.join(get_args(kind))}, not {getattr(self, name)!r}")
+
+    @property
+    def queues(self) -> bool:
+        """Whether a packet can be granted a channel whose buffer is still full. A circuit has no buffers."""
+        return self.buffers == "shared" and self.switching != "circuit"
+
+    @property
+    def tied(self) -> bool:
+        """Whether a packet can be left waiting for one hop while another is free."""
+        return self.choice == "oblivious" or self.queues
 
     def resource(self, links: Links, link: Ints, vc: Ints) -> Ints:
         """What a packet on each channel holds. In half duplex the two directions of a link share it."""
@@ -33,6 +45,21 @@ class Model:
             back = links.reverse[link]
             link = np.where(back == NONE, link, np.minimum(link, back))
         return link * MAX_VCS + vc
+
+    def resources(self, links: Links, channels: Sequence[tuple[int, int]]) -> list[int]:
+        """`resource`, for a list of channels."""
+        return list(map(int, self.resource(links, *np.array(channels, np.int64).reshape(-1, 2).T).tolist()))
+
+    def assumptions(self, with_choices: bool) -> tuple[str, ...]:
+        """What a verdict on cyclic dependencies assumes, beyond ASSUMPTIONS."""
+        made = {
+            _ANY_TRAFFIC: True,
+            _SHARED: self.queues,
+            _ONE_PACKET: self.buffers == "one-packet" and self.switching != "circuit",
+            _OBLIVIOUS: with_choices and self.choice == "oblivious",
+            _ADAPTIVE: with_choices and not self.tied,
+        }
+        return tuple(assumption for assumption, applies in made.items() if applies)
 
     def describe(self, vcs: int) -> str:
         duplex = ", half duplex" * self.half_duplex
@@ -43,3 +70,8 @@ ASSUMPTIONS = (
     "A destination consumes each packet that reaches it, whatever it has to send itself.",
     "A blocked packet keeps its channels. Bubble flow control, dropping and time-outs are not modelled.",
 )
+_ANY_TRAFFIC = "Packets may have any length and timing, and a source may have several under way."
+_ONE_PACKET = "A buffer holds one packet at a time: a channel is granted only when its buffer is empty."
+_SHARED = "Buffers are shared: a packet may be granted a channel whose buffer is still full, and cannot choose again."
+_OBLIVIOUS = "A packet picks one of its hops, free or not, and waits for that one."
+_ADAPTIVE = "A blocked packet takes any offered channel that becomes free."

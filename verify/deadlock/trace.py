@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from topocert.verify.deadlock.model import Model
 from topocert.verify.explore import Channel, Exploration, Route
+from topocert.verify.limits import tracked
 from topocert.verify.replay import replay, require
 
 
@@ -17,6 +16,10 @@ class Packet(NamedTuple):
     waits_for: Channel
     """One of the hops that it is offered at the end."""
 
+    @property
+    def held(self) -> tuple[Channel, ...]:
+        return self.route.channels[-self.length :]
+
 
 @dataclass(frozen=True)
 class Deadlock:
@@ -25,15 +28,14 @@ class Deadlock:
     """Each is the number of a packet, whose header takes the next channel of its route."""
 
 
-def confirm(deadlock: Deadlock, exploration: Exploration, model: Model) -> None:
-    """Raise ReplayFailed unless each move is possible and no packet can move after the last."""
-    routing, packets = exploration.routing, deadlock.packets
+def confirm(deadlock: Deadlock, exploration: Exploration, model: Model) -> list[tuple[Channel, ...]]:
+    """Raise ReplayFailed unless each move is possible and no packet can move after the last.
 
-    def resources(channels: tuple[Channel, ...]) -> list[int]:
-        return [int(r) for r in model.resource(routing.network.links, *np.array(channels).T)]
-
+    Give, for each packet, the hops that it would take if they were free.
+    """
+    routing, packets, links = exploration.routing, deadlock.packets, exploration.routing.network.links
     require(packets and all(packet.route.channels for packet in packets), "a packet holds nothing")
-    routes = [resources(packet.route.channels) for packet in packets]
+    routes = [model.resources(links, packet.route.channels) for packet in packets]
     held: set[int] = set()
     progress = [0] * len(packets)
     for number in deadlock.moves:
@@ -44,10 +46,15 @@ def confirm(deadlock: Deadlock, exploration: Exploration, model: Model) -> None:
             held.remove(route[step - packets[number].length])
         progress[number] += 1
     require(progress == list(map(len, routes)), "a packet stops short")
-    for packet, route in zip(packets, routes, strict=True):
-        lengths = {"packet": [1], "circuit": [len(route)], "wormhole": range(1, len(route) + 1)}
+    # A shared buffer is granted again once a packet is wholly inside it.
+    tied = model.choice == "oblivious" or (model.queues and all(packet.length == 1 for packet in packets))
+    blocked_on = []
+    for packet in tracked(packets, len(packets), "Replaying the deadlock"):
+        hops = len(packet.route.channels)
+        lengths = {"packet": [1], "circuit": [hops], "wormhole": range(1, hops + 1)}
         require(packet.length in lengths[model.switching], "a packet's length does not fit the switching")
         offered = replay(routing, exploration.traffic, packet.route) or []
         require(packet.waits_for in offered, "a packet waits for a hop that it is not offered")
-        wanted = (packet.waits_for,) if model.choice == "oblivious" else tuple(offered)
-        require(held.issuperset(resources(wanted)), "a packet can still move")
+        blocked_on.append((packet.waits_for,) if tied else tuple(dict.fromkeys(offered)))
+        require(held.issuperset(model.resources(links, blocked_on[-1])), "a packet can still move")
+    return blocked_on

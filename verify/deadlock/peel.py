@@ -1,0 +1,71 @@
+"""Find escape channels, in linear time. Nothing here is trusted: `escape.is_sound` checks the outcome.
+
+A channel is safe once every packet that can hold it is sure to be offered a safe one. Marking channels until
+no more can be marked finds escapes whenever Duato's condition has any. Under packet switching the channels
+that are left are the largest set that can be blocked.
+"""
+
+import numpy as np
+
+from topocert.verify.deadlock.escape import Escapes, is_sound
+from topocert.verify.deadlock.model import Model
+from topocert.verify.deadlock.table import HopTable
+from topocert.verify.limits import check_time
+from topocert.verify.links import NONE, Flags, Ints, distinct
+from topocert.verify.replay import require
+
+
+def find_escapes(table: HopTable, model: Model) -> Escapes:
+    """Escapes for as many states as can have them; on few virtual channels, if that comes easily."""
+    likely = _likely_escapes(table)
+    if likely.all() or not (escapes := _peel(table, model, likely)).complete:
+        escapes = _peel(table, model, np.ones_like(likely))
+    require(is_sound(escapes, table, model), "the escape channels do not meet Duato's condition")
+    return escapes
+
+
+def _likely_escapes(table: HopTable) -> Flags:
+    """Leave out the busiest virtual channels, for as long as each state keeps a hop."""
+    usable = np.ones(len(table.vc), bool)
+    use = np.bincount(table.vc)
+    for vc in sorted(np.flatnonzero(use).tolist(), key=lambda vc: (use[vc], vc), reverse=True):
+        check_time()
+        if np.logical_or.reduceat(fewer := usable & (table.vc != vc), table.start[:-1]).all():
+            usable = fewer
+    return np.bincount(table.resource[usable], minlength=table.resources) > 0
+
+
+def _count_down(counts: Ints, keys: Ints) -> Ints:
+    """Take one from the count of each key, and give the keys that thereby reach 0."""
+    np.subtract.at(counts, keys, 1)
+    return distinct(keys[counts[keys] == 0])
+
+
+def _peel(table: HopTable, model: Model, allowed: Flags) -> Escapes:
+    goes_on, stretches = table.successor != NONE, model.switching != "packet"
+    # What is not yet known to be safe: the states that each resource leads to; and for each state, its
+    # own hops (one safe hop will do for a packet that is not tied), and the states that a worm can go on to.
+    riders = np.bincount(table.resource[goes_on], minlength=table.resources)
+    doubts = np.diff(table.start) if model.tied else np.ones(table.states, np.int64)
+    if stretches:
+        doubts += np.bincount(table.owner[goes_on], minlength=table.states)
+    served = np.zeros(table.states, bool)
+    rank, floor = np.zeros(table.resources, np.int32), np.zeros(table.states, np.int32)
+    safe, behind, level = np.flatnonzero(riders == 0), np.empty(0, np.int64), 0
+    while len(safe := safe[allowed[safe]]) or len(behind):
+        check_time()
+        level -= 1
+        rank[safe] = level
+        helped = table.owner[table.over.of(safe)]
+        if not model.tied:
+            helped = distinct(helped[~served[helped]])
+            served[helped] = True
+        cleared = _count_down(doubts, np.concatenate((helped, behind)))
+        floor[cleared] = level
+        hops = table.into.of(cleared)
+        safe = _count_down(riders, table.resource[hops])
+        if stretches:
+            behind = table.owner[hops]
+    for ranks in (rank, floor):
+        ranks[ranks < 0] += 1 - level
+    return Escapes(rank, floor)

@@ -1,0 +1,72 @@
+"""A deadlock in the user's names, as JSON and as text."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from topocert.verify.deadlock.model import Model
+from topocert.verify.deadlock.trace import Deadlock
+from topocert.verify.digraph import shortest_cycle
+from topocert.verify.explore import Channel, Exploration
+from topocert.verify.links import Links
+from topocert.verify.network import plain, show
+from topocert.verify.replay import channel_json, show_channel, show_path
+
+
+class Report(NamedTuple):
+    exploration: Exploration
+    deadlock: Deadlock
+    blocked_on: Sequence[Sequence[Channel]]
+    """For each packet, the hops that it would take if they were free."""
+    smallest: bool
+    """Whether it is known that no deadlock holds fewer channels."""
+
+    def cycle(self, model: Model) -> list[tuple[int, Channel]]:
+        """A shortest cycle of held channels, each with its packet, in which each waits for the next."""
+        links, packets = self.exploration.routing.network.links, self.deadlock.packets
+        held = [(number, channel) for number, packet in enumerate(packets) for channel in packet.held]
+        place = {resource: at for at, resource in enumerate(model.resources(links, [c for _, c in held]))}
+        tail, wanted = [], []
+        for at, (number, _) in enumerate(held):
+            header = at + 1 == len(held) or held[at + 1][0] != number
+            following = self.blocked_on[number] if header else [held[at + 1][1]]
+            tail += [at] * len(following)
+            wanted += following
+        head = [place[resource] for resource in model.resources(links, wanted)]
+        cycle = shortest_cycle(Links.between(len(held), np.array(tail), np.array(head)))
+        assert cycle is not None
+        return [held[at] for at in cycle]
+
+    def as_json(self, cycle: list[tuple[int, Channel]]) -> dict[str, Any]:
+        network, packets = self.exploration.routing.network, []
+        for packet, hops in zip(self.deadlock.packets, self.blocked_on, strict=True):
+            packets.append(
+                {
+                    "flow": list(map(plain, self.exploration.traffic.ends(packet.route.flow))),
+                    "route": [channel_json(network, channel) for channel in packet.route.channels],
+                    "holds": packet.length,
+                    "waits_for": channel_json(network, packet.waits_for),
+                    "also_waits_for": [channel_json(network, hop) for hop in hops if hop != packet.waits_for],
+                }
+            )
+        return {
+            "kind": "deadlock",
+            "cycle": [{**channel_json(network, c), "flow": packets[number]["flow"]} for number, c in cycle],
+            "packets": packets,
+            "trace": list(self.deadlock.moves),
+            "smallest": self.smallest,
+        }
+
+    def as_text(self, cycle: list[tuple[int, Channel]], with_vc: bool) -> tuple[str, ...]:
+        network, lines = self.exploration.routing.network, []
+        for packet, hops in zip(self.deadlock.packets, self.blocked_on, strict=True):
+            flow = "→".join(map(show, self.exploration.traffic.ends(packet.route.flow)))
+            held = ", ".join(show_channel(network, channel, with_vc) for channel in packet.held)
+            wanted = " or ".join(show_channel(network, channel, with_vc) for channel in hops)
+            lines.append(f"{flow} holds {held} and waits for {wanted}")
+        if len(lines) > 40:
+            lines[30:-5] = [f"… and {len(lines) - 35} more, which --json lists …"]
+        nodes = [network.address(network.links.tail[link]) for _, (link, _) in cycle]
+        lines.append(f"The cycle: {show_path(nodes + nodes[:1])}")
+        return (*lines, *["A smaller deadlock may exist."] * (not self.smallest))

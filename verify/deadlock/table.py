@@ -1,0 +1,166 @@
+"""Every reachable state and its hops in one table, for the questions that a dependency graph cannot answer.
+
+Time and memory are linear in the hops: about 60 bytes for each.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from topocert.verify.deadlock.dependencies import Dependencies
+from topocert.verify.deadlock.model import Model
+from topocert.verify.explore import Channel, Exploration, StateGraph
+from topocert.verify.links import NONE, Flags, Ints, offsets, spans
+from topocert.verify.paths import Failure, longest_route, shortest_loop, smallest
+from topocert.verify.traffic import Flow
+
+MAX_HOPS = 2**27
+
+
+class Place(NamedTuple):
+    """A packet on a channel: the resource that it holds, and the state that the channel has brought it to."""
+
+    resource: int
+    state: int
+
+
+Worm = tuple[Place, ...]
+"""What one packet holds, from its tail to its header."""
+
+
+class Groups(NamedTuple):
+    """The hops, grouped by some column."""
+
+    start: Ints
+    hops: Ints
+
+    @classmethod
+    def by(cls, column: Ints, size: int) -> "Groups":
+        """Hops with NONE in the column are left out."""
+        packed = column.astype(np.int64) * MAX_HOPS + np.arange(len(column))
+        packed.sort()
+        packed = packed[np.searchsorted(packed, 0) :]
+        return cls(offsets(packed // MAX_HOPS, size), (packed % MAX_HOPS).astype(np.int32))
+
+    def of(self, keys: Ints) -> Ints:
+        return self.hops[spans(self.start[keys], self.start[keys + 1] - self.start[keys])]
+
+    def of_one(self, key: int) -> Ints:
+        return self.hops[self.start[key] : self.start[key + 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class HopTable:
+    """Each state has a hop, and no packet can loop. A resource is a vertex of the dependency graph."""
+
+    resources: int
+    # For each state:
+    node: Ints
+    dst: Ints
+    label: Ints
+    """That of a flow that starts in the state, if one does."""
+    depth: Ints
+    """The fewest hops that bring a packet to the state. It is 0 only where a flow starts."""
+    # For each hop, state after state:
+    owner: Ints
+    link: Ints
+    vc: Ints
+    resource: Ints
+    successor: Ints
+    """NONE if the packet arrives."""
+    _entries: dict[Place, tuple[Flow | None, list[Place]]] = field(default_factory=dict)
+
+    @property
+    def states(self) -> int:
+        return len(self.node)
+
+    @cached_property
+    def start(self) -> Ints:
+        return offsets(self.owner, self.states)
+
+    @cached_property
+    def into(self) -> Groups:
+        return Groups.by(self.successor, self.states)
+
+    @cached_property
+    def over(self) -> Groups:
+        return Groups.by(self.resource, self.resources)
+
+    def hops_of(self, state: int) -> range:
+        return range(self.start[state], self.start[state + 1])
+
+    def channel(self, hop: int) -> Channel:
+        return int(self.link[hop]), int(self.vc[hop])
+
+    def wanted(self, state: int) -> list[int]:
+        """The resources that the state offers."""
+        return list(map(int, self.resource[self.start[state] : self.start[state + 1]]))
+
+    def places(self, hops: Ints | Flags | range) -> Iterator[Place]:
+        return map(Place, self.resource[hops].tolist(), self.successor[hops].tolist())
+
+    def hops_to(self, place: Place) -> Ints:
+        """They all take the same channel, from states that differ in where the packet was before."""
+        hops = self.into.of_one(place.state)
+        return hops[self.resource[hops] == place.resource]
+
+    def entries(self, place: Place) -> tuple[Flow | None, list[Place]]:
+        """A flow whose first hop may lead to the place, if there is one; and the places that come before it."""
+        if place not in self._entries:
+            owners = self.owner[self.hops_to(place)]
+            sources = owners[self.depth[owners] == 0][:1]
+            flows = (Flow(int(self.node[s]), int(self.dst[s]), int(self.label[s])) for s in sources)
+            self._entries[place] = next(flows, None), list(dict.fromkeys(self.places(self.into.of(owners))))
+        return self._entries[place]
+
+
+def depths(graph: StateGraph) -> Ints:
+    """For each state, the fewest hops from injection. The rows are in that order."""
+    furthest = np.maximum.accumulate(graph.successor)
+    ends = [0, graph.injected]
+    while ends[-1] < len(graph):
+        ends.append(int(furthest[graph.start[ends[-1]] - 1]) + 1)
+    return np.repeat(np.arange(len(ends) - 1), np.diff(ends))
+
+
+def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> HopTable | Failure:
+    """The table, or a packet that loops. There must be no dead end, and at most MAX_HOPS hops."""
+    links = exploration.routing.network.links
+    every_link, every_vc = np.divmod(np.arange(len(links) * found.vcs), found.vcs)
+    vertex = np.searchsorted(found.resources, model.resource(links, every_link, every_vc)).astype(np.int32)
+
+    def columns(graph: StateGraph) -> dict[str, Ints] | Failure:
+        if longest_route(graph) is None:
+            return shortest_loop(graph)
+        return {
+            "node": graph.states.node.astype(np.int32),
+            "dst": graph.states.dst,
+            "label": np.pad(graph.labels, (0, len(graph) - graph.injected)),
+            "depth": depths(graph).astype(np.int32),
+            "owner": graph.owner.astype(np.int32),
+            "link": graph.offers.link.astype(np.int32),
+            "vc": graph.vc.astype(np.int16),
+            "resource": vertex[graph.offers.link * found.vcs + graph.vc],
+            "successor": graph.successor.astype(np.int32),
+        }
+
+    parts: dict[str, list[Ints]] = {}
+    loops, states = [], 0
+    for block in exploration.each(columns, "Listing every state"):
+        if isinstance(block, Failure):
+            loops.append(block)
+            if not exploration.small:
+                break
+            continue
+        block["owner"] += states
+        block["successor"][block["successor"] != NONE] += states
+        states += len(block["node"])
+        for name, column in block.items():
+            parts.setdefault(name, []).append(column)
+    if loop := smallest(loops):
+        return loop
+    joined = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    return HopTable(found.graph.size, **joined, _entries={})
