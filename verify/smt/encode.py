@@ -35,7 +35,7 @@ class Script(NamedTuple):
         return Path(file.name).replace(path)
 
 
-def encode(facts: Sequence[Expr]) -> Script:
+def encode(facts: Sequence[Expr], prefer_words: bool | None = None) -> Script:
     """A script that is satisfiable if the facts can all be true. Raises Untranslatable."""
     bounds = Bounds(facts)
 
@@ -48,11 +48,10 @@ def encode(facts: Sequence[Expr]) -> Script:
     stand_ins = {term.args[0] for term in terms if term.op == "hidden"}
     ends = [end for term in terms if term not in stand_ins for end in bounds[term]]
     products = (term for term in terms if term.op in ("mul", "div", "mod", "isqrt"))
-    as_words = finite(*ends) and (
-        any(term.op in _BITWISE for term in terms)
-        or (any(isinstance(term.args[-1], Term) for term in products) and signed_bits(0, *ends) <= 20)
-    )
-    return (_Words if as_words else _Integers)(bounds, terms).script(facts)
+    if prefer_words is None and finite(*ends):
+        small = any(isinstance(term.args[-1], Term) for term in products) and signed_bits(0, *ends) <= 20
+        prefer_words = small or any(term.op in _BITWISE for term in terms)
+    return (_Words if prefer_words and finite(*ends) else _Integers)(bounds, terms).script(facts)
 
 
 class _Encoder(ABC):

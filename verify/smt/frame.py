@@ -181,7 +181,7 @@ class Frame:
             return [(True, item) for item in value]
         if type(value) in (set, frozenset) and not in_order:
             return [(True, item) for item in value]
-        if isinstance(value, Guarded) and (value.kind is list or not in_order):
+        if isinstance(value, Guarded) and (value.kind is not set or not in_order):
             return value.entries
         if isinstance(value, Span):
             return list(self.steps(value))

@@ -38,6 +38,17 @@ class Local:
     maker: "Interpreter"
     defaults: tuple[Value, ...]
 
+    def __call__(self) -> None:
+        """Never run. It lets `functools.partial` accept this object."""
+
+
+def _names_paired_with(targets: list[ast.expr], value: ast.expr) -> list[str]:
+    """The names of `a, b = x, y`, or none if the assignment has another form."""
+    names = [target.id for target in targets if isinstance(target, ast.Name)]
+    parts = value.elts if isinstance(value, ast.Tuple) else []
+    simple = len(names) == len(targets) == len(parts) and ast.Starred not in map(type, parts)
+    return names if simple else []
+
 
 class Interpreter(Frame):
     """One call of a function, or one comprehension."""
@@ -60,14 +71,14 @@ class Interpreter(Frame):
         self.pinned: set[str] = set()
         """Names that a generator has read ahead of time, and so must keep their values."""
 
-    def run(self, node: Definition, body: Sequence[ast.stmt] | None = None) -> Value:
+    def run(self, node: Definition) -> Value:
         """The value of the call. Raises Dead if it never has one."""
         try:
             with suppress(Dead):
                 if isinstance(node, ast.Lambda):
                     self._returned.append((True, self.visit(node.body)))
                 else:
-                    self.block(node.body if body is None else body)
+                    self.block(node.body)
                     self._returned.append((self.guard, None))
             return Stream(tuple(self._yielded)) if survey(node)[1] else first_of(self._returned)
         finally:
@@ -190,8 +201,9 @@ class Interpreter(Frame):
     def _Assign(self, node: ast.Assign) -> None:
         match node.targets:
             case [ast.Name(id=name)]:
-                value = self.visit(node.value)
-                self._bind(name, value, operators.is_list(value) and self._is_new_list(node.value))
+                self._assign_each([name], [node.value])
+            case [ast.Tuple(elts=parts)] if names := _names_paired_with(parts, node.value):
+                self._assign_each(names, node.value.elts)  # type: ignore[attr-defined]
             case targets:
                 value = (
                     self._peek(node.value)
@@ -200,6 +212,11 @@ class Interpreter(Frame):
                 )
                 for target in targets:
                     self.assign(target, value)
+
+    def _assign_each(self, names: list[str], nodes: list[ast.expr]) -> None:
+        values = [(self.visit(node), self._is_new_list(node)) for node in nodes]
+        for name, (value, new) in zip(names, values, strict=True):
+            self._bind(name, value, new and operators.is_list(value))
 
     def _AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value:

@@ -287,7 +287,11 @@ def method(owner: Value, name: str) -> Callable[..., Value] | None:
     if is_tuple(owner) and type(owner) is not tuple and name == "_replace":
         return _replace_fields
     if type(owner) is dict and name in ("get", "items", "keys", "values"):
-        return _get if name == "get" else lambda frame, table, /: _stream(getattr(table, name)())
+        return (
+            _get
+            if name == "get"
+            else lambda frame, table, /: listed(((True, x) for x in getattr(table, name)()), dict)
+        )
     if type(owner) is str and hasattr(str, name):
         return partial(_on_constants, getattr(str, name))
     return None

@@ -100,10 +100,8 @@ def _explain(guest: FormulaNetwork, image: Callable[..., Address], name: str, fa
     copy, node = values["copy"], values["node"]
     other = guest.neighbour(node, values["port"]) if "port" in values else values.get("other", node)
     other_copy = values.get("other_copy", copy)
-    try:
+    with Call(name).blamed(lambda: {"node": node}):
         at, other_at = image(copy, node), image(other_copy, other)
-    except Exception as error:
-        raise Call(image, name).failure(error, {"node": node}) from error
     found: dict[str, Any] = {"guest": plain((node, other))}
     if failed.name == "outside":
         story, found = f"{show(node)} is placed on {show(at)}, outside the host.", {"guest": [plain(node)]}

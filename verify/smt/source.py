@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
+from typing import Any
 
 Definition = ast.FunctionDef | ast.Lambda
 
@@ -75,7 +76,8 @@ def survey(node: Definition) -> tuple[frozenset[str], bool]:
     names, yields = set(), False
     stack: list[ast.AST] = [*node.body] if isinstance(node.body, list) else [node.body]
     while stack:
-        match part := stack.pop():
+        part: Any = stack.pop()
+        match part:
             case ast.Global() | ast.Nonlocal() | ast.NamedExpr() | ast.alias() | ast.ClassDef():
                 raise Untranslatable(f"line {part.lineno} binds a name in a way that is not followed")
             case ast.AsyncFunctionDef() | ast.Try() | ast.TryStar():

@@ -83,7 +83,7 @@ def offers(translator: Translator, function: Any, length: int | None, /, **argum
             frame.each(note, *(hop if isinstance(hop, Hop) else Hop(hop)))
 
         for guard, answer in options(translator.call(frame, function, [], arguments)):
-            several = isinstance(answer, Stream | Guarded) or type(answer) in (list, set)
+            several = (answer.kind if isinstance(answer, Guarded) else type(answer)) in (Stream, list, set)
             hops = frame.entries(answer, in_order=False) if several else [(answer is not None, answer)]
             for present, hop in hops:
                 frame.when(and_(guard, present), partial(frame.each, read_hop, hop))

@@ -7,6 +7,7 @@ none is ever changed in place. Any other constant is itself. The classes here co
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from topocert.verify.smt.source import Untranslatable
@@ -48,7 +49,7 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class Guarded:
-    """A list or a set whose items may be absent."""
+    """A list, a set or a view of a dict, whose items may be absent."""
 
     kind: type
     entries: tuple[Entry, ...]
@@ -78,6 +79,9 @@ class Arbitrary:
     arguments: tuple[Any, ...]
     result: Any
 
+    def __call__(self) -> None:
+        """Never run. It lets `functools.partial` accept this object."""
+
 
 @dataclass(frozen=True, eq=False)
 class Method:
@@ -93,9 +97,11 @@ def is_number(value: Value) -> bool:
 
 def is_tuple(value: Value) -> bool:
     """A tuple or a NamedTuple that has no operators of its own."""
-    kind = type(value)
-    if kind is tuple or not isinstance(value, tuple):
-        return kind is tuple
+    return type(value) is tuple or (isinstance(value, tuple) and _is_record(type(value)))
+
+
+@lru_cache(maxsize=256)
+def _is_record(kind: type) -> bool:
     special = {name for name in vars(kind) if name.startswith("__") and callable(getattr(kind, name))}
     plain = special <= {
         "__new__",
