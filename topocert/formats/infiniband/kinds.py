@@ -41,14 +41,14 @@ _OPENINGS = {
     Kind.PATH_SLS: r"0x[0-9a-f]{5,16} \d+ \d+ ?$",
 }
 _OPENING = pattern(
-    r"^[\t\x20]*+(?:" + "|".join(f"(?P<{kind.name}>{text})" for kind, text in _OPENINGS.items()) + ")",
+    r"^ ?(?:" + "|".join(f"(?P<{kind.name}>{text})" for kind, text in _OPENINGS.items()) + ")",
     re.MULTILINE,
 )
 _CHATTER = pattern(r"^DR path slid.* -> (?:new|known) ", re.MULTILINE)
 _DUMP_NAME = pattern(
     r"(?:.*(?:subnet\.lst|\.fdbs|lfts\.dump|\.psl|\.slvl)"
-    r"|(?:.*(?:sl2vl|path[-_]?sl)|ibnetdiscover|ibroute|dump_l?fts)[\w-]*(?:\.txt|\.dump|\.out)?)"
-    r"(?:\.gz|\.xz|\.bz2|\.zst|\.zip)?"
+    r"|(?:.*(?:sl2vl|path[-_]?sl)|ibnetdiscover|ibroute|dump_l?fts)(?:[-_](?:p|[0-9a-fx]+))*(?:\.txt|\.dump|\.out)?)"
+    r"(\.gz|\.xz|\.bz2|\.zst|\.zip)?"
 )
 
 
@@ -71,7 +71,8 @@ def kind_of(path: Path) -> Kind | None:
 
 def is_named_as_dump(path: Path) -> bool:
     """An empty or garbled dump has only its name to show that it must not be passed over."""
-    return bool(_DUMP_NAME.fullmatch(path.name))
+    match = _DUMP_NAME.fullmatch(path.name)
+    return bool(match) and not (match and match[1] and path.with_suffix("").exists())
 
 
 def files_in(path: Path) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topocert.formats.infiniband.kinds import Kind, pattern
-from topocert.formats.infiniband.lines import Bytes, Place, text_of
+from topocert.formats.infiniband.lines import BLANK, Bytes, Place, text_of
 from topocert.formats.infiniband.subnet import Addresses, Subnet
 from topocert.verify.errors import refuse_above
 from topocert.verify.limits import check_time
@@ -21,7 +21,7 @@ UNKNOWN = 16
 MAX_TURNS = 2**28
 
 _HEADING = pattern(
-    r"\n[\t\x20]*+(?:(?:switch|channel adapter|router) 0x([0-9a-f]{1,16}) base lid (\d{1,5})\b"
+    r"\n ?(?:(?:switch|channel adapter|router) 0x([0-9a-f]{1,16}) base lid (\d{1,5})\b"
     r"|# sl2vl table: lid (\d{1,5})\b"
     r"|0x([0-9a-f]{1,16})(?= \d+ \d+ 0x))",
 )
@@ -126,7 +126,7 @@ class LaneMaps:
     def _rows(self, body: str, start: Place) -> Ints:
         """For each row: its in port, its out port, the number of its map, and its line counted from the heading."""
         rows = []
-        for offset, text in enumerate(map(str.strip, body.split("\n"))):
+        for offset, text in enumerate(line.strip(BLANK) for line in body.split("\n")):
             if match := _ROW.fullmatch(text):
                 number = self._read.get(match[3]) or self._number(
                     match[3], Place(start.path, start.line + offset)

@@ -20,6 +20,7 @@ MAX_TEXT = 2**30
 BLOCK = 2**20
 PADDING = 32
 NOT_A_NUMBER = 2**20
+BLANK = " \t\r\f\0\xa0\ufeff;,"
 
 
 class Place(NamedTuple):
@@ -49,7 +50,7 @@ def text_of(path: Path) -> str:
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, stripped, with its number."""
     for number, line in enumerate(text_of(path).split("\n"), 1):
-        if text := line.strip():
+        if text := line.strip(BLANK):
             yield number, text
 
 
@@ -65,7 +66,7 @@ class Block(NamedTuple):
     """Whether the file ends here without a line end."""
 
     def text(self, row: int) -> str:
-        return self.data[self.start[row] : self.end[row]].decode(errors="replace").strip()
+        return self.data[self.start[row] : self.end[row]].decode(errors="replace").strip(BLANK)
 
     def place(self, row: int) -> Place:
         return Place(self.path, self.first_line + int(row))

@@ -27,7 +27,7 @@ _HEADING = pattern(
     rf"unicast lids \[{_LID}-{_LID}\] of switch (?:lid (\d{{1,5}}))?.*? ?guid 0x([0-9a-f]{{1,16}}) .*"
 )
 _FOOTER = pattern(r"(\d{1,9}) (valid )?lids dumped ?")
-_CAPTION = pattern(r"lid [:\w].*|port info ?|plft_num: 0|ibwarn:.*|#.*|[;,]*")
+_CAPTION = pattern(r"lid [:\w].*|port info ?|plft_num: 0|ibwarn:.*|#.*|")
 _TOOL_ERROR = pattern(r".*iberror")
 _RECORD = pattern(r"0$|0x|\w*dump_ucast|unicast lids|plft_num")
 _OWNER = pattern(r"portguid 0x([0-9a-f]{1,16})")
