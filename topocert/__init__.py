@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from topocert.commands.balance import balance as balance
     from topocert.commands.check import check as check
     from topocert.commands.compare import compare as compare
+    from topocert.commands.convert import convert as convert
     from topocert.commands.deadlock import deadlock as deadlock
     from topocert.commands.embed import embed as embed
     from topocert.commands.info import info as info

@@ -43,10 +43,9 @@ def shortest_cycle(graph: Links) -> list[int] | None:
 
 def _near_cycles(graph: Links) -> Links:
     """A subgraph that keeps every cycle."""
-    if len(graph) < 20_000:  # too few to repay importing scipy
-        inside = (ranks(graph) == NONE) & (ranks(graph.turned_round) == NONE)
-        kept = inside[graph.tail] & inside[graph.head]
-    else:
+    inside = (ranks(graph) == NONE) & (ranks(graph.turned_round) == NONE)
+    kept = inside[graph.tail] & inside[graph.head]
+    if np.count_nonzero(kept) >= 25_000:  # enough to repay importing scipy
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import connected_components
 

@@ -232,7 +232,7 @@ class FormulaNetwork(Network):
         return sorted({self.neighbour(address, port) for port in range(self.ports)} - {address})
 
     def linked(self, tail: Address, head: Address) -> bool:
-        if self._likely_port and tail != head:
+        if self._likely_port and tail != head and head in self:
             port = int(self._likely_port(tail, head))
             if 0 <= port < self.ports and self.neighbour(tail, port) == head:
                 return True
@@ -247,13 +247,13 @@ class FormulaNetwork(Network):
             tails = self.numbering.address(tail)
             port = np.clip(self._likely_port(tails, self.numbering.address(head)), 0, self.ports - 1)
             linked = self.numbering.number(self.neighbour(tails, port)) == head
-        if not linked.all():
-            rest = np.flatnonzero(~linked)
+        apart = tail != head
+        if len(rest := np.flatnonzero(apart & ~linked)):
             wanted, found = head[rest], linked[rest]
             for heads in self._heads_by_port(tail[rest]):
                 found |= heads == wanted
             linked[rest] = found
-        return np.asarray(linked & (tail != head))
+        return np.asarray(linked & apart)
 
     def _heads_by_port(self, tail: Ints) -> Iterator[Ints]:
         number, neighbour = self.numbering.number, self.neighbour

@@ -10,11 +10,11 @@ from topocert.verify.digraph import ranks, shortest_cycle
 from topocert.verify.distance import distances_to
 from topocert.verify.explore import Exploration, Route, StateGraph
 from topocert.verify.links import NONE, Links, distinct
-from topocert.verify.network import plain, show
+from topocert.verify.network import Address, plain, show
 from topocert.verify.replay import nodes_of, replay, require, show_path
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import FunctionRouting, Routing, State
-from topocert.verify.traffic import Traffic
+from topocert.verify.routing import Routing, State
+from topocert.verify.traffic import AllPairs, Flows, Traffic
 
 
 class Failure(NamedTuple):
@@ -161,9 +161,7 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
         story = f"goes round {show_path(path[-failure.size - 1 :])} for ever"
     elif failure.cause == "no-hop":
         story = f"is offered no hop at {show(path[-1])}"
-    elif isinstance(routing, FunctionRouting):
-        state = State(path[-1], dst, source, path[-2:][0], route.channels[-1][1] if route.channels else 0)
-        stray = next(h.next for h in routing.hops(state) if not network.linked(path[-1], h.next))
+    elif (stray := _stray_hop(exploration, route, path)) is not None:
         found["next"] = plain(stray)
         missing = "is not a link" if stray in network else "is outside the network"
         story = f"is sent from {show(path[-1])} to {show(stray)}, which {missing}"
@@ -187,6 +185,16 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
         details=tuple(details),
         evidence=evidence,
     )
+
+
+def _stray_hop(exploration: Exploration, route: Route, path: list[Address]) -> Address | None:
+    """Where the hop over no link leads, if the routing can be asked by address and knows."""
+    routing, network = exploration.routing, exploration.routing.network
+    if type(exploration.traffic) not in (AllPairs, Flows):
+        return None
+    vc = route.channels[-1][1] if route.channels else 0
+    state = State(path[-1], network.address(route.flow.dst), path[0], path[-2:][0], vc)
+    return next((hop.next for hop in routing.hops(state) if not network.linked(path[-1], hop.next)), None)
 
 
 def _distance_left(traffic: Traffic, route: Route) -> int:

@@ -91,6 +91,9 @@ def test_text_leads_with_the_verdict(run):
         ("deadlock ring:5 --certificate absent/c.json", "no folder absent"),
         ("deadlock ring:5 --timeout 0", "positive"),
         ("embed ring:4 ring:4 --copies 0", "copies"),
+        ("dedlock ring:4", "Did you mean 'deadlock'"),
+        ("deadlock ring:4 --switching bubble", "invalid choice"),
+        ("route ring:4 1", "required: dst"),
         ("check mine.py", "not a certificate"),
     ],
 )
@@ -112,8 +115,7 @@ def test_a_crash_never_looks_like_a_verdict(run, monkeypatch, error):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_has_help(run, command):
-    shell = cli._shell_command(command, getattr(topocert, command))
-    assert all(kind.__metadata__[0].help for kind in shell.__annotations__.values())
+    assert all(action.help and action.help[0] != " " for action in cli.command_parser(command)._actions)
     assert run(f"{command} --help")[0] == 0
 
 

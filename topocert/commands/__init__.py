@@ -8,6 +8,7 @@ COMMANDS = (
     "embed",
     "score",
     "check",
+    "convert",
     "prove",
     "audit",
     "compare",

@@ -50,7 +50,10 @@ def embed(
     2
     """
     check_method(method)
-    check_writable(output)
+    if output:
+        from topocert.formats.maps import check_map_output
+
+        check_map_output(output)
     check_writable(certificate)
     require_positive(dilation=dilation, congestion=congestion)
     if method == "smt" and (output or certificate):
