@@ -104,7 +104,7 @@ class _Decision:
         )
         if may_escape and (outcome := self._by_cycle()) is not None:
             return outcome
-        return self._by_search(Search(table, self.model, escapes, self.network.links))
+        return self._by_search(Search(table, self.model, escapes, len(self._cycle)))
 
     @cached_property
     def _cycle(self) -> Ints:
@@ -118,15 +118,16 @@ class _Decision:
         deadlock = fill(self._cycle, candidates, links, model)
         if deadlock is None and model.switching != "circuit" and (model.tied or not self.found.with_choices):
             deadlock = divert([packets[0] for packets in candidates], links, model)
-        return None if deadlock is None else self._refuted(deadlock)
+        # Every deadlock holds a cycle of dependencies, so none is smaller than the shortest.
+        return None if deadlock is None else self._refuted(deadlock, len(self._cycle))
 
     def _by_escapes(self, escapes: Escapes) -> Result:
         vcs = distinct(self.found.resources[escapes.rank > 0] % MAX_VCS).tolist()
         count = self.facts["escape_channels"] = int(np.count_nonzero(escapes.rank))
-        which = f"the channels of VC {', '.join(map(str, vcs))}" if len(vcs) < self.found.vcs else "channels"
+        which = f" on VC {', '.join(map(str, vcs))}" * (len(vcs) < self.found.vcs)
         kinds = "direct and cross" if self.model.switching == "packet" else "direct, indirect and cross"
         details = (
-            f"The dependencies have a cycle, but every packet has an escape among {count:,} {which}.",
+            f"The dependencies have a cycle, but every packet has an escape among {count:,} channels{which}.",
             f"Their {kinds} dependencies have no cycle (Duato's condition).",
         )
         return self._result(Verdict.HOLDS, self._evidence(escapes=escapes.rank), details=details)
@@ -135,12 +136,12 @@ class _Decision:
         limited = math.isfinite(seconds_left())
         try:
             with time_limit(None if limited else SEARCH_SECONDS):
-                deadlock = search.greedily() or search.by_sat()
+                deadlock = search.run()
         except OutOfTime:
             advice = f"The search stopped after {SEARCH_SECONDS} s. Allow it more with --timeout."
             deadlock, search.gap = None, "Time ran out." if limited else advice
         if deadlock:
-            return self._refuted(deadlock)
+            return self._refuted(deadlock, search.fewest)
         if search.unreachable:
             self.learnt.append(
                 f"Packets could block each other, but cannot get into place (cases ruled out: {search.unreachable:,})."
@@ -157,10 +158,9 @@ class _Decision:
         details += ("The solver finds no deadlock among packets that can be in the network together.",)
         return self._result(Verdict.HOLDS, self._evidence(), method="sat", details=details)
 
-    def _refuted(self, deadlock: Deadlock) -> Result:
+    def _refuted(self, deadlock: Deadlock, fewest: int) -> Result:
         exploration, model = self.exploration, self.model
-        # Every deadlock holds a cycle of dependencies, so none is smaller than the shortest.
-        smallest = sum(packet.length for packet in deadlock.packets) == len(self._cycle)
+        smallest = sum(packet.length for packet in deadlock.packets) == fewest
         report = Report(exploration, deadlock, confirm(deadlock, exploration, model), smallest)
         cycle = report.cycle(model)
         return self._result(

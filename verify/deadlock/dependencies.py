@@ -30,12 +30,11 @@ class Dependencies:
 class _Turns(NamedTuple):
     """What one state graph adds. A turn is numbered by its first link and the place of its second."""
 
-    link: Ints
-    vc: Ints | int
-    turn: Ints
-    vc_held: Ints | int
-    vc_wanted: Ints | int
     states: int
+    link: Ints
+    turn: Ints
+    vcs: tuple[Ints, Ints, Ints] | None = None
+    """Of each link, and of the two links of each turn, unless all are 0."""
 
 
 def consecutive_offers(graph: StateGraph) -> tuple[Ints, Ints]:
@@ -57,11 +56,13 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
     def turns_in(graph: StateGraph) -> _Turns | Failure:
         if failure := dead_end(graph):
             return failure
-        (held, wanted), (_, link, vc) = consecutive_offers(graph), graph.offers
-        turn = turn_base[link[held]] + link[wanted]
-        if vc is None:
-            return _Turns(link, 0, turn, 0, 0, len(graph))
-        return _Turns(link, vc, turn, vc[held], vc[wanted], len(graph))
+        state, link, vc = graph.offers
+        if state is None and vc is None:
+            turn = turn_base.take(link) + link.take(graph.successor)
+            return _Turns(len(graph), link, turn[graph.successor != NONE])
+        held, wanted = consecutive_offers(graph)
+        turn = turn_base.take(link).take(held) + link.take(wanted)
+        return _Turns(len(graph), link, turn, None if vc is None else (vc, vc.take(held), vc.take(wanted)))
 
     used, taken = np.zeros((0, len(links)), bool), np.zeros((0, 0, first_turn[-1]), bool)
     failures, states, hops = [], 0, 0
@@ -72,15 +73,18 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
                 break
             continue
         states, hops = states + found.states, hops + len(found.link)
-        if (more := int(np.max(found.vc)) + 1 - len(used)) > 0:
+        if (more := (int(found.vcs[0].max()) if found.vcs else 0) + 1 - len(used)) > 0:
             used = np.pad(used, ((0, more), (0, 0)))
-        used[found.vc, found.link] = True
-        if len(found.turn):
+        # Flat indices are several times as fast as an index for each axis.
+        used.reshape(-1)[found.vcs[0] * len(links) + found.link if found.vcs else found.link] = True
+        if len(turn := found.turn):
             if (more := len(used) - len(taken)) > 0:
                 count = len(used) ** 2 * int(first_turn[-1])
                 refuse_above(MAX_TURNS, count, "the channels make {} turns", "Try fewer virtual channels.")
                 taken = np.pad(taken, ((0, more), (0, more), (0, 0)))
-            taken[found.vc_held, found.vc_wanted, found.turn] = True
+            if found.vcs:
+                turn += (found.vcs[1] * len(taken) + found.vcs[2]) * first_turn[-1]
+            taken.reshape(-1)[turn] = True
     if failure := smallest(failures):
         return failure
     vc, link = np.nonzero(used)

@@ -19,10 +19,10 @@ class Encoding:
     """Packets may use only the given hops, none of which arrives."""
 
     def __init__(self, table: HopTable, model: Model, hops: Ints) -> None:
-        self._table, self._model, self._fresh = table, model, count(1).__next__
-        self.held: dict[int, int] = defaultdict(self._fresh)
+        self._table, self._model, self.fresh = table, model, count(1).__next__
+        self.held: dict[int, int] = defaultdict(self.fresh)
         """For each resource: some packet holds it."""
-        self._at = {place: self._fresh() for place in dict.fromkeys(table.places(hops))}
+        self._at = {place: self.fresh() for place in dict.fromkeys(table.places(hops))}
         self._sources = set(table.places(hops[table.depth[table.owner[hops]] == 0]))
         self._on: dict[int, list[Place]] = defaultdict(list)
         self._next: dict[Place, dict[Place, int]] = {}
@@ -30,12 +30,12 @@ class Encoding:
 
     def clauses(self) -> Iterator[Clause]:
         table, switching = self._table, self._model.switching
-        blocked: dict[int, int] = defaultdict(self._fresh)
+        blocked: dict[int, int] = defaultdict(self.fresh)
         fed: dict[Place, list[int]] = defaultdict(list)
         for place, here in self._at.items():
             self._on[place.resource].append(place)
             onward = () if switching == "packet" else table.places(table.hops_of(place.state))
-            self._next[place] = {ahead: self._fresh() for ahead in onward if ahead in self._at}
+            self._next[place] = {ahead: self.fresh() for ahead in onward if ahead in self._at}
             for ahead, both in self._next[place].items():
                 fed[ahead].append(both)
                 yield from ([-both, here], [-both, self._at[ahead]])
@@ -61,7 +61,7 @@ class Encoding:
             if earlier is None:
                 so_far = previous
             else:
-                so_far = self._fresh()
+                so_far = self.fresh()
                 yield from ([-earlier, so_far], [-previous, so_far])
             yield [-so_far, -literal]
             earlier = so_far

@@ -14,7 +14,7 @@ import numpy as np
 
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import HopTable
-from topocert.verify.links import NONE, Ints
+from topocert.verify.links import NONE, Flags, Ints
 
 
 class Escapes(NamedTuple):
@@ -29,6 +29,10 @@ class Escapes(NamedTuple):
     def complete(self) -> bool:
         """Whether they rule out every deadlock."""
         return bool((self.floor > 0).all())
+
+    def open_hops(self, table: HopTable) -> Flags:
+        """Those that a packet of a deadlock could hold."""
+        return np.asarray((table.successor != NONE) & (self.floor == 0)[table.successor])
 
 
 def is_sound(escapes: Escapes, table: HopTable, model: Model) -> bool:

@@ -11,7 +11,7 @@ from topocert.verify.deadlock.reach import way_out
 from topocert.verify.deadlock.table import HopTable, Worm
 from topocert.verify.distance import distances_from
 from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Flags, Ints, Links, spans
+from topocert.verify.links import NONE, Flags, Ints
 
 SHORTLIST = 4
 """Packets of each length that are looked at closely, for one resource."""
@@ -61,14 +61,11 @@ def core(table: HopTable, model: Model, worms: Sequence[Worm]) -> list[Worm]:
 class Grower:
     """Puts a packet on a resource, then on each that it waits for, and so on, always near where it began."""
 
-    def __init__(self, table: HopTable, model: Model, escapes: Escapes, links: Links) -> None:
-        self._table, self._model, self._links = table, model, links
-        self._unsafe = escapes.rank == 0
-        self._open = np.append(escapes.floor == 0, False)[table.successor]
-        """For each hop, whether it leads to a state with no escape."""
+    def __init__(self, table: HopTable, model: Model, escapes: Escapes) -> None:
+        self._table, self._model, self._links = table, model, table.links
+        self._unsafe, self._open = escapes.rank == 0, escapes.open_hops(table)
         self._dice = np.random.default_rng(0)
-        self._head = np.zeros(table.resources, np.int64)
-        self._head[table.resource] = links.head[table.link]
+        self._head = table.links.head[table.link_of]
 
     def attempts(self, count: int) -> Iterator[list[Worm]]:
         """Each starts at random, or every other time, within the outcome of the one before."""
@@ -115,19 +112,14 @@ class Grower:
         parent, best, best_cost = hops, None, np.inf
         while len(hops):
             levels.append((hops, parent))
-            states = table.successor[hops]
-            counts = table.start[states + 1] - table.start[states]
-            onward = spans(table.start[states], counts)
+            onward, parent, firsts = table.leaving(table.successor[hops])
             prices = price[table.resource[onward]]
-            cost = spent + (np.minimum if self._model.tied else np.add).reduceat(
-                prices, counts.cumsum() - counts
-            )
+            cost = spent + (np.minimum if self._model.tied else np.add).reduceat(prices, firsts)
             for pick in np.argsort(cost)[:SHORTLIST].tolist():
                 if cost[pick] < best_cost and (worm := self._worm(levels, pick, held)):
                     best, best_cost = worm, cost[pick]
             if self._model.switching == "packet":
                 break
-            parent = np.repeat(np.arange(len(hops)), counts)
             # A longer worm is in the way of others, even where its resources are promised anyway.
             spent = spent[parent] + np.maximum(prices, 0.5)
             usable = np.flatnonzero(self._open[onward] & ~held[table.resource[onward]] & (spent < best_cost))

@@ -15,9 +15,9 @@ from topocert.verify.links import NONE, Flags, Ints, distinct
 from topocert.verify.replay import require
 
 
-def find_escapes(table: HopTable, model: Model) -> Escapes:
-    """Escapes for as many states as can have them; on few virtual channels, if that comes easily."""
-    likely = _likely_escapes(table)
+def find_escapes(table: HopTable, model: Model, tidy: bool = True) -> Escapes:
+    """Escapes for as many states as can have them; with `tidy`, on few virtual channels, if that comes easily."""
+    likely = _likely_escapes(table) if tidy else np.ones(table.resources, bool)
     if likely.all() or not (escapes := _peel(table, model, likely)).complete:
         escapes = _peel(table, model, np.ones_like(likely))
     require(is_sound(escapes, table, model), "the escape channels do not meet Duato's condition")

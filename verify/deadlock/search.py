@@ -1,11 +1,10 @@
-"""Search for a reachable deadlock among the states that have no escape: greedily, and then by SAT."""
+"""Search for a small, reachable deadlock among the states that have no escape: greedily, and then by SAT."""
 
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,116 +14,151 @@ from topocert.verify.deadlock.knot import Grower, awaited, channels_in, core
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.peel import find_escapes
 from topocert.verify.deadlock.reach import Step, Unreached, ways_back
+from topocert.verify.deadlock.region import around, sample
 from topocert.verify.deadlock.table import HopTable, Worm
 from topocert.verify.deadlock.trace import Deadlock, Packet
-from topocert.verify.distance import distances_from
 from topocert.verify.explore import Route
-from topocert.verify.limits import OutOfTime, check_time
-from topocert.verify.links import Ints, Links
+from topocert.verify.limits import OutOfTime
+from topocert.verify.links import Ints
+from topocert.verify.sat import sat_solver, satisfiable
 
-ATTEMPTS = 24
-FIRST_REGION = 2**11
-MAX_ENCODED_HOPS = 2**19
+ATTEMPTS, ENOUGH = 24, 4
+"""Greedy attempts in all, and those that need succeed."""
+FEW_HOPS, MAX_ENCODED_HOPS = 2**11, 2**19
+REGION, MAX_SHRUNK = 100, 500
+"""In channels."""
 EFFORT = 2**21
 """Positions of packets that one search for an order of moves may store."""
+PATIENCE = 3000
+"""Conflicts, for a call of the solver that need not give an answer."""
+
+
+class _Found(NamedTuple):
+    worms: Sequence[Worm]
+    steps: Sequence[Step]
+
+    @property
+    def size(self) -> int:
+        return channels_in(self.worms)
 
 
 class Search:
     """What it has learnt so far is in its attributes, also when time runs out."""
 
-    def __init__(self, table: HopTable, model: Model, escapes: Escapes, links: Links) -> None:
-        self._table, self._model, self._escapes, self._links = table, model, escapes, links
+    def __init__(self, table: HopTable, model: Model, escapes: Escapes, fewest: int) -> None:
+        self._table, self._model, self._escapes = table, model, escapes
+        self._open, self._unsafe = escapes.open_hops(table), escapes.rank == 0
+        self._hops = np.flatnonzero(self._open)
+        self._best: _Found | None = None
+        self._gave_up = False
+        """Whether `_try` has forbidden packets that may be within reach."""
+        self.fewest = fewest
+        """No deadlock holds fewer channels."""
         self.unreachable = 0
         """Sets of blocked packets that were shown to be out of reach."""
         self.gap: str | None = None
         """Why having found no deadlock does not show that there is none."""
 
-    def greedily(self) -> Deadlock | None:
-        """Packets that fit in one buffer make the plainest deadlock, so those are tried first."""
-        table, best = self._table, None
-        for model, escapes in self._kinds_of_packet():
-            fewest = table.resources + 1
-            try:
-                for worms in Grower(table, model, escapes, self._links).attempts(ATTEMPTS):
-                    if channels_in(worms) < fewest:
-                        steps = ways_back(table, worms, EFFORT // 100)
-                        if not isinstance(steps, Unreached):
-                            best, fewest = self._deadlock(worms, steps), channels_in(worms)
-            except OutOfTime:
-                if best is None:
-                    raise
-            if best:
-                break
-        return best
+    def run(self) -> Deadlock | None:
+        """None means that there is no deadlock, unless `gap` is set."""
+        self._best = min(islice(self._grown(), ENOUGH), key=lambda found: found.size, default=None)
+        self._best = self._best or self._in_regions() or self._everywhere()
+        if self._best is None:
+            return None
+        with suppress(OutOfTime):
+            while self.fewest < self._best.size <= MAX_SHRUNK and self._shrink(self._best):
+                pass
+        return self._deadlock(self._best)
 
-    def _kinds_of_packet(self) -> Iterator[tuple[Model, Escapes]]:
+    def _grown(self) -> Iterator[_Found]:
+        """Packets that fit in one buffer make the plainest deadlock, so those are tried first."""
+        models = [(self._model, self._escapes)]
         if self._model.switching == "wormhole":
             short = replace(self._model, switching="packet")
-            if not (escapes := find_escapes(self._table, short)).complete:
-                yield short, escapes
-        yield self._model, self._escapes
+            models.insert(0, (short, find_escapes(self._table, short, tidy=False)))
+        for model, escapes in models:
+            for worms in () if escapes.complete else Grower(self._table, model, escapes).attempts(ATTEMPTS):
+                if not isinstance(steps := ways_back(self._table, worms, EFFORT // 100), Unreached):
+                    yield _Found(worms, steps)
 
-    def by_sat(self) -> Deadlock | None:
-        """Try ever larger regions of the network, and last, all of it."""
-        table = self._table
-        hops = np.flatnonzero(np.append(self._escapes.floor == 0, False)[table.successor])
-        size = FIRST_REGION
-        if 2 * size < len(hops):
-            hops = self._from_the_middle(hops)
-        while 2 * size < len(hops) and size < MAX_ENCODED_HOPS:
-            if deadlock := self._solve(hops[:size], patience=20_000):
-                return deadlock
+    def _in_regions(self) -> _Found | None:
+        """Try ever larger parts of the network, round the channel that most packets with no escape use."""
+        table, size = self._table, REGION
+        busiest = int(np.bincount(table.resource[self._hops]).argmax())
+        while len(self._hops) > FEW_HOPS and size < 4 * np.count_nonzero(self._unsafe):
+            region = around(table, [busiest], self._unsafe, size)
+            longest = 1 if self._model.switching == "packet" else size.bit_length()
+            hops = sample(table, self._model, self._open, region, longest)[: MAX_ENCODED_HOPS // 4]
+            encoding = Encoding(table, self._model, hops)
+            with sat_solver(encoding.clauses()) as solver:
+                if found := self._try(solver, encoding, []):
+                    return found
             size *= 4
-        if len(hops) > MAX_ENCODED_HOPS:
+        return None
+
+    def _everywhere(self) -> _Found | None:
+        if (count := len(self._hops)) > MAX_ENCODED_HOPS:
             self.gap = (
-                f"The {len(hops):,} hops with no escape are above the solver's limit of {MAX_ENCODED_HOPS:,}."
+                f"The {count:,} hops with no escape are above the solver's limit of {MAX_ENCODED_HOPS:,}."
             )
             return None
-        return self._solve(hops, patience=None)
-
-    def _from_the_middle(self, hops: Ints) -> Ints:
-        """Near the node that most of the hops leave come first those whose packets also end near it."""
-        table, nodes = self._table, self._links.size
-        node, dst = table.node[table.owner[hops]], table.dst[table.owner[hops]]
-        distance = distances_from(self._links, np.bincount(node).argmax(keepdims=True))[0] % nodes
-        # Where a destination is an address and not a node, this only makes the order less apt.
-        return hops[np.argsort(np.maximum(distance[node], distance[dst % nodes]), kind="stable")]
-
-    def _solve(self, hops: Ints, patience: int | None) -> Deadlock | None:
-        """With a patience, in conflicts, the search is only a try, and finding nothing means nothing."""
-        encoding = Encoding(self._table, self._model, hops)
-        with _solver() as solver:
-            clauses = encoding.clauses()
-            while batch := list(islice(clauses, 10_000)):
-                check_time()
-                solver.append_formula(batch)
-            solver.set_phases([-held for held in encoding.held.values()])
-            tries = 0
-            while (patience is None or (tries := tries + 1) < 50) and _satisfiable(solver, [], patience):
-                worms = self._shrunk(solver, encoding)
-                steps = ways_back(self._table, worms, EFFORT)
-                if not isinstance(steps, Unreached):
-                    return self._deadlock(worms, steps)
-                solver.append_formula(encoding.excluding(steps.worms))
-                self.unreachable += steps.certain and patience is None
-                if not steps.certain and patience is None:
+        encoding = Encoding(self._table, self._model, self._hops)
+        with sat_solver(encoding.clauses()) as solver:
+            while satisfiable(solver):
+                if isinstance(outcome := self._reach(solver, encoding, EFFORT), _Found):
+                    return outcome
+                self.unreachable += outcome.certain
+                if not outcome.certain:
                     self.gap = "Some packets block each other, but whether they can all get there is open."
         return None
 
-    def _shrunk(self, solver: Any, encoding: Encoding) -> list[Worm]:
-        """The solver's packets, or with little effort, others that hold only some of their resources."""
+    def _reach(self, solver: Any, encoding: Encoding, effort: int) -> _Found | Unreached:
+        """Bring the solver's packets into place, or forbid them."""
         worms = core(self._table, self._model, encoding.worms(solver.get_model()))
-        used = {place.resource for worm in worms for place in worm}
-        for spare in sorted(used)[:200]:
-            if spare in used:
-                empty = [-held for r, held in encoding.held.items() if r == spare or r not in used]
-                if _satisfiable(solver, empty, 200):
-                    worms = core(self._table, self._model, encoding.worms(solver.get_model()))
-                    used = {place.resource for worm in worms for place in worm}
-        return worms
+        steps = ways_back(self._table, worms, effort)
+        if isinstance(steps, Unreached):
+            solver.append_formula(encoding.excluding(steps.worms))
+            return steps
+        return _Found(worms, steps)
 
-    def _deadlock(self, worms: Sequence[Worm], steps: Sequence[Step]) -> Deadlock:
-        table, moves = self._table, []
+    def _try(self, solver: Any, encoding: Encoding, assumed: list[int]) -> _Found | bool | None:
+        """False only if there is certainly none."""
+        for _ in range(20):
+            if not (answer := satisfiable(solver, assumed, PATIENCE)):
+                return None if self._gave_up else answer
+            if isinstance(outcome := self._reach(solver, encoding, EFFORT // 100), _Found):
+                return outcome
+            self._gave_up |= not outcome.certain
+        return None
+
+    def _near(self, found: _Found) -> Ints:
+        held = [place.resource for worm in found.worms for place in worm]
+        region = around(self._table, held, self._unsafe, REGION)
+        return sample(self._table, self._model, self._open, region, max(map(len, found.worms)))
+
+    def _shrink(self, found: _Found) -> bool:
+        """Ask for ever fewer channels, near those of the deadlock. Tell whether to look again."""
+        from pysat.card import ITotalizer
+
+        whole = len(self._hops) <= FEW_HOPS
+        encoding = Encoding(self._table, self._model, self._hops if whole else self._near(found))
+        with sat_solver(encoding.clauses()) as solver:
+            held, best = list(encoding.held.values()), found
+            with ITotalizer(held, ubound=found.size, top_id=encoding.fresh()) as count:
+                solver.append_formula(count.cnf.clauses)
+                more_than = count.rhs
+            while best.size > self.fewest:
+                outcome = self._try(
+                    solver, encoding, [-bound for bound in more_than[best.size - 1 : best.size]]
+                )
+                if not isinstance(outcome, _Found):
+                    self.fewest = best.size if whole and outcome is False else self.fewest
+                    break
+                best = self._best = outcome
+        return not whole and best is not found
+
+    def _deadlock(self, found: _Found) -> Deadlock:
+        table, (worms, steps), moves = self._table, found, []
         backwards = [list(reversed(worm)) for worm in worms]
         for number, earlier in steps:
             backwards[number] += earlier[:1]
@@ -139,31 +173,3 @@ class Search:
             hop = next(hop for hop in table.hops_of(worm[-1].state) if table.resource[hop] == wanted)
             packets.append(Packet(route, len(worm), table.channel(hop)))
         return Deadlock(tuple(packets), tuple(reversed(moves)))
-
-
-@contextmanager
-def _solver() -> Iterator[Any]:
-    import pysolvers
-    from pysat.solvers import Cadical195
-
-    with Cadical195() as solver:
-        try:
-            yield solver
-        except pysolvers.error as error:
-            if "interrupt" in str(error):
-                raise KeyboardInterrupt from None
-            raise
-
-
-def _satisfiable(solver: Any, assumed: list[int], patience: int | None) -> bool | None:
-    """None if the patience ran out. CaDiCaL cannot be given a time, so it is given a few conflicts at a time."""
-    spent, conflicts = 0, 100
-    while patience is None or spent < patience:
-        check_time()
-        began = time.monotonic()
-        solver.conf_budget(conflicts)
-        if (answer := solver.solve_limited(assumed)) is not None:
-            return bool(answer)
-        spent += conflicts
-        conflicts = conflicts * 2 if time.monotonic() - began < 0.1 else max(conflicts // 2, 100)
-    return None

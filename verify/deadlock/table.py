@@ -13,8 +13,9 @@ import numpy as np
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.model import Model
 from topocert.verify.explore import Channel, Exploration, StateGraph
-from topocert.verify.links import NONE, Flags, Ints, offsets, spans
+from topocert.verify.links import NONE, Ints, Links, offsets, spans
 from topocert.verify.paths import Failure, longest_route, shortest_loop, smallest
+from topocert.verify.routing import MAX_VCS
 from topocert.verify.traffic import Flow
 
 MAX_HOPS = 2**27
@@ -56,7 +57,9 @@ class Groups(NamedTuple):
 class HopTable:
     """Each state has a hop, and no packet can loop. A resource is a vertex of the dependency graph."""
 
-    resources: int
+    links: Links
+    link_of: Ints
+    """For each resource."""
     # For each state:
     node: Ints
     dst: Ints
@@ -77,6 +80,10 @@ class HopTable:
     def states(self) -> int:
         return len(self.node)
 
+    @property
+    def resources(self) -> int:
+        return len(self.link_of)
+
     @cached_property
     def start(self) -> Ints:
         return offsets(self.owner, self.states)
@@ -92,6 +99,15 @@ class HopTable:
     def hops_of(self, state: int) -> range:
         return range(self.start[state], self.start[state + 1])
 
+    def leaving(self, states: Ints) -> tuple[Ints, Ints, Ints]:
+        """The hops of the states; for each, its state's place among them; and where those of each begin."""
+        counts = self.start[states + 1] - self.start[states]
+        return (
+            spans(self.start[states], counts),
+            np.repeat(np.arange(len(states)), counts),
+            counts.cumsum() - counts,
+        )
+
     def channel(self, hop: int) -> Channel:
         return int(self.link[hop]), int(self.vc[hop])
 
@@ -99,7 +115,7 @@ class HopTable:
         """The resources that the state offers."""
         return list(map(int, self.resource[self.start[state] : self.start[state + 1]]))
 
-    def places(self, hops: Ints | Flags | range) -> Iterator[Place]:
+    def places(self, hops: Ints | range) -> Iterator[Place]:
         return map(Place, self.resource[hops].tolist(), self.successor[hops].tolist())
 
     def hops_to(self, place: Place) -> Ints:
@@ -163,4 +179,4 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
     if loop := smallest(loops):
         return loop
     joined = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
-    return HopTable(found.graph.size, **joined, _entries={})
+    return HopTable(links, found.resources // MAX_VCS, **joined, _entries={})

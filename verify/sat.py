@@ -1,0 +1,44 @@
+"""CaDiCaL, made to keep to the time limit and to Ctrl-C."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from topocert.verify.limits import check_time
+
+
+@contextmanager
+def sat_solver(clauses: Iterable[list[int]]) -> Iterator[Any]:
+    """A python-sat solver that holds the clauses."""
+    import pysolvers
+    from pysat.solvers import Cadical195
+
+    with Cadical195() as solver:
+        rest = iter(clauses)
+        while batch := list(islice(rest, 10_000)):
+            check_time()
+            solver.append_formula(batch)
+        try:
+            yield solver
+        except pysolvers.error as error:
+            if "interrupt" in str(error):
+                raise KeyboardInterrupt from None
+            raise
+
+
+def satisfiable(solver: Any, assumed: Iterable[int] = (), patience: int | None = None) -> bool | None:
+    """None after `patience` conflicts. CaDiCaL cannot be given a time, so it gets a few conflicts at a time."""
+    spent, conflicts, literals = 0, 100, list(assumed)
+    while patience is None or spent < patience:
+        check_time()
+        began = time.monotonic()
+        solver.conf_budget(conflicts)
+        if (answer := solver.solve_limited(literals)) is not None:
+            return bool(answer)
+        spent += conflicts
+        # A search with a patience must not depend on the clock, so that it gives the same answer each time.
+        if patience is None:
+            conflicts = conflicts * 2 if time.monotonic() - began < 0.1 else max(conflicts // 2, 100)
+    return None
