@@ -33,8 +33,8 @@ class TableRouting(Routing):
     """Row r offers `link[r]`, on the virtual channel `vc[r]`, in the state `states.take(r)`.
 
     A column of `states` that is None is not read. Several rows for one state are its choices, and a state
-    without a row offers nothing. Rows whose `dst` is ANY are default routes: they apply only where no row
-    names the destination. A link of NONE is a hop over no link, and `strays` may say, by row, where to.
+    without a row offers nothing. Rows whose `dst` is ANY are default routes: they apply only where no other
+    row does. A link of NONE is a hop over no link, and `strays` may say, by row, where to.
     """
 
     def __init__(

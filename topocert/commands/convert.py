@@ -3,15 +3,16 @@
 from pathlib import Path
 
 from topocert.commands.deciding import within
-from topocert.commands.routing_claims import FlowsLike, load_flows
-from topocert.formats.described import DescribedNetwork
+from topocert.commands.routing_claims import FlowsLike, enumerated, load_flows
 from topocert.formats.networks import output_format, write_network
-from topocert.formats.output import PathLike, check_writable
+from topocert.formats.output import PathLike, check_writable, writing
 from topocert.formats.tables import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.verify.errors import InputError
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import Routing
+from topocert.verify.traffic import Traffic
 
 
 def convert(
@@ -43,19 +44,28 @@ def convert(
     if routing is None:
         return within(timeout, f"{output} holds {loaded.name}", lambda: _network(loaded, output))
     chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
-    if traffic is None and isinstance(loaded, DescribedNetwork):
-        traffic = loaded.traffic(all_paths=False)
     claim = f"{output} holds the table of {chosen.name} routing on {loaded.name}"
+    return within(timeout, claim, lambda: _table(chosen, traffic, output, claim))
 
-    def table() -> Result:
-        facts = {"rows": write_routing_table(output, chosen, traffic)}
-        scope = f"this instance, {traffic.description}" if traffic else "this instance"
-        details = ("The routing was copied, not checked. To check it, run deadlock.",)
-        return Result(
-            claim, Verdict.HOLDS, scope, assumptions=chosen.assumptions, facts=facts, details=details
-        )
 
-    return within(timeout, claim, table)
+def _table(routing: Routing, flows: Traffic | None, output: PathLike, claim: str) -> Result:
+    with writing(output) as temporary:
+
+        def copy(routing: Routing, traffic: Traffic) -> Result:
+            return Result(
+                claim,
+                Verdict.HOLDS,
+                f"this instance, {traffic.description}",
+                assumptions=routing.assumptions,
+                facts={"rows": write_routing_table(temporary, routing, traffic)},
+                details=("The routing was copied, not checked. To check it, run deadlock.",),
+            )
+
+        # The network's own way to run a check knows who sends, and whether its files leave the routing open.
+        result = enumerated(copy, routing, flows, all_paths=False)
+        if not result:
+            raise InputError(f"{routing.name} has no one table. {result.reason}")
+    return result
 
 
 def _network(network: Network, output: PathLike) -> Result:

@@ -5,25 +5,30 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from topocert.formats.text import bad_line, quoted, refuse_large
-from topocert.verify.errors import InputError
+from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import check_time
 from topocert.verify.links import Flags, Ints
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 """A space stands for any run of spaces and tabs."""
 MAX_TITLE_LINES = 100
+MAX_COLUMNS = 256
 MAX_TABLE_BYTES = 2**29
 _BATCH = 512
 """Rows. So few die young, which spares the garbage collector."""
 
-_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+SPREADSHEET_ERROR = r"#(?:N/A|[A-Z]+(?:/0)?[!?])"
+COMMENT = rf"^[ \t]*(?!{SPREADSHEET_ERROR})(?:#|```|sep=.$).*"
+"""A comment, or a line that came with the table from a web page or from Excel."""
 _BARE_TUPLE = re.compile(r"(?<![^\s,])[(\[] *\d+(?: *, *\d+)+ *[)\]](?![^\s,])")
 
 
@@ -32,7 +37,7 @@ class Cells:
     path: Path
     texts: list[str]
     """Every distinct text. The first is the empty one."""
-    codes: Ints
+    codes: NDArray[np.integer[Any]]
     """For each row and column, the place of its cell in `texts`."""
     lines: Ints
 
@@ -43,7 +48,7 @@ class Cells:
         return Cells(self.path, self.texts, self.codes[rows], self.lines[rows])
 
     def text(self, row: int, column: int) -> str:
-        return self.texts[self.codes[row, column]]
+        return self.texts[int(self.codes[row, column])]
 
     def error(self, row: int, what: str) -> InputError:
         return bad_line(self.path, int(self.lines[row]), what)
@@ -63,7 +68,7 @@ class Cells:
         return values[codes]
 
 
-def _reader(text: str, separator: str) -> "csv._reader":
+def _reader(text: str, separator: str) -> Any:
     if separator == " ":
         text = text.replace("\t", " ")
     if separator in ", " and '"' not in text and ("(" in text or "[" in text):
@@ -93,10 +98,12 @@ def first_lines(text: str) -> Iterator[tuple[int, int, str]]:
 def split_cells(path: Path, text: str, line: int, separator: str, least: int, width: int) -> Cells:
     """The rows of a text that starts on `line`. Each has `least` to `width` cells; blank ones are left out."""
     refuse_large(path, len(text), MAX_TABLE_BYTES)
+    refuse_above(MAX_COLUMNS, width, f"{path} has {{}} columns", "Remove those that are not needed.")
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     numbers[""]
     # A quote that is never closed would swallow this last, empty row.
     reader, codes, lines = _reader(text + "\n\n", separator), [], []
+    past_last = line + text.count("\n") + 2
     while True:
         check_time()
         first = line + reader.line_num
@@ -106,22 +113,21 @@ def split_cells(path: Path, text: str, line: int, separator: str, least: int, wi
             raise bad_line(path, line + reader.line_num - 1, f"{error}. Is a quote left open?") from error
         if not rows:
             break
-        starts, unclosed = np.arange(first, first + len(rows)), bool(rows[-1])
+        starts = np.arange(first, first + len(rows))
         if line + reader.line_num != first + len(rows):
             starts[1:] += np.cumsum(["".join(row).count("\n") for row in rows[:-1]], dtype=np.int64)
-        if unclosed and len(rows) < _BATCH:
+        if rows[-1] and line + reader.line_num == past_last:
             raise bad_line(path, starts[-1], "a quote is opened and never closed")
         if set(map(len, rows)) != {width}:
+            starts, rows = starts[np.array(list(map(any, rows)))], list(filter(any, rows))
             rows = [_fitted(path, at, row, least, width) for at, row in zip(starts, rows, strict=True)]
         cells = map(numbers.__getitem__, chain.from_iterable(rows))
         codes.append(np.fromiter(cells, np.int32, len(rows) * width))
         lines.append(starts)
-    if unclosed:
-        raise bad_line(path, lines[-1][-1], "a quote is opened and never closed")
     texts, table = list(numbers), np.concatenate(codes).reshape(-1, width)
     if any(map(str.isspace, texts)):
         table[np.array([text.isspace() for text in texts])[table]] = 0
-    return Cells(path, texts, table, np.concatenate(lines)).take(table.any(axis=1))
+    return Cells(path, texts, table, np.concatenate(lines)).take(np.asarray(table.any(axis=1)))
 
 
 def _fitted(path: Path, line: int, row: list[str], least: int, width: int) -> list[str]:
@@ -206,13 +212,18 @@ def read_rows(
 
     `is_name` tells data from titles and comments. Two required columns need no header.
     """
-    if "#" in text:
-        text = _COMMENT.sub(lambda line: _unless_comment(line[0], is_name), text)
+    whole, text = (
+        text,
+        re.sub(COMMENT, lambda line: _unless_comment(line[0], is_name), text, flags=re.MULTILINE),
+    )
     header = next(filter(None, (find_header(path, text, headings, names) for names in required)), None)
-    if header:
+    if not header and (commented := find_header(path, whole.replace("#", " ", 1), headings, required[0])):
+        # numpy writes its header as a comment. A remark that only mentions the columns has other words too.
+        header = None if commented.others else replace(commented, line=1, end=0)
+    if header and header.end:
         places = [header.columns[name] for name in headings if name in header.columns][:2]
         header.refuse_rows_above(path, text, places, is_name)
-    else:
+    if not header:
         header = _headless(path, text, required[0], is_name)
     rows = header.rows(path, text)
     if not len(rows):

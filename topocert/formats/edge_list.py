@@ -2,15 +2,26 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
+from unicodedata import normalize
 
 import numpy as np
 
-from topocert.formats.cells import Cells, Header, find_header, first_lines, heading, split_cells, split_line
+from topocert.formats.cells import (
+    COMMENT,
+    SPREADSHEET_ERROR,
+    Cells,
+    Header,
+    find_header,
+    first_lines,
+    heading,
+    split_cells,
+    split_line,
+)
 from topocert.formats.graph_objects import from_named_pairs
-from topocert.formats.node_names import cell, require_distinct, uncell
+from topocert.formats.node_names import cell, plainly, require_distinct, uncell
 from topocert.formats.text import bad_line, quoted
 from topocert.verify.links import Ints, distinct
 from topocert.verify.network import ListedNetwork, Network
@@ -30,15 +41,18 @@ HEADINGS = {
     ),
     "type": (),
 }
-_COMMENT = re.compile(r"^[ \t]*(?:#|%|//).*|[ \t]#(?![^ \t\n]).*", re.MULTILINE)
-_NETWORKX_DATA = re.compile(r"[ \t]\{.*\}[ \t]*$", re.MULTILINE)
+_COMMENT = re.compile(rf"{COMMENT}|^[ \t]*(?:%|//).*|[ \t]#(?![^ \t\n]).*", re.MULTILINE)
+_NETWORKX_DATA = re.compile(r"^([^{\n]*)[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)
+_NO_VALUE = re.compile(r"nan|-?inf|n/?a|null|none|-", re.IGNORECASE)
 _COORDINATES = r"(?:-?\d+(?:,-?\d+)+|\(-?\d+(?:, *-?\d+)+\))"
-_NUMERIC = re.compile(rf"\s*(?:-?\d+(?:\.0*)?|{_COORDINATES})\s*")
+_NUMERIC = re.compile(rf"\s*(?:-?\d+(?:\.\d*)?(?:[eE][-+]\d+)?|{_COORDINATES})\s*")
 _WEIGHT = re.compile(r"\s*(?:[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf)?\s*", re.IGNORECASE)
 
 
 def _separator(line: str) -> str:
     bare = re.sub(r'"[^"]*"', "x", line).strip()
+    if _is_numeric(bare.split()):
+        return " "
     for separator in ("\t", ";", "|"):
         if separator in bare:
             return " " if separator == "\t" and "" in split_line(line, separator) else separator
@@ -51,6 +65,16 @@ def _is_numeric(cells: list[str]) -> bool:
 
 def _is_wordy(cells: list[str]) -> bool:
     return not any(map(_NUMERIC.fullmatch, cells[:2]))
+
+
+def _tidied(cells: Cells) -> Cells:
+    """Padding, an apostrophe in front or another way to encode an accent makes no new name."""
+    if "".join(cells.texts).isdigit():
+        return cells
+    numbers: dict[str, int] = {}
+    names = (normalize("NFC", uncell(text)).replace("\xa0", " ") for text in cells.texts[1:])
+    code = np.array([0, *(numbers.setdefault(name, len(numbers) + 1) for name in names)])
+    return replace(cells, texts=["", *numbers], codes=code[cells.codes])
 
 
 def _headless(path: Path, text: str) -> Cells:
@@ -69,7 +93,7 @@ def _headless(path: Path, text: str) -> Cells:
     if width not in (2, 3):
         wanted = "two names and perhaps a weight, or a header with the columns source,target"
         raise bad_line(path, line, f"expected {wanted}, not {quoted(content)}")
-    cells = split_cells(path, text[offset:], line, _separator(content), width, width)
+    cells = _tidied(split_cells(path, text[offset:], line, _separator(content), width, width))
     if width == 3:
         wrong = cells.read(2, lambda text: not _WEIGHT.fullmatch(text)) == 1
         if wrong[0] and not wrong[1:].any() and len(cells) > 1 and not _is_numeric(rows[skip]):
@@ -79,16 +103,18 @@ def _headless(path: Path, text: str) -> Cells:
     titles = {uncell(title) for row in rows[:skip] for title in row[:2]}
     if titles.intersection(cells.texts) - {""}:
         # Those lines were links after all.
-        return split_cells(path, text, 1, _separator(content), width, width)
+        return _tidied(split_cells(path, text, 1, _separator(content), width, width))
     return _without_odd_first_row(cells)
 
 
 def _without_odd_first_row(cells: Cells) -> Cells:
     """The first row may count the nodes and links. One that might be a header or a title is refused."""
-    first, rest = [cells.text(0, column).strip() for column in (0, 1)], distinct(cells.codes[1:, :2].ravel())
+    first, rest = [cells.text(0, column) for column in (0, 1)], distinct(cells.codes[1:, :2].ravel())
     alone = ~np.isin(cells.codes[0, :2], rest)
     if first == [str(len(rest)), str(len(cells) - 1)] and len(cells) > len(rest) and alone[1]:
-        return cells.take(slice(1, None))
+        numerals = set(map(str, range(len(rest) + 1)))
+        if numerals.issuperset(cells.texts[code] for code in rest.tolist()):
+            return cells.take(slice(1, None))
     words = [not _NUMERIC.fullmatch(name) for name in first]
     odd = len(cells) > 2 and any(words) and alone[words].all()
     if odd and (alone.all() or all(_NUMERIC.fullmatch(cells.texts[code]) for code in rest.tolist())):
@@ -106,16 +132,15 @@ def _one_way(header: Header, cells: Cells) -> Ints:
 
 def read_edge_list(path: Path, text: str) -> ListedNetwork:
     """Links are two-way, and one that is listed again, in either direction, is the same link."""
-    if any(mark in text for mark in "#%/"):
+    if any(mark in text for mark in "#%/`="):
         text = _COMMENT.sub("", text)
     if "{" in text and '"' not in text:
-        text = _NETWORKX_DATA.sub("", text)
+        text = _NETWORKX_DATA.sub(r"\1", text)
     header = find_header(path, text, HEADINGS, ("source", "target"))
     if header:
-        cells = header.rows(path, text)
+        cells = _tidied(header.rows(path, text))
         places, one_way = [header.columns["source"], header.columns["target"]], _one_way(header, cells) == 1
-        known = {text.strip() for text in cells.texts}
-        header.refuse_rows_above(path, text, places, known.__contains__)
+        header.refuse_rows_above(path, text, places, lambda name: bool(name) and name in cells.texts)
         if not len(cells):
             raise bad_line(path, header.line, "there are no links under the header")
     else:
@@ -123,17 +148,30 @@ def read_edge_list(path: Path, text: str) -> ListedNetwork:
         one_way = np.zeros(len(cells), bool)
     ends = cells.codes[:, places]
     cells.refuse((ends == 0).any(axis=1), lambda _: "a link needs two names")
+    first = np.full(len(cells.texts), ends.size)
+    np.minimum.at(first, ends.ravel(), np.arange(ends.size))
+    first = np.sort(first[first < ends.size])
+    codes = ends.ravel()[first]
+    names = _checked([cells.texts[code] for code in codes.tolist()], cells, first // 2)
     numbers: dict[str, int] = {}
     number = np.zeros(len(cells.texts), np.int64)
-    for code in _in_order_of_appearance(ends.ravel()):
-        number[code] = numbers.setdefault(uncell(cells.texts[code]), len(numbers))
-    return from_named_pairs(str(path), list(numbers), *number[ends].T, one_way, merge=True)
+    number[codes] = [numbers.setdefault(name, len(numbers)) for name in names]
+    tail, head = number[ends].T
+    return from_named_pairs(str(path), list(numbers), tail, head, one_way, merge=True)
 
 
-def _in_order_of_appearance(codes: Ints) -> Iterator[int]:
-    first = np.full(codes.max() + 1, len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    yield from codes[np.sort(first[first < len(codes)])].tolist()
+def _checked(names: list[str], cells: Cells, rows: Ints) -> list[str]:
+    """The names, which first occur in `rows`, with 3 for 3.0. One that marks a missing value is refused."""
+    if all(map(str.isdigit, names)) and "".join(names).isascii():
+        return names
+    words = [place for place, name in enumerate(names) if not _NUMERIC.fullmatch(name)]
+    for place in words:
+        if re.match(SPREADSHEET_ERROR, names[place]) or (
+            len(words) == 1 and _NO_VALUE.fullmatch(names[place])
+        ):
+            raise cells.error(rows[place], f"{quoted(names[place])} stands where a name should")
+    numerals = [plainly(normalize("NFKC", name)) for name in names]
+    return numerals if all(numeral.lstrip("-").isdigit() for numeral in numerals) else names
 
 
 def write_edge_list(file: TextIO, network: Network, separator: str) -> None:
@@ -143,7 +181,7 @@ def write_edge_list(file: TextIO, network: Network, separator: str) -> None:
         np.array(require_distinct(network, list(map(cell, network.addresses))), object),
     )
     plain = all(map(_NUMERIC.fullmatch, names))
-    quoting = csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL
+    quoting: Any = csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL
     writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=quoting)
     if separator != " " or not plain:
         writer.writerow(["source", "target"])

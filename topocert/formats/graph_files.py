@@ -70,7 +70,7 @@ def read_gml(path: Path, text: str) -> ListedNetwork:
     # The Topology Zoo, among others, has parallel links without saying so.
     declared = re.sub(r"(?m)^([^\"#\n]*?\bgraph\s*\[)", r"\1 multigraph 1 ", text, count=1)
     try:
-        graph = nx.parse_gml(declared.split("\n"), label=None)
+        graph = nx.parse_gml(declared.split("\n"), label="id")
     except Exception as error:  # networkx raises all kinds on a damaged file
         message = str(error).partition("\n")[0][:200]
         what = re.sub(r" at \(\d+, \d+\)", "", message)
@@ -180,7 +180,7 @@ def read_node_link(path: Path, text: str) -> ListedNetwork:
     for place, node in enumerate(data["nodes"]):
         name = as_address(node.get("id", place) if isinstance(node, dict) else node)
         if not _is_name(name):
-            raise error("nodes", place, f"has the id {quoted(json.dumps(name))}, which is no name")
+            raise error("nodes", place, "needs an id that is a whole number, a string or a list")
         if listing.node(name) != place:
             raise error("nodes", place, f"repeats the id {quoted(name)}")
     for place, link in enumerate(data[keys[0]]):
@@ -189,7 +189,7 @@ def read_node_link(path: Path, text: str) -> ListedNetwork:
         tail, head = as_address(link["source"]), as_address(link["target"])
         for name in (tail, head):
             if not _is_name(name) or name not in listing.numbers:
-                raise error(keys[0], place, f"ends at {quoted(json.dumps(name))}, which is not in 'nodes'")
+                raise error(keys[0], place, f"ends at {quoted(written(name))}, which is not in 'nodes'")
         listing.link(listing.numbers[tail], listing.numbers[head], bool(data.get("directed")))
     return listing.network(merge=not data.get("multigraph"))
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
 
@@ -58,11 +58,11 @@ def _read_csv(path: Path, text: str, guest: Network, host: Network) -> list[Ints
     return [whole_map(guest, vertex[rows], image[rows], partial(error, rows)) for rows in groups]
 
 
-def _json_number(names: NodeNames, value: Any) -> int:
-    address = tuple(value) if isinstance(value, list) else value
-    if not isinstance(value, bool | float) and address in names.network:
+def _json_number(names: NodeNames, value: object) -> int:
+    address = as_address(value)
+    if address in names.network:
         return names.network.number(address)
-    return names.number(cell(as_address(value))) if isinstance(value, list | str | int) else NONE
+    return NONE if address is None else names.number(cell(address))
 
 
 def _read_json(path: Path, text: str, guest: Network, host: Network) -> list[Ints]:
@@ -78,8 +78,10 @@ def _read_json(path: Path, text: str, guest: Network, host: Network) -> list[Int
         for place, pair in enumerate(pairs):
             if not isinstance(pair, list) or len(pair) != 2:
                 hint = "The file is a list of copies, each a list of such pairs"
-                raise error(copy, place, f"expected [guest, host], not {quoted(json.dumps(pair))}. {hint}")
-        ends = []
+                raise error(
+                    copy, place, f"expected [guest, host], not {quoted(written(as_address(pair)))}. {hint}"
+                )
+        ends: list[Ints] = []
         for side, known in enumerate(names):
             numbers = [_json_number(known, pair[side]) for pair in pairs]
             if NONE in numbers:

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from unicodedata import normalize
 
 from topocert.formats.cells import Cells
 from topocert.formats.text import quoted
@@ -15,6 +16,7 @@ from topocert.verify.placement import number_type
 
 # What a spreadsheet would run, or a reader take for a wildcard, a comment or padding.
 _NEEDS_APOSTROPHE = re.compile(r"[-=+@'#%/*\s]|\Z|.*\s\Z", re.DOTALL)
+_FLOAT = re.compile(r"-?\d+(?:\.0+|(?:\.\d+)?[eE][-+]\d+)")
 _NEGATIVE = re.compile(r"-[0-9]+")
 
 
@@ -25,9 +27,20 @@ def written(address: Address) -> str:
     return show(address)
 
 
-def as_address(value: object) -> Address:
-    """A value from JSON, with tuples for its lists."""
-    return tuple(map(as_address, value)) if isinstance(value, list) else value
+def as_address(value: object, depth: int = 8) -> Address:
+    """A value from JSON, with tuples for lists and integers for whole numbers. What names nothing is None."""
+    if isinstance(value, list) and depth:
+        return tuple(as_address(part, depth - 1) for part in value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return value if type(value) in (int, str) else None
+
+
+def plainly(text: str) -> str:
+    """3 for the 3.0 or 3.0e+00 that a spreadsheet or numpy has made of it. Other text stays."""
+    if _FLOAT.fullmatch(text) and (whole := as_address(float(text))) is not None:
+        return str(whole)
+    return text
 
 
 def cell(address: Address) -> str:
@@ -49,7 +62,7 @@ def require_distinct(network: Network, names: Sequence[str]) -> Sequence[str]:
 
 
 def _loosely(text: str) -> str:
-    return re.sub(r"\s*,\s*", ",", " ".join(text.split()).strip("()[] ")).casefold()
+    return re.sub(r"\s*,\s*", ",", " ".join(normalize("NFKC", text).split()).strip("()[] ")).casefold()
 
 
 class NodeNames:
@@ -83,8 +96,7 @@ class NodeNames:
         elif len(name) < 4000 and name.replace(",", "").isdecimal() and "" not in (parts := name.split(",")):
             address = tuple(map(int, parts)) if network.numbering.length or parts[1:] else int(name)
             return network.number(address) if address in network else NONE
-        # A spreadsheet or a data frame may have made 3.0 of 3.
-        found = find_address(network, re.sub(r"^([0-9]+)\.0+$", r"\1", name))
+        found = find_address(network, plainly(name))
         return NONE if found is None else network.number(found)
 
     def __call__(self, text: str) -> bool:

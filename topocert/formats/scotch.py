@@ -119,8 +119,8 @@ def read_graph(path: Path, text: str) -> ScotchGraph:
         )
     in_arc = np.ones(len(values), bool)
     in_arc[:5] = False
-    for back in range(before + 1):
-        in_arc[at - back] = False
+    for gap in range(before + 1):
+        in_arc[at - gap] = False
     listed = values[in_arc].reshape(-1, stride)
     names: Sequence[int] = range(base, base + size)
     if labelled:
@@ -248,7 +248,7 @@ class Labels:
             self.names = network.addresses
 
     def numbers(self, labels: Ints) -> Ints:
-        places = places_in(self.names, labels).astype(number_type(self.network), copy=False)
+        places: Ints = places_in(self.names, labels).astype(number_type(self.network), copy=False)
         return (
             np.where(places == NONE, NONE, _axes_reversed(places, self.shape[::-1])) if self.shape else places
         )
@@ -322,7 +322,7 @@ def write_graph(file: TextIO, network: Network) -> None:
     arcs = list(map(str, label[links.head].tolist()))
     if link_weights is not None:
         arcs = list(map("{} {}".format, link_weights.tolist(), arcs))
-    fronts = [label] * bool(labelled) + [node_weights] * (node_weights is not None) + [links.degree]
+    fronts = [c for c in (label if labelled else None, node_weights, links.degree) if c is not None]
     start = links.start.tolist()
     for node, *front in zip(order.tolist(), *(column[order].tolist() for column in fronts), strict=True):
         file.write("\t".join([*map(str, front), *arcs[start[node] : start[node + 1]]]) + "\n")

@@ -204,7 +204,7 @@ class _Table:
         """What a reader of the verdict should know about how the table was understood."""
         notes = [f"The column {title} has no bearing on routes." for title in self.ignored()]
         if (self.dst == ANY).any():
-            return [*notes, "A row whose dst is * applies only where no row names the destination."]
+            return [*notes, "A row whose dst is * applies only where no other row does."]
         unrouted = np.flatnonzero(np.bincount(self.dst, minlength=self.network.size) == 0)
         if len(unrouted):
             shown = ", ".join(show(self.network.address(node)) for node in unrouted[:5])

@@ -46,8 +46,6 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path, text: str) -> Any:
-    if re.search(r"(?:\[\s*){50}", text):
-        raise bad_line(path, 1, "the lists are nested too deeply")
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
