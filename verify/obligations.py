@@ -13,6 +13,7 @@ from topocert.verify.errors import InputError
 from topocert.verify.network import bind
 from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.frame import Frame
+from topocert.verify.smt.hiding import HidingTranslator
 from topocert.verify.smt.interpret import Interpreter
 from topocert.verify.smt.operators import equal, truth
 from topocert.verify.smt.source import Untranslatable, definition, survey
@@ -42,7 +43,7 @@ class Statement:
         self.lemmas: dict[Theorem, None] = {}
         """Those that must be proved before the obligations mean anything."""
         intrinsics = {assume: _assume, use: self._use}
-        self._translator = Translator(hide=theorem.hide if rules else (), intrinsics=intrinsics)
+        self._translator = HidingTranslator((), intrinsics, theorem.hide if rules else ())
         self.assumed = self._translator.assumed
         self.events: Sequence[Event] = ()
 
@@ -122,8 +123,7 @@ class Statement:
         except InputError as error:
             raise InputError(f"{frame.where}: in the use of {lemma.name}, {error}") from None
         ours = self._translator
-        theirs = Translator([*ours.premises, applies], ours.hide, {assume: _assume, use: _ignore})
-        theirs.stand_ins = ours.stand_ins
+        theirs = ours.sibling([*ours.premises, applies], {assume: _assume, use: _ignore})
         if lemma is self.theorem:
             applies = and_(applies, self._is_lower(frame, given))
         else:

@@ -127,18 +127,21 @@ class Prover:
     def _witness(self, theorem: Theorem, statements: list[Statement]) -> Result | None:
         """Run the theorem once, since from assumptions that nothing meets anything follows."""
         for statement in statements:
-            if theorem.hide:
-                statement = _bare(statement)
-            if model := _modest(statement, statement.admissible()):
-                arguments = _arguments(statement, model)
+            # The assumptions may call a hidden function, which the solver must then see after all.
+            for reveal in (False, True) if theorem.hide else (False,):
+                shown = _bare(statement) if reveal else statement
+                if not (model := _modest(shown, shown.admissible())):
+                    break
+                arguments = _arguments(shown, model)
                 outcome = trial.run(theorem, arguments)
                 if outcome.failure:
                     return trial.refutation(theorem, arguments, outcome.failure, "smt", False)
-                if not outcome.admitted:
-                    raise _Open(
-                        f"Python and the formula disagree on the assumptions at {trial.shown(arguments)}."
-                    )
-                return None
+                if outcome.admitted:
+                    return None
+            else:
+                raise _Open(
+                    f"Python and the formula disagree on the assumptions at {trial.shown(arguments)}."
+                )
         raise trial.vacuous(theorem)
 
     def _refute(self, statement: Statement, model: Model, every: list[dict[str, Any]]) -> Result:

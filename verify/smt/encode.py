@@ -137,9 +137,11 @@ class _Encoder(ABC):
                 return branch(args[1 if surely else 2])
             return f"(ite {self.flag(args[0])} {branch(args[1])} {branch(args[2])})"
         if term.op == "hidden":
-            # Where the function fails it has no value, and any one in the range will do.
+            # Where the value is void nothing depends on it, and any one in the range will do.
             (low, high), fails = self.bounds[args[2]], self.flag(args[1])
             self.require(f"(or {fails} {self._within(args[0], (low, high))})")
+            if args[1] is False:
+                return self.value(args[0], term)
             return f"(ite {fails} {self.value(max(low, min(0, high)), term)} {self.value(args[0], term)})"
         return self.operation(term)
 

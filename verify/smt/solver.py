@@ -1,6 +1,8 @@
 """Ask z3. It reads the very text that is exported, so another solver can be asked the same question."""
 
 import tempfile
+import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,8 @@ from topocert.verify.smt.terms import Expr, Symbol, evaluate
 
 DEFAULT_SECONDS = 120.0
 """For one question, where no time limit is set."""
+_PATIENCE = 200
+"""Hundredths of a second in which an interrupted solver may stop, before it is left behind."""
 
 
 class Undecided(OutOfTime):
@@ -66,12 +70,20 @@ def decide(script: Script, seconds: float | None = None) -> Model | None:
     # A context of its own makes the answer, and the time that it takes, independent of earlier questions.
     context = z3.Context()
     solver = z3.SolverFor(script.logic, ctx=context) if "BV" in script.logic else z3.SimpleSolver(ctx=context)
-    solver.set(timeout=min(int(allowed * 1000) + 1, 2**31))
+    solver.set(ctrl_c=False)
     solver.from_string(script.text)
-    answer = solver.check()
-    if answer == z3.unknown:
-        why = solver.reason_unknown()
-        if "keyboard" in why:
-            raise KeyboardInterrupt
-        raise Undecided(script, "timeout" if why == "canceled" else why)
-    return Model(script, solver.model()) if answer == z3.sat else None
+    # z3 works in a thread, so that this one still hears Ctrl-C and keeps the time.
+    answers: list[Any] = []
+    worker = threading.Thread(target=lambda: answers.append(solver.check()), daemon=True)
+    worker.start()
+    try:
+        worker.join(min(allowed, threading.TIMEOUT_MAX))
+        in_time = bool(answers)
+    finally:
+        for _ in range(_PATIENCE):
+            if not answers:
+                context.interrupt()
+                time.sleep(0.01)
+    if not in_time or answers[0] == z3.unknown:
+        raise Undecided(script, solver.reason_unknown() if in_time else "timeout")
+    return Model(script, solver.model()) if answers[0] == z3.sat else None

@@ -61,8 +61,8 @@ MEANING: Mapping[str, Callable[..., Any]] = {
     "not": operator.not_,
     "and": lambda *parts: all(parts),
     "ite": lambda condition, a, b: a if condition else b,
-    # An unknown function that stands for `body`: of that, a solver is told only the range.
-    "hidden": lambda application, fails, body: body,
+    # The value of an unknown function. Unless it is void, it lies within the interval of `like`.
+    "hidden": lambda value, void, like: value,
 }
 """What each operation means. The encodings are tested against this."""
 
@@ -100,8 +100,9 @@ def application(symbol: Symbol, *args: Expr) -> Term:
     return term
 
 
-def hidden(stand_in: Term, fails: Term, body: Expr) -> Expr:
-    return stand_in if stand_in.is_bool else _make("hidden", (stand_in, fails, body))
+def hidden(stand_in: Term, void: Expr, like: Expr) -> Expr:
+    unbounded = isinstance(like, Term) and like.label and like.label[2:] == (-math.inf, math.inf)
+    return stand_in if stand_in.is_bool or unbounded else _make("hidden", (stand_in, void, like))
 
 
 def arithmetic(op: str, *operands: Expr) -> Any:

@@ -28,13 +28,10 @@ from topocert.verify.smt.solver import Undecided, solve
 from topocert.verify.smt.source import Definition, Untranslatable, definition, survey
 from topocert.verify.smt.terms import (
     Expr,
-    Symbol,
     Term,
     and_,
     application,
-    hidden,
     implies,
-    is_bool,
     not_,
     or_,
 )
@@ -60,6 +57,7 @@ from topocert.verify.smt.values import (
 
 MAX_DEPTH = 40
 """Calls within calls."""
+_ANYWHERE = (Kind.FAULT, Kind.FACT)
 
 
 class Run(NamedTuple):
@@ -77,24 +75,21 @@ class Run(NamedTuple):
 class Translator:
     """Translates calls, exactly wherever the premises hold. They bound the loops.
 
-    `hide` lists functions to be replaced by unknown ones. `intrinsics` gives the meaning of further ones.
+    `intrinsics` gives the meaning of further functions, as `library.FUNCTIONS` does.
     """
 
     def __init__(
         self,
         premises: Iterable[Expr] = (),
-        hide: Iterable[Callable[..., Any]] = (),
         intrinsics: Mapping[Any, Callable[..., Value]] = {},
     ) -> None:
-        self.premises, self.hide = list(premises), tuple(map(_unwrapped, hide))
+        self.premises = list(premises)
         self.assumed: dict[str, None] = {}
         """The text of each assumption that was reached."""
-        self.stand_ins: dict[Any, str] = {}
         self.early_reads: list[list[tuple[Interpreter, str]]] = []
         self._known = {id(function): run for function, run in {**library.FUNCTIONS, **intrinsics}.items()}
         self._callers: list[Frame] = []
         self._done: dict[Any, tuple[Run, object]] = {}
-        self._relied_on: Expr = True
         self._bounds: Bounds | None = None
 
     def apply(self, function: Callable[..., Any], /, *arguments: Value, **keywords: Value) -> Run:
@@ -128,11 +123,10 @@ class Translator:
 
     def never(self, condition: Expr) -> bool:
         """Whether intervals show that the condition is false wherever the premises hold."""
-        if ruled_out := self._intervals().never(condition):
-            self._relied_on = and_(*self.premises)
-        return ruled_out
+        return self.bounds.never(condition)
 
-    def _intervals(self) -> Bounds:
+    @property
+    def bounds(self) -> Bounds:
         self._bounds = self._bounds or Bounds(self.premises)
         return self._bounds
 
@@ -220,70 +214,31 @@ class Translator:
         )
         binder.__kwdefaults__ = None if local else function.__kwdefaults__
         names = fold(frame, binder, *arguments, **keywords)
-        bound, lazy = survey(node)
-        key = None if local or lazy else _key((function, *names.values()))
-        if key in self._done:
-            run = self._done[key][0]
-        else:
-            home, outer = (function.maker.home, function.maker) if local else (function, None)
-            callee = Interpreter(self, home, names, bound, outer)
-            value = UNBOUND
-            with self.within(frame), self.ahead_of_time() if lazy else nullcontext(), suppress(Dead):
-                value = callee.run(node)
-            run = Run(value, tuple(callee.events))
-            if any(function is one for one in self.hide):
-                run = self._hidden(function, tuple(names.values()), run, frame.where)
-            if (
-                key
-                and all(map(is_number, leaves(run.value)))
-                and all(e.kind is Kind.FAULT for e in run.events)
-            ):
-                self._done[key] = run, names  # The key holds identities, so their objects must live on.
+        key = None if local else identity((function, *names.values()))
+        run = self._done[key][0] if key in self._done else self.run(frame, function, names)
+        # How far a loop is unrolled depends on the caller, and an iterator can be read only once.
+        reusable = all(map(is_number, leaves(run.value))) and all(e.kind in _ANYWHERE for e in run.events)
+        if key and reusable:
+            self._done[key] = (
+                run,
+                (function, names),
+            )  # The key holds identities, so their objects must live on.
         for event in run.events:
             frame.record(*event)
         if run.value is UNBOUND:
             raise Dead
         return run.value
 
-    def _hidden(self, function: FunctionType, arguments: tuple[Value, ...], run: Run, where: str) -> Run:
-        """Forget all about a call but the shape and the range of its value."""
-        numbers: list[Expr] = []
-
-        def form(value: Value) -> Any:
-            if is_number(value):
-                numbers.append(value)
-                return is_bool(value)
-            if is_tuple(value) and not (len(list(leaves(value))) > 32 and is_constant(value)):
-                return type(value), *map(form, value)
-            if (key := _key(value)) is None:
-                raise Untranslatable(f"{function.__name__} is hidden, so it cannot take {describe(value)}")
-            self._done[object()] = run, value
-            return key
-
-        if run.value is UNBOUND:
-            return run
-        if not all(map(is_number, leaves(run.value))) or any(e.kind is Kind.REJECTED for e in run.events):
-            raise Untranslatable(
-                f"{function.__name__} can be hidden only if it gives integers or tuples of them"
-            )
-        shapes = function, form(arguments), _key(map_leaves(is_bool, run.value))
-        name = self.stand_ins.setdefault(shapes, f"{function.__name__} #{len(self.stand_ins)}")
-        fails = application(Symbol(f"{name} fails", True), *numbers)
-        events = [event for event in run.events if event.kind is Kind.LIMIT]
-        # The range is that of the translated body, so it says nothing where that is not exact.
-        inexact = or_(fails, not_(self._relied_on), *(event.condition for event in events))
-        places = iter(range(2**30))
-
-        def stand_in(leaf: Expr) -> Expr:
-            return hidden(
-                application(Symbol(f"{name} {next(places)}", is_bool(leaf)), *numbers), inexact, leaf
-            )
-
-        if all(self._intervals().never(event.condition) for event in run.events if event.kind is Kind.FAULT):
-            events.append(Event(Kind.FACT, fails, "", where))
-        else:
-            events.append(Event(Kind.FAULT, fails, f"{function.__name__} raises an exception", where))
-        return Run(map_leaves(stand_in, run.value), tuple(events))
+    def run(self, frame: Frame, function: Any, names: dict[str, Value]) -> Run:
+        """Translate the body of a function, given its arguments by name."""
+        local = isinstance(function, Local)
+        node = function.node if local else _definition(function, function.__code__)
+        home, outer = (function.maker.home, function.maker) if local else (function, None)
+        bound, lazy = survey(node)
+        callee, value = Interpreter(self, home, names, bound, outer), UNBOUND
+        with self.within(frame), self.ahead_of_time() if lazy else nullcontext(), suppress(Dead):
+            value = callee.run(node)
+        return Run(value, tuple(callee.events))
 
     def attribute(self, frame: Frame, owner: Value, name: str) -> Value:
         if method := library.method(owner, name):
@@ -318,28 +273,24 @@ class Translator:
         raise Untranslatable(f"the attribute {name} of {describe(owner)} is not supported")
 
 
-def _unwrapped(function: Any) -> Any:
-    return _unwrapped(function.func) if type(function) is partial else function
-
-
 def _call_arbitrary(function: Arbitrary, *arguments: Value) -> Value:
     numbers = [plain(leaf) for leaf in leaves(arguments)]
     if not all(map(is_number, numbers)):
         raise Untranslatable("an arbitrary function takes only integers and tuples of them")
-    if _key(map_leaves(lambda _: 0, arguments)) != _key(function.arguments):
+    if identity(map_leaves(lambda _: 0, arguments)) != identity(function.arguments):
         raise Untranslatable("an arbitrary function is not called as its annotation says")
     return map_leaves(lambda part: application(part.label, *numbers), function.result)
 
 
-def _key(value: Value) -> Any:
+def identity(value: Value) -> Any:
     """Equal only for values that no translated code can tell apart. None for those that may change."""
     if is_tuple(value):
-        parts = tuple(map(_key, value))
+        parts = tuple(map(identity, value))
         return None if None in parts else (type(value), parts)
     if is_number(value) or type(value) is str:
         return type(value), value
     if type(value) is partial:
-        return _key((value.func, value.args, tuple(value.keywords.items())))
+        return identity((value.func, value.args, tuple(value.keywords.items())))
     steady = type(value) in (FunctionType, Arbitrary) or is_constant(value)
     return ("object", id(value)) if steady else None
 
