@@ -27,11 +27,11 @@ def slot(block: int, t: int) -> int:
     return 2 * pair + (field > 0)
 
 
-def _position(place: int, cuts: list[int], t: int) -> int:
-    """Where the node with empty fields at this place on the ring comes, once these cuts are made."""
+def _position(position: int, cuts: list[int], t: int) -> int:
+    """Where the node with empty fields at this position on the ring comes, once these cuts are made."""
     for block, cut in enumerate(cuts):
-        place = (place - cut) & ((1 << (t + 2 * block)) - 1)
-    return place
+        position = (position - cut) & ((1 << (t + 2 * block)) - 1)
+    return position
 
 
 def plan_cuts(m: int, t: int) -> tuple[int, ...]:
@@ -46,47 +46,51 @@ def plan_cuts(m: int, t: int) -> tuple[int, ...]:
     return (*cuts, _position(0, cuts, t))
 
 
-def layer_node(position: int, k: int, t: int, cuts: tuple[int, ...]) -> int:
-    """The node at a position, taken modulo its length, of the cycle in which the free bits are 0."""
-    classes, blocks = (1 << t) - 1, len(cuts) - 1
-    position, node = position + cuts[blocks], 0
-    for done in range(blocks):
-        block = blocks - 1 - done
-        copy = (position >> (t + 2 * block)) & 3
-        field, place = k + (block >> (t - 1) << t), slot(block, t)
-        node |= (gray(copy) & 1) << (field + gray(place))
-        node |= (copy >> 1) << (field + gray((place + 1) & classes))
-        # Odd copies run backwards.
-        position = (position ^ -(copy & 1)) + cuts[block]
-    return node | gray(position & classes)
+def block_bits(copy: int, block: int, k: int, t: int) -> int:
+    """The field bits that tell apart the four copies which a block joins."""
+    field, after = k + (block >> (t - 1) << t), slot(block, t)
+    return (gray(copy) & 1) << (field + gray(after)) | (copy >> 1) << (field + gray((after + 1) % (1 << t)))
 
 
-def cycle_node(position: int, k: int, m: int, t: int, cuts: tuple[int, ...]) -> int:
+def descend(position: int, block: int, t: int, cuts: tuple[int, ...]) -> int:
+    """From a position in the cycle that this block makes, to that in its copy. Odd copies run backwards."""
+    bits = t + 2 * block
+    return ((position ^ -(position >> bits & 1)) + cuts[block]) & ((1 << bits) - 1)
+
+
+def layer_node(position: int, blocks: int, k: int, t: int, cuts: tuple[int, ...]) -> int:
+    """The node at a position of the cycle that the first blocks make. Its other bits are 0."""
+    node = 0
+    for block in range(blocks - 1, -1, -1):
+        node |= block_bits(position >> (t + 2 * block), block, k, t)
+        position = descend(position, block, t, cuts)
+    return node | gray(position)
+
+
+def cycle_node(position: int, k: int, t: int, cuts: tuple[int, ...]) -> int:
     """The node at a position of the Hamiltonian cycle. It runs on arrays of positions too.
 
-    >>> [cycle_node(position, 2, 1, 1, plan_cuts(1, 1)) for position in range(16)]
+    >>> [cycle_node(position, 2, 1, plan_cuts(1, 1)) for position in range(16)]
     [0, 4, 5, 13, 12, 8, 9, 1, 3, 11, 10, 14, 15, 7, 6, 2]
     """
-    if t == 0:
-        return gray(position)
-    layer = position >> (t + (m << t))
-    return layer_node(position ^ -(layer & 1), k, t, cuts) | (gray(layer) << t)
+    blocks = len(cuts) - 1
+    layer = position >> (t + 2 * blocks)
+    return layer_node(descend(position, blocks, t, cuts), blocks, k, t, cuts) | (gray(layer) << t)
 
 
-def place_path(copy: int, node: int, n: int, k: int, m: int, t: int, cuts: tuple[int, ...]) -> int:
-    return cycle_node(copy * n + node, k, m, t, cuts)
+def cycle_position(copy: int, node: int, out: int, gap: int) -> int:
+    """Copies take `out` positions each from the start of the cycle. The nodes after those come back along the
+    cycle's end, which mirrors its start across the highest free bit. `gap` is what the first copy skips.
+    """
+    return node + copy * out + (node >= out) * (gap - 2 * copy * out)
 
 
-def place_ring(copy: int, node: int, n: int, k: int, m: int, t: int, cuts: tuple[int, ...]) -> int:
-    """Out along the first half of the cycle, and back along its mirror image across the highest free bit."""
-    position = copy * (n // 2) + node
-    return cycle_node(
-        position + (2 * node >= n) * ((1 << (k + (m << t))) - n - 2 * (position - node)), k, m, t, cuts
-    )
+def place(copy: int, node: int, out: int, gap: int, k: int, t: int, cuts: tuple[int, ...]) -> int:
+    return cycle_node(cycle_position(copy, node, out, gap), k, t, cuts)
 
 
-def _images(copy: int, place: Any, n: int) -> Ints:
-    return np.asarray(place(copy, np.arange(n)))
+def _images(copy: int, formula: Any, n: int) -> Ints:
+    return np.asarray(formula(copy, np.arange(n)))
 
 
 def construct(guest: Network, host: Network) -> Construction | Impossible | None:
@@ -102,7 +106,7 @@ def construct(guest: Network, host: Network) -> Construction | Impossible | None
         return Impossible(f"{guest.name} has odd length, and {host.name} is bipartite", (BIPARTITE,))
     if closed and n < host.size and 0 < t == k:
         return None
-    formula = place_ring if closed and n < host.size else place_path
-    place = partial(formula, n=n, k=k, m=m, t=t, cuts=plan_cuts(m, t))
-    images = partial(_images, place=place, n=n) if shape.bits <= MAX_ARRAY_BITS else None
-    return Construction("Hamiltonian cycle", place, host.size // n, images)
+    out = n // 2 if closed and n < host.size else n
+    formula = partial(place, out=out, gap=host.size - n, k=k, t=t, cuts=plan_cuts(m, t))
+    images = partial(_images, formula=formula, n=n) if shape.bits <= MAX_ARRAY_BITS else None
+    return Construction("Hamiltonian cycle", formula, host.size // n, images)
