@@ -11,7 +11,7 @@ import numpy as np
 
 from topocert.algorithms import hypercycle_routing as routings
 from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
-from topocert.algorithms.hypercycle_routing import wrap
+from topocert.algorithms.hypercycle_routing import factor_distance, wrap
 from topocert.verify.hop import replace
 from topocert.verify.network import FormulaNetwork, grid, integers
 
@@ -54,6 +54,31 @@ def cube_neighbour(node: int, port: int) -> int:
     return node ^ (1 << port)
 
 
+def hypercycle_distance(tail: Node, head: Node, shape: Node, reach: Node) -> int:
+    return sum(map(factor_distance, tail, head, shape, reach))
+
+
+def path_distance(tail: int, head: int) -> int:
+    return abs(head - tail)
+
+
+def mesh_distance(tail: Node, head: Node) -> int:
+    return sum(map(path_distance, tail, head))
+
+
+def ring_distance(tail: int, head: int, n: int) -> int:
+    return factor_distance(tail, head, n, 1)
+
+
+def complete_distance(tail: int, head: int) -> int:
+    return 1 * (tail != head)
+
+
+def cube_distance(tail: Any, head: Any) -> Any:
+    difference = tail ^ head
+    return difference.bit_count() if isinstance(difference, int) else np.bitwise_count(difference)
+
+
 def highest_differing_bit(tail: Any, head: Any) -> Any:
     """For two words, or two arrays of them. It is only a guess on arrays of more than 53 bits."""
     difference = tail ^ head
@@ -73,9 +98,9 @@ def _grid_name(family: str, shape: Node) -> str:
     return name
 
 
-def _product(name: str, shape: Node, reach: Node) -> FormulaNetwork:
-    parameters = {"shape": shape, "reach": reach}
-    return FormulaNetwork(name, parameters, grid(shape), hypercycle_neighbour, 2 * sum(reach), on_arrays=True)
+def _on_grid(name: str, shape: Node, reach: Node, neighbour: Any, distance: Any) -> FormulaNetwork:
+    parameters, ports = {"shape": shape, "reach": reach}, 2 * sum(reach)
+    return FormulaNetwork(name, parameters, grid(shape), neighbour, ports, on_arrays=True, distance=distance)
 
 
 def hypercycle(shape: Node, reach: Node) -> FormulaNetwork:
@@ -83,45 +108,41 @@ def hypercycle(shape: Node, reach: Node) -> FormulaNetwork:
     require(len(reach) == len(shape), name, f"it needs {len(shape)} reaches, one for each side")
     for m, rho in zip(shape, reach, strict=True):
         require(1 <= rho <= m // 2, name, f"a reach must be from 1 to half its side, but {m} has {rho}")
-    return _product(name, shape, reach)
+    return _on_grid(name, shape, reach, hypercycle_neighbour, hypercycle_distance)
 
 
 def torus(shape: Node) -> FormulaNetwork:
     """A side of 2 is one link, and a side of 1 is none."""
-    return _product(_grid_name("torus", shape), shape, (1,) * len(shape))
+    name = _grid_name("torus", shape)
+    return _on_grid(name, shape, (1,) * len(shape), hypercycle_neighbour, hypercycle_distance)
 
 
 def mesh(shape: Node) -> FormulaNetwork:
-    parameters = {"shape": shape, "reach": (1,) * len(shape)}
-    name = _grid_name("mesh", shape)
-    return FormulaNetwork(name, parameters, grid(shape), mesh_neighbour, 2 * len(shape), on_arrays=True)
+    return _on_grid(_grid_name("mesh", shape), shape, (1,) * len(shape), mesh_neighbour, mesh_distance)
 
 
-def _line(family: str, n: int, neighbour: Any, ports: int, likely_port: Any = None) -> FormulaNetwork:
-    name = _grid_name(family, (n,))
-    return FormulaNetwork(
-        name, {"n": n}, integers(n), neighbour, ports, on_arrays=True, likely_port=likely_port
-    )
+def _on_integers(name: str, n: int, size: int, neighbour: Any, ports: int, **hints: Any) -> FormulaNetwork:
+    return FormulaNetwork(name, {"n": n}, integers(size), neighbour, ports, on_arrays=True, **hints)
 
 
 def ring(n: int) -> FormulaNetwork:
-    return _line("ring", n, ring_neighbour, 2)
+    return _on_integers(_grid_name("ring", (n,)), n, n, ring_neighbour, 2, distance=ring_distance)
 
 
 def path(n: int) -> FormulaNetwork:
-    return _line("path", n, path_neighbour, 2)
+    return _on_integers(_grid_name("path", (n,)), n, n, path_neighbour, 2, distance=path_distance)
 
 
 def complete(n: int) -> FormulaNetwork:
-    return _line("complete", n, complete_neighbour, n - 1, _steps_forward)
+    hints = {"likely_port": _steps_forward, "distance": complete_distance}
+    return _on_integers(_grid_name("complete", (n,)), n, n, complete_neighbour, n - 1, **hints)
 
 
 def hypercube(n: int) -> FormulaNetwork:
     name = f"hypercube:{n}"
     require_word(n, name)
-    return FormulaNetwork(
-        name, {"n": n}, integers(1 << n), cube_neighbour, n, on_arrays=True, likely_port=highest_differing_bit
-    )
+    hints = {"likely_port": highest_differing_bit, "distance": cube_distance}
+    return _on_integers(name, n, 1 << n, cube_neighbour, n, **hints)
 
 
 def factors(network: FormulaNetwork) -> list[tuple[int, int]]:

@@ -24,7 +24,7 @@ def tie_goes_up(x: int, m: int, rho: int, tie: int) -> bool:
         return x % 2 == 0
     if tie == NOWRAP:
         return 2 * x < m
-    return x // rho % 2 == 0
+    return x % (2 * rho) < rho  # x // rho is even
 
 
 def way(x: int, t: int, m: int, rho: int, tie: int) -> int:
@@ -45,9 +45,8 @@ def short_hop(places: int, rho: int) -> int:
 
 
 def factor_distance(x: int, t: int, m: int, rho: int) -> int:
-    """The hops of a shortest route in G(m, rho)."""
-    up = wrap(t - x, m)
-    return hops_to_cover(min(up, m - up), rho)
+    """The hops of a shortest route in G(m, rho). It has no branch, so it works on arrays too."""
+    return hops_to_cover((m - abs(m - 2 * abs(t - x))) // 2, rho)
 
 
 def clamp(places: int, longest: int) -> int:

@@ -116,13 +116,20 @@ def usual_batches(network: FormulaNetwork) -> Batches:
 
 
 def check_protocol(
-    network: FormulaNetwork, protocol: Protocol, batches: Batches, max_states: int = MAX_STATES
+    network: FormulaNetwork,
+    protocol: Protocol,
+    batches: Batches,
+    max_states: int = MAX_STATES,
+    livelock: bool = True,
 ) -> Result:
-    """Holds if every batch finishes under every weakly fair schedule. A deadlock outranks a livelock."""
+    """Holds if every batch finishes under every weakly fair schedule. A deadlock outranks a livelock.
+
+    Without `livelock`, it is enough that each batch can always still finish.
+    """
     duplex = "half" if protocol.half_duplex else "full"
     subject = f"{protocol.strategy} circuit switching on {network.name}"
     common: dict[str, Any] = {
-        "claim": f"{subject} has no deadlock and no livelock ({duplex} duplex)",
+        "claim": f"{subject} has no deadlock{' and no livelock' * livelock} ({duplex} duplex)",
         "scope": batches.description,
         "assumptions": ASSUMPTIONS,
         "name": protocol.strategy.value,
@@ -136,7 +143,7 @@ def check_protocol(
             counts = (1, found.states, found.stuck, bool(found.deadlock), bool(found.livelock))
             facts = {name: total + count for (name, total), count in zip(facts.items(), counts, strict=True)}
             for kind, fault in (("deadlock", found.deadlock), ("livelock", found.livelock)):
-                if fault:
+                if fault and (livelock or kind == "deadlock" or found.stuck):
                     first.setdefault(kind, (batch, fault))
     except TooManyStates:
         unfinished = f"A batch has more than {max_states:,} states. Send fewer or shorter messages."

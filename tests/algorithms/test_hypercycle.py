@@ -66,6 +66,10 @@ def test_links_are_those_of_an_independent_construction(family, network, graph):
 def test_closed_forms_are_the_measured_values(family, network, graph):
     degrees = [degree for _, degree in graph.degree]
     assert family.measures(network) == (graph.size(), min(degrees), max(degrees), nx.diameter(graph))
+    searched = nx.floyd_warshall_numpy(graph, sorted(graph)).ravel().tolist()
+    in_bulk = map(network.numbering.address, np.indices((network.size,) * 2).reshape(2, -1))
+    assert network.distance(*in_bulk).tolist() == searched
+    assert [network.distance(a, b) for a, b in itertools.product(sorted(graph), repeat=2)] == searched
 
 
 @each_network
