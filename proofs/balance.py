@@ -13,7 +13,7 @@ from topocert.verify.theorem import Theorem, assume, theorem
 EACH_MOVE = "A stage only repeats this move on linked nodes, so what each move keeps true is true at its end."
 
 
-@theorem(written=[EACH_MOVE])
+@theorem(scope="all loads", written=[EACH_MOVE])
 def a_move_keeps_every_task(donor: int, acceptor: int, cap: int) -> bool:
     """MDS conserves tasks, makes no load negative and never raises the greatest load."""
     assume(donor >= 0 and acceptor >= 0 and cap >= 0)
@@ -21,7 +21,7 @@ def a_move_keeps_every_task(donor: int, acceptor: int, cap: int) -> bool:
     return sum(after) == donor + acceptor and min(after) >= 0 and max(after) <= max(donor, acceptor)
 
 
-@theorem(written=[EACH_MOVE])
+@theorem(scope="all loads", written=[EACH_MOVE])
 def no_node_crosses_the_cap(donor: int, acceptor: int, cap: int) -> bool:
     """In MDS only a node above the cap gives, only one below it takes, and neither crosses it.
 
@@ -31,7 +31,7 @@ def no_node_crosses_the_cap(donor: int, acceptor: int, cap: int) -> bool:
     return min(donor, cap) <= gave <= donor and acceptor <= took <= max(acceptor, cap)
 
 
-@theorem(written=[EACH_MOVE])
+@theorem(scope="all loads", written=[EACH_MOVE])
 def a_move_makes_progress(donor: int, acceptor: int, cap: int) -> bool:
     """Each move of MDS brings a node to the cap, and lowers the excess by the tasks that it carries."""
     gave, took = hand_over(donor, acceptor, cap)
@@ -40,7 +40,10 @@ def a_move_makes_progress(donor: int, acceptor: int, cap: int) -> bool:
     return lowered and (gave == donor or (gave == cap != donor) or (took == cap != acceptor))
 
 
-@theorem(written=["A stage tries each link of each node above the cap, and no node crosses the cap later."])
+@theorem(
+    scope="all loads",
+    written=["A stage tries each link of each node above the cap, and no node crosses the cap later."],
+)
 def a_move_settles_its_link(donor: int, acceptor: int, cap: int) -> bool:
     """After MDS no node above the cap has a link to one below it."""
     gave, took = hand_over(donor, acceptor, cap)

@@ -35,14 +35,14 @@ def _turned(node: int, by: int, n: int) -> int:
     return node + by if node + by < n else node + by - n
 
 
-@theorem
+@theorem(scope="all N")
 def turning_keeps_links(node: int, port: int, by: int, n: int) -> bool:
     """Adding a constant (mod N) keeps every link of LCQ(N), so that all nodes look the same."""
     assume(0 <= node < n and 0 <= port < PORTS and 0 <= by < n)
     return neighbour(_turned(node, by, n), port, n) == _turned(neighbour(node, port, n), by, n)
 
 
-@theorem
+@theorem(scope="all N")
 def degree_is_four_from_seven_nodes(node: int, n: int) -> bool:
     """A node of LCQ(N) has four distinct neighbours exactly when N >= 7."""
     assume(0 <= node < n)
@@ -92,7 +92,7 @@ def diameter_is_the_greatest_distance(node: int, dst: int, n: int) -> bool:
     return distance(node, dst, n) <= diameter(n) == distance(0, farthest, n) and 0 <= farthest < n
 
 
-@theorem
+@theorem(scope="all N")
 def diameter_formula(n: int) -> bool:
     """The diameter of LCQ(N) is (N + 4) // 6, except that it is 2 for N = 5, 6 and 7."""
     assume(n >= 1)
@@ -100,7 +100,7 @@ def diameter_formula(n: int) -> bool:
     return diameter(n) == 2 if n in (5, 6, 7) else 0 <= n + 4 - 6 * diameter(n) < 6
 
 
-@theorem
+@theorem(scope="all N >= 38")
 def diameter_outgrows_the_root(n: int) -> bool:
     """From N = 38 on, the diameter of LCQ(N) is above the square root of N."""
     assume(n >= 38)

@@ -130,3 +130,10 @@ def test_the_command_line(paper):
     assert run.returncode == 0
     assert [each["verdict"] for each in json.loads(run.stdout)["results"]] == ["holds", "refuted", "unknown"]
     assert "it is vague" in run.stderr
+
+
+def test_a_row_gives_a_theorems_scope_in_its_own_words(paper):
+    scope = "even n (all n in ℤ with (n % 2 == 0)); small m (all m in 0..3)"
+    audit = topocert.audit(paper(TRUE, faulty(f"return Result('x', Verdict.HOLDS, {scope!r})")))
+    assert "[even n; small m]" in str(audit)
+    assert audit.results[1].scope == scope

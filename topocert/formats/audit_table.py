@@ -1,5 +1,6 @@
 """The table that an audit prints: a row for each claim, and under it what went wrong or is missing."""
 
+import itertools
 import shutil
 import textwrap
 from collections.abc import Sequence
@@ -7,16 +8,26 @@ from collections.abc import Sequence
 from topocert.proofs.claim import READING, Status
 from topocert.verify.result import Result, Verdict, printable
 
-LEGEND = "* rests on our reading of the paper.  † has assumptions.  [..] is the scope of the verdict."
+LEGEND = "* rests on our reading of the paper.  † has assumptions.  [..] is the verdict's scope, in short."
 _VERDICT_WIDTH = max(map(len, Status))
 _MAX_NAME_WIDTH = 26
-_MAX_NOTE = 240
+_MAX_NOTE = 400
+_MAX_SCOPE = 70
 
 
 def outcome(result: Result) -> str:
     """The verdict, or else why there is none."""
     status: str = result.facts["audit"]["status"]
     return result.verdict.value if status == Status.DECIDED else status
+
+
+def _in_short(scope: str) -> str:
+    """Where a theorem's scope is given in words, the formula in brackets after them is left out."""
+    while (start := scope.find(" (all ")) != -1:
+        depths = itertools.accumulate((c == "(") - (c == ")") for c in scope[start + 1 :])
+        length = next((at for at, depth in enumerate(depths, 2) if depth == 0), len(scope))
+        scope = scope[:start] + scope[start + length :]
+    return textwrap.shorten("; ".join(dict.fromkeys(scope.split("; "))), _MAX_SCOPE, placeholder=" …")
 
 
 def _notes(result: Result) -> list[str]:
@@ -28,7 +39,7 @@ def _notes(result: Result) -> list[str]:
         verdict = correction["verdict"]
         label = "corrected" if verdict == Verdict.HOLDS else f"proposed correction is {verdict}"
         mark = "†" if correction["assumptions"] else ""
-        notes.append(f"{label}: {correction['claim']}{mark} [{correction['scope']}]")
+        notes.append(f"{label}: {correction['claim']}{mark} [{_in_short(correction['scope'])}]")
     return notes
 
 
@@ -45,7 +56,7 @@ class AuditTable:
         word = word.upper() if word in (Verdict.REFUTED, Status.UNDECIDED) else word
         readings = [line.startswith(READING) for line in result.assumptions]
         marks = "*" * any(readings) + "†" * (not all(readings))
-        scope = f" [{result.scope}]" if result and result.scope != Result.scope else ""
+        scope = f" [{_in_short(result.scope)}]" if result and result.scope != Result.scope else ""
         name = (result.name or "").partition("/")[2]
         start = f"  {word:{_VERDICT_WIDTH}} {name:{self._name_width}} "
         lines = self._wrapped(f"{result.facts['audit']['where']}: {result.claim}{marks}{scope}", start)
