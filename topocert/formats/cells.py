@@ -87,6 +87,12 @@ def split_line(line: str, separator: str) -> list[str]:
     return cells
 
 
+def without_comments(text: str, comment: str, is_data: Callable[[str], bool] = lambda _: False) -> str:
+    """Blank what matches the pattern, except inside a quoted cell."""
+    pattern = re.compile(rf'(?<![^\s,;|])(?:"[^"]*")+|({comment})', re.MULTILINE)
+    return pattern.sub(lambda found: "" if found[1] and not is_data(found[1]) else found[0], text)
+
+
 def first_lines(text: str) -> Iterator[tuple[int, int, str]]:
     """The number, the offset and the text of the lines among which a header is looked for."""
     line, end = 1, 0
@@ -212,10 +218,9 @@ def read_rows(
 
     `is_name` tells data from titles and comments. Two required columns need no header.
     """
-    whole, text = (
-        text,
-        re.sub(COMMENT, lambda line: _unless_comment(line[0], is_name), text, flags=re.MULTILINE),
-    )
+    whole = text
+    if any(mark in text for mark in "#`="):
+        text = without_comments(text, COMMENT, lambda line: _starts_with_name(line, is_name))
     header = next(filter(None, (find_header(path, text, headings, names) for names in required)), None)
     if not header and (commented := find_header(path, whole.replace("#", " ", 1), headings, required[0])):
         # numpy writes its header as a comment. A remark that only mentions the columns has other words too.
@@ -231,9 +236,9 @@ def read_rows(
     return header, rows
 
 
-def _unless_comment(line: str, is_name: Callable[[str], bool]) -> str:
+def _starts_with_name(line: str, is_name: Callable[[str], bool]) -> bool:
     firsts = (cell for separator in SEPARATORS for cell in split_line(line, separator)[:1])
-    return line if any(map(is_name, firsts)) else ""
+    return any(map(is_name, firsts))
 
 
 def _headless(path: Path, text: str, names: Sequence[str], is_name: Callable[[str], bool]) -> Header:

@@ -19,6 +19,7 @@ from topocert.formats.cells import (
     heading,
     split_cells,
     split_line,
+    without_comments,
 )
 from topocert.formats.graph_objects import from_named_pairs
 from topocert.formats.node_names import cell, plainly, require_distinct, uncell
@@ -41,7 +42,7 @@ HEADINGS = {
     ),
     "type": (),
 }
-_COMMENT = re.compile(rf"{COMMENT}|^[ \t]*(?:%|//).*|[ \t]#(?![^ \t\n]).*", re.MULTILINE)
+_COMMENT = rf"{COMMENT}|^[ \t]*(?:%|//).*|[ \t]#(?![^ \t\n]).*"
 _NETWORKX_DATA = re.compile(r"^([^{\n]*)[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)
 _NO_VALUE = re.compile(r"nan|-?inf|n/?a|null|none|-", re.IGNORECASE)
 _COORDINATES = r"(?:-?\d+(?:,-?\d+)+|\(-?\d+(?:, *-?\d+)+\))"
@@ -133,7 +134,7 @@ def _one_way(header: Header, cells: Cells) -> Ints:
 def read_edge_list(path: Path, text: str) -> ListedNetwork:
     """Links are two-way, and one that is listed again, in either direction, is the same link."""
     if any(mark in text for mark in "#%/`="):
-        text = _COMMENT.sub("", text)
+        text = without_comments(text, _COMMENT)
     if "{" in text and '"' not in text:
         text = _NETWORKX_DATA.sub(r"\1", text)
     header = find_header(path, text, HEADINGS, ("source", "target"))

@@ -207,7 +207,10 @@ def _named(network: Network) -> "nx.Graph[Any]":
 def write_gml(file: TextIO, network: Network) -> None:
     import networkx as nx
 
-    file.writelines(f"{line}\n" for line in nx.generate_gml(_named(network)))
+    graph = _named(network)
+    for name in {"", "()", "[]"}.intersection(graph):
+        raise InputError(f"GML cannot hold the name {quoted(name)}. Write .json")
+    file.writelines(f"{line}\n" for line in nx.generate_gml(graph))
 
 
 def write_graphml(file: TextIO, network: Network) -> None:

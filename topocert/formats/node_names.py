@@ -87,6 +87,8 @@ class NodeNames:
 
     def number(self, text: str) -> int:
         """NONE if no node has the name, or several have."""
+        if not text:
+            return NONE
         network, name = self.network, uncell(text)
         if not isinstance(network, FormulaNetwork):
             if (number := self._exact.get(name, self._exact.get(text))) is not None:

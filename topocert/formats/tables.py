@@ -36,7 +36,6 @@ TABLE_HEADINGS = {
 }
 FLOW_HEADINGS = {"src": ("source", "from"), "dst": ("dest", "destination", "target", "to"), "endpoint": ()}
 REMARKS = ("comment", "comments", "note", "notes")
-NO_LINK = "(no link)"
 
 
 def read_flows(path: Path, network: Network) -> Traffic:
@@ -250,7 +249,8 @@ def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
     own, targets = type(traffic) in (AllPairs, Flows), traffic.target(traffic.destinations)
     if len(distinct(targets)) < len(targets) or ("src" in routing.reads and not own):
         raise InputError(
-            f"{routing.name} routes by more than the nodes at a packet's ends, so it has no table"
+            f"the routing on {routing.network.name} reads service levels or several addresses for one node, "
+            "which a table of nodes cannot hold"
         )
 
     def rows(graph: StateGraph) -> dict[str, Ints]:
@@ -272,10 +272,13 @@ def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
 
 
 def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | None = None) -> int:
-    """Write a row for each hop in each state that the traffic can reach. Give the number of rows."""
+    """Write a row for each hop in each state that the traffic can reach. Give the number of rows.
+
+    A hop over no link has a blank `next`.
+    """
     network, links = routing.network, routing.network.links
     rows = _reachable_rows(routing, traffic or AllPairs(network))
-    names = _as_cells([*require_distinct(network, list(map(cell, network.addresses))), NO_LINK])
+    names = _as_cells([*require_distinct(network, list(map(cell, network.addresses))), ""])
     numerals, node = _as_cells(range(MAX_VCS)), rows["node"]
     # A last entry in each of these serves the link NONE.
     head, tail = np.append(links.head, NONE), np.append(links.tail, NONE)

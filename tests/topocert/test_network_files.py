@@ -1,0 +1,223 @@
+import json
+
+import networkx as nx
+import pytest
+from files import both_ways, is_same_graph, links_of, refusal, saved, ways_to_save
+
+import topocert
+from topocert import InputError
+from topocert.formats.graph_objects import to_networkx
+from topocert.names import load_network
+
+RING = "source,target\n0,1\n1,2\n2,3\n3,0\n"
+NAMED = (".edges", ".csv", ".tsv", ".graphml", ".gml", ".dot", ".json")
+NUMBERED = (".g6", ".anynet", ".grf")
+AWKWARD = [
+    "=1+1",
+    "New York",
+    "a,b",
+    'say "hi"',
+    "<b>&",
+    "#1",
+    "Zürich",
+    "'=x",
+    "-",
+    "graph",
+    "a # b",
+    "{x}",
+    "%",
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *ways_to_save(RING).values(),
+        "3 0\n0 1\n1 2\n2 3",
+        "0 1\n1 0\n1 2\n2 1\n2 3\n3 0\n0 1\n2 2\n",
+        "0\t1\n1 2  # the slow one\n2 3\n3 0\n",
+        "% weighted\n0 1 0.5\n1 2 2\n2 3 1e3\n3 0 1\n",
+        "0 1 {}\n1 2 {'weight': 2, 'x': 1}\n2 3 {}\n3 0 {}\n",
+        "A ring of four\nleft right\n0 1\n1 2\n2 3\n3 0\n",
+        "4 4\n0 1\n1 2\n2 3\n3 0\n",
+        "cost,to,from\n9,0,1\n9,1,2\n9,2,3\n9,3,0\n",
+        "0.000e+00 1.000e+00\n1.000e+00 2.000e+00\n2.000e+00 3.000e+00\n3.000e+00 0.000e+00\n",
+    ],
+)
+def test_an_edge_list_however_it_is_saved(tmp_path, text):
+    network = load_network(saved(tmp_path, "ring.txt", text))
+    assert list(network.addresses) == [0, 1, 2, 3]
+    assert links_of(network) == both_ways((0, 1), (1, 2), (2, 3), (3, 0))
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("0,3 0,0\n0,0 10,1\n", ["0,3", "0,0", "10,1"]),
+        ("(0, 1) (0, 0) {}\n(0, 0) (1, 0) {}\n", ["(0, 1)", "(0, 0)", "(1, 0)"]),
+        ("Rome,New York\nNew York, Lima\n", ["Rome", "New York", "Lima"]),
+        ("b a\na c\n", ["b", "a", "c"]),
+        ("10 9\n9 -1\n", [-1, 9, 10]),
+        ("01 1\n1 10\n", ["01", "1", "10"]),
+        ("one,other,km\nb,a,1\na,c,2\n", ["b", "a", "c"]),
+    ],
+)
+def test_names_and_their_order(tmp_path, text, names):
+    network = load_network(saved(tmp_path, "path.edges", text))
+    assert list(network.addresses) == names
+    assert links_of(network) == both_ways((names[0], names[1]), (names[1], names[2]))
+
+
+def test_gephi_marks_one_way_links(tmp_path):
+    network = load_network(saved(tmp_path, "g.csv", "Source,Target,Type\n0,1,Directed\n1,2,Undirected\n"))
+    assert links_of(network) == [(0, 1), (1, 2), (2, 1)]
+
+
+GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="b"/>\n{}</graph></graphml>'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "cause"),
+    [
+        ("e.edges", " \n", 1, "empty"),
+        ("e.edges", "# nothing\n", 1, "no links"),
+        ("e.edges", "0 1\n\n1 2\n2", 4, "only 1 of 2"),
+        ("e.edges", "0 1\n1 2 3\n", 2, "more than 2"),
+        ("e.edges", "0 1 2 3\n1 0 2 3\n", 1, "two names"),
+        ("e.edges", "Rome Oslo 1\nRome New York\n", 2, "not a weight"),
+        ("e.edges", "Table 1\n0 1\n1 2\n2 0\n", 1, "title"),
+        ("e.csv", "Switch A,Switch B\nx,y\ny,z\n", 1, "header"),
+        ("e.csv", "0,1\nsource,target\n1,2\n2,0\n", 1, "above the header"),
+        ("e.csv", "source,target\n", 1, "no links"),
+        ("e.csv", 'source,target\n0,1\n1,"2\n2,0\n', 3, "never closed"),
+        ("e.csv", "source,target\n0,1\n#N/A,1\n", 3, "#N/A"),
+        ("e.csv", "source,target\n0,1\n1,NaN\n", 3, "NaN"),
+        ("e.csv", "source,target\n0,1\n1,\n", 3, "two names"),
+        ("e.csv", "0,1\n1,Zürich\n".encode("latin-1"), 2, "UTF-8"),
+        ("g.graphml", GRAPHML.format('<edge source="a" target="c"/>'), 4, "not declared"),
+        ("g.graphml", GRAPHML.format('<node id="a"/>'), 4, "twice"),
+        ("g.graphml", GRAPHML.format("<hyperedge/>"), 4, "hyperedge"),
+        ("g.graphml", GRAPHML.format("</graph><graph>"), 4, "second graph"),
+        ("g.graphml", GRAPHML[:-12], 4, "XML"),
+        ("g.graphml", '<!DOCTYPE x [<!ENTITY e "ee">]><graphml/>', 1, "entities"),
+        ("g.gml", "graph [\nnode [ id 0 ]\nedge [ source 0 target 1 ]\n]", 3, "undefined target"),
+        ("g.gml", "graph [\nnode [ id 0 ]\nnode [ id 0 ]\n]", 3, "duplicated"),
+        ("g.gml", "graph [\nnode [ id 0 ]\nnode [ id", 3, "GML"),
+        ("g.dot", "graph {\na -- b\nb -> c }", 3, "'->'"),
+        ("g.dot", "graph {\na -- b\n", 2, "end of the file"),
+        ("g.dot", "graph { a -- b }\ngraph { c }", 2, "end of the file"),
+        ("g.dot", "graph {" * 200, 1, "nested"),
+        ("g.dot", "graph {}", 1, "no nodes"),
+        ("g.g6", "EhE", 1, "length"),
+        ("g.g6", "EhEG\nEhEG\n", 2, "second graph"),
+        ("g.json", '{"nodes": [{"id": 0}],\n"links": [\n{"source": 0, "target": 1}]}', 3, "not in 'nodes'"),
+        ("g.json", '{"nodes": [{"id": 0},\n{"id": 0}], "edges": []}', 2, "repeats"),
+        ("g.json", '{"nodes": [\n', 2, "not JSON"),
+        ("g.json", "[" * 5000, 1, "JSON"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_line(tmp_path, name, text, line, cause):
+    assert cause in refusal(load_network, saved(tmp_path, name, text), line)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr("topocert.formats.graph_files.MAX_MARKUP_BYTES", 5)
+    with pytest.raises(InputError, match="above the limit of 5"):
+        load_network(saved(tmp_path, "g.gml", "not even GML"))
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize(
+    ("suffix", "write", "read"),
+    [
+        (".graphml", nx.write_graphml, nx.read_graphml),
+        (".gml", nx.write_gml, nx.read_gml),
+        (
+            ".json",
+            lambda graph, path: path.write_text(json.dumps(nx.node_link_data(graph, edges="links"))),
+            lambda path: nx.node_link_graph(json.loads(path.read_text()), edges="edges"),
+        ),
+    ],
+)
+def test_files_go_to_and_from_networkx(tmp_path, kind, suffix, write, read):
+    graph = kind([("b", "a"), ("a", "b"), ("a", "é"), ("a", "é")])
+    graph.add_node("alone")
+    write(graph, theirs := tmp_path / f"theirs{suffix}")
+    network = load_network(theirs)
+    assert is_same_graph(network, graph)
+    assert (network.directed, list(network.addresses)) == (graph.is_directed(), list(graph))
+    topocert.convert(network, ours := tmp_path / f"ours{suffix}")
+    assert is_same_graph(network, read(ours))
+
+
+def test_gml_with_repeated_labels_and_undeclared_parallel_links(tmp_path):
+    nodes = 'node [ id 5 label "x" ] node [ id 2 label "x" ]'
+    network = load_network(saved(tmp_path, "z.gml", f"graph [ {nodes} {'edge [ source 5 target 2 ] ' * 2}]"))
+    assert links_of(network) == both_ways((2, 5), (2, 5))
+
+
+def test_graphml_with_a_group_and_mixed_directions(tmp_path):
+    group = '<node id="box"><graph><node id="c"/><edge source="c" target="a" directed="true"/></graph></node>'
+    network = load_network(
+        saved(tmp_path, "g.graphml", GRAPHML.format(group + '<edge source="a" target="b"/>'))
+    )
+    assert list(network.addresses) == ["a", "b", "c"]
+    assert links_of(network) == [("a", "b"), ("b", "a"), ("c", "a")]
+
+
+def test_dot_has_chains_subgraphs_ports_and_directions(tmp_path):
+    text = """/* a -> z */ strict DiGraph "n" { rankdir=LR; node [label=<<b>x -- y</b>>]
+        a:out:e -> b -> c [color=red, label="c -> z"]  // a -> z
+        subgraph cluster { edge [dir=both] d -> "e" + "f" }
+        c -> { d; a }; a -> b; d -> a [dir=back]; alone }"""
+    network = load_network(saved(tmp_path, "g.gv", text))
+    assert list(network.addresses) == ["a", "b", "c", "d", "ef", "alone"]
+    assert [f"{u}>{v}" for u, v in links_of(network)] == ["a>b", "a>d", "b>c", "c>a", "c>d", "d>ef", "ef>d"]
+
+
+@pytest.mark.parametrize("suffix", NAMED + NUMBERED)
+def test_every_format_reads_back(tmp_path, suffix):
+    graph = nx.petersen_graph()
+    assert topocert.convert(graph, path := tmp_path / f"g{suffix.upper()}").facts == {
+        "nodes": 10,
+        "links": 15,
+    }
+    assert is_same_graph(load_network(path), graph)
+    if suffix != ".g6":
+        assert is_same_graph(load_network(path.rename(tmp_path / "unnamed")), graph)
+
+
+def test_graph6_is_what_networkx_reads(tmp_path):
+    topocert.convert("hypercube:3", path := tmp_path / "q.g6")
+    assert is_same_graph(load_network("hypercube:3"), nx.read_graph6(path))
+
+
+@pytest.mark.parametrize("suffix", NAMED)
+def test_names_survive(tmp_path, suffix):
+    topocert.convert(graph := nx.cycle_graph(AWKWARD), path := tmp_path / f"g{suffix}")
+    assert is_same_graph(load_network(path), graph)
+    topocert.convert("mesh:3x2", path)
+    assert topocert.route(path, "0,0", "2,1").facts["hops"] == 3
+
+
+@pytest.mark.parametrize(
+    ("graph", "name", "cause"),
+    [
+        (nx.MultiGraph([(0, 1), (0, 1)]), "g.edges", "parallel"),
+        (nx.DiGraph([(0, 1)]), "g.anynet", "one-way"),
+        (nx.Graph({0: [1], 2: []}), "g.csv", "no link"),
+        (nx.Graph([(0, 1), (2, 3)]), "g.anynet", "not connected"),
+        (nx.Graph([(1, "1")]), "g.dot", "both be written"),
+        (nx.Graph([("a\\", "b")]), "g.dot", "cannot hold"),
+        (nx.Graph([("\x1b", "b")]), "g.graphml", "cannot hold"),
+        (nx.Graph([(0, 1)]), "g.png", "must end in"),
+    ],
+)
+def test_nothing_is_written_if_something_would_be_lost(tmp_path, graph, name, cause):
+    with pytest.raises(InputError, match=cause):
+        topocert.convert(graph, tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_parallel_links_reach_networkx():
+    assert to_networkx(load_network(nx.MultiGraph([(0, 1), (1, 0)]))).number_of_edges() == 2
