@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.errors import NothingThere, refuse_above
 from topocert.verify.links import Ints
 from topocert.verify.network import Address, FormulaNetwork
 
@@ -68,7 +68,7 @@ class Impossible:
 
 def require(condition: bool, name: str, need: str) -> None:
     if not condition:
-        raise InputError(f"{name} does not exist: {need}")
+        raise NothingThere(f"{name} does not exist: {need}")
 
 
 def require_word(bits: int, name: str) -> None:

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 
 from topocert.verify.distance import distances_to
-from topocert.verify.links import Ints, distinct, spans
+from topocert.verify.links import Flags, Ints, distinct, spans
 from topocert.verify.network import Network
 from topocert.verify.routing import Offers, Routing, States
 
@@ -20,6 +20,12 @@ class ShortestPaths(Routing):
         self.name = "ecmp" if every else "shortest"
         self._every = every
         self._latest = threading.local()
+
+    def __reduce__(self) -> tuple[type, tuple[Network, bool]]:
+        return ShortestPaths, (self.network, self._every)
+
+    def recomputed(self, network: Network, kept: Flags) -> Routing:
+        return ShortestPaths(network, self._every)
 
     def _nearer_links(self, dsts: Ints) -> tuple[Ints, Ints, Ints]:
         """The destinations covered; the links offered; and where those of each (destination, node) start."""

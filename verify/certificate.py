@@ -132,9 +132,10 @@ def _deadlock(evidence: DeadlockEvidence) -> Parts | None:
         packets = [{**_packet(packet.route), "holds": packet.length} for packet in deadlock.packets]
         subject = _routing_subject(exploration, [packet.route for packet in deadlock.packets])
         return claim, subject, {"packets": packets, "moves": list(deadlock.moves)}
-    if evidence.dependencies is None or evidence.rank is None:
+    heights = evidence.escapes if evidence.rank is None else evidence.rank
+    if evidence.dependencies is None or heights is None:
         return None
-    rank = np.stack((*np.divmod(evidence.dependencies.resources, MAX_VCS), evidence.rank), axis=1)
+    rank = np.stack((*np.divmod(evidence.dependencies.resources, MAX_VCS), heights), axis=1)
     return claim, _routing_subject(exploration), {"rank": rank.tolist()}
 
 

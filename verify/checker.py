@@ -199,17 +199,29 @@ def resource(graph: Graph, claim: Any, channel: Any) -> Channel:
     return link if back is None else min(link, back), vc
 
 
+def is_tied(claim: Any, short_packets: bool = True) -> bool:
+    """Whether a packet can be left waiting for one hop while another is free.
+
+    A shared buffer is granted again, though full, once a packet is wholly inside it. A circuit has no buffers.
+    """
+    queues = claim["buffers"] == "shared" and claim["switching"] != "circuit"
+    return bool(claim["choice"] == "oblivious" or (queues and short_packets))
+
+
 def check_rank(routing: Routing, claim: Any, witness: Any) -> None:
-    """Dally and Seitz: if every packet climbs in rank, the one on the highest channel can always move."""
+    """Wherever its header waits, a packet can take a hop that ranks above all that it holds. So the holder of the
+    highest channel in use can move. This is Duato's condition, and for a packet with no choice, Dally and Seitz's.
+    """
     rank = {resource(routing.graph, claim, channel): whole(height) for *channel, height in witness["rank"]}
     need(len(rank) == len(witness["rank"]), "a channel has two ranks")
+    pick, stretches = min if is_tied(claim) else max, claim["switching"] != "packet"
     for moves in routing.reachable():
-        height = {hop: rank[resource(routing.graph, claim, hop)] for hops in moves.values() for hop in hops}
-        lowest = {state: min(map(height.__getitem__, hops)) for state, hops in moves.items()}
-        rising = (
-            height[hop] < lowest[state] for hops in moves.values() for hop, state in hops.items() if state
-        )
-        need(all(rising), "a packet can wait for a channel of no higher rank")
+        floor: dict[State, int] = {}  # a rank that it can take, here or wherever it stretches to from here
+        for state in ends_first(moves):
+            height = {hop: rank[resource(routing.graph, claim, hop)] for hop in moves[state]}
+            ahead = {hop: floor[after] for hop, after in moves[state].items() if after}
+            need(all(height[hop] < ahead[hop] for hop in ahead), "a packet can wait for no higher rank")
+            floor[state] = min([pick(height.values()), *(ahead.values() if stretches else ())])
 
 
 def check_deadlock(routing: Routing, claim: Any, witness: Any) -> None:
@@ -229,6 +241,7 @@ def check_deadlock(routing: Routing, claim: Any, witness: Any) -> None:
             held.remove(route[step - length])
         progress[number] += 1
     need(packets and progress == list(map(len, routes)), "the moves do not complete the routes")
+    tied = is_tied(claim, short_packets=all(packet["holds"] == 1 for packet in packets))
     for packet, route in zip(packets, routes, strict=True):
         lengths = {"packet": [1], "circuit": [len(route)], "wormhole": range(1, len(route) + 1)}
         need(
@@ -238,7 +251,7 @@ def check_deadlock(routing: Routing, claim: Any, witness: Any) -> None:
         if (last := routing.follow(packet)[-1]) is None:
             raise Invalid("a packet has arrived")
         blocked = [resource(routing.graph, claim, hop) in held for hop in routing.hops(last)]
-        need(any(blocked) if claim["choice"] == "oblivious" else all(blocked), "a packet can still move")
+        need(any(blocked) if tied else all(blocked), "a packet can still move")
 
 
 def check_routing(claim: Any, holds: bool, subject: Any, witness: Any) -> str:

@@ -9,6 +9,10 @@ class TooLarge(InputError):
     """A job past a stated limit, refused before it starts."""
 
 
+class NothingThere(InputError):
+    """No such network exists, or it leaves nothing to check. A sweep leaves such a size out, and says so."""
+
+
 def refuse_above(limit: int, amount: int, what: str, advice: str) -> None:
     """Refuse a job of `amount` units, described as in "ring:9 has {} nodes", that is past `limit`."""
     if amount > limit:

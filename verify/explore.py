@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.errors import InputError, NothingThere, refuse_above
 from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import NONE, Ints, offsets
 from topocert.verify.routing import Offers, Routing, States
@@ -186,7 +186,7 @@ class Exploration:
         self.routing, self.traffic, self.jobs = routing, traffic or AllPairs(network), jobs
         flows, what = self.traffic.count, f"{network.name} has {{}} pairs to enumerate"
         if flows == 0:
-            raise InputError(
+            raise NothingThere(
                 f"there is nothing to check: no packet is sent from one node of {network.name} to another"
             )
         refuse_above(MAX_FLOWS, flows, what, "Try a smaller network, or --method smt.")

@@ -15,7 +15,7 @@ import numpy as np
 from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.hop import Hop
 from topocert.verify.limits import OutOfTime
-from topocert.verify.links import NONE, Ints
+from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network, bind, is_integer, show
 
 MAX_VCS = 256
@@ -97,6 +97,10 @@ class Routing(ABC):
             via if "prev" in read else None,
             vc if "vc" in read else None,
         )
+
+    def recomputed(self, network: Network, kept: Flags) -> "Routing | None":
+        """For a routing that is computed from the graph, the same on a network that has only the kept links."""
+        return None
 
     def accelerated(self, states: int) -> "Routing | None":
         """The same routing in a form that frees the interpreter, if one pays for this many states."""

@@ -5,8 +5,17 @@ from functools import partial
 
 from topocert.algorithms.hypercycle import factors
 from topocert.commands.deciding import Method, certified, within
-from topocert.commands.routing_claims import FlowsLike, by_best_method, enumerated, load_flows, proved
-from topocert.formats.described import DescribedNetwork
+from topocert.commands.fault_sweep import FaultSweep
+from topocert.commands.routing_claims import (
+    FlowsLike,
+    by_best_method,
+    enumerated,
+    first_given,
+    load_flows,
+    proved,
+)
+from topocert.commands.sweeping import sweepable
+from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.verify.deadlock.decide import check_deadlock
@@ -17,6 +26,7 @@ from topocert.verify.routing import Routing
 from topocert.verify.traffic import Traffic
 
 
+@sweepable()
 def deadlock(
     network: NetworkLike,
     routing: RoutingLike = None,
@@ -27,10 +37,12 @@ def deadlock(
     buffers: Buffers | None = None,
     flows: FlowsLike = None,
     all_paths: bool = False,
+    faults: int | None = None,
     method: Method = "auto",
     certificate: PathLike | None = None,
     timeout: float | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Result:
     """Decide whether every packet arrives and none can deadlock.
 
@@ -45,10 +57,12 @@ def deadlock(
             anynet files.
         flows: A CSV file with the columns src,dst. The default is all pairs.
         all_paths: In a fabric, switches send and receive too.
+        faults: Claim it for each set of up to this many failed links.
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
         certificate: Write a certificate of the verdict to this file.
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
+        scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
 
     >>> [step["from"] for step in deadlock("ring:5").counterexample["cycle"]]
     [0, 1, 2, 3, 4]
@@ -62,14 +76,16 @@ def deadlock(
         half_duplex,
         buffers or (loaded.buffers if isinstance(loaded, DescribedNetwork) else "one-packet"),
     )
-    check = partial(check_deadlock, model=model, jobs=jobs)
+    check: Check = partial(check_deadlock, model=model, jobs=1 if faults else jobs)
+    if faults is not None:
+        check = FaultSweep(check, faults, True, jobs, scheduler)
     decide = partial(
         by_best_method,
         method,
         loaded,
         lambda: enumerated(check, chosen, traffic, all_paths),
         lambda: proved(chosen, "deadlock", half_duplex),
-        "--certificate" if certificate else "--flows" if traffic else None,
+        first_given(certificate=certificate, flows=traffic, faults=faults),
     )
     claim = f"{chosen.name} routing on {loaded.name} delivers every packet and cannot deadlock"
     return within(
@@ -80,6 +96,8 @@ def deadlock(
 def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic | None) -> Result:
     network = routing.network
     if not result.counterexample or result.counterexample["kind"] != "deadlock" or model.half_duplex:
+        return result
+    if "failed_links" in result.counterexample:
         return result
     advice = "`topocert repair` finds a routing that cannot deadlock."
     on_one_vc = result.facts.get("vcs", 1) == 1 and flows is None

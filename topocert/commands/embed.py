@@ -8,6 +8,7 @@ from topocert.algorithms.constructions import construct, placement
 from topocert.algorithms.family import Construction, Impossible
 from topocert.algorithms.link_paths import find_paths
 from topocert.commands.deciding import Method, certified, check_method, require_positive, within
+from topocert.commands.sweeping import sweepable
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import FAMILIES, NetworkLike, load_network
 from topocert.verify.embedding import EmbeddingEvidence, check_embedding, embedding_claim, expansion
@@ -19,6 +20,7 @@ QUICK_NODES = 2**20
 """Up to this many placed nodes, `auto` checks each link."""
 
 
+@sweepable()
 def embed(
     guest: NetworkLike,
     host: NetworkLike,
@@ -119,6 +121,8 @@ def _answer(question: _Question, method: Method, jobs: int | None) -> Result:
         result = None
         if method == "smt" or (method == "auto" and copies * guest.size > QUICK_NODES):
             result = _proved(guest, host, found)
+            if result and result.facts["congestion"] > question.congestion:
+                result = None
         if not result and method != "smt":
             bounds = question.dilation, question.congestion
             result = check_embedding(

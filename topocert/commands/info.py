@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from topocert.algorithms.family import Measures
 from topocert.commands.deciding import within
+from topocert.commands.sweeping import sweepable
 from topocert.names import NetworkLike, family_of, load_network
 from topocert.verify.distance import diameter
 from topocert.verify.network import FormulaNetwork, Network, plain
@@ -14,6 +15,7 @@ QUICK_STEPS = 2 * 10**6
 """Links times searches. Past this, `auto` takes a family's closed forms."""
 
 
+@sweepable()
 def info(
     network: NetworkLike,
     *,

@@ -3,13 +3,24 @@
 from functools import partial
 
 from topocert.commands.deciding import Method, certified, within
-from topocert.commands.routing_claims import FlowsLike, by_best_method, enumerated, load_flows, proved
+from topocert.commands.fault_sweep import FaultSweep
+from topocert.commands.routing_claims import (
+    FlowsLike,
+    by_best_method,
+    enumerated,
+    first_given,
+    load_flows,
+    proved,
+)
+from topocert.commands.sweeping import sweepable
+from topocert.formats.described import Check
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.verify.paths import check_paths
 from topocert.verify.result import Result
 
 
+@sweepable()
 def paths(
     network: NetworkLike,
     routing: RoutingLike = None,
@@ -17,10 +28,12 @@ def paths(
     minimal: bool = False,
     flows: FlowsLike = None,
     all_paths: bool = False,
+    faults: int | None = None,
     method: Method = "auto",
     certificate: PathLike | None = None,
     timeout: float | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Result:
     """Decide whether every packet arrives, over real links.
 
@@ -30,10 +43,12 @@ def paths(
         minimal: Claim also that every route is a shortest one.
         flows: A CSV file with the columns src,dst. The default is all pairs.
         all_paths: In a fabric, switches send and receive too.
+        faults: Claim it for each set of up to this many failed links.
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
         certificate: Write a certificate of the verdict to this file.
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
+        scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
 
     >>> paths("kms:2,2,1").facts["max_hops"]
     7
@@ -41,14 +56,16 @@ def paths(
     check_writable(certificate)
     loaded = load_network(network)
     chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
-    check = partial(check_paths, minimal=minimal, jobs=jobs)
+    check: Check = partial(check_paths, minimal=minimal, jobs=1 if faults else jobs)
+    if faults is not None:
+        check = FaultSweep(check, faults, False, jobs, scheduler)
     decide = partial(
         by_best_method,
         method,
         loaded,
         lambda: enumerated(check, chosen, traffic, all_paths),
         lambda: proved(chosen, "minimal" if minimal else "paths", half_duplex=False),
-        "--certificate" if certificate else "--flows" if traffic else None,
+        first_given(certificate=certificate, flows=traffic, faults=faults),
     )
     claim = f"{chosen.name} routing on {loaded.name} delivers every packet"
     return within(timeout, claim, lambda: certified(decide(), certificate))

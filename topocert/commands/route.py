@@ -1,12 +1,14 @@
 """One route."""
 
 from topocert.commands.deciding import within
+from topocert.commands.sweeping import sweepable
 from topocert.names import NetworkLike, RoutingLike, load_address, load_network, load_routing
 from topocert.verify.network import Address
 from topocert.verify.result import Result
 from topocert.verify.walk import walk
 
 
+@sweepable()
 def route(
     network: NetworkLike,
     src: Address,

@@ -69,6 +69,10 @@ def proved(routing: Routing, claim: Claim, half_duplex: bool) -> Result:
     )
 
 
+def first_given(**options: object) -> str | None:
+    return next((f"--{name}" for name, value in options.items() if value is not None), None)
+
+
 def by_best_method(
     method: Method,
     network: Network,

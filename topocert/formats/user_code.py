@@ -14,6 +14,9 @@ from typing import Any
 from topocert.formats.output import PathLike
 from topocert.verify.errors import InputError
 
+loaded_modules: dict[str, ModuleType] = {}
+"""No other process can import these, so their functions must be sent to it whole."""
+
 
 def names_code(text: object) -> bool:
     """Whether the text has the form FILE.py or FILE.py:NAME."""
@@ -30,7 +33,7 @@ def load_module(path: PathLike) -> ModuleType:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     module = ModuleType(f"{file.stem}_{hashlib.sha256(bytes(file)).hexdigest()[:8]}")
     module.__file__ = str(file)
-    sys.modules[module.__name__] = module
+    sys.modules[module.__name__] = loaded_modules[module.__name__] = module
     linecache.cache.pop(str(file), None)
     # Last on the path, so that the file can import its siblings but cannot shadow a library.
     if str(file.parent) not in sys.path:

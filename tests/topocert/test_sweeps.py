@@ -1,0 +1,169 @@
+import itertools
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+import topocert
+from topocert import InputError
+
+LEAF_SPINE = nx.complete_bipartite_graph(["l0", "l1", "l2", "l3"], ["s0", "s1"])
+BETWEEN_LEAVES = list(itertools.permutations(["l0", "l1", "l2", "l3"], 2))
+
+
+def test_the_smallest_failing_size_is_reported_whatever_the_workers():
+    one, three = (topocert.deadlock("torus:{a}x{b}", for_=["a=3..6", "b=3..6"], jobs=jobs) for jobs in (1, 3))
+    assert one.to_dict() == three.to_dict()
+    assert (one.verdict, one.counterexample["parameters"]) == ("refuted", {"a": 3, "b": 5})
+    assert one.counterexample["kind"] == "deadlock"
+    assert [bool(r) for r in one.results] == [max(r.parameters.values()) < 5 for r in one.results]
+    assert len(one.results) == 16
+
+
+def test_a_sweep_claims_nothing_beyond_its_range():
+    result = topocert.embed("path:{6*d*d}", "hex-cell:{d}", for_={"d": range(1, 4)})
+    assert result and result.scope == "each size in d=1..3"
+
+
+def test_an_open_range_without_a_proof_is_refuted_or_unknown():
+    assert topocert.paths("ring:{n}", "line", minimal=True, for_="n=2..").counterexample["parameters"] == {
+        "n": 3
+    }
+    assert topocert.route("ring:{n}", 0, 1, for_="n=2..").verdict == "unknown"
+
+
+def test_sizes_that_do_not_exist_are_left_out_but_not_all_of_them():
+    result = topocert.paths("hypercycle:{m}/{r}", for_=["m=4..5", "r=1..3"])
+    assert result and dict(result.facts) == {"sizes": 4, "left_out": 2}
+    with pytest.raises(InputError, match="nothing to check at any size"):
+        topocert.paths("ring:{n}", for_="n=0..1")
+
+
+def test_a_size_that_is_too_large_or_crashes_is_unknown():
+    assert topocert.paths("hypercube:{n}", for_="n=2,60", method="exhaustive").verdict == "unknown"
+    crashing = topocert.paths(
+        "ring:{n}", lambda node, n: os._exit(0) if n == 4 else (node + 1) % n, for_="n=3..5"
+    )
+    assert [result.verdict for result in crashing.results] == ["holds", "unknown", "holds"]
+    assert crashing.verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("network", "options", "message"),
+    [
+        ("ring:5", {"for_": "k=2..3"}, "no argument has {k}"),
+        ("mesh:{a}x{b}", {"for_": "a=2..3"}, "no --for gives"),
+        ("ring:{k}", {"for_": "k=5..3"}, "at least one"),
+        ("ring:{k}", {"for_": "k=2-8"}, "not a range"),
+        ("ring:{k}", {"for_": "k=1..99999999999"}, "above the limit"),
+        ("ring:{k.real}", {"for_": ["k=3", "real=1"]}, "cannot work out"),
+        ("ring:{k**9**9}", {"for_": "k=3"}, "cannot work out"),
+        ("ring:{k}", {"for_": "k=3..4", "certificate": "c.json"}, "a file for each size"),
+        ("ring:{k}", {"for_": "k=3..4", "routing": "absent"}, "for k=3: unknown routing"),
+        ("mesh:30x30", {"faults": 4}, "sets of failed links"),
+    ],
+)
+def test_bad_sweeps(network, options, message):
+    with pytest.raises(InputError, match=message):
+        topocert.deadlock(network, **options)
+
+
+def test_an_interrupted_sweep_reports_what_it_finished():
+    parent = os.getpid()
+
+    def route(node, n):
+        if n == 6:
+            os.kill(parent, signal.SIGINT)
+            time.sleep(30)
+        return (node + 1) % n
+
+    result = topocert.paths("ring:{n}", route, for_="n=3..9", jobs=1)
+    assert (result.verdict, len(result.results)) == ("unknown", 3)
+    assert "interrupted after 3 of 7" in result.reason
+
+
+def test_leaf_and_spine_survives_one_failure_and_deadlocks_with_two(tmp_path):
+    assert topocert.deadlock(LEAF_SPINE, "ecmp", flows=BETWEEN_LEAVES, faults=1).facts["sets"] == 9
+    assert topocert.deadlock(LEAF_SPINE, "ecmp", flows=BETWEEN_LEAVES, faults=1)
+    result = topocert.deadlock(
+        LEAF_SPINE, "ecmp", flows=BETWEEN_LEAVES, faults=3, certificate=tmp_path / "c.json"
+    )
+    assert (result.counterexample["kind"], len(result.counterexample["failed_links"])) == ("deadlock", 2)
+    assert topocert.check(tmp_path / "c.json").facts["certifies"] == "refuted"
+    left = LEAF_SPINE.copy()
+    left.remove_edges_from(result.counterexample["failed_links"])
+    assert topocert.deadlock(left, "ecmp", flows=BETWEEN_LEAVES).counterexample["kind"] == "deadlock"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_recomputed_routes_deliver_until_the_network_is_cut(seed):
+    graph = nx.connected_watts_strogatz_graph(6, 4 - 2 * (seed % 2), 0.5, seed=seed)
+    result = topocert.paths(graph, ["shortest", "up-down"][seed % 3 == 0], faults=4)
+    assert len(result.counterexample["failed_links"]) == nx.edge_connectivity(graph)
+
+
+def test_a_fixed_routing_loses_its_failed_hops():
+    assert topocert.paths("mesh:3x3", faults=1).counterexample["cause"] == "no-hop"
+
+    def direct_or_round(node, dst, prev):
+        yield dst
+        if prev == node:
+            yield 3 - node - dst
+
+    assert topocert.paths("complete:3", direct_or_round, flows=[(0, 1)], faults=0)
+    assert topocert.paths("complete:3", direct_or_round, flows=[(0, 1)], faults=1).counterexample[
+        "failed_links"
+    ] == [[1, 2]]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text(
+        "import os\n"
+        "def route(node, n):\n"
+        "    if n == 6 and os.path.exists('armed'):\n"
+        "        os.remove('armed')\n"
+        "        os._exit(1)\n"
+        "    return (node + 1) % n\n"
+    )
+    questions = [
+        ("ring:{n}", "mine.py:route", {"for_": "n=2..9"}),
+        ("ring:4", "mine.py:route", {"faults": 1, "flows": [(0, 1)]}),
+        (LEAF_SPINE, "ecmp", {"faults": 2, "flows": BETWEEN_LEAVES}),
+    ]
+    here = [
+        topocert.deadlock(network, routing, **options).to_dict() for network, routing, options in questions
+    ]
+    Path("armed").touch()
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        address = cluster.scheduler_address
+        there = [
+            topocert.deadlock(n, r, scheduler=address, timeout=120, **o).to_dict() for n, r, o in questions
+        ]
+    assert not Path("armed").exists()
+    assert there == here
+
+
+def test_a_saved_test_fails_until_the_routing_is_mended(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("tests").mkdir()
+    Path("mine.py").write_text("def route(node, n):\n    return (node + 1) % n\n")
+    topocert.deadlock("ring:{n}", "mine.py:route", for_="n=2..5", save_test="tests/test_ring.py")
+    odd_names = nx.cycle_graph([f"'''\"\"\"\n{i}\\" for i in range(5)])
+    topocert.deadlock(odd_names, save_test="tests/test_names.py")
+
+    def outcome():
+        return subprocess.run(
+            [sys.executable, "-m", "pytest", "-q"], cwd="tests", capture_output=True, text=True
+        ).stdout
+
+    assert "2 failed" in (out := outcome()) and "routing on ring:3 can deadlock" in out
+    Path("mine.py").write_text("def route(node, dst):\n    return node + (1 if dst > node else -1)\n")
+    assert "1 failed, 1 passed" in outcome()

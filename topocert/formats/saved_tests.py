@@ -1,0 +1,91 @@
+"""Write a pytest file that asks a refuted question again, and so fails until the claim holds."""
+
+import inspect
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from topocert.formats.graph_objects import to_networkx
+from topocert.formats.output import writing
+from topocert.names import FAMILIES
+from topocert.verify.errors import InputError
+from topocert.verify.network import Network, is_integer
+from topocert.verify.result import Result
+
+_LEFT_OUT = ("certificate", "draw", "jobs", "output", "scheduler")
+_MAY_BE_FILES = ("network", "guest", "host", "routing", "map", "flows")
+
+_TEMPLATE = '''\
+"""A counterexample that topocert found. The test fails until the claim holds."""
+
+from pathlib import Path
+{imports}
+import topocert
+from topocert.strategies import assert_holds
+
+HERE = Path(__file__).parent
+FOUND = [
+{found}]
+
+
+def test_{command}():
+    result = topocert.{command}(
+{arguments}    )
+    assert_holds(result)
+'''
+
+
+def save_test(path: Path, command: str, arguments: Mapping[str, Any], result: Result) -> None:
+    """Everything that came from the user is written with `repr`, so it stays data."""
+    if path.suffix != ".py":
+        raise InputError(f"a test is saved as a .py file, not as {path}")
+    folder = path.resolve().parent
+    lines = [
+        f"        {name}={_source(value, folder if name in _MAY_BE_FILES else None)},\n"
+        for name, value in arguments.items()
+        if name not in _LEFT_OUT
+    ]
+    text = _TEMPLATE.format(
+        imports="\nimport networkx as nx\n" if any("=nx." in line for line in lines) else "",
+        found="".join(f"    {line!r},\n" for line in str(result).splitlines()),
+        command=command,
+        arguments="".join(lines),
+    )
+    with writing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+
+
+def _source(value: Any, folder: Path | None) -> str:
+    if inspect.isfunction(value) and folder:
+        if value.__globals__.get(value.__name__) is not value or not os.path.isfile(
+            value.__code__.co_filename
+        ):
+            raise InputError(
+                f"a saved test cannot import {value.__qualname__}: define it at the top of a .py file"
+            )
+        return _source(f"{value.__code__.co_filename}:{value.__name__}", folder)
+    if isinstance(value, str | os.PathLike):
+        file, name = re.fullmatch(r"(?s)(.*?)((?<=\.py):\w+)?", str(value)).groups("")  # type: ignore[union-attr]
+        a_word = re.fullmatch(r"[\w-]+(:.*)?", file) and (
+            not os.path.exists(file) or file.partition(":")[0] in FAMILIES
+        )
+        if folder is None or a_word:
+            return repr(str(value))
+        return f"str(HERE / {os.path.relpath(file, folder) + name!r})"
+    if isinstance(value, Network):
+        return repr(value.name) if value.family else _source(to_networkx(value), folder)
+    if hasattr(value, "is_multigraph"):
+        kind = f"nx.{'Multi' * value.is_multigraph()}{'Di' * value.is_directed()}Graph"
+        nodes, edges = _source(list(value), None), _source(list(value.edges()), None)
+        return f"nx.compose({kind}(dict.fromkeys({nodes}, ())), {kind}({edges}))"
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_source(k, None)}: {_source(v, None)}" for k, v in value.items()) + "}"
+    if isinstance(value, tuple):
+        return "(" + "".join(f"{_source(part, None)}, " for part in value) + ")"
+    if isinstance(value, list | set):
+        return "[" + ", ".join(_source(part, folder) for part in value) + "]"
+    if value is None or isinstance(value, bool | float) or is_integer(value):
+        return repr(int(value) if is_integer(value) else value)
+    raise InputError(f"a saved test cannot hold {value!r:.80}")
