@@ -122,6 +122,8 @@ SAVED = {
     "tabs": lambda text: re.sub(" +", "\t", text),
     "spaces": lambda text: text.expandtabs(),
     "semicolons": lambda text: re.sub("[ \t]+", ";", text),
+    "from a web page": lambda text: text.replace(" ", "\xa0"),
+    "coloured": lambda text: text.replace("0x", "\x1b[01;31m0x\x1b[m"),
     "upper": str.upper,
     "lower": str.lower,
     "blank lines": lambda text: text.replace("\n", "\n\n"),
@@ -187,6 +189,7 @@ def test_an_empty_or_packed_dump_is_not_passed_over(tmp_path, name, content):
         ("opensm.fdbs", "0x0000000000200000", "0x0000000000200077", "line 1: no node has the GUID"),
         ("opensm.fdbs", "0x0000000000200000", "0x0000000000100000", "a switch here, but a host"),
         ("opensm.fdbs", "LID    :", "PLFT_NUM: 1\nLID    :", "line 2: 'PLFT_NUM: 1'"),
+        ("opensm.fdbs", "0x0004 :", "--More--\n0x0004 :", "line 6: '--More--' is followed by rows"),
         ("dump_fts.txt", "12 valid", "11 valid", "has 12 rows, but its footer says 11"),
         ("opensm-lfts.dump", "switch Lid 1 ", "switch Lid 2 ", "sw0 has LID 2 here, but 1"),
         (

@@ -160,6 +160,14 @@ def test_a_link_that_is_not_active_carries_nothing(tmp_path):
     assert "has no active link" in str(topocert.deadlock(tmp_path))
 
 
+def test_a_loopback_cable_is_no_link(tmp_path):
+    model = routed([(0, 1)], [1, 1])
+    model.peer |= {("s0", 7): ("s0", 8), ("s0", 8): ("s0", 7)}
+    assert topocert.deadlock(model.write(tmp_path), certificate=tmp_path / "certificate.json")
+    model.table["s0"][4] = 7
+    assert kind(topocert.deadlock(model.write(tmp_path))) == "undelivered"
+
+
 def test_a_port_without_a_lid_is_named_as_unchecked(tmp_path):
     model = routed([(0, 1)], [1, 2])
     for table in model.table.values():

@@ -46,8 +46,8 @@ def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
 
     # A cycle of lanes is also one of links, and merging costs a fraction of trying every level.
     never_dropped = lanes.in_use.max(initial=0) < DROP
-    if levels is None and never_dropped and len(lanes.distinct_levels) > 1 and (result := merged()):
-        return _within(result, f"whatever SL each path has, as {NO_PATH_SLS}: shown with all lanes merged")
+    if levels is None and never_dropped and len(lanes.distinct_levels) > 1 and _holds_without_cycle(merged()):
+        return _within(merged(), f"whatever SL each path has, as {NO_PATH_SLS}: shown with all lanes merged")
 
     paths = Paths(routing.laned, pairs, levels, lanes.distinct_levels)
     result = _run(check, paths)
@@ -68,6 +68,13 @@ def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
     return _unless_lanes_matter(merged(), missing)
 
 
+def _holds_without_cycle(result: Result) -> bool:
+    """A cycle that is harmless on one lane need not be so on several."""
+    return bool(result) and not (
+        isinstance(result.evidence, DeadlockEvidence) and result.evidence.rank is None
+    )
+
+
 def _within(result: Result, lanes: str) -> Result:
     return replace(result, scope=f"{result.scope}, {lanes}")
 
@@ -77,10 +84,12 @@ def _unless_lanes_matter(merged: Result, missing: str) -> Result:
     if merged.counterexample and merged.counterexample["kind"] != "deadlock":
         return _within(merged, "whatever the lanes")
     finding = (
-        "With all lanes merged the claim holds, so it fails only if some path is mapped to VL15."
-        if merged.verdict is Verdict.HOLDS
-        else "With all lanes merged there is a credit loop, which the lanes may or may not break."
+        merged.reason or "With all lanes merged there is a credit loop, which the lanes may or may not break."
     )
+    if _holds_without_cycle(merged):
+        finding = (
+            "With all lanes merged the claim holds, so only a path that is mapped to VL15 could refute it."
+        )
     claim = merged.claim.removesuffix(f" ({merged.claim.rpartition(' (')[2]}")
     return Result(
         claim, Verdict.UNKNOWN, merged.scope, assumptions=merged.assumptions, reason=f"{missing} {finding}"
@@ -103,17 +112,17 @@ def _is_stuck(result: Result) -> bool:
 
 def _what_it_rests_on(result: Result, paths: Paths) -> str | None:
     """The missing data without which a counterexample may not be real, or None."""
-    routes = _routes(result)
+    routes, gap = _routes(result), _first_unknown_level(paths)
+    gap = gap and f"The SL of some paths is not known: {gap}."
     if _is_stuck(result):
         story, settled = paths.routing.why_stuck(routes[0])
         if not settled:
-            return story
-    gap = _first_unknown_level(paths)
+            return f"{story} {gap}" if gap else story
     if routes:
         source, dst, _ = np.array([route.flow for route in routes]).T
         if not (paths.level(source, dst) == ANY).any():
             return None
-    return gap and f"The SL of some paths is not known: {gap}."
+    return gap
 
 
 def _first_unknown_level(paths: Paths) -> str | None:
@@ -131,7 +140,8 @@ def _first_unknown_level(paths: Paths) -> str | None:
         source, place, _ = paths.pairs.sent_to(addresses.owner[block])
         if (unknown := paths.levels.of(source, block[place]) == ANY).any():
             path = f"{subnet.names[source[unknown.argmax()]]} to LID {addresses.lid[block[place[unknown.argmax()]]]}"
-            return f"{' and '.join(map(str, paths.levels.paths[:3]))} lacks paths, such as that from {path}"
+            files = " and ".join(map(str, paths.levels.paths[:3]))
+            return f"{files} lacks the path from {path} (a whole path-sl.txt has it)"
     return None
 
 

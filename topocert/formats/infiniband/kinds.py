@@ -52,6 +52,11 @@ _DUMP_NAME = pattern(
 )
 
 
+def as_typed(text: str) -> str:
+    """Without what a terminal or a web page adds to a paste: colour codes and non-breaking spaces."""
+    return (re.sub(r"\x1b\[[0-9;]{0,20}[mK]", "", text) if "\x1b" in text else text).replace("\xa0", " ")
+
+
 def kind_in(text: str) -> Kind | None:
     found = _OPENING.search(text)
     return Kind[found.lastgroup] if found and found.lastgroup else None
@@ -66,7 +71,9 @@ def kind_of(path: Path) -> Kind | None:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     # The progress lines of ibnetdiscover can fill the whole head.
-    return kind_in(head) or (Kind.DISCOVERY if len(head) == HEAD and _CHATTER.search(head[:4096]) else None)
+    return kind_in(as_typed(head)) or (
+        Kind.DISCOVERY if len(head) == HEAD and _CHATTER.search(head[:4096]) else None
+    )
 
 
 def is_named_as_dump(path: Path) -> bool:

@@ -62,7 +62,7 @@ class LaneMaps:
         if via is not None:
             turn += self.subnet.in_port[via]
         number = self._map[turn] * SLS
-        return self.maps.take(number if sl is None else number + sl)
+        return np.asarray(self.maps.take(number if sl is None else number + sl))
 
     def _turns(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The map of each way through a switch from cable to cable, and that of its way out from port 0."""
@@ -83,7 +83,7 @@ class LaneMaps:
         links, subnet = self.subnet.links, self.subnet
         out = np.arange(links.start[links.head[link]], links.start[links.head[link] + 1])
         out = out[links.head[out] < subnet.switches]
-        return self._map[np.append(self._first[out] + subnet.in_port[link], self._first[link])].tobytes()
+        return bytes(self._map[np.append(self._first[out] + subnet.in_port[link], self._first[link])])
 
     def _add_file(self, path: Path) -> None:
         text = "\n" + text_of(path)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from topocert.formats.infiniband.kinds import Kind, kind_in
+from topocert.formats.infiniband.kinds import Kind, as_typed, kind_in
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import tracked
 from topocert.verify.links import Ints
@@ -20,7 +20,7 @@ MAX_TEXT = 2**30
 BLOCK = 2**20
 PADDING = 32
 NOT_A_NUMBER = 2**20
-BLANK = " \t\r\f\0\xa0\ufeff;,"
+BLANK = " \t\r\f\0\ufeff;,"
 
 
 class Place(NamedTuple):
@@ -44,7 +44,7 @@ class Place(NamedTuple):
 
 def text_of(path: Path) -> str:
     refuse_above(MAX_TEXT, path.stat().st_size, f"{path} has {{}} bytes", "Is it the right file?")
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+    return as_typed(path.read_text(encoding="utf-8-sig", errors="replace"))
 
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
@@ -66,7 +66,7 @@ class Block(NamedTuple):
     """Whether the file ends here without a line end."""
 
     def text(self, row: int) -> str:
-        return self.data[self.start[row] : self.end[row]].decode(errors="replace").strip(BLANK)
+        return as_typed(self.data[self.start[row] : self.end[row]].decode(errors="replace")).strip(BLANK)
 
     def place(self, row: int) -> Place:
         return Place(self.path, self.first_line + int(row))

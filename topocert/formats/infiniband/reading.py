@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from topocert.formats.infiniband.fabric import Fabric
 from topocert.formats.infiniband.forwarding import read_forwarding
 from topocert.formats.infiniband.kinds import Kind, files_in, is_named_as_dump, kind_of, pattern
@@ -10,13 +12,15 @@ from topocert.formats.infiniband.lanes import LaneMaps
 from topocert.formats.infiniband.lines import Place, lines_of
 from topocert.formats.infiniband.service_levels import ServiceLevels
 from topocert.formats.infiniband.subnet import Subnet
-from topocert.formats.infiniband.topology import read_discovery, read_subnet_list
+from topocert.formats.infiniband.subnet_list import read_subnet_list
 from topocert.verify.errors import InputError
 
 _MULTICAST_ROW = pattern(r"0x[c-f][0-9a-f]{3}\b")
 
 
 def read(paths: list[Path]) -> Fabric:
+    # Once it has freed a block this large, glibc reuses memory for smaller arrays instead of mapping each anew.
+    np.empty(2**24, np.uint8)
     try:
         return _read(paths)
     except OSError as error:
@@ -24,9 +28,11 @@ def read(paths: list[Path]) -> Fabric:
 
 
 def _read(paths: list[Path]) -> Fabric:
-    name = _name(paths)
+    name, named = _name(paths), set(paths)
     files: dict[Kind | None, list[Path]] = {kind: [] for kind in (*Kind, None)}
     for file in sorted({file.resolve(): file for path in paths for file in files_in(path)}.values()):
+        if file in named and not file.is_file():
+            raise InputError(f"{file} is not a regular file. Save the dump to one first")
         kind = kind_of(file)
         if kind is None and is_named_as_dump(file):
             what = (
@@ -37,7 +43,12 @@ def _read(paths: list[Path]) -> Fabric:
             raise Place(file, 1).error(f"the file is {what}. Dump it again, unpack it, or remove it")
         files[kind].append(file)
 
-    topologies = [*map(read_discovery, files[Kind.DISCOVERY]), *map(read_subnet_list, files[Kind.SUBNET])]
+    topologies = list(map(read_subnet_list, files[Kind.SUBNET]))
+    if files[Kind.DISCOVERY]:
+        from topocert.formats.infiniband.discovery import read_discovery  # its patterns are slow to compile
+
+        # These come first, so that their names, which may come from a node name map, are the ones shown.
+        topologies[:0] = map(read_discovery, files[Kind.DISCOVERY])
     if not topologies:
         raise InputError(f"{name} has no topology. Add opensm-subnet.lst or the output of ibnetdiscover")
     for other in topologies[1:]:
@@ -54,7 +65,7 @@ def _read(paths: list[Path]) -> Fabric:
         fabric.levels = ServiceLevels(subnet, addresses, files[Kind.PATH_SLS], files[Kind.PATH_RECORDS])
     if multicast := [path for path in files[Kind.MULTICAST] if _has_groups(path)]:
         fabric.unchecked.append(f"the multicast tables in {_some(multicast)}")
-    if strangers := [path for path in files[None] if path in paths and path.stat().st_size]:
+    if strangers := [path for path in files[None] if path in named and "mcfdbs" not in path.name]:
         fabric.unchecked.append(f"{_some(strangers)}, not recognised as a dump")
     return fabric
 

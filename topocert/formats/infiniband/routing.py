@@ -19,6 +19,9 @@ ASSUMPTION = (
 )
 
 
+LANE_ASSUMPTION = "Senders use the SL that is listed for a path, and each lane that a table names is enabled."
+
+
 class Forwarded(Routing):
     """A destination is one of `Addresses`, and a label is a service level. With no `lanes`, all are merged.
 
@@ -34,6 +37,7 @@ class Forwarded(Routing):
         self.network, self.subnet, self.forwarding, self.lanes = network, subnet, forwarding, lanes
         self.assumptions = (ASSUMPTION, *forwarding.assumptions)
         if lanes:
+            self.assumptions += (LANE_ASSUMPTION,)
             by_level = len(lanes.distinct_levels) > 1
             self.reads = frozenset(["src"] * by_level + ["prev"] * lanes.depend_on_in_port)
         links, switches, nodes = subnet.links, subnet.switches, np.arange(subnet.size)
@@ -53,7 +57,9 @@ class Forwarded(Routing):
     def link(self, node: Ints, dst: Ints) -> Ints:
         """The link out of the port that the table gives, or NONE."""
         table = self.forwarding.port
-        return self._exit[self._first_exit[node] + table.take(dst * table.shape[1] + self._column[node])]
+        return np.asarray(
+            self._exit[self._first_exit[node] + table.take(dst * table.shape[1] + self._column[node])]
+        )
 
     def offers(self, states: States) -> Offers:
         link, lane = self.link(states.node, states.dst), None
@@ -83,7 +89,10 @@ class Forwarded(Routing):
             ports = f" from port {subnet.in_port[via]} to port {port}" * int(node < subnet.switches)
             if self.lanes.lane(link, np.array([via]), np.array([sl]))[0] == UNKNOWN:
                 files = " or ".join(str(path) for path in self.lanes.paths[:3])
-                return f"The SL-to-VL table of {name}{ports} is not in {files}.", False
+                return (
+                    f"The SL-to-VL table of {name}{ports} is not in {files} (a whole opensm-sl2vl.dump has it).",
+                    False,
+                )
             return f"{name} maps SL {sl}{ports} to VL15, which discards data.", True
         if link[0] != NONE:
             fault = f"sends LID {lid} to {subnet.names[subnet.links.head[link[0]]]}, which does not own it"

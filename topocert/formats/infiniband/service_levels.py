@@ -45,7 +45,9 @@ class ServiceLevels:
             self._add_records(path)
 
     def of(self, source: Ints, destination: Ints) -> Bytes:
-        return np.minimum(self._flipped.take(source * self._flipped.shape[1] + destination) ^ ANY, ANY)
+        return np.asarray(
+            np.minimum(self._flipped.take(source * self._flipped.shape[1] + destination) ^ ANY, ANY)
+        )
 
     def row(self, source: int) -> Bytes:
         """In a form that is good only for comparing one source with another."""
@@ -82,7 +84,7 @@ class ServiceLevels:
                 value = int(match[2], 16 if "x" in match[2].lower() else 10)
                 if records[-1].setdefault(match[1].lower(), value) != value:
                     raise Place(path, line).error(f"this path record has a second {match[1]}. It is damaged")
-            else:
+            elif "..." not in text:
                 Place(path, line).pass_over(text, Kind.PATH_RECORDS)
         for record in records:
             if len(record) < 4:

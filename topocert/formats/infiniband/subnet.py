@@ -32,7 +32,8 @@ class Subnet:
         from_host = tail >= self.switches
         self.attachment[:, tail[from_host]] = head[from_host], far_port[from_host]
         key, inactive = tail * 256 + port, [number[guid] * 256 + port for guid, port in topology.inactive]
-        live = ~np.isin(key, inactive)
+        # A cable from a switch to itself is on no route that arrives.
+        live = ~np.isin(key, inactive) & (tail != head)
         opposite = np.searchsorted(key[live], (head * 256 + far_port)[live])
         self.links = Links.between(self.size, tail[live], head[live], port[live], opposite)
 

@@ -54,6 +54,17 @@ class Table:
     ports: Ints = field(init=False)
     lines: Ints = field(init=False)
 
+    def add(self, block: Block, rows: Ints, lids: Ints, ports: Ints) -> None:
+        self.parts.append((lids, ports, rows + block.first_line))
+        self.sample = self.sample or (block, rows)
+        span = block.start[rows[0]], block.end[rows[-1]]
+        if self.form == "fdbs":
+            if block.cut and rows[-1] == len(block.end) - 1 and not _WHOLE_FDBS_ROW.fullmatch(block.text(-1)):
+                raise block.place(rows[-1]).unreadable(block.text(-1), "a whole row")
+        elif max(block.data.find(b"unknown node", *span), block.data.find(b"illegal port", *span)) >= 0:
+            listed = zip(rows.tolist(), lids.tolist(), strict=True)
+            self.unowned += [lid for row, lid in listed if _NO_OWNER.search(block.text(row), 0, 40)]
+
     def place_of(self, lid: int) -> Place:
         rows = np.flatnonzero(self.lids == lid)
         return Place(self.place.path, int(self.lines[rows[-1]])) if len(rows) else self.place
@@ -70,7 +81,7 @@ class Table:
                 if match := _OWNER.search(block.text(row)):
                     yield lid, int(match[1], 16), block.place(row)
 
-    def closed(self, last_line: str = "") -> "Table":
+    def closed(self, last_line: str) -> "Table":
         """Check the table against the line that ends it."""
         empty = np.zeros(0, np.int64)
         self.lids, self.ports, self.lines = map(np.concatenate, zip((empty,) * 3, *self.parts, strict=True))
@@ -146,6 +157,8 @@ def _decoded(block: Block) -> tuple[Ints, Ints, list[int]]:
 
 def read_tables(path: Path) -> Iterator[Table]:
     table: Table | None = None
+    after: tuple[Place, str] | None = None
+    """The first line after the table's rows: its footer, if it has one."""
     for block in blocks_of(path):
         lid, port, others = _decoded(block)
         rows = np.flatnonzero(port < NOT_A_NUMBER)
@@ -153,32 +166,21 @@ def read_tables(path: Path) -> Iterator[Table]:
         for first, stop, other in zip([0, *stops], [*stops, len(rows)], [*others, None], strict=True):
             if len(run := rows[first:stop]):
                 if table is None:
-                    raise block.place(run[0]).error(
-                        "this row is in no switch's table. A line above it is damaged"
-                    )
-                table.parts.append((lid[run], port[run], run + block.first_line))
-                table.sample = table.sample or (block, run)
-                if table.form != "fdbs":
-                    table.unowned += _unowned(block, run, lid)
-                elif block.cut and run[-1] == len(lid) - 1 and not _WHOLE_FDBS_ROW.fullmatch(block.text(-1)):
-                    raise block.place(run[-1]).unreadable(block.text(-1), "a whole row")
+                    raise block.place(run[0]).error("this row has no switch's heading above it")
+                if after:
+                    raise after[0].error(f"'{after[1]:.60}' is followed by rows that have no heading")
+                table.add(block, run, lid[run], port[run])
             if other is None:
                 break
             text, place = block.text(other), block.place(other)
-            following = _heading(text, place)
-            if following is None:
+            if following := _heading(text, place):
+                if table:
+                    yield table.closed(after[1] if after else "")
+                table, after = following, None
+            elif _RECORD.match(text):
+                raise place.unreadable(text, "a row or a heading of a forwarding table")
+            else:
                 place.pass_over(text, Kind.TABLES)
-                if _RECORD.match(text):
-                    raise place.unreadable(text, "a row or a heading of a forwarding table")
-            if table:
-                yield table.closed(text)
-            table = following
+                after = after or (place, text)
     if table:
-        yield table.closed()
-
-
-def _unowned(block: Block, run: Ints, lid: Ints) -> list[int]:
-    start, end = block.start[run[0]], block.end[run[-1]]
-    if block.data.find(b"unknown node", start, end) < 0 and block.data.find(b"illegal port", start, end) < 0:
-        return []
-    return [int(lid[row]) for row in run.tolist() if _NO_OWNER.search(block.text(row), 0, 40)]
+        yield table.closed(after[1] if after else "")

@@ -28,6 +28,8 @@ class Paths(Traffic):
         lids, ends = np.bincount(self._owner), pairs.destinations
         if lids[ends].max(initial=1) == 1:
             self.count = pairs.count
+        elif isinstance(pairs, AllPairs):
+            self.count = int(lids[ends].sum()) * (len(ends) - 1)
         else:
             self.count = sum(int(lids[end]) * len(pairs.sent_to(end[None])[0]) for end in ends)
 
