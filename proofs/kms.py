@@ -13,7 +13,7 @@ from topocert.algorithms.kms_ring import construct
 from topocert.proofs import kms_witnesses as witnesses
 from topocert.proofs.kms_distance import distance_falls
 from topocert.proofs.kms_ring import embeds
-from topocert.proofs.kms_routes import PLANS, TWO_VC, farthest, rank_rises
+from topocert.proofs.kms_routes import PLANS, farthest, rank_of_channel, rank_rises
 from topocert.verify.deadlock.model import ASSUMPTIONS
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.proof import Prover
@@ -65,9 +65,11 @@ def _deadlock(routing: FunctionRouting, network: FormulaNetwork, half_duplex: bo
             headline=f"{subject} can deadlock",
             details=(*jam.as_text(), "A shorter cycle may exist."),
         )
-    if half_duplex or PLANS.get(routing.arguments) is not TWO_VC:
+    plan = PLANS.get(routing.arguments)
+    if half_duplex or plan is None:
         return None
-    return _verdict(claim, [rank_rises(routing, network, TWO_VC)], {}, *ASSUMPTIONS, RANK_RULES_OUT_DEADLOCK)
+    theorem = rank_rises(routing, network, plan._replace(rank=rank_of_channel))
+    return _verdict(claim, [theorem], {}, *ASSUMPTIONS, RANK_RULES_OUT_DEADLOCK)
 
 
 def _not_minimal(routing: FunctionRouting, claim: str, src: int, dst: int) -> Result:

@@ -52,7 +52,7 @@ def _two_vc_hop(route: Callable[..., Hop], at: State) -> Hop:
     return route(node=at.node, dst=at.dst, prev=at.prev, vc=at.vc)
 
 
-def _rank_of_channel(at: State, then: State, shape: Layout) -> int:
+def rank_of_channel(at: State, then: State, shape: Layout) -> int:
     """It reads the channel alone, which is what rules out deadlock."""
     return schedules.channel_rank(at.node, then.node, then.vc, shape)
 
@@ -71,7 +71,7 @@ class Plan(NamedTuple):
 
 
 TOUR = Plan(_tour_hop, schedules.tour_has_passed, schedules.tour_rank, 0)
-TWO_VC = Plan(_two_vc_hop, schedules.round_has_passed, _rank_of_channel, 2)
+TWO_VC = Plan(_two_vc_hop, schedules.round_has_passed, rank_of_channel, 2)
 PLANS = {("node", "dst", "src", "prev"): TOUR, ("node", "dst", "prev", "vc"): TWO_VC}
 """By the arguments that the routing names."""
 
@@ -98,7 +98,7 @@ def states(network: FormulaNetwork) -> dict[str, Any]:
 def rank_rises(routing: FunctionRouting, network: FormulaNetwork, plan: Plan) -> Theorem:
     route, shape = routing.function, layout(network)
     ranks, rank = plan.hops(shape), plan.rank
-    of = "channel" if plan is TWO_VC else "hop"
+    of = "channel" if rank is rank_of_channel else "hop"
 
     @theorem(
         name=f"{routing.name}-{label(network)}",

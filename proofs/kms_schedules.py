@@ -8,7 +8,6 @@ from topocert.algorithms.kms import Layout
 from topocert.algorithms.kms_routing import gray_position, highest_bit, lowest_bit, parity
 from topocert.verify.routing import State
 
-
 # Mask i has the bits whose own number has bit i set.
 _PLACES = tuple(
     ((1 << MAX_ADDRESS_BITS) - 1) // ((1 << run) + 1) << run

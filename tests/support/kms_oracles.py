@@ -4,13 +4,11 @@ import itertools
 
 import networkx as nx
 
-from topocert.algorithms.kms import KMS, kms
-from topocert.verify.routing import FunctionRouting
+from topocert.names import load_network, load_routing
 
 
-def routing_on(k, m, s, name, function=None):
-    network, named = kms(k, m, s), KMS.routings[name]
-    return FunctionRouting(network, function or named.function, name, named.prepare(network), built_in=True)
+def routing_on(k, m, s, name):
+    return load_routing(load_network(f"kms:{k},{m},{s}"), name)
 
 
 def product_graph(k, m, s):

@@ -1,0 +1,190 @@
+"""Yamin Li, "KMS-Cube: A General Alternative to Hypercubes for Reducing the Node Degree" (slides).
+
+The figures that define the network are lost, so its links are reconstructed from the routing trace.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from topocert.algorithms.constructions import placement
+from topocert.algorithms.family import Construction
+from topocert.algorithms.hypercycle import ring
+from topocert.algorithms.kms import kms
+from topocert.algorithms.kms_ring import construct
+from topocert.proofs import kms as theorems
+from topocert.proofs.claim import Flaw, claim, equal, untestable
+from topocert.verify.deadlock.decide import check_deadlock
+from topocert.verify.embedding import check_embedding
+from topocert.verify.paths import check_paths
+from topocert.verify.result import Result, Verdict
+from topocert.verify.theorem import Theorem
+from topocert.verify.walk import walk
+
+LINKS = "the links are inferred from the routing trace, as the figures are lost"
+RULE = "one trace cannot fix the rule for other pairs, so the order of their tours is ours"
+
+TRACE = """
+    00000000 00000000 00000000 00 000   00000000 00000000 00000001 00 000
+    00000000 00000001 00000001 00 000   00000001 00000001 00000001 00 000
+    00000001 00000001 00000001 00 010   00000001 00000001 00000101 00 010
+    00000001 00000101 00000101 00 010   00000101 00000101 00000101 00 010
+    00000101 00000101 00000101 00 011   00000101 00000101 000001101 00 011
+    00000101 000001101 000001101 00 011   000001101 000001101 000001101 00 011
+    00001101 00001101 00001101 00 001   00001101 00001101 00001111 00 001
+    00001101 00001111 00001111 00 001   00001111 00001111 00001111 00 001
+    00001111 00001111 00001111 00 101   00001111 00001111 00101111 00 101
+    00001111 00101111 00101111 00 101   00101111 00101111 00101111 00 101
+    00101111 00101111 00101111 00 100   00101111 00101111 00111111 00 100
+    00101111 00111111 00111111 00 100   00111111 00111111 00111111 00 100
+    00111111 00111111 00111111 00 110   00111111 00111111 01111111 00 110
+    00111111 01111111 01111111 00 110   01111111 01111111 01111111 00 110
+    01111111 01111111 01111111 00 111   01111111 01111111 11111111 00 111
+    01111111 11111111 11111111 00 111   11111111 11111111 11111111 00 111
+    11111111 11111111 11111111 00 110   11111111 11111111 11111111 01 110
+    11111111 11111111 11111111 11 110
+"""
+"""The addresses as printed: three fields, the free bits and the class."""
+WIDTHS = (8, 8, 8, 2, 3)
+
+
+def cubes_up_to(bits: int) -> list[tuple[int, int, int]]:
+    """Each (k, m, s) whose addresses have from 1 to this many bits, smallest first."""
+    every = [(k, m, s) for k in range(bits + 1) for m in range(bits + 1) for s in range(k + 1)]
+    sized = sorted((k + m * 2 ** (k - s), k, m, s) for k, m, s in every)
+    return [(k, m, s) for n, k, m, s in sized if 1 <= n <= bits]
+
+
+def proper(cubes: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+    """Less those that the slides set aside as hypercubes."""
+    return [(k, m, s) for k, m, s in cubes if m > 0 and s < k]
+
+
+def _printed_rows() -> list[list[str]]:
+    parts = TRACE.split()
+    return [parts[at : at + len(WIDTHS)] for at in range(0, len(parts), len(WIDTHS))]
+
+
+def _proved(name: str, cubes: list[tuple[int, int, int]]) -> Iterator[Result]:
+    for cube in cubes:
+        yield _on_one_network(theorems.routing_theorem(name, *cube))
+
+
+def _on_one_network(theorem: Theorem | None) -> Result:
+    assert theorem is not None
+    return replace(theorem.prove(), scope=Result.scope)
+
+
+@claim(
+    "kms/routing-trace",
+    "Routing",
+    "The 34 hops shown are a route in KMSC(5,3,2), and are our tour's",
+    reading=f"{LINKS}; 000001101 is read as 00001101",
+)
+def routing_trace() -> list[Result]:
+    printed = [
+        int("".join(f"{int(part, 2):0{width}b}" for part, width in zip(row, WIDTHS, strict=True)), 2)
+        for row in _printed_rows()
+    ]
+    route = walk(theorems.routing_on(kms(*theorems.TRACE), "tour"), printed[0], printed[-1])
+    return [route, replace(equal(route.facts["path"], printed), scope=route.scope)]
+
+
+@claim(
+    "kms/trace-addresses",
+    "Routing",
+    "Each field of each address in the trace has 8 bits",
+    flaw=Flaw.MISPRINT,
+    if_refuted="Each is 00001101 with a spare leading 0. The route itself is right: see kms/routing-trace.",
+)
+def trace_addresses() -> Result:
+    rows = enumerate(_printed_rows(), 1)
+    wrong = [(at, part) for at, row in rows for part, n in zip(row, WIDTHS, strict=True) if len(part) != n]
+    if not wrong:
+        return Result("each field has its width", Verdict.HOLDS)
+    where = ", ".join(dict.fromkeys(str(at) for at, _ in wrong))
+    return Result(
+        f"{len(wrong)} fields, in addresses {where}, are printed like {wrong[0][1]}",
+        Verdict.REFUTED,
+        counterexample={"kind": "values", "values": {"address": wrong[0][0], "field": wrong[0][1]}},
+    )
+
+
+@claim(
+    "kms/routing-arrives",
+    "Routing",
+    "The routing delivers every packet within the diameter",
+    scope="all pairs, on each network of the slides",
+    reading=RULE,
+)
+def routing_arrives() -> Iterator[Result]:
+    return _proved("tour", [*theorems.FIGURES, *theorems.TABLE, theorems.TRACE])
+
+
+@claim(
+    "kms/routing-can-deadlock",
+    "Not in the slides",
+    "With one virtual channel the routing can deadlock",
+    over=[*theorems.FIGURES, (2, 1, 0)],
+    reading=RULE,
+)
+def routing_can_deadlock(k: int, m: int, s: int) -> Result:
+    found = check_deadlock(theorems.routing_on(kms(k, m, s), "tour"))
+    if found.verdict is Verdict.UNKNOWN:
+        return found
+    jammed = found.counterexample is not None and found.counterexample["kind"] == "deadlock"
+    return replace(equal(jammed, True), assumptions=found.assumptions)
+
+
+@claim(
+    "kms/two-vc",
+    "Not in the slides",
+    "Our routing on two virtual channels cannot deadlock",
+    scope="all pairs, on each network of the slides",
+)
+def two_virtual_channels_suffice() -> Iterator[Result | None]:
+    for cube in (*theorems.FIGURES, *theorems.TABLE, theorems.TRACE):
+        yield theorems.certify_routing(theorems.routing_on(kms(*cube), "two-vc"), "deadlock")
+
+
+@claim(
+    "kms/shortest-path",
+    "Future work",
+    "Open problem: our routing `shortest` finds a shortest path",
+    scope="all pairs, on each KMS-cube of up to 2^6 nodes and on KMSC(3,7,1)",
+    reading=LINKS,
+)
+def shortest_path() -> Iterator[Result]:
+    for cube in cubes_up_to(6):
+        yield check_paths(theorems.routing_on(kms(*cube), "shortest"), minimal=True)
+    yield from _proved("shortest", [(3, 7, 1)])
+
+
+@claim(
+    "kms/hamiltonian",
+    "Future work",
+    "Open problem: the KMS-cube is Hamiltonian",
+    scope="each KMS-cube of 4 to 2^12 nodes, and KMSC(3,7,1)",
+    reading=f"{LINKS}; that a cycle exists follows from Li, Peng and Chu's work on metacubes",
+)
+def hamiltonian() -> Iterator[Result]:
+    for host in (kms(*cube) for cube in cubes_up_to(12)):
+        guest = ring(host.size)
+        if host.size >= 4:
+            cycle = construct(guest, host)
+            assert isinstance(cycle, Construction)
+            yield replace(check_embedding(placement(guest, host, cycle), 1, 1), scope=Result.scope)
+    yield _on_one_network(theorems.embedding_theorem(ring(2**31), kms(3, 7, 1)))
+
+
+untestable(
+    "kms/ease-of-routing",
+    "Conclusions",
+    "Routing is easy and efficient",
+    reason="The slides give no measure. Their route is not always a shortest one: try `paths kms:2,1,1 --minimal`.",
+)
+untestable(
+    "kms/plots",
+    "Comparisons",
+    "The curves of degree, diameter and cost ratio",
+    reason="The plots are lost from our copy. Their captions are tested against the table of examples.",
+)
