@@ -26,7 +26,7 @@ from topocert.verify.smt.terms import Expr, absolute, add, le
 from topocert.verify.smt.values import is_number, leaves
 from topocert.verify.theorem import Theorem
 
-SHRINK_SECONDS = 10.0
+SHRINK_SECONDS = 20.0
 
 
 class _Open(Exception):
@@ -185,7 +185,7 @@ def _arguments(statement: Statement, model: Model) -> dict[str, Any]:
 
 def _size(statement: Statement) -> Expr:
     numbers = filter(is_number, leaves(tuple(statement.arguments.values())))
-    return reduce(add, map(absolute, numbers), 0)  # type: ignore[no-any-return]
+    return reduce(add, map(absolute, numbers), 0)
 
 
 def _at_most(statement: Statement, most: int) -> list[Expr]:
@@ -214,11 +214,11 @@ def _failures(statement: Statement, most: int | None) -> Iterator[tuple[dict[str
 
 def _smaller(statement: Statement, size: int) -> Iterator[tuple[dict[str, Any], str]]:
     """Ever smaller failing arguments below this size. The last are the smallest."""
-    clear = -1
+    clear, most = -1, size - 1
     while clear + 1 < size:
-        most = min((clear + size) // 2, max(clear, 2) ** 2)
         if found := next(_failures(statement, most), None):
             size = trial.size(found[0])
             yield found
         else:
             clear = most
+        most = min((clear + size) // 2, max(clear, 2) ** 2)

@@ -4,6 +4,7 @@ The same function is proved by a solver, tested by Hypothesis, and enumerated on
 """
 
 import inspect
+import linecache
 import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -135,6 +136,7 @@ def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[
         return lambda function: theorem(function, **options)
     if not isinstance(function, FunctionType):
         raise InputError(f"a theorem must be a plain function, not {function!r}")
+    linecache.getlines(function.__code__.co_filename)  # Read it now, in case it is edited before the proof.
     name = options.get("name", function.__name__)
     summary = " ".join((function.__doc__ or name.replace("_", " ")).strip().split("\n\n")[0].split())
     written = options.get("written", ())

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from topocert.formats.user_code import load_module, names_code
 from topocert.proofs.library import library, theorems_in
@@ -172,7 +172,7 @@ def _select(subject: str | Path | Theorem | Sequence[Theorem] | None) -> dict[st
         return _matching(_by_name(found), wanted) if wanted else _by_name(found)
     if isinstance(subject, str | Path):
         return _matching(library(), str(subject))
-    given = list(subject) if isinstance(subject, Sequence) else [subject]
+    given: list[Any] = list(subject) if isinstance(subject, Sequence) else [subject]
     if not given or not all(isinstance(one, Theorem) for one in given):
         raise InputError(
             f"prove takes a name, a .py file, or functions marked with @theorem, not {subject!r}"

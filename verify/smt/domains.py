@@ -44,7 +44,7 @@ class Numbers(Domain):
     def has(self, value: Value) -> Expr:
         if not is_number(value) or (self.is_bool and not is_bool(value)):
             raise InputError(f"{value!r} is not {'a Boolean' if self.is_bool else 'an integer'}")
-        return self.is_bool or within(value, self.low, self.high)  # type: ignore[no-any-return]
+        return self.is_bool or within(value, self.low, self.high)
 
     def strategy(self, size: int | None) -> Any:
         from hypothesis import strategies

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from enum import Enum, IntEnum
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from topocert.verify.smt.bounds import MAX_SHIFT
 from topocert.verify.smt.frame import Frame
@@ -72,7 +72,7 @@ def plain(value: Value) -> Value:
 
 def integer(frame: Frame, value: Value) -> Expr:
     if is_number(value := plain(value)):
-        return value  # type: ignore[no-any-return]
+        return cast(Expr, value)
     if is_constant(value) or is_sequence(value):
         frame.fault(f"{describe(value)} is used as an integer")
     raise Untranslatable(f"{describe(value)} is used as an integer")

@@ -24,7 +24,7 @@ from topocert.verify.smt.values import UNBOUND, Kind, Value, is_number, is_tuple
 
 LARGEST = 2**62 - 1
 """One bit is spare, for the difference that numba takes between the ends of a range."""
-SECONDS = 2.0
+SECONDS = 5.0
 
 _BUILT_INS = (abs, bool, divmod, enumerate, int, len, max, min, range, sum, zip, Hop, replace)
 _SYNTAX = (

@@ -1,9 +1,13 @@
 """Ask z3. It reads the very text that is exported, so another solver can be asked the same question."""
 
+import math
+import queue
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +17,9 @@ from topocert.verify.smt.terms import Expr, Symbol, evaluate
 
 DEFAULT_SECONDS = 120.0
 """For one question, where no time limit is set."""
-_PATIENCE = 200
-"""Hundredths of a second in which an interrupted solver may stop, before it is left behind."""
+_HEAD_START = 1.5
+_SECONDS_TO_STOP = 2.0
+"""An interrupted solver that takes longer is left behind."""
 
 
 class Undecided(OutOfTime):
@@ -61,29 +66,65 @@ def solve(facts: Sequence[Expr], seconds: float | None = None) -> Model | None:
 
 
 def decide(script: Script, seconds: float | None = None) -> Model | None:
+    """z3 works in other threads, so that this one keeps the time and still hears Ctrl-C."""
     import z3
 
     left = seconds_left()
-    allowed = min(left, seconds or (DEFAULT_SECONDS if left == float("inf") else left))
-    if allowed <= 0:
-        raise Undecided(script, "timeout")
-    # A context of its own makes the answer, and the time that it takes, independent of earlier questions.
-    context = z3.Context()
-    solver = z3.SolverFor(script.logic, ctx=context) if "BV" in script.logic else z3.SimpleSolver(ctx=context)
-    solver.set(ctrl_c=False)
-    solver.from_string(script.text)
-    # z3 works in a thread, so that this one still hears Ctrl-C and keeps the time.
-    answers: list[Any] = []
-    worker = threading.Thread(target=lambda: answers.append(solver.check()), daemon=True)
-    worker.start()
+    end = time.monotonic() + min(left, seconds or (DEFAULT_SECONDS if left == math.inf else left))
+    waiting, running, why = _solvers(script.logic), [], "timeout"
+    finished: queue.SimpleQueue[tuple[Any, Any]] = queue.SimpleQueue()
     try:
-        worker.join(min(allowed, threading.TIMEOUT_MAX))
-        in_time = bool(answers)
+        while (waiting or running) and time.monotonic() < end:
+            if waiting:
+                running.append(solver := waiting.pop(0)())
+                solver.set(ctrl_c=False)
+                solver.from_string(script.text)
+                threading.Thread(target=_check, args=(solver, finished), daemon=True).start()
+            with suppress(queue.Empty):
+                patience = min(end - time.monotonic(), _HEAD_START if waiting else 3600)
+                solver, answer = finished.get(timeout=max(patience, 0))
+                running.remove(solver)
+                if answer in (z3.sat, z3.unsat):
+                    return Model(script, solver.model()) if answer == z3.sat else None
+                why = solver.reason_unknown()
+        raise Undecided(script, "timeout" if running else why)
     finally:
-        for _ in range(_PATIENCE):
-            if not answers:
-                context.interrupt()
-                time.sleep(0.01)
-    if not in_time or answers[0] == z3.unknown:
-        raise Undecided(script, solver.reason_unknown() if in_time else "timeout")
-    return Model(script, solver.model()) if answers[0] == z3.sat else None
+        _stop(running, finished)
+
+
+def _solvers(logic: str) -> list[Callable[[], Any]]:
+    """The ways to set up z3, best first. On integers no one way always ends soon, so they race.
+
+    Each has a context of its own, which makes its work independent of earlier questions.
+    """
+    import z3
+
+    def by_tactics() -> Any:
+        return z3.SolverFor(logic, ctx=z3.Context())
+
+    def direct(**options: int) -> Any:
+        solver = z3.SimpleSolver(ctx=z3.Context())
+        solver.set(**options)
+        return solver
+
+    if "BV" in logic:
+        return [by_tactics]
+    return [direct, by_tactics] if "NIA" in logic else [partial(direct, **{"arith.solver": 2}), direct]
+
+
+def _check(solver: Any, finished: "queue.SimpleQueue[tuple[Any, Any]]") -> None:
+    import z3
+
+    answer = z3.unknown
+    with suppress(z3.Z3Exception):  # such as running out of memory
+        answer = solver.check()
+    finished.put((solver, answer))
+
+
+def _stop(running: list[Any], finished: "queue.SimpleQueue[tuple[Any, Any]]") -> None:
+    end = time.monotonic() + _SECONDS_TO_STOP
+    while running and time.monotonic() < end:
+        for solver in running:
+            solver.ctx.interrupt()
+        with suppress(queue.Empty):
+            running.remove(finished.get(timeout=0.01)[0])

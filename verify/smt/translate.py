@@ -16,7 +16,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum
 from functools import lru_cache, partial
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from topocert.verify.limits import check_time
 from topocert.verify.smt import library
@@ -254,7 +254,7 @@ class Translator:
         if isinstance(owner, type) and issubclass(owner, Enum) and name in owner.__members__:
             return owner[name]
         ours = isinstance(owner, Term | Guarded | Stream | Span | Local | Arbitrary | Method)
-        usual = type(owner).__getattribute__ in (
+        usual = cast(Any, type(owner)).__getattribute__ in (
             object.__getattribute__,
             type.__getattribute__,
             tuple.__getattribute__,
