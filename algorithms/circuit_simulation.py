@@ -42,9 +42,9 @@ class Model:
 
     def __post_init__(self) -> None:
         ranges = {
-            "the duration": (self.duration, 1, MAX_DURATION),
             "the number of ports": (self.ports, 1, MAX_PATH_CELLS),
             "the hop time": (self.hop_time, 1e-6, 100),
+            "the duration": (self.duration, 1, MAX_DURATION),
             "the number of polls": (self.polls, 0, 10**9),
         }
         for what, (value, least, most) in ranges.items():
@@ -82,7 +82,7 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class Point:
-    """One strategy at one load. It has no delay if it is saturated, deadlocked, or a run saw no message."""
+    """One strategy at one load. It has a delay only if its state is "steady"."""
 
     strategy: Strategy
     load: float
@@ -107,9 +107,10 @@ def arrival_rate(fabric: Fabric, load: float) -> float:
     return load * fabric.resources / (fabric.nodes * fabric.mean_distance)
 
 
-def usual_duration(fabric: Fabric) -> int:
-    """Larger networks give as many messages in less time."""
-    return max(200, min(2000, 32_000 // fabric.nodes))
+def usual_duration(fabric: Fabric, hop_time: float) -> float:
+    """Larger networks give as many messages in less time, but a run must dwarf the time of one message."""
+    longest_message = 1 + 2 * fabric.diameter * hop_time
+    return max(200, min(2000, 32_000 // fabric.nodes), float(f"{100 * longest_message:.1g}"))
 
 
 def usual_loads(fabric: Fabric, model: Model) -> list[float]:
@@ -230,6 +231,8 @@ def _summary(fabric: Fabric, model: Model, strategy: Strategy, load: float, runs
     behind = estimate([run.fell_behind for run in runs])
     if behind and behind.mean > 1 + min(behind.error, SATURATED_GROWTH * model.duration):
         state, delay = "saturated", None
+    elif delay and delay.mean > model.warm_up:
+        state, delay = "too short", None
     return Point(
         strategy, load, runs, state, delay, estimate(carried), estimate(set_up[:, -1] / set_up[:, 0])
     )

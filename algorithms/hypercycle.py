@@ -158,7 +158,7 @@ def factors(network: FormulaNetwork) -> list[tuple[int, int]]:
 
 def _hypercycle_measures(network: FormulaNetwork) -> Measures:
     degree = sum(min(2 * rho, m - 1) for m, rho in factors(network))
-    diameter = sum(-(-(m // 2) // rho) for m, rho in factors(network))
+    diameter = sum(factor_distance(0, m // 2, m, rho) for m, rho in factors(network))
     return Measures(network.size * degree // 2, degree, degree, diameter)
 
 

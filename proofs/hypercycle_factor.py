@@ -329,6 +329,7 @@ def no_minimal_routing_on_one_vc(first_port: Callable[[int, int], int], x: int, 
     """If m > 4 rho, every minimal routing deadlocks on one virtual channel: when each node sends 2 rho
     places on, each packet takes its source's long link and waits for the next packet's."""
     assume(rho >= 1 and m > 4 * rho and 0 <= x < m)
+    assert linked(x, shifted(x, rho, m), m, rho), "a route of two hops exists, so a minimal routing takes one"
 
     def held_by_the_packet_from(src: int) -> tuple[int, int]:
         t = shifted(src, 2 * rho, m)

@@ -26,9 +26,11 @@ from topocert.algorithms.circuit_switching import Strategy, axes, long_route
 from topocert.algorithms.hypercycle_routing import factor_distance
 from topocert.verify.errors import refuse_above
 from topocert.verify.limits import OutOfTime, tracked
-from topocert.verify.network import FormulaNetwork, bind, plain, show
+from topocert.verify.network import FormulaNetwork, plain, show
 from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import FunctionRouting
+from topocert.verify.routing import State as RoutingState
 
 MAX_BATCHES = 2 * 10**6
 USUAL_BATCHES = 2000
@@ -57,7 +59,7 @@ def protocol_on(
     network: FormulaNetwork, strategy: Strategy, half_duplex: bool = False, long: int | None = None
 ) -> Protocol:
     family, dimensions = _FAMILIES[str(network.family)], axes(network)
-    e_cube = bind(family.routings["e-cube"].function, network.parameters)
+    e_cube = FunctionRouting(network, family.routings["e-cube"].function, "e-cube")
 
     @cache
     def distance(node: int, dst: int) -> int:
@@ -67,7 +69,8 @@ def protocol_on(
         return list(map(network.number, network.neighbours(network.address(node))))
 
     def e_cube_hop(node: int, dst: int) -> int:
-        return network.number(bind(e_cube, {"node": network.address(node), "dst": network.address(dst)})())
+        here = network.address(node)
+        return network.number(e_cube.hops(RoutingState(here, network.address(dst), here, here, 0))[0].next)
 
     long = long_route(family.measures(network).diameter or 0, long)
     return Protocol(strategy, neighbours, distance, e_cube_hop, long, half_duplex)
@@ -93,26 +96,30 @@ def batches_up_to(network: FormulaNetwork, messages: int) -> Batches:
 
 
 def _rounds(network: FormulaNetwork) -> Iterator[tuple[Flow, ...]]:
-    """Round a short cycle through node 0, each node sends to the next but one: the classic way to jam."""
+    """Messages that chase each other round a square or a ring through node 0: the classic way to jam."""
     dimensions = axes(network)
-    cycles = [[0, a, a + b, b] for (*_, a), (*_, b) in itertools.pairwise(dimensions)]
+    for (*_, a), (*_, b) in itertools.pairwise(dimensions):
+        yield tuple(sorted([(0, a + b), (a, b), (a + b, 0), (b, a)]))
     for m, rho, stride in dimensions:
-        if 3 <= (length := m // math.gcd(m, rho)) <= LONGEST_ROUND:
-            cycles.append([place * rho % m * stride for place in range(length)])
-    for cycle in cycles:
-        yield tuple(sorted(zip(cycle, cycle[2:] + cycle[:2], strict=True)))
+        # Each holds an arc of long hops and wants one more, which keeps it short of half the ring.
+        arc, length = max((m - 1) // 2 // rho - 1, 1), m // math.gcd(m, rho)
+        if m >= 4 * rho and length <= arc * LONGEST_ROUND:
+            ends = [(start, min(start + arc, length) + 1) for start in range(0, length, arc)]
+            yield tuple((src * rho % m * stride, dst * rho % m * stride) for src, dst in ends)
 
 
 def usual_batches(network: FormulaNetwork) -> Batches:
     """Every batch up to the size that is quick, and the rounds that are larger than that."""
     nodes = network.size
     most = max(count for count in range(min(nodes, 9) + 1) if _batch_count(nodes, count) <= USUAL_BATCHES)
-    small = batches_up_to(network, max(most, 1))
     rounds = [batch for batch in _rounds(network) if len(batch) > most]
+    chases = f"{len(rounds)} in which the messages chase each other round a square or a ring"
     if not rounds:
-        return small
-    described = f"{small.description}, and {len(rounds)} in which the nodes of a short cycle each send two on"
-    return Batches([*small.each, *rounds], described)
+        return batches_up_to(network, max(most, 1))
+    if not most:
+        return Batches(rounds, f"of all batches, only {chases}")
+    small = batches_up_to(network, most)
+    return Batches([*small.each, *rounds], f"{small.description}, and {chases}")
 
 
 def check_protocol(
@@ -129,7 +136,7 @@ def check_protocol(
     duplex = "half" if protocol.half_duplex else "full"
     subject = f"{protocol.strategy} circuit switching on {network.name}"
     common: dict[str, Any] = {
-        "claim": f"{subject} has no deadlock{' and no livelock' * livelock} ({duplex} duplex)",
+        "claim": f"{subject} has no deadlock{' and no livelock' * livelock} in these batches ({duplex} duplex)",
         "scope": batches.description,
         "assumptions": ASSUMPTIONS,
         "name": protocol.strategy.value,

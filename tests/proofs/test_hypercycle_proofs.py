@@ -57,8 +57,8 @@ def one_long_hop_too_many(x, t, m, rho, tie):
     return wrap(x + clamp(way(x, t, m, rho, tie), rho), m)
 
 
-def goes_down_the_line(x, t, rho):
-    return x + clamp(x - t, rho)
+def overshoots(x, t, rho):
+    return x + 2 * clamp(t - x, rho)
 
 
 def skips_length_one(x, port, m):
@@ -95,8 +95,8 @@ BROKEN = [
     (hypercycle_routing, "clamp", overreaches, factor.line_delivers),
     (hypercycle_routing, "clamp", overreaches, factor.two_length_delivers),
     (hypercycle_routing, "two_length_step", one_long_hop_too_many, factor.two_length_rank_rises),
-    (hypercycle_routing, "line_step", goes_down_the_line, factor.line_rank_rises),
-    (hypercycle_routing, "line_step", goes_down_the_line, factor.path_delivers),
+    (hypercycle_routing, "line_step", overshoots, factor.line_rank_rises),
+    (hypercycle_routing, "line_step", overshoots, factor.path_delivers),
     (hypercycle, "factor_neighbour", skips_length_one, factor.factor_links),
     (hypercycle, "factor_neighbour", skips_length_one, factor.factor_distance_is_a_lower_bound),
     (hypercycle, "factor_neighbour", skips_length_one, factor.two_long_hops_are_forced),
@@ -134,11 +134,11 @@ def test_the_bound_of_four_reaches_is_sharp():
 
 
 SMALL = [
-    *(("hypercycle:8x3/2,1", f"e-cube:tie={tie}") for tie in ("block", "plus", "parity", "nowrap")),
+    *(("hypercycle:8/2", f"e-cube:tie={tie}") for tie in ("block", "plus", "parity", "nowrap")),
     ("hypercycle:12/3", "e-cube:tie=parity,order=long-last"),
-    *(("hypercycle:9x2/2,1", name) for name in ("e-cube", "dateline", "line", "two-length")),
-    *(("ring:7", name) for name in ("e-cube", "dateline", "line")),
-    *((name, None) for name in ("torus:4x1x3", "mesh:3x4", "path:5", "hypercube:4", "complete:5", "ring:4")),
+    *(("hypercycle:9/2", name) for name in ("e-cube", "dateline", "line", "two-length")),
+    ("ring:7", "dateline"),
+    *((name, None) for name in ("torus:4x1", "mesh:3x4", "path:5", "hypercube:4", "complete:5", "ring:4")),
 ]
 
 

@@ -23,7 +23,9 @@ def test_each_strategy_gets_a_verdict_and_each_fault_a_trace():
 
 def test_the_usual_batches_reach_the_jam_of_a_larger_network():
     assert protocol("hypercube:3", strategy="unordered").counterexample["kind"] == "deadlock"
-    assert len(protocol("ring:5", strategy="e-cube").counterexample["circuits"]) == 5
+    assert protocol("hypercube:9", strategy="origin").counterexample["kind"] == "livelock"
+    for nodes, circuits in ((5, 5), (8, 4), (21, 3)):
+        assert len(protocol(f"ring:{nodes}", strategy="e-cube").counterexample["circuits"]) == circuits
 
 
 def test_messages_are_given_in_the_networks_own_addresses():
@@ -49,7 +51,7 @@ def test_a_time_out_is_unknown():
         ("hypercube:2", {"send": ["0:3"], "messages": 2}, "only one"),
         ("hypercube:2", {"messages": 0}, "at least 1"),
         ("hypercube:3", {"messages": 8}, "above the limit"),
-        ("hypercube:40", {}, "above the limit"),
+        ("hypercube:40", {"messages": 1}, "above the limit"),
     ],
 )
 def test_bad_input_names_its_cause(network, options, cause):

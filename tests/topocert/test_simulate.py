@@ -60,6 +60,11 @@ def test_a_run_with_no_messages_gives_no_delay():
     assert (point["state"], point["delay"]) == ("no messages", None)
 
 
+def test_a_run_that_is_short_beside_one_message_gives_no_delay():
+    (point,) = simulate("ring:400", strategy="origin", loads=0.1, duration=20).facts["points"]
+    assert (point["state"], point["delay"]) == ("too short", None)
+
+
 def test_a_time_out_is_unknown_and_writes_nothing(tmp_path):
     found = simulate("hypercube:4", duration=1e8, timeout=0.05, output=tmp_path / "delay.csv")
     assert found.verdict is Verdict.UNKNOWN and not list(tmp_path.iterdir())

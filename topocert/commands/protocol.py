@@ -61,7 +61,7 @@ def protocol(
     failed = [result for result in results if result.counterexample]
     duplex = "half" if half_duplex else "full"
     return Result(
-        f"no strategy can deadlock or livelock on {net.name} ({duplex} duplex)",
+        f"no strategy can deadlock or livelock on {net.name} in these batches ({duplex} duplex)",
         verdict,
         batches.description,
         assumptions=ASSUMPTIONS,

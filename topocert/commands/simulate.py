@@ -17,6 +17,7 @@ from topocert.algorithms.circuit_switching import (
 )
 from topocert.algorithms.hypercycle import factors
 from topocert.formats.figures import drawing, picture_format
+from topocert.formats.output import check_writable
 from topocert.formats.sheets import text_table, write_csv
 from topocert.names import load_network
 from topocert.proofs.hypercycle_protocol import protocol_on
@@ -56,7 +57,7 @@ def simulate(
         hop_time: The time for a header to make one hop, where sending the data takes 1.
         polls: How often a persisting header tries again before it retreats.
         long: The hops from which the mixed strategy follows e-cube. Default: three quarters of the diameter.
-        duration: The time measured in each run, after a tenth as much to warm up. Default: 200 to 2000.
+        duration: The time measured in each run, after a tenth as much to warm up. Default: by size.
         runs: Independent runs for each confidence interval.
         seed: The same seed gives the same results.
         output: Write the table to this CSV file.
@@ -66,6 +67,8 @@ def simulate(
     """
     net = as_hypercycle(load_network(network))
     strategies = strategies_named(strategy, PAPERS_STRATEGIES)
+    check_writable(output)
+    check_writable(draw)
     if draw is not None:
         picture_format(draw)
     if output is not None and Path(output).suffix.lower() != ".csv":
@@ -75,7 +78,7 @@ def simulate(
     try:
         with time_limit(timeout):
             fabric = fabric_of(net, half_duplex)
-            duration = simulation.usual_duration(fabric) if duration is None else duration
+            duration = simulation.usual_duration(fabric, hop_time) if duration is None else duration
             model = Model(duration, ports, hop_time, polls, long_route(fabric.diameter, long))
             if loads is None:
                 points = simulation.simulate_to_saturation(fabric, model, strategies, runs, seed, jobs)
