@@ -15,6 +15,19 @@ MAX_ROUTED_BITS = 512
 """A route takes time cubic in n."""
 
 
+def twist(pair: int) -> int:
+    """The related pair, which the paper calls γ: 01 and 11 change places."""
+    return pair ^ ((pair & 1) << 1)
+
+
+def flip_front(pair: int) -> int:
+    return pair ^ 2
+
+
+def flip_back(pair: int) -> int:
+    return pair ^ 1
+
+
 def odd_bits(n: int) -> int:
     """0b..101010: the high bit of each whole pair of an n-bit word."""
     return (2 << (n & ~1)) // 3
@@ -48,20 +61,29 @@ def distance(node: int, dst: int, n: int) -> int:
     >>> distance(0, 63, 6)
     4
     """
-    hops = 0
-    for pair in range((n + 1) // 2 - 1, -1, -1):
-        hops = hops_with_pair(hops, (node >> 2 * pair) & 3, (dst >> 2 * pair) & 3)
+    hops, top = 0, (n - 1) // 2 * 2
+    for _ in range(0, n, 2):
+        hops = hops_with_pair(hops, (node >> top) & 3, (dst >> top) & 3)
+        node, dst = node << 2, dst << 2
     return hops
+
+
+def has_bit(node: int, port: int) -> bool:
+    return (node >> port) & 1 == 1
+
+
+def first_nearer_port(node: int, dst: int, n: int) -> int:
+    """In node order, the ports of set bits come first, from the top, and then the others from the bottom."""
+    hops, best = distance(node, dst, n), n
+    for port in range(n):
+        if (best == n or has_bit(node, port)) and distance(neighbour(node, port, n), dst, n) < hops:
+            best = port
+    return best
 
 
 def shortest(node: int, dst: int, n: int) -> int:
     """The least neighbour that is nearer to `dst`."""
-    hops, best = distance(node, dst, n), 1 << n
-    for port in range(n - 1, -1, -1):
-        step = neighbour(node, port, n)
-        if step < best and distance(step, dst, n) < hops:
-            best = step
-    return best
+    return neighbour(node, first_nearer_port(node, dst, n), n)
 
 
 def diameter(n: int) -> int:

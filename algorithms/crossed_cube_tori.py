@@ -33,7 +33,7 @@ COUNTING_ARGUMENT = (
 
 def fits(r: int, s: int, n: int, wraps: bool) -> bool:
     """Whether the shape embeds. In a tight layout a long axis of 4 nodes does not close into a ring."""
-    return 2 * r + s <= n or (2 * r + s == n + 1 and r > 0 and not (wraps and s == 2))
+    return 2 * r + s <= n or (2 * r + s == n + 1 and min(r, s) > 0 and not (wraps and s == 2))
 
 
 def gray(x: int) -> int:
@@ -91,6 +91,11 @@ def image(copy: int, short: int, long: int, r: int, s: int, n: int) -> int:
     return twisted(origin(copy, r, n), at_labels(short, long, r, s, n), overlap_bit(r, s, n), n)
 
 
+def with_axis(short: int, r: int, x: int) -> int:
+    """Put the Gray code of one more short coordinate above the r bits of those before it."""
+    return short | (gray(x) << r)
+
+
 def place(copy: int, node: tuple[int, ...], bits: tuple[int, ...], long_axis: int, n: int) -> int:
     """The image of one node of a torus or mesh.
 
@@ -100,8 +105,7 @@ def place(copy: int, node: tuple[int, ...], bits: tuple[int, ...], long_axis: in
     short, r = 0, 0
     for axis in range(len(bits)):
         if axis != long_axis:
-            short ^= gray(node[axis]) << r
-            r += bits[axis]
+            short, r = with_axis(short, r, node[axis]), r + bits[axis]
     return image(copy, short, gray(node[long_axis]), r, bits[long_axis], n)
 
 

@@ -113,25 +113,31 @@ def diameter(d: int) -> int:
     return 4 * d - 1
 
 
-def _number(node: Node) -> int:
+def node_number(node: Node) -> int:
     return size(node[0] - 1) + node[1] - 1
 
 
-def _address(number: Any) -> Any:
-    if isinstance(number, np.ndarray):
-        # The rounded root of a number below 2**60 is right or one too large.
-        inner = np.rint(np.sqrt(number // 6)).astype(np.int64)
-        inner -= 6 * inner * inner > number
-    else:
-        inner = isqrt(number // 6)
-    return inner + 1, number - size(inner) + 1
+def node_address(number: int) -> Node:
+    return _outside(isqrt(number // 6), number)
+
+
+def _outside(levels: int, number: int) -> Node:
+    return levels + 1, number - size(levels) + 1
+
+
+def _address_or_addresses(number: Any) -> Node:
+    if not isinstance(number, np.ndarray):
+        return node_address(number)
+    # The rounded root of a number below 2**60 is right or one too large.
+    levels: Any = np.rint(np.sqrt(number // 6)).astype(np.int64)
+    return _outside(levels - (size(levels) > number), number)  # type: ignore[arg-type]
 
 
 def hex_cell(d: int) -> FormulaNetwork:
     name = f"hex-cell:{d}"
     require(d >= 1, name, "its depth must be at least 1")
     require_word(size(d).bit_length(), name)
-    numbering = Numbering(size(d), 2, partial(is_node, d=d), _address, _number)
+    numbering = Numbering(size(d), 2, partial(is_node, d=d), _address_or_addresses, node_number)
     return FormulaNetwork(name, {"d": d}, numbering, neighbour, PORTS, on_arrays=True)
 
 

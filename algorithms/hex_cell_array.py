@@ -4,6 +4,7 @@ Qatawneh, "New Efficient Algorithm for Mapping Linear Array into Hex-Cell Networ
 bounded by its own level. The rings are not in that paper.
 """
 
+from collections.abc import Iterator
 from functools import partial
 from math import isqrt
 from typing import Any
@@ -16,6 +17,13 @@ from topocert.verify.links import Ints
 from topocert.verify.network import FormulaNetwork, Network
 
 MAX_ARRAY_NODES = 2**60
+
+
+def visit_levels(d: int, as_printed: bool = False) -> Iterator[Node]:
+    """The paper's double loop. As printed, it gives every level as many positions as the outermost."""
+    for level in range(d, 0, -1):
+        for position in range(1, ring_size(d if as_printed else level) + 1):
+            yield level, position
 
 
 def array_node(index: int, d: int) -> Node:
