@@ -24,7 +24,8 @@ NUMBERS = [
     "g({e}, q={e})", "g({e})", "sum(k * 2 for k in range({s}) if k != {e})", "max(h({e}), default=7)",
     "min({t}, key=lambda k: abs(k - {e}))", "{{1: {e}, 2: {e}}}[{s}]", "{{0: {e}, -1: 4}}.get({s}, {e})",
     "next((k for k in {t} if k > {e}), {e})", "Hop({e}, {e}).vc", "len(xs)", "xs[{s}]", "sum(xs)",
-    "(w if w is not None else {e})", "sorted({t})[0]", "({e} ** 2)", "len(range({s}, {e}, -2))",
+    "(w if w is not None else {e})", "sorted({t})[0]", "({e} ** 2)",
+    "({v} := {e})", "len(range({s}, {e}, -2))",
 ]  # fmt: skip
 CONDITIONS = [
     "({e} < {e})", "({e} <= {e} < {e})", "({e} == {e})", "({e} != {e})", "(not {e})", "({c} and {c})",

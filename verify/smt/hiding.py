@@ -136,7 +136,7 @@ class HidingTranslator(Translator):
                 )
 
             def ranged(leaf: Value) -> Value:
-                return leaf if leaf is UNBOUND or is_bool(leaf) else variable("range", *bounds[leaf])
+                return leaf if leaf is UNBOUND or is_bool(leaf) else variable("a range", *bounds[leaf])
 
             self._outlines[key] = Outline(map_leaves(ranged, run.value), Kind.FAULT in possible, names)
         return self._outlines[key]

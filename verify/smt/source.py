@@ -5,6 +5,7 @@ import linecache
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -25,15 +26,22 @@ class Untranslatable(Exception):
 def definition(function: FunctionType) -> Definition:
     """The tree that compiles to this function's bytecode. `__wrapped__` and the like are not consulted."""
     code = function.__code__
+    file = Path(code.co_filename).name
     for stale in (False, True):
         if stale:
             linecache.checkcache(code.co_filename)
         text = "".join(linecache.getlines(code.co_filename, function.__globals__))
         for piecewise in (False, True):
             if node := _definitions(text, "@pytest_ar" in code.co_names, piecewise).get(code):
+                try:
+                    survey(node)
+                except Untranslatable as error:
+                    raise Untranslatable(error.what, f"{file}, {error.where}") from None
                 return node
-    why = "is not the code that is running; was the file edited?" if text else "is not in any file"
-    raise Untranslatable(f"the source of {code.co_name} {why}")
+    why = (
+        "is not the code that is running, so the file may have been edited" if text else "is not in any file"
+    )
+    raise Untranslatable(f"the source of {code.co_name} {why}", f"{file}, line {code.co_firstlineno}")
 
 
 @lru_cache(maxsize=256)
@@ -78,10 +86,12 @@ def survey(node: Definition) -> tuple[frozenset[str], bool]:
     while stack:
         part: Any = stack.pop()
         match part:
-            case ast.Global() | ast.Nonlocal() | ast.NamedExpr() | ast.alias() | ast.ClassDef():
-                raise Untranslatable(f"line {part.lineno} binds a name in a way that is not followed")
+            case ast.Global() | ast.Nonlocal() | ast.alias() | ast.ClassDef():
+                raise Untranslatable(
+                    "global, nonlocal, import and class are not supported", f"line {part.lineno}"
+                )
             case ast.AsyncFunctionDef() | ast.Try() | ast.TryStar():
-                raise Untranslatable(f"line {part.lineno} uses try or async")
+                raise Untranslatable("try and async are not supported", f"line {part.lineno}")
             case ast.FunctionDef(name=name) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
                 names.add(name)
             case ast.Name(id=name, ctx=ast.Store() | ast.Del()):

@@ -101,8 +101,7 @@ def application(symbol: Symbol, *args: Expr) -> Term:
 
 
 def hidden(stand_in: Term, void: Expr, like: Expr) -> Expr:
-    unbounded = isinstance(like, Term) and like.label and like.label[2:] == (-math.inf, math.inf)
-    return stand_in if stand_in.is_bool or unbounded else _make("hidden", (stand_in, void, like))
+    return stand_in if stand_in.is_bool else _make("hidden", (stand_in, void, like))
 
 
 def arithmetic(op: str, *operands: Expr) -> Any:

@@ -22,7 +22,8 @@ from topocert.verify.limits import check_time
 from topocert.verify.smt import library
 from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.frame import Frame
-from topocert.verify.smt.interpret import Interpreter, Local
+from topocert.verify.smt.interpret import Interpreter
+from topocert.verify.smt.names import Local, Names
 from topocert.verify.smt.operators import fold, plain
 from topocert.verify.smt.solver import Undecided, solve
 from topocert.verify.smt.source import Definition, Untranslatable, definition, survey
@@ -86,7 +87,7 @@ class Translator:
         self.premises = list(premises)
         self.assumed: dict[str, None] = {}
         """The text of each assumption that was reached."""
-        self.early_reads: list[list[tuple[Interpreter, str]]] = []
+        self.early_reads: list[list[tuple[Names, str]]] = []
         self._known = {id(function): run for function, run in {**library.FUNCTIONS, **intrinsics}.items()}
         self._callers: list[Frame] = []
         self._done: dict[Any, tuple[Run, object]] = {}
@@ -249,8 +250,8 @@ class Translator:
             return getattr(owner, name)
         if is_tuple(owner) and name in getattr(owner, "_fields", ()):
             return getattr(owner, name)
-        if type(owner) is ModuleType and name in vars(owner):
-            return vars(owner)[name]
+        if type(owner) is ModuleType and hasattr(owner, name):
+            return getattr(owner, name)
         if isinstance(owner, type) and issubclass(owner, Enum) and name in owner.__members__:
             return owner[name]
         ours = isinstance(owner, Term | Guarded | Stream | Span | Local | Arbitrary | Method)
