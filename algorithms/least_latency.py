@@ -12,7 +12,7 @@ import numpy as np
 from topocert.verify.errors import refuse_above
 from topocert.verify.kernel import Kernel
 from topocert.verify.limits import tracked
-from topocert.verify.links import NONE, Ints
+from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import Network
 from topocert.verify.routing import Offers, Routing, States
 
@@ -48,6 +48,11 @@ class LeastLatency(Routing):
         refuse_above(MAX_ROUTERS, network.size, f"{network.name} has {{}} routers", "Try --routing shortest.")
         self._exits = np.full((network.size, network.size), NONE, np.int16)
         self._known = np.zeros(network.size, bool)
+
+    def recomputed(self, network: Network, kept: Flags) -> Routing:
+        routing = LeastLatency(network, self._latency[kept])
+        routing.assumptions = self.assumptions
+        return routing
 
     def _fill(self, routers: Ints) -> None:
         links = self.network.links

@@ -87,6 +87,12 @@ def test_what_booksim_would_misread_is_read_as_meant_and_said(tmp_path, text, qu
     assert [quirk in note for note in result.assumptions if "but BookSim" in note] == [True] * bool(quirk)
 
 
+def test_after_a_failure_the_tables_are_built_again(tmp_path):
+    path = saved(tmp_path, "n.anynet", anynet([(0, 1), (1, 2), (2, 0)], range(3)))
+    assert topocert.deadlock(path, faults=1)
+    assert topocert.deadlock(path, faults=2).verdict == "refuted"
+
+
 def test_a_disconnected_network_does_not_deliver(tmp_path):
     assert (
         topocert.deadlock(saved(tmp_path, "n.anynet", anynet([(0, 1)], range(3)))).counterexample["cause"]

@@ -19,7 +19,7 @@ from topocert.formats.maps import read_map
 from topocert.formats.tables import read_flows, read_routing_table
 from topocert.names import load_network
 
-fuzz = settings(max_examples=int(os.environ.get("TOPOCERT_FUZZ", 40)), derandomize=True, deadline=None)
+fuzz = settings(max_examples=int(os.environ.get("TOPOCERT_FUZZ", 60)), derandomize=True, deadline=None)
 TRIANGLE = load_network(nx.MultiGraph([(0, 1), (0, 1), (1, 2), (2, 0)]))
 NETWORKS = {
     "g.edges": "# links\n0 1 2.5\n1 2 1\n2 0 3\n",

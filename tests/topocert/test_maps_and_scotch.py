@@ -25,6 +25,7 @@ TRIANGLE = "0\n3 6\n0 111\n30 4 2 1 10 2 20\n10 2 2 5 20 1 30\n20 1 2 5 10 2 30\
         "0 4\n1 5\n2 7\n3 6\n",
         "4\r\n3\t6\r\n0\t4\r\n\r\n1\t5\r\n2\t7",
         "4 0 4 1 5 2 7 3 6",
+        "[[0, 4], [1, 5], [2, 7], [3, 6]]",
         '[[[0, 4], [1, "0b101"], [2, 7.0], [3, 6]]]',
     ],
 )
@@ -48,7 +49,7 @@ def test_a_map_however_it_is_saved(tmp_path, text):
         ("m.map", f"4\n0 0\n1 {2**64 + 1}\n2 3\n3 2\n", 3, "digits"),
         ("m.map", "0\n", 1, "0 is missing"),
         ("m.json", "[]", 1, "list of copies"),
-        ("m.json", "[[0, 4], [1, 5]]", 1, "list of copies"),
+        ("m.json", "[[0, 4],\n[1, 5]]", 2, "2 is missing"),
         ("m.json", "[[\n[0, 0],\n[1, true]]]", 3, "pair 2 of copy 1"),
         ("m.json", "[[\n[0, 0],\n[0, 1]]]", 3, "second time"),
     ],

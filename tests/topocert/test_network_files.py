@@ -120,7 +120,7 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, name, text, line, cause):
     assert cause in refusal(load_network, saved(tmp_path, name, text), line)
 
 
-def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
+def test_a_file_past_the_limit_is_refused_before_it_is_parsed(tmp_path, monkeypatch):
     monkeypatch.setattr("topocert.formats.graph_files.MAX_MARKUP_BYTES", 5)
     with pytest.raises(InputError, match="above the limit of 5"):
         load_network(saved(tmp_path, "g.gml", "not even GML"))
@@ -217,6 +217,12 @@ def test_nothing_is_written_if_something_would_be_lost(tmp_path, graph, name, ca
     with pytest.raises(InputError, match=cause):
         topocert.convert(graph, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_input_is_not_overwritten(tmp_path):
+    with pytest.raises(InputError, match="one of the inputs"):
+        topocert.convert(path := saved(tmp_path, "ring.csv", RING), path, "shortest")
+    assert path.read_text() == RING
 
 
 def test_parallel_links_reach_networkx():

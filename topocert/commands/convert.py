@@ -1,9 +1,12 @@
 """Write a network, or the table of a routing, to a file."""
 
+import os
 from pathlib import Path
 
 from topocert.commands.deciding import within
 from topocert.commands.routing_claims import FlowsLike, enumerated, load_flows
+from topocert.formats.anynet import Anynet
+from topocert.formats.described import DescribedNetwork
 from topocert.formats.networks import output_format, write_network
 from topocert.formats.output import PathLike, check_writable, writing
 from topocert.formats.tables import write_routing_table
@@ -34,6 +37,9 @@ def convert(
         timeout: Seconds, after which the verdict is unknown and nothing is written.
     """
     check_writable(output)
+    for source in network, routing, flows:
+        if isinstance(source, str | os.PathLike) and os.path.realpath(source) == os.path.realpath(output):
+            raise InputError(f"cannot write {output}: it is one of the inputs")
     if routing is None:
         if flows is not None:
             raise InputError("--flows chooses the rows of a routing table, so it needs --routing")
@@ -74,5 +80,9 @@ def _network(network: Network, output: PathLike) -> Result:
     if kind.numbered and list(network.addresses) != list(range(network.size)):
         how = "as Scotch numbers them" if kind.module == "scotch" else "from 0 in node order"
         details.append(f"The file has no names: the nodes are numbered {how}.")
+    if isinstance(network, DescribedNetwork) and not (
+        isinstance(network, Anynet) and kind.module == "anynet"
+    ):
+        details.append("The file has only the nodes and links: not who sends, nor how packets are routed.")
     facts = {"nodes": network.size, "links": len(network.links) // (1 if network.directed else 2)}
     return Result(f"{output} holds {network.name}", Verdict.HOLDS, facts=facts, details=tuple(details))

@@ -34,7 +34,9 @@ class Anynet(DescribedNetwork):
 
     def _min(self) -> Routing:
         routing = LeastLatency(self, self.latency)
+        renumbered = any(node != router for node, router in self.terminals.items())
         routing.assumptions = (
+            *["Numbers, here and in any flows, are those of routers, not of BookSim's nodes."] * renumbered,
             "A packet may take any virtual channel at each hop, as in BookSim, so one stands for them all.",
             *(f"The file is read as it was meant, but BookSim {quirk}." for quirk in self.quirks),
         )

@@ -65,12 +65,14 @@ class Cells:
         used = np.flatnonzero(np.bincount(codes))
         values: Ints = np.zeros(len(self.texts), dtype)
         values[used] = [convert(self.texts[code]) for code in used.tolist()]
-        return values[codes]
+        return np.asarray(values[codes])
 
 
 def _reader(text: str, separator: str) -> Any:
-    if separator == " ":
-        text = text.replace("\t", " ")
+    if separator == " " and "\t" in text:
+        parts = text.split('"')
+        parts[::2] = [unquoted.replace("\t", " ") for unquoted in parts[::2]]
+        text = '"'.join(parts)
     if separator in ", " and '"' not in text and ("(" in text or "[" in text):
         text = _BARE_TUPLE.sub(r'"\g<0>"', text)
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)

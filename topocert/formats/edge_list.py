@@ -24,7 +24,7 @@ from topocert.formats.cells import (
 from topocert.formats.graph_objects import from_named_pairs
 from topocert.formats.node_names import cell, plainly, require_distinct, uncell
 from topocert.formats.text import bad_line, quoted
-from topocert.verify.links import Ints, distinct
+from topocert.verify.links import Ints
 from topocert.verify.network import ListedNetwork, Network
 
 HEADINGS = {
@@ -110,7 +110,10 @@ def _headless(path: Path, text: str) -> Cells:
 
 def _without_odd_first_row(cells: Cells) -> Cells:
     """The first row may count the nodes and links. One that might be a header or a title is refused."""
-    first, rest = [cells.text(0, column) for column in (0, 1)], distinct(cells.codes[1:, :2].ravel())
+    first, rest = (
+        [cells.text(0, column) for column in (0, 1)],
+        np.flatnonzero(np.bincount(cells.codes[1:, :2].ravel())),
+    )
     alone = ~np.isin(cells.codes[0, :2], rest)
     if first == [str(len(rest)), str(len(cells) - 1)] and len(cells) > len(rest) and alone[1]:
         numerals = set(map(str, range(len(rest) + 1)))

@@ -75,7 +75,8 @@ def read_gml(path: Path, text: str) -> ListedNetwork:
         message = str(error).partition("\n")[0][:200]
         what = re.sub(r" at \(\d+, \d+\)", "", message)
         raise bad_line(path, _gml_line(text, message), f"this is not valid GML: {what}") from error
-    labels = [label for _, label in graph.nodes(data="label") if isinstance(label, str | int) and label != ""]
+    given = (attributes.get("label") for attributes in graph.nodes.values())
+    labels = [label for label in given if isinstance(label, str | int) and label != ""]
     return _from_graph(path, graph, labels if len(set(map(str, labels))) == len(graph) else list(graph))
 
 

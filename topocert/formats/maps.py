@@ -69,9 +69,18 @@ def _read_json(path: Path, text: str, guest: Network, host: Network) -> list[Int
     copies = read_json(path, text)
     if not isinstance(copies, list) or not copies or not all(isinstance(copy, list) for copy in copies):
         raise bad_line(path, 1, "expected a list of copies, each a list of [guest, host] pairs")
+    # One copy may do without the outer list. Only a guest of two nodes has copies that look like pairs.
+    alone = all(len(copy) == 2 for copy in copies) and (
+        not isinstance(copies[0][0], list) or (len(copies) > 1 and guest.size != 2)
+    )
+    copies = [copies] if alone else copies
 
     def error(copy: int, pair: int, what: str) -> InputError:
-        return bad_line(path, json_line(text, [copy, pair]), f"in pair {pair + 1} of copy {copy + 1}, {what}")
+        return bad_line(
+            path,
+            json_line(text, [pair] if alone else [copy, pair]),
+            f"in pair {pair + 1} of copy {copy + 1}, {what}",
+        )
 
     names, maps = (NodeNames(guest), NodeNames(host)), []
     for copy, pairs in enumerate(copies):
