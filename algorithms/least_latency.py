@@ -41,7 +41,6 @@ def _first_hops(start: Any, head: Any, latency: Any, source: int, distance: Any,
 
 class LeastLatency(Routing):
     name = "min"
-    built_in = True
 
     def __init__(self, network: Network, latency: Ints) -> None:
         self.network, self._latency = network, latency

@@ -93,6 +93,13 @@ def test_after_a_failure_the_tables_are_built_again(tmp_path):
     assert topocert.deadlock(path, faults=2).verdict == "refuted"
 
 
+def test_a_certificate_stands_without_the_file(tmp_path):
+    path = saved(tmp_path, "n.anynet", anynet(nx.cycle_graph(5).edges, [0, 0, 2]))
+    assert topocert.deadlock(path, certificate=tmp_path / "c.json")
+    path.unlink()
+    assert topocert.check(tmp_path / "c.json")
+
+
 def test_a_disconnected_network_does_not_deliver(tmp_path):
     assert (
         topocert.deadlock(saved(tmp_path, "n.anynet", anynet([(0, 1)], range(3)))).counterexample["cause"]

@@ -48,9 +48,9 @@ def convert(
         raise InputError(f"cannot write {output}: a routing table's name must end in .csv")
     loaded = load_network(network)
     if routing is None:
-        return within(timeout, f"{output} holds {loaded.name}", lambda: _network(loaded, output))
+        return within(timeout, f"{loaded.name} is written to {output}", lambda: _network(loaded, output))
     chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
-    claim = f"{output} holds the table of {chosen.name} routing on {loaded.name}"
+    claim = f"the table of {chosen.name} routing on {loaded.name} is written to {output}"
     return within(timeout, claim, lambda: _table(chosen, traffic, output, claim))
 
 
@@ -85,4 +85,6 @@ def _network(network: Network, output: PathLike) -> Result:
     ):
         details.append("The file has only the nodes and links: not who sends, nor how packets are routed.")
     facts = {"nodes": network.size, "links": len(network.links) // (1 if network.directed else 2)}
-    return Result(f"{output} holds {network.name}", Verdict.HOLDS, facts=facts, details=tuple(details))
+    return Result(
+        f"{network.name} is written to {output}", Verdict.HOLDS, facts=facts, details=tuple(details)
+    )
