@@ -100,7 +100,7 @@ def _starts(adjacency: Adjacency) -> list[int]:
 def _sweep_from(first: int, adjacency: Adjacency) -> tuple[int, list[int]]:
     """An order that greedily keeps the frontier small: the taken nodes with a neighbour still to take."""
     waiting = [set(others) for others in adjacency]
-    rest, frontier, order, cells = set(range(len(adjacency))), set[int](), [], 0
+    rest, frontier, order, cells = set(range(len(adjacency))), set[int](), list[int](), 0
 
     def growth(node: int) -> tuple[int, int, int]:
         taken = frontier.intersection(adjacency[node])

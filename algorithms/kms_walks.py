@@ -10,7 +10,9 @@ from topocert.verify.errors import refuse_above
 from topocert.verify.limits import check_time
 
 MAX_TABULATED_BITS = 3
-MAX_COLUMNS = 32
+MAX_DENSE_BITS = 5
+MAX_SPARSE_COLUMNS = 20
+"""Among more than 32 classes, those to visit lie far apart, and the bounds of the search prune little."""
 
 
 @lru_cache(maxsize=2**16)
@@ -54,8 +56,9 @@ def _within(here: int, needed: int, hops: int) -> bool:
 def walk_length(errand: int, t: int) -> int:
     """The fewest hops that run an errand, as `kms_routing.errand` gives it."""
     needed, here = divmod(errand, 1 << t)
-    advice = "A shortest route is a travelling salesman's tour of them. Try the routing tour."
-    refuse_above(MAX_COLUMNS, needed.bit_count(), "the two addresses differ in {} columns", advice)
+    if t > MAX_DENSE_BITS:
+        advice = "A shortest route is a travelling salesman's tour of them. Try the routing tour."
+        refuse_above(MAX_SPARSE_COLUMNS, needed.bit_count(), "the two addresses differ in {} columns", advice)
     hops = here.bit_count()
     while not _within(here, needed, hops):
         hops += 2

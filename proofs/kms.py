@@ -9,10 +9,10 @@ from typing import Any, Literal
 from topocert.algorithms.family import Construction
 from topocert.algorithms.hypercycle import path, ring
 from topocert.algorithms.kms import ROUTINGS, diameter, kms, layout
-from topocert.algorithms.kms_ring import construct
+from topocert.algorithms.kms_ring import construct, plan_cuts
 from topocert.proofs import kms_witnesses as witnesses
-from topocert.proofs.kms_distance import distance_falls
-from topocert.proofs.kms_ring import embeds
+from topocert.proofs.kms_distance import distance_falls, errands_follow_links
+from topocert.proofs.kms_ring import embeds, layer_is_a_cycle
 from topocert.proofs.kms_routes import PLANS, farthest, rank_of_channel, rank_rises
 from topocert.verify.deadlock.model import ASSUMPTIONS
 from topocert.verify.network import FormulaNetwork
@@ -164,6 +164,8 @@ THEOREMS = [
         for parameters in (*FIGURES, *HYPERCUBES, *TABLE, TRACE, *BEYOND)
     ),
     *(routing_theorem("shortest", *p) for p in (*FIGURES, *HYPERCUBES, (1, 15, 0), (3, 7, 1), TRACE)),
+    errands_follow_links(kms(3, 2, 1)),
+    layer_is_a_cycle(kms(3, 2, 1), 3, 2, plan_cuts(2, 2)),
     *(embedding_theorem(guest, kms(4, 2, 2)) for guest in (ring(2**12), ring(6), path(5))),
     embedding_theorem(ring(2**31), kms(3, 7, 1)),
 ]

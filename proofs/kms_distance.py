@@ -73,7 +73,7 @@ def _walks(t: int) -> tuple[bytes, Theorem]:
     return lengths, the_listed_flips_shorten_the_walk
 
 
-def _errands(network: FormulaNetwork) -> Theorem:
+def errands_follow_links(network: FormulaNetwork) -> Theorem:
     k, m, t = layout(network)
     word = below(network.size)
 
@@ -81,6 +81,7 @@ def _errands(network: FormulaNetwork) -> Theorem:
         name=f"errands-{label(network)}", types={"node": word, "dst": word, "port": below(network.ports)}
     )
     def a_link_changes_one_part_of_the_errand(node: int, dst: int, port: int) -> bool:
+        """An errand lists the wrong columns, and a link changes only its class or that class's entry."""
         other, wrong, classes = network.neighbour(node, port), node ^ dst, (1 << t) - 1
         job, after = errand(node, dst, k, m, t), errand(other, dst, k, m, t)
         own = _own_class(job, t)
@@ -97,8 +98,11 @@ def distance_falls(routing: FunctionRouting, network: FormulaNetwork) -> Theorem
     if shape.t > MAX_TABULATED_BITS or not (plan or routing.arguments == ("node", "dst")):
         return None
     t, most = shape.t, diameter(*shape)
-    (lengths, walks), counting, errands = _walks(t), _counting(shape.bits - t), _errands(network)
-    longest = _distance(farthest(shape), 0, shape, lengths)
+    (lengths, walks), counting, errands = _walks(t), _counting(shape.bits - t), errands_follow_links(network)
+
+    @theorem(name=f"farthest-{label(network)}")
+    def attained() -> bool:
+        return _distance(farthest(shape), 0, shape, lengths) == most
 
     def across(node: int, dst: int, port: int) -> int:
         """The distance from a neighbour."""
@@ -119,11 +123,14 @@ def distance_falls(routing: FunctionRouting, network: FormulaNetwork) -> Theorem
         use(counting, 0, 0)
         use(errands, dst, dst, 0)
         use(walks, 0)
-        assert _distance(dst, dst, shape, lengths) == 0
+        use(attained)
+        assert (
+            _distance(dst, dst, shape, lengths) == 0 and _distance(farthest(shape), 0, shape, lengths) == most
+        )
         use(walks, errand(node, dst, *shape))
         here, there = _distance(node, dst, shape, lengths), across(node, dst, port)
         other, at = network.neighbour(node, port), State(node, dst, src, prev, vc)
-        assert network.numbering.is_node(other) and 0 <= here <= longest == most and here <= there + 1
+        assert network.numbering.is_node(other) and 0 <= here <= most and here <= there + 1
         assume(node != dst and (plan is None or on_schedule(at, a_wrong_column(at, shape), plan, shape)))
         head = route(node=node, dst=dst) if plan is None else plan.hop(route, at).next
         assert is_link(node, head, network)

@@ -16,7 +16,7 @@ def _on_ring(position: int, blocks: int, t: int, cuts: tuple[int, ...]) -> int:
     return position
 
 
-def _layers(host: FormulaNetwork, k: int, t: int, cuts: tuple[int, ...]) -> Theorem:
+def layer_is_a_cycle(host: FormulaNetwork, k: int, t: int, cuts: tuple[int, ...]) -> Theorem:
     """The cycle of one layer, by induction on the blocks."""
     position, counts = below(1 << t + 2 * (len(cuts) - 1)), range(len(cuts))
 
@@ -41,6 +41,7 @@ def _layers(host: FormulaNetwork, k: int, t: int, cuts: tuple[int, ...]) -> Theo
         decreases=lambda blocks: blocks,
     )
     def each_block_makes_a_cycle(blocks: int, p: int, q: int) -> bool:
+        """With its free bits fixed, the nodes that the first blocks reach lie on one cycle."""
         length, last, used = 1 << t + 2 * blocks, blocks - 1, (1 << t) - 1
         assume(p < length and q < length)
         use(each_block_adds_its_bits, blocks, p)
@@ -62,7 +63,7 @@ def embeds(guest: FormulaNetwork, host: FormulaNetwork, construction: Constructi
     if not isinstance(place, partial) or "cuts" not in place.keywords:
         return None
     out, gap, k, t, cuts = (place.keywords[name] for name in ("out", "gap", "k", "t", "cuts"))
-    layers, blocks, last = _layers(host, k, t, cuts), len(cuts) - 1, host.size - 1
+    layers, blocks, last = layer_is_a_cycle(host, k, t, cuts), len(cuts) - 1, host.size - 1
     types = {"copy": copies, "node": nodes, "port": below(guest.ports), "copy_2": copies, "node_2": nodes}
     name = f"{guest.family}-{'' if guest.size == host.size else f'{guest.size}-'}in-{label(host)}"
 

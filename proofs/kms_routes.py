@@ -8,13 +8,15 @@ from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
 from topocert.algorithms.kms import Layout, diameter, layout
-from topocert.algorithms.kms_routing import first_column, lowest_bit
+from topocert.algorithms.kms_routing import first_column, lowest_bit, parity, path_flip
 from topocert.proofs import kms_schedules as schedules
 from topocert.verify.hop import Hop
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import FunctionRouting, State
-from topocert.verify.theorem import Theorem, assume, theorem
+from topocert.verify.theorem import Theorem, assume, theorem, use
 
+MAX_BITS_IN_ONE_PIECE = 4
+"""With more class bits, a lemma on the path through the classes saves time."""
 RANK_RISES = (
     "by induction on the hops, the invariant lasts, and a route has no more hops than there are ranks"
 )
@@ -72,7 +74,10 @@ class Plan(NamedTuple):
 
 TOUR = Plan(_tour_hop, schedules.tour_has_passed, schedules.tour_rank, 0)
 TWO_VC = Plan(_two_vc_hop, schedules.round_has_passed, rank_of_channel, 2)
-PLANS = {("node", "dst", "src", "prev"): TOUR, ("node", "dst", "prev", "vc"): TWO_VC}
+PLANS: dict[tuple[str, ...], Plan] = {
+    ("node", "dst", "src", "prev"): TOUR,
+    ("node", "dst", "prev", "vc"): TWO_VC,
+}
 """By the arguments that the routing names."""
 
 
@@ -95,24 +100,53 @@ def states(network: FormulaNetwork) -> dict[str, Any]:
     return {**dict.fromkeys(("node", "dst", "src", "prev"), below(network.size)), "vc": below(2)}
 
 
+def path_is_hamiltonian(t: int) -> Theorem:
+    position, last = schedules.path_position, (1 << t) - 1
+
+    @theorem(name=f"class-path-{t}", types=dict.fromkeys(("here", "other", "end"), below(1 << t)))
+    def visits_each_class_once(here: int, other: int, end: int) -> bool:
+        assume(parity(end, t) == 1)
+        assert position(0, end, t) == 0 and position(end, end, t) == last
+        assert here == other or position(here, end, t) != position(other, end, t)
+        if here == end:
+            return True
+        flip = path_flip(here, end, t)
+        return (
+            flip == lowest_bit(flip) <= last and position(here ^ flip, end, t) == position(here, end, t) + 1
+        )
+
+    return visits_each_class_once
+
+
 def rank_rises(routing: FunctionRouting, network: FormulaNetwork, plan: Plan) -> Theorem:
     route, shape = routing.function, layout(network)
     ranks, rank = plan.hops(shape), plan.rank
     of = "channel" if rank is rank_of_channel else "hop"
+    by_lemma = plan is TOUR and shape.t > MAX_BITS_IN_ONE_PIECE
+    class_path, classes = path_is_hamiltonian(shape.t), (1 << shape.t) - 1
+
+    def compare(at: State, *others: int) -> None:
+        for other in (*others, at.src ^ schedules.path_end(at, shape.t)) if by_lemma else ():
+            here = (at.node ^ at.src) & classes
+            use(class_path, here, (other ^ at.src) & classes, schedules.path_end(at, shape.t))
 
     @theorem(
         name=f"{routing.name}-{label(network)}",
         claim=f"{routing.name} routing on {network.name} takes links, and the rank of its {of}s rises, "
         f"so it arrives within {ranks} hops",
         types={**states(network), "column": below(1 << shape.t)},
+        hide=[path_flip, schedules.path_position] if by_lemma else [],
         written=[RANK_RISES],
     )
     def arrives(node: int, dst: int, src: int, prev: int, vc: int, column: int) -> bool:
-        assert on_schedule(State(src, dst, src, src, 0), column, plan, shape)
-        at = State(node, dst, src, prev, vc)
+        start, at = State(src, dst, src, src, 0), State(node, dst, src, prev, vc)
+        compare(start)
+        assert on_schedule(start, column, plan, shape)
         assume(node != dst and on_schedule(at, column, plan, shape))
         assume(on_schedule(at, a_wrong_column(at, shape), plan, shape))
         then = _step(at, route, plan)
+        compare(at, column, a_wrong_column(at, shape))
+        compare(then, column)
         assert is_link(node, then.node, network) and 0 <= then.vc <= 1
         assert 0 <= rank(at, then, shape) < ranks
         assert on_schedule(then, column, plan, shape)

@@ -46,10 +46,13 @@ def path_position(here: int, end: int, t: int) -> int:
     return position
 
 
+def path_end(at: State, t: int) -> int:
+    goal = (at.dst ^ at.src) & ((1 << t) - 1)
+    return goal ^ 1 ^ parity(goal, t)
+
+
 def _tour_position(word: int, at: State, t: int) -> int:
-    classes = (1 << t) - 1
-    goal = (at.dst ^ at.src) & classes
-    return path_position((word ^ at.src) & classes, goal ^ 1 ^ parity(goal, t), t)
+    return path_position((word ^ at.src) & ((1 << t) - 1), path_end(at, t), t)
 
 
 def tour_has_passed(at: State, column: int, cube: Layout) -> bool:
