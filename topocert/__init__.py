@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from topocert.commands.paths import paths as paths
     from topocert.commands.protocol import protocol as protocol
     from topocert.commands.prove import prove as prove
+    from topocert.commands.repair import repair as repair
     from topocert.commands.route import route as route
     from topocert.commands.score import score as score
     from topocert.commands.simulate import simulate as simulate

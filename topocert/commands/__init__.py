@@ -7,6 +7,7 @@ COMMANDS = (
     "deadlock",
     "embed",
     "score",
+    "repair",
     "check",
     "convert",
     "prove",
