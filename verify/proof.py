@@ -135,7 +135,7 @@ class Prover:
                 arguments = _arguments(shown, model)
                 outcome = trial.run(theorem, arguments)
                 if outcome.failure:
-                    return trial.refutation(theorem, arguments, outcome.failure, "smt", False)
+                    return self._refute(shown, model, cases(theorem))
                 if outcome.admitted:
                     return None
             else:
