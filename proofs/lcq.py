@@ -1,18 +1,13 @@
 """The Linear Crossed Cube, for all N: its links, its distance, its shortest routing and its diameter."""
 
-from dataclasses import replace
 from typing import Literal
 
 from topocert.algorithms.lcq import PORTS, diameter, distance, neighbour, shortest
+from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import assume, theorem, use
-
-BY_INDUCTION = (
-    "A count that is 0 only at the destination, that no link lowers by more than 1 and that each hop lowers "
-    "by 1 is the distance, by induction on the hops."
-)
 
 
 @theorem
@@ -131,13 +126,4 @@ def certify_routing(
         assert all(is_node(other) and distance(other, dst, n) >= hops - 1 for other in near)
         return step in near and distance(step, dst, n) == hops - 1
 
-    if not (proof := every_route_is_shortest.prove()):
-        return None
-    delivers = f"{routing.name} routing on {network.name} delivers every packet"
-    return replace(
-        proof,
-        claim=delivers + " by a shortest route" * (claim == "minimal"),
-        name=None,
-        scope="this instance",
-        facts={"pairs": n * (n - 1), "max_hops": most, "minimal": True},
-    )
+    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim == "minimal", most)

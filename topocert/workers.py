@@ -42,6 +42,7 @@ def _attempt(task: Callable[[], T]) -> T | Failure:
 def _serve(tasks: Sequence[Callable[[], Any]], pipe: Connection, parents_end: Connection) -> None:
     parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and ends its workers.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     watcher.set(None)
     sys.stdout = sys.stderr = sys.__stderr__  # What a task prints must stay out of the JSON.
     with suppress(EOFError, ConnectionError):
