@@ -17,9 +17,9 @@ from pathlib import Path
 from measure import TOPOCERT, print_table, run
 from synthetic_fabrics import write_fabric
 
-COMPARED = ["fat-tree:20", "torus:16x16x8", "torus-lanes:8x8x8"]
-GROWTH = ["fat-tree:26", "fat-tree:32", "torus-lanes:16x16x8"]
-FULL = ["fat-tree:38", "fat-tree:44", "torus:32x32x20", "torus-lanes:16x16x16", "torus-lanes:24x24x14"]
+COMPARED = ["fat-tree:20", "torus:16x16x8", "torus-lanes:16x16x8"]
+GROWTH = ["fat-tree:26", "fat-tree:32", "torus-lanes:16x16x16"]
+FULL = ["fat-tree:38", "fat-tree:44", "torus:32x32x20", "torus-lanes:24x24x14"]
 HEADER = ["fabric", "MB of files", "verdict", "s", "CPU s", "MB", "s per GB of files"]
 PEER_HEADER = ["ibdmchk says", "ibdmchk s", "ibdmchk MB", "times as fast"]
 

@@ -17,7 +17,7 @@ Bytes = NDArray[np.uint8]
 
 MAX_TEXT = 2**30
 """Bytes of a file that is read whole. Forwarding tables and path SLs are not."""
-BLOCK = 2**20
+BLOCK = 2**19
 PADDING = 32
 NOT_A_NUMBER = 2**20
 BLANK = " \t\r\f\0\ufeff;,"

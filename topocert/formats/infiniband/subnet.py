@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -23,10 +24,11 @@ class Subnet:
         self.names = _names(self.nodes)
         self.lid = np.array([node.lid for node in self.nodes], np.int64)
         self.by_port_guid = number = {node.guid: place for place, node in enumerate(self.nodes)}
-        rows = [
+        rows = (
             (number[near[0]], near[1], number[far[0]], far[1]) for near, (far, _) in topology.cables.items()
-        ]
-        tail, port, head, far_port = np.array(sorted(rows), np.int64).T
+        )
+        cables = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 4)
+        tail, port, head, far_port = cables[np.lexsort((cables[:, 1], cables[:, 0]))].T
         self.attachment = np.stack((np.arange(self.size), np.zeros(self.size, np.int64)))
         """For each node, the switch that delivers to it and the port by which it does."""
         from_host = tail >= self.switches

@@ -162,14 +162,14 @@ def read_tables(path: Path) -> Iterator[Table]:
     for block in blocks_of(path):
         lid, port, others = _decoded(block)
         rows = np.flatnonzero(port < NOT_A_NUMBER)
-        stops = np.searchsorted(rows, others).tolist()
+        lid, port, stops = lid[rows], port[rows], np.searchsorted(rows, others).tolist()
         for first, stop, other in zip([0, *stops], [*stops, len(rows)], [*others, None], strict=True):
             if len(run := rows[first:stop]):
                 if table is None:
                     raise block.place(run[0]).error("this row has no switch's heading above it")
                 if after:
                     raise after[0].error(f"'{after[1]:.60}' is followed by rows that have no heading")
-                table.add(block, run, lid[run], port[run])
+                table.add(block, run, lid[first:stop], port[first:stop])
             if other is None:
                 break
             text, place = block.text(other), block.place(other)
