@@ -247,7 +247,7 @@ def distances_reach_the_diameter(u: U64, v: U64, n: Dimension) -> bool:
     return distance(u, v, WORD) <= distance(0, last, WORD) == n // 2 + 1
 
 
-@theorem(scope=UP_TO_64, hide=[distance], written=[BY_INDUCTION])
+@theorem(scope=UP_TO_64, hide=[distance, neighbour, nearer_port], written=[BY_INDUCTION])
 def diameter_is_the_greatest_distance(u: U64, v: U64, n: Dimension) -> bool:
     """The diameter is n // 2 + 1, which is the distance from 00..0 to 11..1."""
     assume(is_word(u, n) and is_word(v, n))
@@ -255,6 +255,9 @@ def diameter_is_the_greatest_distance(u: U64, v: U64, n: Dimension) -> bool:
     use(distances_reach_the_diameter, u, v, n)
     use(distances_are_nested, u, v, n)
     use(distances_are_nested, 0, last, n)
+    # Not needed for the formula, but for `distance` to be the length of a shortest path.
+    use(distance_is_a_lower_bound, u, v, 0, n)
+    use(distance_is_reached, u, v, n)
     return distance(u, v, n) <= distance(0, last, n) == diameter(n)
 
 

@@ -172,6 +172,8 @@ def diameter_is_the_greatest_distance(u: Node, v: Node, d: int) -> bool:
     """The diameter is 4d - 1, and opposite corners are that far apart."""
     assume(is_node(u, d) and is_node(v, d))
     use(distances_are_bounded, u, v, d)
+    # Not needed for the formula, but for `distance` to be the length of a shortest path.
+    use(routing_is_shortest, u, u, d)
     here, there = opposite_corners(d)
     return is_node(here, d) and is_node(there, d) and distance(u, v) <= distance(here, there) == diameter(d)
 
