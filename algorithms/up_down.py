@@ -19,7 +19,7 @@ def leads_up(links: Links) -> Flags:
     """
     level = np.where(links.degree > 0, NONE, 0)
     while (level == NONE).any():
-        level = np.where(level == NONE, distances_from(links, level.argmin(keepdims=True))[0], level)
+        level = np.where(level == NONE, distances_from(links, np.array([level.argmin()]))[0], level)
     height = level * links.size + np.arange(links.size)
     return np.asarray(height[links.head] < height[links.tail])
 
@@ -45,6 +45,9 @@ class UpDown(Routing):
         legal = Links(2 * links.size, tail[order], head[order])
         self._link = link[order]
         self._shortest = ShortestPaths(ListedNetwork(network.name, range(legal.size), legal, directed=True))
+
+    def recomputed(self, network: Network, kept: Flags) -> Routing:
+        return UpDown(network)
 
     def offers(self, states: States) -> Offers:
         copy = 2 * states.node + self._gone_down[states.via]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -12,7 +13,6 @@ from topocert.verify.limits import check_time
 @contextmanager
 def sat_solver(clauses: Iterable[list[int]]) -> Iterator[Any]:
     """A python-sat solver that holds the clauses."""
-    import pysolvers
     from pysat.solvers import Cadical195
 
     with Cadical195() as solver:
@@ -20,12 +20,7 @@ def sat_solver(clauses: Iterable[list[int]]) -> Iterator[Any]:
         while batch := list(islice(rest, 10_000)):
             check_time()
             solver.append_formula(batch)
-        try:
-            yield solver
-        except pysolvers.error as error:
-            if "interrupt" in str(error):
-                raise KeyboardInterrupt from None
-            raise
+        yield solver
 
 
 def satisfiable(solver: Any, assumed: Iterable[int] = (), patience: int | None = None) -> bool | None:
@@ -35,7 +30,10 @@ def satisfiable(solver: Any, assumed: Iterable[int] = (), patience: int | None =
         check_time()
         began = time.monotonic()
         solver.conf_budget(conflicts)
-        if (answer := solver.solve_limited(literals)) is not None:
+        # On the main thread python-sat takes over Ctrl-C, and once it has been pressed never gives it back.
+        with ThreadPoolExecutor(1) as elsewhere:
+            answer = elsewhere.submit(solver.solve_limited, literals).result()
+        if answer is not None:
             return bool(answer)
         spent += conflicts
         # A search with a patience must not depend on the clock, so that it gives the same answer each time.

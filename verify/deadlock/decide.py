@@ -26,6 +26,8 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.traffic import Traffic
 
+QUICK_HOPS = 2**20
+"""With more, a pass for packets that have no choice costs more than the search that it may save."""
 SEARCH_SECONDS = 60
 """What the searches get when the user sets no time limit. They alone can take exponential time."""
 
@@ -102,7 +104,7 @@ class _Decision:
         self.learnt.append(
             f"No choice of escape channels is safe. A deadlock could hold only {unsafe:,} channels."
         )
-        if may_escape and (outcome := self._by_cycle()) is not None:
+        if may_escape and self.found.hops <= QUICK_HOPS and (outcome := self._by_cycle()) is not None:
             return outcome
         return self._by_search(Search(table, self.model, escapes, len(self._cycle)))
 

@@ -13,16 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from topocert.verify.deadlock.model import Model
-from topocert.verify.deadlock.table import HopTable
-from topocert.verify.links import NONE, Flags, Ints
+from topocert.verify.deadlock.table import Column, HopTable
+from topocert.verify.links import NONE, Flags
 
 
 class Escapes(NamedTuple):
     """No packet of a deadlock is in, or stretches through, a state whose floor is positive."""
 
-    rank: Ints
+    rank: Column
     """For each resource."""
-    floor: Ints
+    floor: Column
     """For each state."""
 
     @property

@@ -28,6 +28,8 @@ class Model:
         for name, kind in (("switching", Switching), ("choice", Choice), ("buffers", Buffers)):
             if getattr(self, name) not in get_args(kind):
                 raise InputError(f"{name} must be {' or '.join(get_args(kind))}, not {getattr(self, name)!r}")
+        if not isinstance(self.half_duplex, bool):
+            raise InputError(f"half_duplex must be True or False, not {self.half_duplex!r}")
 
     @property
     def queues(self) -> bool:

@@ -15,11 +15,9 @@ from topocert.verify.links import NONE, Flags, Ints, distinct
 from topocert.verify.replay import require
 
 
-def find_escapes(table: HopTable, model: Model, tidy: bool = True) -> Escapes:
-    """Escapes for as many states as can have them; with `tidy`, on few virtual channels, if that comes easily."""
-    likely = _likely_escapes(table) if tidy else np.ones(table.resources, bool)
-    if likely.all() or not (escapes := _peel(table, model, likely)).complete:
-        escapes = _peel(table, model, np.ones_like(likely))
+def find_escapes(table: HopTable, model: Model) -> Escapes:
+    """Escapes for as many states as can have them; on few virtual channels, if that comes easily."""
+    escapes = _peel(table, model, _likely_escapes(table))
     require(is_sound(escapes, table, model), "the escape channels do not meet Duato's condition")
     return escapes
 
@@ -42,18 +40,23 @@ def _count_down(counts: Ints, keys: Ints) -> Ints:
 
 
 def _peel(table: HopTable, model: Model, allowed: Flags) -> Escapes:
+    """Channels that are not allowed are marked only if the others do not suffice."""
     goes_on, stretches = table.successor != NONE, model.switching != "packet"
     # What is not yet known to be safe: the states that each resource leads to; and for each state, its
     # own hops (one safe hop will do for a packet that is not tied), and the states that a worm can go on to.
     riders = np.bincount(table.resource[goes_on], minlength=table.resources)
-    doubts = np.diff(table.start) if model.tied else np.ones(table.states, np.int64)
+    doubts = np.diff(table.start).astype(np.int64) if model.tied else np.ones(table.states, np.int64)
     if stretches:
         doubts += np.bincount(table.owner[goes_on], minlength=table.states)
     served = np.zeros(table.states, bool)
     rank, floor = np.zeros(table.resources, np.int32), np.zeros(table.states, np.int32)
     safe, behind, level = np.flatnonzero(riders == 0), np.empty(0, np.int64), 0
-    while len(safe := safe[allowed[safe]]) or len(behind):
+    while True:
         check_time()
+        if not len(safe := safe[allowed[safe]]) and not len(behind):
+            if floor.all() or allowed.all():
+                break
+            safe, allowed = np.flatnonzero((riders == 0) & ~allowed), np.ones_like(allowed)
         level -= 1
         rank[safe] = level
         helped = table.owner[table.over.of(safe)]

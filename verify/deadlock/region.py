@@ -25,6 +25,17 @@ def around(table: HopTable, resources: Iterable[int], usable: Flags, size: int) 
     return np.asarray(usable & near[tail] & near[head])
 
 
+def _for_few_destinations(table: HopTable, hops: Ints, mark: Ints) -> Ints:
+    """Of the destinations whose packets take the same hops and are then offered the same, keep the first."""
+    onward, _, firsts = table.leaving(table.successor[hops])
+    turns = mark[table.resource[hops]] * np.add.reduceat(mark[table.resource[onward]], firsts)
+    dsts, place = np.unique(table.dst[table.owner[hops]], return_inverse=True)
+    kind, kept = np.zeros(len(dsts), np.int64), np.zeros(len(dsts), bool)
+    np.add.at(kind, place, turns * (1 + 2 * (table.depth[table.owner[hops]] == 0)))
+    kept[np.unique(kind, return_index=True)[1]] = True
+    return hops[kept[place]]
+
+
 def sample(table: HopTable, model: Model, open_hops: Flags, region: Flags, longest: int) -> Ints:
     """The hops of one packet of each kind that can be blocked within the region.
 
@@ -33,7 +44,7 @@ def sample(table: HopTable, model: Model, open_hops: Flags, region: Flags, longe
     """
     mark = np.random.default_rng(0).integers(1, 2**62, table.resources)
     hops = table.over.of(np.flatnonzero(region))
-    hops = hops[open_hops[hops]]
+    hops = _for_few_destinations(table, hops[open_hops[hops]], mark)
     depth = table.depth[table.owner[hops]]
     hops = hops[depth == 0] if model.switching == "circuit" else hops[np.argsort(depth, kind="stable")]
     paths, kind = hops[:, None], mark[table.resource[hops]]

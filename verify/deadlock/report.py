@@ -27,7 +27,8 @@ class Report(NamedTuple):
         links, packets = self.exploration.routing.network.links, self.deadlock.packets
         held = [(number, channel) for number, packet in enumerate(packets) for channel in packet.held]
         place = {resource: at for at, resource in enumerate(model.resources(links, [c for _, c in held]))}
-        tail, wanted = [], []
+        tail: list[int] = []
+        wanted: list[Channel] = []
         for at, (number, _) in enumerate(held):
             header = at + 1 == len(held) or held[at + 1][0] != number
             following = self.blocked_on[number] if header else [held[at + 1][1]]

@@ -22,9 +22,9 @@ from topocert.verify.limits import OutOfTime
 from topocert.verify.links import Ints
 from topocert.verify.sat import sat_solver, satisfiable
 
-ATTEMPTS, ENOUGH = 24, 4
+ATTEMPTS, ENOUGH = 12, 4
 """Greedy attempts in all, and those that need succeed."""
-FEW_HOPS, MAX_ENCODED_HOPS = 2**11, 2**19
+FEW_HOPS, MAX_ENCODED_HOPS, MAX_SAMPLED_HOPS = 2**11, 2**19, 2**22
 REGION, MAX_SHRUNK = 100, 500
 """In channels."""
 EFFORT = 2**21
@@ -75,7 +75,7 @@ class Search:
         models = [(self._model, self._escapes)]
         if self._model.switching == "wormhole":
             short = replace(self._model, switching="packet")
-            models.insert(0, (short, find_escapes(self._table, short, tidy=False)))
+            models.insert(0, (short, find_escapes(self._table, short)))
         for model, escapes in models:
             for worms in () if escapes.complete else Grower(self._table, model, escapes).attempts(ATTEMPTS):
                 if not isinstance(steps := ways_back(self._table, worms, EFFORT // 100), Unreached):
@@ -87,11 +87,13 @@ class Search:
         busiest = int(np.bincount(table.resource[self._hops]).argmax())
         while len(self._hops) > FEW_HOPS and size < 4 * np.count_nonzero(self._unsafe):
             region = around(table, [busiest], self._unsafe, size)
+            if np.diff(table.over.start)[region].sum() > MAX_SAMPLED_HOPS:
+                break
             longest = 1 if self._model.switching == "packet" else size.bit_length()
             hops = sample(table, self._model, self._open, region, longest)[: MAX_ENCODED_HOPS // 4]
             encoding = Encoding(table, self._model, hops)
             with sat_solver(encoding.clauses()) as solver:
-                if found := self._try(solver, encoding, []):
+                if isinstance(found := self._try(solver, encoding, []), _Found):
                     return found
             size *= 4
         return None

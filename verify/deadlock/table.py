@@ -1,14 +1,15 @@
 """Every reachable state and its hops in one table, for the questions that a dependency graph cannot answer.
 
-Time and memory are linear in the hops: about 60 bytes for each.
+Time and memory are linear in the hops: about 50 bytes for each.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.model import Model
@@ -19,6 +20,9 @@ from topocert.verify.routing import MAX_VCS
 from topocert.verify.traffic import Flow
 
 MAX_HOPS = 2**27
+
+Column = NDArray[Any]
+"""Integers, of 32 bits or fewer where that is enough."""
 
 
 class Place(NamedTuple):
@@ -35,16 +39,19 @@ Worm = tuple[Place, ...]
 class Groups(NamedTuple):
     """The hops, grouped by some column."""
 
-    start: Ints
-    hops: Ints
+    start: Column
+    hops: Column
 
     @classmethod
     def by(cls, column: Ints, size: int) -> "Groups":
         """Hops with NONE in the column are left out."""
-        packed = column.astype(np.int64) * MAX_HOPS + np.arange(len(column))
+        packed = column.astype(np.int64)
+        packed *= MAX_HOPS
+        packed += np.arange(len(column), dtype=np.int32)
         packed.sort()
-        packed = packed[np.searchsorted(packed, 0) :]
-        return cls(offsets(packed // MAX_HOPS, size), (packed % MAX_HOPS).astype(np.int32))
+        start = np.searchsorted(packed, np.arange(size + 1) * MAX_HOPS).astype(np.int32)
+        packed &= MAX_HOPS - 1
+        return cls(start, packed.astype(np.int32))
 
     def of(self, keys: Ints) -> Ints:
         return self.hops[spans(self.start[keys], self.start[keys + 1] - self.start[keys])]
@@ -61,18 +68,18 @@ class HopTable:
     link_of: Ints
     """For each resource."""
     # For each state:
-    node: Ints
-    dst: Ints
-    label: Ints
+    node: Column
+    dst: Column
+    label: Column
     """That of a flow that starts in the state, if one does."""
-    depth: Ints
+    depth: Column
     """The fewest hops that bring a packet to the state. It is 0 only where a flow starts."""
     # For each hop, state after state:
-    owner: Ints
-    link: Ints
-    vc: Ints
-    resource: Ints
-    successor: Ints
+    owner: Column
+    link: Column
+    vc: Column
+    resource: Column
+    successor: Column
     """NONE if the packet arrives."""
     _entries: dict[Place, tuple[Flow | None, list[Place]]] = field(default_factory=dict)
 
@@ -85,8 +92,8 @@ class HopTable:
         return len(self.link_of)
 
     @cached_property
-    def start(self) -> Ints:
-        return offsets(self.owner, self.states)
+    def start(self) -> Column:
+        return _narrowed(offsets(self.owner, self.states))
 
     @cached_property
     def into(self) -> Groups:
@@ -118,10 +125,10 @@ class HopTable:
     def places(self, hops: Ints | range) -> Iterator[Place]:
         return map(Place, self.resource[hops].tolist(), self.successor[hops].tolist())
 
-    def hops_to(self, place: Place) -> Ints:
+    def hops_to(self, place: Place) -> Column:
         """They all take the same channel, from states that differ in where the packet was before."""
         hops = self.into.of_one(place.state)
-        return hops[self.resource[hops] == place.resource]
+        return np.compress(self.resource[hops] == place.resource, hops)
 
     def entries(self, place: Place) -> tuple[Flow | None, list[Place]]:
         """A flow whose first hop may lead to the place, if there is one; and the places that come before it."""
@@ -142,6 +149,10 @@ def depths(graph: StateGraph) -> Ints:
     return np.repeat(np.arange(len(ends) - 1), np.diff(ends))
 
 
+def _narrowed(column: Ints) -> Column:
+    return column.astype(np.int32) if column.max() < 2**31 else column
+
+
 def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> HopTable | Failure:
     """The table, or a packet that loops. There must be no dead end, and at most MAX_HOPS hops."""
     links = exploration.routing.network.links
@@ -153,12 +164,12 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
             return shortest_loop(graph)
         return {
             "node": graph.states.node.astype(np.int32),
-            "dst": graph.states.dst,
-            "label": np.pad(graph.labels, (0, len(graph) - graph.injected)),
+            "dst": _narrowed(graph.states.dst),
+            "label": np.pad(_narrowed(graph.labels), (0, len(graph) - graph.injected)),
             "depth": depths(graph).astype(np.int32),
             "owner": graph.owner.astype(np.int32),
             "link": graph.offers.link.astype(np.int32),
-            "vc": graph.vc.astype(np.int16),
+            "vc": graph.vc.astype(np.uint8),
             "resource": vertex[graph.offers.link * found.vcs + graph.vc],
             "successor": graph.successor.astype(np.int32),
         }
