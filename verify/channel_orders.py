@@ -1,4 +1,4 @@
-"""Ask z3 whether some routing has rising channel ranks within given limits. "None" here is what proves a repair optimal.
+"""Ask z3 whether some routing has rising channel ranks within given limits. A no proves a repair optimal.
 
 Each link gets one rank for each virtual channel, and each state the highest rank that a packet can take from
 it. Any routing without cyclic dependencies gives a solution, whatever it reads.

@@ -15,7 +15,7 @@ def little_annealing(monkeypatch):
 
 
 def least_extra_hops_by_brute_force(graph):
-    """On one virtual channel: over every order of the links, the extra hops of the worst pair. None if none connects."""
+    """Over every order of the links, the extra hops of the worst pair. None if no order connects all pairs."""
     distance, found = dict(nx.all_pairs_shortest_path_length(graph)), set()
     for order in itertools.permutations(graph.edges):
         worst = 0
@@ -51,7 +51,7 @@ def test_optimal_and_refuted_agree_with_brute_force(extra_links):
         ("ring:4", {"routing": "e-cube:tie=plus", "minimal": True}, {"vcs": 1}),
         ("torus:5x6", {"routing": "dateline"}, {"vcs": 2}),
         ("kms:2,1,1", {}, {"vcs": 2, "minimal": False}),
-        ("kms:2,1,0", {}, {"vcs": 3}),
+        ("crossed-cube:4", {"minimal": True}, {"minimal": True}),
         ("ring:7", {"vcs": 1}, {"vcs": 1, "extra_hops": 3}),
         ("hypercycle:9/2", {"vcs": 1}, {"extra_hops": 1}),
         ("ring:6", {"vcs": 3}, {"extra_hops": 0}),
@@ -62,7 +62,7 @@ def test_the_written_table_is_safe_when_read_back(network, options, facts, tmp_p
     table, certificate = tmp_path / "table.csv", tmp_path / "c.json"
     result = topocert.repair(network, output=table, certificate=certificate, **options)
     assert facts.items() <= result.facts.items()
-    assert result.facts["optimal"] or network == "kms:2,1,0"
+    assert result.facts["optimal"]
     again = topocert.deadlock(network, table, flows=options.get("flows"))
     assert again and again.facts["vcs"] == result.facts["vcs"]
     assert topocert.check(certificate)

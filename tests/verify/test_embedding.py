@@ -47,11 +47,11 @@ def test_measures_agree_with_networkx_and_bounds_with_brute_force(seed, tmp_path
 
 
 def test_ring_of_16_on_a_torus():
-    by_rows = topocert.score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts
+    rows = topocert.score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts
     snake = topocert.score(
         "ring:16", "torus:4x4", lambda i: (i // 4, 3 - i % 4 if i // 4 % 2 else i % 4)
     ).facts
-    assert [(f["dilation"], f["dilation_sum"]) for f in (by_rows, snake)] == [(2, 20), (1, 16)]
+    assert [(f["dilation"], f["dilation_sum"]) for f in (rows, folded)] == [(2, 20), (1, 16)]
 
 
 def test_unused_processors_count():
@@ -109,3 +109,19 @@ def test_a_host_too_large_to_search_uses_its_closed_form_and_says_so():
 def test_a_faulty_map_is_bad_input(place, message):
     with pytest.raises(InputError, match=message):
         topocert.score("path:3", "ring:4", place)
+
+
+def snake(i):
+    row = i // 10**6
+    return row, i % 10**6 if row % 2 == 0 else 10**6 - 1 - i % 10**6
+
+
+def by_rows(i):
+    return i // 10**6, i % 10**6
+
+
+def test_the_solver_scores_a_map_too_large_to_list():
+    guest, host = f"path:{10**12}", "mesh:1000000x1000000"
+    assert topocert.score(guest, host, snake, dilation=1, congestion=1).method == "smt"
+    assert topocert.score(guest, host, by_rows, dilation=1).counterexample["cause"] == "long-link"
+    assert topocert.score(guest, host, by_rows, dilation=2, method="smt").verdict == "unknown"

@@ -69,7 +69,7 @@ class FaultSweep:
         assumptions = {
             f"After a failure, {routing.name} routing is computed afresh, with no packet left from before."
             if adapts
-            else f"After a failure, {routing.name} routing offers the same hops as before, less those over failed links.",
+            else f"After a failure, {routing.name} routing offers the same hops, less those over failed links.",
             *intact.assumptions,
         }
         results, failed, last = [_level(intact, 0, 1)], (), intact

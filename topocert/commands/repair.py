@@ -151,7 +151,9 @@ def _reroute(
         reason = "Every such routing has cyclic dependencies."
         assumptions = (_BY_SOLVER, "A routing counts as a repair only if its dependencies have no cycle.")
         found = {"kind": "deadlock", "cycle": [], "reason": reason}
-        headline = f"no {'minimal ' * minimal}routing on {traffic.network.name} fits in {vcs} virtual channel{'s' * (vcs != 1)}"
+        headline = (
+            f"every {'minimal ' * minimal}routing on {traffic.network.name} needs more virtual channels"
+        )
         return Result(
             "", Verdict.REFUTED, delivery.scope, "smt", assumptions, {}, found, reason, headline=headline
         )

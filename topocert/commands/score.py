@@ -11,22 +11,27 @@ import numpy as np
 
 from topocert.algorithms.link_paths import find_paths
 from topocert.commands.deciding import Method, certified, check_method, require_positive, within
+from topocert.commands.sweeping import sweepable
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.scotch import ScotchGraph
 from topocert.formats.user_code import load_object, names_code
 from topocert.names import NetworkLike, load_address, load_network
-from topocert.verify.embedding import EmbeddingEvidence, check_embedding
+from topocert.verify.embedding import EmbeddingEvidence, check_embedding, expansion
 from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
 from topocert.verify.links import Ints
-from topocert.verify.network import Address, Network, bind, show
+from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, bind, show
 from topocert.verify.placement import listed, number_type
-from topocert.verify.result import Result
+from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Call
 
 MapLike = PathLike | Callable[..., Address] | Mapping[Address, Address]
 
+QUICK_NODES = 2**20
+"""Up to this many guest nodes, `auto` checks each link."""
 
+
+@sweepable()
 def score(
     guest: NetworkLike,
     host: NetworkLike,
@@ -62,7 +67,14 @@ def score(
     given = load_object(map) if isinstance(map, str | os.PathLike) and names_code(map) else map
     name = str(map) if isinstance(map, str | os.PathLike) else "the map"
 
+    if method == "smt" and certificate:
+        raise InputError("--method smt lists no map, so it cannot be used with --certificate")
+
     def decide() -> Result:
+        if method == "smt" or (method == "auto" and source.size > QUICK_NODES and not certificate):
+            proof = _proved(given, name, source, target, dilation)
+            if method == "smt" or proof or (source.size > MAX_LINKS and proof.verdict is Verdict.REFUTED):
+                return proof
         placement = listed(source, target, _images(given, name, source, target), name)
         result = check_embedding(
             placement, dilation, congestion, one_to_one=False, find_paths=find_paths, jobs=jobs
@@ -70,6 +82,31 @@ def score(
         return certified(_with_weights(result), certificate)
 
     return within(timeout, f"{name} places {source.name} in {target.name}", decide)
+
+
+def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int | None) -> Result:
+    """The solver decides whether the map is one-to-one with dilation 1, which meets any bounds."""
+    from topocert.verify.smt.placement import prove_map
+
+    claim = f"{name} places {guest.name} in {host.name}"
+    if not (callable(given) and isinstance(guest, FormulaNetwork) and isinstance(host, FormulaNetwork)):
+        reason = "The solver needs a map that is a function, between two networks defined by formula."
+        return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
+    place = _with_parameters(given, guest, host)
+    result = prove_map(guest, host, place, name)
+    if result:
+        return replace(result, facts={**result.facts, "expansion": expansion(guest, host), "load": 1})
+    found = result.counterexample
+    if found and found["cause"] == "outside":
+        raise InputError(f"{name} is not a map into {host.name}. {result.reason}")
+    if found is None or (
+        found["cause"] == "long-link" and dilation == 1 and found["host"][0] != found["host"][1]
+    ):
+        return result
+    reason = (
+        f"{result.reason} The solver decides only one-to-one maps of dilation 1. Try --method exhaustive."
+    )
+    return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
 
 
 def _with_weights(result: Result) -> Result:
