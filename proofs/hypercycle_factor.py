@@ -135,9 +135,32 @@ def _rises(
 
 
 @theorem
+def hops_bracket_the_places(d: int, rho: int) -> bool:
+    """`hops_to_cover` is ⌈d / rho⌉, and `short_hop` is what the long hops leave."""
+    assume(rho >= 1 and d >= 0)
+    short = d - routing.hops_to_cover(d, rho) * rho + rho
+    return 1 <= short <= rho and routing.short_hop(d, rho) == short
+
+
+@theorem
+def multiples_lie_apart(a: int, b: int, rho: int) -> bool:
+    """Two multiples of rho are equal, or at least rho apart."""
+    assume(rho >= 1)
+    return a * rho == b * rho if a == b else a * rho + rho <= b * rho if a < b else b * rho + rho <= a * rho
+
+
+def _compare_hops(d: int, e: int, more: int, rho: int) -> None:
+    """All that it takes to compare the hops for d places, and `more`, with the hops for e."""
+    use(hops_bracket_the_places, d, rho)
+    use(hops_bracket_the_places, e, rho)
+    use(multiples_lie_apart, routing.hops_to_cover(d, rho) + more, routing.hops_to_cover(e, rho), rho)
+
+
+@theorem(hide=_DIVISIONS)
 def a_long_hop_saves_one(d: int, rho: int) -> bool:
     """Covering rho more places takes one more hop."""
     assume(rho >= 1 and d >= 0)
+    _compare_hops(d, d + rho, 1, rho)
     return routing.hops_to_cover(d + rho, rho) == routing.hops_to_cover(d, rho) + 1
 
 
@@ -148,20 +171,21 @@ def one_hop_covers_the_reach(d: int, rho: int) -> bool:
     return routing.hops_to_cover(d, rho) == (1 if d else 0)
 
 
-@theorem
+@theorem(hide=_DIVISIONS)
 def the_short_hop_saves_one(d: int, rho: int) -> bool:
     """The short hop is within reach, does not overshoot, and leaves one hop fewer."""
     assume(rho >= 1 and d >= 1)
-    hop = routing.short_hop(d, rho)
-    return (
-        1 <= hop <= min(d, rho) and routing.hops_to_cover(d - hop, rho) == routing.hops_to_cover(d, rho) - 1
-    )
+    hop, hops = routing.short_hop(d, rho), routing.hops_to_cover(d, rho)
+    use(multiples_lie_apart, hops, 0, rho)
+    _compare_hops(d, d - hop, -1, rho)
+    return 1 <= hop <= min(d, rho) and routing.hops_to_cover(d - hop, rho) == hops - 1
 
 
-@theorem
+@theorem(hide=_DIVISIONS)
 def more_places_take_no_fewer_hops(d: int, e: int, rho: int) -> bool:
     """More places never take fewer hops."""
     assume(rho >= 1 and 0 <= d <= e)
+    _compare_hops(d, e, 0, rho)
     return routing.hops_to_cover(d, rho) <= routing.hops_to_cover(e, rho)
 
 
@@ -329,17 +353,18 @@ def no_minimal_routing_on_one_vc(first_port: Callable[[int, int], int], x: int, 
     """If m > 4 rho, every minimal routing deadlocks on one virtual channel: when each node sends 2 rho
     places on, each packet takes its source's long link and waits for the next packet's."""
     assume(rho >= 1 and m > 4 * rho and 0 <= x < m)
-    assert linked(x, shifted(x, rho, m), m, rho), "a route of two hops exists, so a minimal routing takes one"
 
-    def held_by_the_packet_from(src: int) -> tuple[int, int]:
+    def first_hop(src: int) -> tuple[int, bool]:
+        """Where the packet from src goes, and whether that is a step of a shortest route."""
         t = shifted(src, 2 * rho, m)
         port = first_port(src, t)
-        assume(0 <= port < 2 * rho)
-        y = hypercycle.factor_neighbour(src, port, m)
-        assume(linked(y, t, m, rho))
+        if not 0 <= port < 2 * rho:
+            return src, False
         use(two_long_hops_are_forced, src, port, m, rho)
-        return src, y
+        y = hypercycle.factor_neighbour(src, port, m)
+        return y, linked(y, t, m, rho)
 
-    _, y = held_by_the_packet_from(x)
-    wanted = y, shifted(x, 2 * rho, m)
-    return y != x and held_by_the_packet_from(y) == wanted
+    y, is_minimal = first_hop(x)
+    held_to, is_minimal_there = first_hop(y)
+    waits_for_the_next = y != x and held_to == shifted(x, 2 * rho, m)
+    return waits_for_the_next or not (is_minimal and is_minimal_there)

@@ -87,7 +87,7 @@ def only_goes_up(node, port, n):
 
 BROKEN = [
     (hypercycle_routing, "hops_to_cover", rounds_down, factor.one_hop_covers_the_reach),
-    (hypercycle_routing, "short_hop", is_zero_on_a_multiple, factor.the_short_hop_saves_one),
+    (hypercycle_routing, "short_hop", is_zero_on_a_multiple, factor.hops_bracket_the_places),
     (hypercycle_routing, "tie_goes_up", always_up, factor.greedy_rank_rises),
     (hypercycle_routing, "tie_goes_up", always_up, factor.greedy_options_do_as_they_say),
     (hypercycle_routing, "crosses_dateline", never_crosses, factor.dateline_rank_rises),
@@ -121,6 +121,12 @@ def test_a_broken_algorithm_is_refuted(monkeypatch, module, name, broken, statem
 def test_a_theorem_on_any_dimension_falls_with_its_lemma(monkeypatch):
     monkeypatch.setattr(hypercycle_routing, "crosses_dateline", never_crosses)
     assert "dateline_rank_rises is refuted" in Prover(shrink=False).prove(networks.dateline[1]).reason
+
+
+def test_the_impossibility_falls_with_its_lemma(monkeypatch):
+    monkeypatch.setattr(hypercycle, "factor_neighbour", skips_length_one)
+    found = Prover(shrink=False).prove(factor.no_minimal_routing_on_one_vc)
+    assert "two_long_hops_are_forced is refuted" in found.reason
 
 
 def test_the_bound_of_four_reaches_is_sharp():

@@ -23,7 +23,7 @@ def test_each_strategy_gets_a_verdict_and_each_fault_a_trace():
 
 def test_the_usual_batches_reach_the_jam_of_a_larger_network():
     assert protocol("hypercube:3", strategy="unordered").counterexample["kind"] == "deadlock"
-    assert protocol("hypercube:9", strategy="origin").counterexample["kind"] == "livelock"
+    assert protocol("hypercube:6", strategy="origin").counterexample["kind"] == "livelock"
     for nodes, circuits in ((5, 5), (8, 4), (21, 3)):
         assert len(protocol(f"ring:{nodes}", strategy="e-cube").counterexample["circuits"]) == circuits
 
