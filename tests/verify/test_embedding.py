@@ -48,7 +48,7 @@ def test_measures_agree_with_networkx_and_bounds_with_brute_force(seed, tmp_path
 
 def test_ring_of_16_on_a_torus():
     rows = topocert.score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts
-    snake = topocert.score(
+    folded = topocert.score(
         "ring:16", "torus:4x4", lambda i: (i // 4, 3 - i % 4 if i // 4 % 2 else i % 4)
     ).facts
     assert [(f["dilation"], f["dilation_sum"]) for f in (rows, folded)] == [(2, 20), (1, 16)]
