@@ -247,6 +247,13 @@ def test_a_topology_alone_takes_other_routings_but_has_none_of_its_own():
         topocert.deadlock(topology)
 
 
+def test_tables_do_not_survive_a_failed_link(tmp_path, either_way):
+    for model in (ring(3, hosts=2, lmc=1), with_datelines(with_lanes(ring(5))), with_lanes(ring(3))):
+        assert topocert.deadlock(model.write(tmp_path), faults=0)
+        result = topocert.deadlock(tmp_path, faults=1, jobs=1)
+        assert kind(result) == "undelivered" and len(result.counterexample["failed_links"]) == 1
+
+
 def test_a_certificate_covers_every_host(tmp_path, either_way):
     model, certificate = with_datelines(with_lanes(ring(5, hosts=2))), tmp_path / "certificate.json"
     assert topocert.deadlock(model.write(tmp_path), certificate=certificate).facts["certified"]

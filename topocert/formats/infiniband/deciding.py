@@ -70,9 +70,9 @@ def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
 
 def _holds_without_cycle(result: Result) -> bool:
     """A cycle that is harmless on one lane need not be so on several."""
-    return bool(result) and not (
-        isinstance(result.evidence, DeadlockEvidence) and result.evidence.rank is None
-    )
+    if isinstance(result.evidence, DeadlockEvidence):
+        return bool(result) and result.evidence.rank is not None
+    return bool(result) and isinstance(result.evidence, DeliveryEvidence)
 
 
 def _within(result: Result, lanes: str) -> Result:
@@ -86,10 +86,8 @@ def _unless_lanes_matter(merged: Result, missing: str) -> Result:
     finding = (
         merged.reason or "With all lanes merged there is a credit loop, which the lanes may or may not break."
     )
-    if _holds_without_cycle(merged):
-        finding = (
-            "With all lanes merged the claim holds, so only a path that is mapped to VL15 could refute it."
-        )
+    if merged:
+        finding = "With all lanes merged the claim holds, but a path might be mapped to VL15."
     claim = merged.claim.removesuffix(f" ({merged.claim.rpartition(' (')[2]}")
     return Result(
         claim, Verdict.UNKNOWN, merged.scope, assumptions=merged.assumptions, reason=f"{missing} {finding}"
@@ -107,7 +105,9 @@ def _routes(result: Result) -> list[Route]:
 
 
 def _is_stuck(result: Result) -> bool:
-    return (result.counterexample or {}).get("cause") == "no-hop"
+    """Whether the tables themselves stop a packet. A fault sweep names its own cause."""
+    found = result.counterexample or {}
+    return found.get("cause") == "no-hop" and not found.get("failed_links")
 
 
 def _what_it_rests_on(result: Result, paths: Paths) -> str | None:

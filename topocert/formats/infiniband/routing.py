@@ -115,6 +115,8 @@ class ByNode(Routing):
         self.network, self.merged, self.levels = merged.network, merged, levels
         self.laned = Forwarded(merged.network, merged.subnet, merged.forwarding, lanes) if lanes else merged
         self.reads, self.assumptions = self.laned.reads, merged.assumptions
+        if len(merged.forwarding.addresses.lid) > merged.network.size:
+            self.assumptions += ("Of the LIDs of a port, only the base LID is followed.",)
         if lanes or levels:
             self.assumptions += (
                 "A packet whose SL or lane is in no file is not discarded, and is shown on VL0.",
