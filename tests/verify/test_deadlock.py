@@ -143,14 +143,21 @@ def test_worms_that_overlap_are_no_deadlock():
     assert len(pigeons(4, 4).check(Model()).counterexample["packets"]) >= 4
 
 
-def test_running_out_of_time_is_unknown_with_what_was_learnt(monkeypatch):
-    def slow(*arguments):
-        raise OutOfTime
+def too_slow(*arguments):
+    raise OutOfTime
 
-    monkeypatch.setattr(search, "satisfiable", slow)
+
+def test_running_out_of_time_is_unknown_with_what_was_learnt(monkeypatch):
+    monkeypatch.setattr(search, "satisfiable", too_slow)
     result = pigeons(4, 3).check(Model())
     assert result.verdict == "unknown" and "--timeout" in result.reason
     assert result.facts["channels"] and "No choice of escape channels" in str(result)
+
+
+def test_running_out_of_time_while_shrinking_keeps_the_deadlock(monkeypatch):
+    monkeypatch.setattr(search, "satisfiable", too_slow)
+    result = pigeons(3, 3).check(Model())
+    assert result.verdict == "refuted" and "A smaller deadlock may exist" in str(result)
 
 
 @pytest.mark.parametrize(("module", "limit"), [(decide, "MAX_HOPS"), (search, "MAX_ENCODED_HOPS")])

@@ -18,7 +18,7 @@ from topocert.verify.deadlock.region import around, sample
 from topocert.verify.deadlock.table import HopTable, Worm
 from topocert.verify.deadlock.trace import Deadlock, Packet
 from topocert.verify.explore import Route
-from topocert.verify.limits import OutOfTime
+from topocert.verify.limits import OutOfTime, seconds_left, time_limit
 from topocert.verify.links import Ints
 from topocert.verify.sat import sat_solver, satisfiable
 
@@ -61,11 +61,14 @@ class Search:
 
     def run(self) -> Deadlock | None:
         """None means that there is no deadlock, unless `gap` is set."""
-        self._best = min(islice(self._grown(), ENOUGH), key=lambda found: found.size, default=None)
-        self._best = self._best or self._in_regions() or self._everywhere()
+        grown = self._grown()
+        self._best = next(grown, None) or self._in_regions() or self._everywhere()
         if self._best is None:
             return None
-        with suppress(OutOfTime):
+        # Time must be left to replay what has been found.
+        with suppress(OutOfTime), time_limit(max(seconds_left() / 2, 1e-3)):
+            for found in islice(grown, ENOUGH - 1):
+                self._best = min(self._best, found, key=lambda found: found.size)
             while self.fewest < self._best.size <= MAX_SHRUNK and self._shrink(self._best):
                 pass
         return self._deadlock(self._best)
