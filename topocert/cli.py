@@ -4,6 +4,8 @@ It uses argparse because typer takes longer to load than a small command takes t
 """
 
 import argparse
+import atexit
+import gc
 import inspect
 import os
 import re
@@ -127,6 +129,8 @@ def _interrupt(*_: object) -> None:
 def main(arguments: list[str] | None = None) -> None:
     # The arrays here are too small for BLAS, whose threads only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Loading modules makes many objects and no garbage.
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _interrupt)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

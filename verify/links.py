@@ -13,6 +13,9 @@ Flags = NDArray[np.bool_]
 NONE = -1
 """Stands for a missing node, link, state or distance in an array."""
 
+# Once it has freed a block this large, glibc reuses memory for smaller arrays instead of mapping each anew.
+np.empty(2**24, np.uint8)
+
 
 def spans(starts: Ints, counts: Ints) -> Ints:
     """The ranges `start .. start + count - 1`, one after another."""

@@ -28,10 +28,10 @@ def replay(routing: Routing, traffic: Traffic, route: Route) -> list[Channel] | 
     sources, _, labels = traffic.sent_to(dst)
     require(((sources == flow.source) & (labels == flow.label)).any(), f"{flow} is not sent")
     via, vc = np.array([(NONE, 0), *route.channels]).T
-    require((via[1:] != NONE).all(), f"{route} leaves the network")
+    require((via[1:] != NONE).all(), "a route leaves the network")
     node = np.append(flow.source, links.head[via[1:]])
     arrived = node == traffic.target(dst)
-    require(not arrived[:-1].any(), f"{route} goes on after it has arrived")
+    require(not arrived[:-1].any(), "a route goes on after it has arrived")
     same = np.ones_like(node)
     states = routing.states(node, flow.dst * same, flow.label * same, via.copy(), vc.copy()).take(~arrived)
     offers = routing.offers(states)
@@ -40,7 +40,7 @@ def replay(routing: Routing, traffic: Traffic, route: Route) -> list[Channel] | 
         row = place if offers.state is None else offers.state[place]
         offered[row].append((link, 0 if offers.vc is None else int(offers.vc[place])))
     for channel, choices in zip(route.channels, offered, strict=False):
-        require(channel in choices, f"{route} takes a hop that is not offered")
+        require(channel in choices, "a route takes a hop that is not offered")
     return None if arrived[-1] else offered[-1]
 
 

@@ -76,6 +76,7 @@ def repair(
     )
     cells = loaded.size * (len(traffic.destinations) if loaded.size <= MAX_CELLS else 1)
     refuse_above(MAX_CELLS, cells, "the table has {} entries or more", "Try a smaller network.")
+    by_node = loaded.by_node if isinstance(loaded, DescribedNetwork) else ""
     rng = np.random.default_rng(abs(seed))
     if vcs is None and not minimal:
         claim = f"the routes of {given.name} routing on {loaded.name} can be made free of deadlock"
@@ -90,7 +91,7 @@ def repair(
             if afresh
             else _keep(given, traffic, rng)
         )
-        result = replace(result, claim=claim)
+        result = replace(result, claim=claim, scope=result.scope + by_node)
         if result and output and isinstance(result.evidence, DeadlockEvidence):
             rows = write_routing_table(output, result.evidence.exploration.routing, traffic)
             result = replace(result, details=(*result.details, f"Table: {output}, {rows:,} rows"))

@@ -14,6 +14,8 @@ Check = Callable[[Routing, Traffic], Result]
 
 class DescribedNetwork(ListedNetwork):
     buffers: Buffers = "one-packet"
+    by_node: str = ""
+    """What a routing by node leaves out here, for the scope of a verdict on one."""
 
     def routings(self) -> Mapping[str, Callable[[], Routing]]:
         """The routings that the files describe, by name. The first is the default."""

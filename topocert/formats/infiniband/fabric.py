@@ -20,6 +20,7 @@ from topocert.verify.traffic import AllPairs, Traffic
 
 class Fabric(DescribedNetwork):
     buffers = "shared"
+    by_node = ", with one unicast route to each port (its base LID)"
 
     def __init__(self, name: str, subnet: Subnet) -> None:
         super().__init__(name, subnet.names, subnet.links)

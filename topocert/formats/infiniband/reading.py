@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import numpy as np
-
 from topocert.formats.infiniband.fabric import Fabric
 from topocert.formats.infiniband.forwarding import read_forwarding
 from topocert.formats.infiniband.kinds import Kind, files_in, is_named_as_dump, kind_of, pattern
@@ -19,8 +17,6 @@ _MULTICAST_ROW = pattern(r"0x[c-f][0-9a-f]{3}\b")
 
 
 def read(paths: list[Path]) -> Fabric:
-    # Once it has freed a block this large, glibc reuses memory for smaller arrays instead of mapping each anew.
-    np.empty(2**24, np.uint8)
     try:
         return _read(paths)
     except OSError as error:
