@@ -170,8 +170,14 @@ class _Decision:
             self._evidence(deadlock=deadlock),
             counterexample=report.as_json(cycle),
             headline=f"{_subject(exploration.routing)} can deadlock ({model.describe(self.found.vcs)})",
-            details=report.as_text(cycle, self.found.vcs > 1),
+            details=(*report.as_text(cycle, self.found.vcs > 1), *self._why_no_other_hop()),
         )
+
+    def _why_no_other_hop(self) -> tuple[str, ...]:
+        if not (self.found.with_choices and self.model.tied):
+            return ()
+        cause = "the choice is oblivious" if self.model.choice == "oblivious" else "buffers are shared"
+        return (f"Other hops may be free, but {cause}, so each packet keeps to the one that it has picked.",)
 
     def _unknown(self, why: str) -> Result:
         if "_cycle" in vars(self):
