@@ -108,7 +108,7 @@ def distance_falls(routing: FunctionRouting, network: FormulaNetwork) -> Theorem
         """The distance from a neighbour."""
         other = network.neighbour(node, port)
         use(errands, node, dst, port)
-        use(counting, (node ^ dst) >> t, flipped_bit(node, other) - t)
+        use(counting, (node ^ dst) >> t, (flipped_bit(node, other) - t) % (shape.bits - t))
         return _distance(other, dst, shape, lengths)
 
     @theorem(
