@@ -1,7 +1,9 @@
 """Can a routing deadlock?"""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from topocert.algorithms.hypercycle import factors
 from topocert.commands.deciding import Method, certified, within
@@ -13,11 +15,13 @@ from topocert.commands.routing_claims import (
     first_given,
     load_flows,
     proved,
+    statement,
 )
 from topocert.commands.sweeping import sweepable
 from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.sizes import Ranges
 from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.deadlock.model import Buffers, Choice, Model, Switching
 from topocert.verify.network import FormulaNetwork
@@ -26,7 +30,24 @@ from topocert.verify.routing import Routing
 from topocert.verify.traffic import Traffic
 
 
-@sweepable()
+def _model(routing: Routing, options: Mapping[str, Any]) -> Model:
+    network = routing.network
+    return Model(
+        options.get("switching", "wormhole"),
+        options.get("choice") or ("oblivious" if routing.oblivious else "adaptive"),
+        options.get("half_duplex", False),
+        options.get("buffers")
+        or (network.buffers if isinstance(network, DescribedNetwork) else "one-packet"),
+    )
+
+
+def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | None:
+    from topocert.commands.all_sizes import for_all_sizes
+
+    return for_all_sizes(deadlock, arguments, ranges, "deadlock", partial(_model, options=arguments))
+
+
+@sweepable(all_sizes=_for_all_sizes)
 def deadlock(
     network: NetworkLike,
     routing: RoutingLike = None,
@@ -70,11 +91,8 @@ def deadlock(
     check_writable(certificate)
     loaded = load_network(network)
     chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
-    model = Model(
-        switching,
-        choice or ("oblivious" if chosen.oblivious else "adaptive"),
-        half_duplex,
-        buffers or (loaded.buffers if isinstance(loaded, DescribedNetwork) else "one-packet"),
+    model = _model(
+        chosen, {"switching": switching, "choice": choice, "half_duplex": half_duplex, "buffers": buffers}
     )
     check: Check = partial(check_deadlock, model=model, jobs=1 if faults else jobs)
     if faults is not None:
@@ -84,10 +102,10 @@ def deadlock(
         method,
         loaded,
         lambda: enumerated(check, chosen, traffic, all_paths),
-        lambda: proved(chosen, "deadlock", half_duplex),
+        lambda: proved(chosen, "deadlock", model),
         first_given(certificate=certificate, flows=traffic, faults=faults),
     )
-    claim = f"{chosen.name} routing on {loaded.name} delivers every packet and cannot deadlock"
+    claim = statement(chosen.name, loaded.name, "deadlock")
     return within(
         timeout, claim, lambda: certified(_with_advice(decide(), chosen, model, traffic), certificate)
     )

@@ -1,26 +1,39 @@
 """Does every packet arrive?"""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from topocert.commands.deciding import Method, certified, within
 from topocert.commands.fault_sweep import FaultSweep
 from topocert.commands.routing_claims import (
+    Claim,
     FlowsLike,
     by_best_method,
     enumerated,
     first_given,
     load_flows,
     proved,
+    statement,
 )
 from topocert.commands.sweeping import sweepable
 from topocert.formats.described import Check
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.sizes import Ranges
+from topocert.verify.deadlock.model import Model
 from topocert.verify.paths import check_paths
 from topocert.verify.result import Result
 
 
-@sweepable()
+def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | None:
+    from topocert.commands.all_sizes import for_all_sizes
+
+    claim: Claim = "minimal" if arguments.get("minimal") else "paths"
+    return for_all_sizes(paths, arguments, ranges, claim, lambda _: Model())
+
+
+@sweepable(all_sizes=_for_all_sizes)
 def paths(
     network: NetworkLike,
     routing: RoutingLike = None,
@@ -59,13 +72,15 @@ def paths(
     check: Check = partial(check_paths, minimal=minimal, jobs=1 if faults else jobs)
     if faults is not None:
         check = FaultSweep(check, faults, False, jobs, scheduler)
+    claim: Claim = "minimal" if minimal else "paths"
     decide = partial(
         by_best_method,
         method,
         loaded,
         lambda: enumerated(check, chosen, traffic, all_paths),
-        lambda: proved(chosen, "minimal" if minimal else "paths", half_duplex=False),
+        lambda: proved(chosen, claim, Model()),
         first_given(certificate=certificate, flows=traffic, faults=faults),
     )
-    claim = f"{chosen.name} routing on {loaded.name} delivers every packet"
-    return within(timeout, claim, lambda: certified(decide(), certificate))
+    return within(
+        timeout, statement(chosen.name, loaded.name, claim), lambda: certified(decide(), certificate)
+    )

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +14,7 @@ from topocert.commands.deciding import Method, check_method
 from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.output import PathLike
 from topocert.names import FAMILIES, load_address
+from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.network import Address, Network
 from topocert.verify.result import Result, Verdict
@@ -24,6 +26,7 @@ Claim = Literal["paths", "minimal", "deadlock"]
 
 QUICK_PAIRS = 2**24
 """Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
+_NO_METHOD = "No proof method covers this routing on this network. Try --method exhaustive."
 
 
 def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
@@ -48,25 +51,43 @@ def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths:
     return check(routing, flows or AllPairs(network))
 
 
-def proved(routing: Routing, claim: Claim, half_duplex: bool) -> Result:
-    """The verdict of the family's theorems on all pairs, without enumeration."""
+def statement(routing: str, network: str, claim: Claim) -> str:
+    ending = {"paths": "", "minimal": " by a shortest route", "deadlock": " and cannot deadlock"}[claim]
+    return f"{routing} routing on {network} delivers every packet{ending}"
+
+
+def proved(routing: Routing, claim: Claim, model: Model) -> Result:
+    """The verdict on all pairs without enumeration: by the family's theorems, or else by a proof that is searched for."""
+    from topocert.proofs.any_routing import can_try, decide_instance
+
+    words = statement(routing.name, routing.network.name, claim)
+    if not isinstance(routing, FunctionRouting):
+        return Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
+    known = _by_family(routing, claim, model)
+    if known is not None and (known.verdict is not Verdict.UNKNOWN or not can_try(routing)):
+        return known
+    if not can_try(routing):
+        return Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
+    return decide_instance(routing, claim, model, words)
+
+
+def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
     family = routing.network.family
-    if isinstance(routing, FunctionRouting) and family in FAMILIES:
-        module = f"topocert.proofs.{FAMILIES[family]}"
-        certify = (
-            getattr(import_module(module), "certify_routing", None)
-            if routing.built_in and find_spec(module)
-            else None
-        )
-        if certify and (result := certify(routing, claim, half_duplex)) is not None:
-            assert isinstance(result, Result)
-            return result
-    return Result(
-        f"{routing.name} routing on {routing.network.name} delivers every packet",
-        Verdict.UNKNOWN,
-        method="smt",
-        reason="No proof method covers this routing on this network. Try --method exhaustive.",
-    )
+    if not (
+        routing.built_in and family in FAMILIES and find_spec(module := f"topocert.proofs.{FAMILIES[family]}")
+    ):
+        return None
+    certify = getattr(import_module(module), "certify_routing", None)
+    result: Result | None = certify(routing, claim, model.half_duplex) if certify else None
+    if (
+        result is not None
+        and model.switching == "circuit"
+        and (result.counterexample or {}).get("kind") == "deadlock"
+    ):
+        # Its packets hold one channel each, where a circuit holds all that are behind it.
+        why = "The dependencies have a cycle, which is shown to deadlock only under wormhole and packet switching."
+        return Result(result.claim, Verdict.UNKNOWN, method="smt", reason=why)
+    return result
 
 
 def first_given(**options: object) -> str | None:
@@ -88,11 +109,16 @@ def by_best_method(
         return prove()
     if method != "auto" or must_enumerate or network.size**2 <= QUICK_PAIRS:
         return enumerate_()
-    if (proof := prove()).verdict is Verdict.HOLDS:
+    proof = prove()
+    if proof or (proof.counterexample or {}).get("kind") == "undelivered":
         return proof
     try:
         return enumerate_()
-    except TooLarge:
+    except TooLarge as error:
+        if proof.reason == _NO_METHOD:
+            raise
         if proof.verdict is Verdict.REFUTED:
             return proof
-        raise
+        return replace(
+            proof, details=(*proof.details, f"It is too large to enumerate: {str(error).partition('. ')[0]}.")
+        )

@@ -1,0 +1,43 @@
+"""Guess an invariant as Houdini does: every clause "case implies test" that no sample breaks.
+
+Flanagan and Leino, "Houdini, an annotation assistant for ESC/Java".
+"""
+
+import numpy as np
+
+from topocert.algorithms.ranking.samples import Rows, values
+from topocert.algorithms.ranking.vocabulary import Vocabulary
+from topocert.verify.all_sizes import same, substitute
+from topocert.verify.smt.terms import Expr, and_, eq, implies, not_, or_
+
+
+def guess_invariant(words: Vocabulary, rows: Rows) -> list[Expr]:
+    """The clauses. A routing that reads only the node and the destination needs none: any state is an injection."""
+    s = words.system
+    if not s.routing.reads:
+        return []
+    directions = [direction.term for direction in words.directions]
+    each_offer = [(offered, substitute(directions, s.hop, hop)) for offered, hop in s.offers]
+    heading = [or_(*(and_(offered, way[i]) for offered, way in each_offer)) for i in range(len(directions))]
+    tests = [*words.relations(), *heading, *words.own_tests(s.state)]
+    cases: list[Expr] = [True]
+    clauses: list[Expr] = []
+    if s.routing.reads & {"prev", "vc"}:
+        linked, *came = substitute([s.linked, *directions], (*s.node, *s.next), (*s.prev, *s.node))
+        injected = and_(same(s.node, s.prev), same(s.node, s.src), eq(s.vc, 0))
+        lanes = [eq(s.vc, vc) for vc in np.unique(rows[s.vc]).tolist()]
+        cases += [injected, *lanes, *(and_(way, lane) for way in came for lane in lanes)]
+        clauses += [or_(injected, linked), or_(*lanes)]
+    if "src" in s.routing.reads:
+        cases += [*heading, *(not_(eq(x, origin)) for x, origin in zip(s.node, s.src, strict=True))]
+    tests = list(dict.fromkeys([*tests, *map(not_, tests)]))
+    truths = np.array(values(tests, rows))
+    known = np.zeros(len(tests), bool)
+    for case, applies in zip(cases, values(cases, rows), strict=True):
+        kept = truths[:, applies].all(1) & ~known
+        if not applies.any():
+            clauses.append(not_(case))
+            continue
+        clauses += [implies(case, tests[i]) for i in np.flatnonzero(kept)]
+        known |= kept & (case is True)
+    return clauses

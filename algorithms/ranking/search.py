@@ -1,0 +1,166 @@
+"""Guess a witness, check it, and learn from each gap, until it is a proof or no guess fits the samples."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from topocert.algorithms.ranking.invariant import guess_invariant
+from topocert.algorithms.ranking.rank import Edges, Rank, Ranking, as_terms
+from topocert.algorithms.ranking.samples import Rows, Samples, assigned, count, joined, take, values
+from topocert.algorithms.ranking.vocabulary import Named, vocabulary
+from topocert.verify.all_sizes import Claim, System, Terms, Witness, first_gap, substitute
+from topocert.verify.deadlock.model import Model
+from topocert.verify.smt.terms import Term, and_, eq, ite, not_, or_, sub, variable
+
+MAX_GUESSES = 200
+_TIE = variable("tie?", 0, 1)
+
+
+class Found(NamedTuple):
+    witness: Witness
+    rank: Rank
+    """Of the channels, or of the escape channels, in words."""
+    clauses: int
+    """In the invariant."""
+    vcs: list[int]
+    escapes: tuple[int, ...]
+    """The virtual channels that are escapes, unless all are."""
+    names: dict[Term, str]
+
+
+class Stuck(Exception):
+    """No witness was found. That refutes nothing, but the states in `suspects` are worth a replay."""
+
+    def __init__(self, why: str, suspects: Rows, on_delivery: bool = True) -> None:
+        super().__init__(why)
+        self.suspects, self.on_delivery = suspects, on_delivery
+
+
+class Search:
+    def __init__(self, system: System, claim: Claim, model: Model) -> None:
+        self.system, self.claim, self.model = system, claim, model
+        self.words = vocabulary(system, model.half_duplex)
+        self.samples = Samples(system, self.words.extents)
+
+    def run(self) -> Found:
+        """Raises Stuck or Undecided."""
+        for _ in range(MAX_GUESSES):
+            found = self._guess()
+            gap = first_gap(self.system, found.witness, self.claim, self.model)
+            if gap is None:
+                return found
+            self.samples.add(gap.values)
+        raise Stuck(
+            f"After {MAX_GUESSES} guesses, it is not proved that {gap and gap.goal}.", self.samples.rows
+        )
+
+    def _guess(self) -> Found:
+        s, rows = self.system, self.samples.rows
+        if self.samples.failed:
+            raise Stuck(self._fault(self.samples.failed), self.samples.failed)
+        clauses = guess_invariant(self.words, rows)
+        found = Found(
+            Witness(and_(*clauses)),
+            {},
+            len(clauses),
+            np.unique(rows[s.next_vc]).tolist(),
+            (),
+            self.words.names,
+        )
+        if self.claim != "deadlock":
+            return found._replace(witness=self._with_delivery(found.witness))
+        ranking = Ranking(self.words, self.words.potentials(), rows, self._dependencies())
+        if not len(ranking.stuck):
+            return found._replace(
+                witness=found.witness._replace(rank=as_terms(ranking.rank)), rank=ranking.rank
+            )
+        found = found._replace(witness=self._with_delivery(found.witness))
+        for escapes in () if self.model.tied else _proper_subsets(found.vcs):
+            if escaping := self._with_escapes(found, escapes):
+                return escaping
+        which = "the channels" if self.model.tied else "the channels, or of escape channels,"
+        raise Stuck(
+            f"No rank of {which} was found that rises along every route.", self._rows_of(ranking), False
+        )
+
+    def _fault(self, rows: Rows) -> str:
+        events = self.system.events
+        for event, happens in zip(events, values((e.condition for e in events), rows), strict=True):
+            if happens.any():
+                return f"It is not ruled out that {event.what} ({event.where or self.system.routing.name})."
+        return "It is not proved that a hop is always offered, and that each is a link."
+
+    def _dependencies(self) -> Edges:
+        return Edges(self.samples.earlier, self.samples.later, np.ones(len(self.samples.later), bool))
+
+    def _rows_of(self, ranking: Ranking) -> Rows:
+        return take(ranking.rows, ranking.edges.tail[ranking.stuck])
+
+    def _with_delivery(self, witness: Witness) -> Witness:
+        s, rows, distance = self.system, self.samples.rows, self.words.distance
+        gain = sum(values(map(sub, distance, s.then(*distance)), rows), np.zeros(count(rows), np.int64))
+        if distance and (gain == 1).all():
+            return witness._replace(distance=distance)
+        if self.claim == "minimal":
+            why = (
+                "It is not proved that each hop is nearer." if distance else "No formula gives the distance."
+            )
+            raise Stuck(why, take(rows, gain != 1))
+        nearness = [Named("", sub(0, way)) for way in self.words.ways_to_go()]
+        ranking = Ranking(self.words, [*nearness, *self.words.potentials()], rows, self._dependencies())
+        if len(ranking.stuck):
+            raise Stuck("It is not proved that no packet loops.", self._rows_of(ranking))
+        return witness._replace(progress=as_terms(ranking.rank))
+
+    def _with_escapes(self, found: Found, escapes: tuple[int, ...]) -> Found | None:
+        """A state's floor is the rank of its first escape. At a tie it is ranked apart, as the packet may turn round."""
+        s, rows = self.system, self.samples.rows
+        escape = or_(*(eq(s.next_vc, vc) for vc in escapes))
+        first: Terms = (*s.node, 0)
+        has_one = False
+        for offered, hop in reversed(s.offers):
+            usable = and_(offered, *substitute([escape], s.hop, hop))
+            first = tuple(ite(usable, new, old) for new, old in zip(hop, first, strict=True))
+            has_one = or_(has_one, usable)
+        has_escape, escaping, goes_on = values([has_one, escape, s.goes_on], rows)
+        if not has_escape.all():
+            return None
+        unknowns, at_floor = (*s.hop, _TIE), (*first, ite(self.words.is_tie(first), 1, 0))
+        onward = assigned(take(rows, goes_on), s.state, s.successor)
+        if not values([has_one], onward)[0].all():
+            return None
+        blocks = [
+            assigned(rows, unknowns, at_floor),
+            assigned(rows, unknowns, (*first, 0)),
+            assigned(onward, unknowns, at_floor),
+            assigned(take(rows, goes_on & escaping), (_TIE,), (0,)),
+        ]
+        starts = np.cumsum([0, *map(count, blocks)])
+        floor, best, next_floor, held = map(np.arange, starts[:-1], starts[1:])
+        pairs = [(held, next_floor[escaping[goes_on]]), (floor, best)]
+        pairs += [(floor[goes_on], next_floor)] * (self.model.switching != "packet")
+        tail, head = np.concatenate(pairs, 1)
+        self.words.names[_TIE] = "tie"
+        tie = Named("tie", eq(_TIE, 1))
+        edges = Edges(tail, head, np.arange(len(tail)) < len(held))
+        ranking = Ranking(self.words, self.words.potentials(), joined(blocks), edges, [tie])
+        if len(ranking.stuck):
+            return None
+        terms = as_terms(ranking.rank)
+        witness = found.witness._replace(
+            rank=substitute(terms, [_TIE], [0]), escape=escape, floor=substitute(terms, unknowns, at_floor)
+        )
+        shown = {
+            tuple(part for part in piece if part.term is not not_(tie.term)): entries
+            for piece, entries in ranking.rank.items()
+            if tie not in piece
+        }
+        return found._replace(witness=witness, rank=shown, escapes=escapes)
+
+
+def _proper_subsets(vcs: list[int]) -> Iterator[tuple[int, ...]]:
+    """The smallest first. Of many virtual channels, only the runs at either end."""
+    for size in range(1, len(vcs)):
+        yield from combinations(vcs, size) if len(vcs) <= 4 else (tuple(vcs[:size]), tuple(vcs[-size:]))

@@ -1,0 +1,189 @@
+"""Verdicts on anyone's routing without enumeration: on one network, or on all sizes of a family."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from topocert.algorithms.ranking.samples import Rows, count
+from topocert.algorithms.ranking.search import Found, Search, Stuck
+from topocert.verify.all_sizes import Claim, Sizes, System, first_gap
+from topocert.verify.deadlock.model import ASSUMPTIONS, Model
+from topocert.verify.errors import TooLarge
+from topocert.verify.hop import Hop
+from topocert.verify.limits import OutOfTime, check_time, seconds_left, time_limit
+from topocert.verify.network import Address, FormulaNetwork, is_below, is_in_grid, plain, show
+from topocert.verify.replay import require, show_path
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import FunctionRouting, Offers, Routing, State, States
+from topocert.verify.smt.solver import Undecided
+from topocert.verify.smt.source import Untranslatable
+from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, le
+from topocert.verify.walk import walk
+
+SIZED_FAMILIES = ("mesh", "torus", "ring", "path", "hypercube")
+MAX_PORTS = 512
+PROVING_SECONDS = 60
+"""What the search gets when the user sets no time limit."""
+REPLAYS = 12
+REPLAY_SECONDS = 10
+
+
+def sizes_of(
+    network: FormulaNetwork, sides: Sequence[Expr], unknowns: Sequence[Term], premise: Expr
+) -> Sizes:
+    """The networks of this one's family that have these numbers in their names."""
+    premise = and_(premise, *(le(1, side) for side in sides))
+    if network.family in ("mesh", "torus"):
+        changed, is_node = {"shape": tuple(sides)}, partial(is_in_grid, shape=tuple(sides))
+        return Sizes(tuple(unknowns), premise, {**network.parameters, **changed}, is_node, network.ports)
+    (n,) = sides
+    size, ports = (arithmetic("shl", 1, n), n) if network.family == "hypercube" else (n, network.ports)
+    return Sizes(tuple(unknowns), premise, {"n": n}, partial(is_below, size=size), ports)
+
+
+def prove(system: System, claim: Claim, model: Model, words: str) -> Result:
+    """A result that holds. Raises Stuck, Untranslatable or Undecided."""
+    found = Search(system, claim, model).run()
+    require(first_gap(system, found.witness, claim, model) is None, "the witness has a gap")
+    assumptions = system.routing.assumptions
+    facts: dict[str, Any] = {"minimal": True} if found.witness.distance and claim != "deadlock" else {}
+    states = f"states that meet an invariant of {found.clauses} clauses" if found.clauses else "states"
+    progress = "is nearer" if found.witness.distance else "makes progress"
+    details = [f"In all {states}, a hop is offered, and each is a link and {progress}."]
+    if claim == "deadlock":
+        words += f" ({model.switching}{', half duplex' * model.half_duplex})"
+        assumptions += ASSUMPTIONS + (model.assumptions(with_choices=True) if found.escapes else ())
+        facts["rank"] = [
+            {"channels": [part.words for part in piece], "rank": [entry.words for entry in entries] or ["0"]}
+            for piece, entries in found.rank.items()
+        ]
+        details += _rank_in_words(system, found, facts["rank"])
+    return Result(
+        words, Verdict.HOLDS, method="smt", assumptions=assumptions, facts=facts, details=(*details,)
+    )
+
+
+def _rank_in_words(system: System, found: Found, cases: list[dict[str, list[str]]]) -> Iterator[str]:
+    tail, head = (
+        show(tuple(found.names[coordinate] for coordinate in end)) for end in (system.node, system.next)
+    )
+    if found.escapes:
+        lanes = ", ".join(map(str, found.escapes))
+        yield f"An escape on VC {lanes} is always offered, above those that the packet holds (Duato's condition)."
+        yield f"The rank of the escape channel {tail}→{head}, compared from the left:"
+    else:
+        yield f"Every route climbs this rank of the channel {tail}→{head}, compared from the left:"
+    width = max(len(case["rank"]) for case in cases)
+    holders: dict[str, list[str]] = {}
+    for case in sorted(cases, key=lambda case: int(case["rank"][0]) if case["rank"][0].isdigit() else 0):
+        formula = ", ".join(case["rank"] + ["0"] * (width - len(case["rank"])))
+        holders.setdefault(f"({formula})", []).append(", ".join(case["channels"]))
+    for formula, channels in holders.items():
+        yield f"  {formula:{max(map(len, holders))}}  for {'; '.join(channels)}"
+
+
+def proving_time() -> AbstractContextManager[None]:
+    return time_limit(None if math.isfinite(seconds_left()) else PROVING_SECONDS)
+
+
+def why_unproved(error: Stuck | Untranslatable | OutOfTime) -> str:
+    if isinstance(error, Undecided):
+        return error.reason()
+    return "Time ran out in the search for a proof." if isinstance(error, OutOfTime) else str(error)
+
+
+def can_try(routing: Routing) -> bool:
+    network = routing.network
+    is_formula = isinstance(network, FormulaNetwork) and network.ports <= MAX_PORTS
+    return isinstance(routing, FunctionRouting) and is_formula
+
+
+def decide_instance(routing: FunctionRouting, claim: Claim, model: Model, words: str) -> Result:
+    """Holds by a proof, is refuted by a route that is replayed in Python, or is unknown."""
+    try:
+        with proving_time():
+            system = System(routing)
+            return prove(system, claim, model, words)
+    except (Stuck, Untranslatable, OutOfTime) as error:
+        if isinstance(error, Stuck) and (failure := _replayed(system, error, claim)) is not None:
+            return replace(failure, claim=words, scope="this instance", method="replay")
+        return Result(words, Verdict.UNKNOWN, method="smt", reason=why_unproved(error))
+
+
+class _Steered(Routing):
+    """The same hops, the most suspect first: one over no link, one that was sampled, or one towards a node."""
+
+    def __init__(self, routing: Routing, via: Address, sampled: dict[Address, Hop]) -> None:
+        self.name, self.network, self.reads = routing.name, routing.network, routing.reads
+        self._routing, self._via, self._sampled = routing, via, sampled
+
+    def offers(self, states: States) -> Offers:
+        return self._routing.offers(states)
+
+    def hops(self, state: State) -> tuple[Hop, ...]:
+        def order(hop: Hop) -> tuple[bool, bool, int]:
+            is_link = hop.next in self.network and self.network.linked(state.node, hop.next)
+            pairs = zip(hop.next, self._via, strict=True) if isinstance(hop.next, tuple) else ()
+            return is_link, hop != self._sampled.get(state.node), sum(abs(a - b) for a, b in pairs)
+
+        hops = self._routing.hops(state)
+        return hops if len(hops) < 2 else tuple(sorted(hops, key=order))
+
+
+def _replayed(system: System, stuck: Stuck, claim: Claim) -> Result | None:
+    """Send real packets through the suspect states, the latest first, which are the solver's."""
+    rows: Rows = stuck.suspects
+
+    def address(unknowns: Sequence[Term], row: int) -> Address:
+        return system.address(tuple(int(rows[unknown][row]) for unknown in unknowns))
+
+    sampled: dict[Address, dict[Address, Hop]] = {}
+    for row in range(count(rows)):
+        hop = Hop(address(system.next, row), int(rows[system.next_vc][row]))
+        sampled.setdefault(address(system.dst, row), {})[address(system.node, row)] = hop
+    starts = (system.node, system.prev, system.src) if system.routing.reads else (system.node,)
+    routes = dict.fromkeys(
+        (address(start, row), address(system.node, row), address(system.dst, row))
+        for row in reversed(range(count(rows) if stuck.on_delivery else 0))
+        for start in starts
+    )
+    for src, via, dst in list(routes)[:REPLAYS]:
+        steered = _Steered(system.routing, via, sampled[dst])
+        if claim == "minimal" and (detour := _detour(steered, system.network, src, via, dst)) is not None:
+            return detour
+        with suppress(OutOfTime, TooLarge), time_limit(REPLAY_SECONDS / min(len(routes), REPLAYS)):
+            if not (route := walk(steered, src, dst)):
+                return replace(route, facts={}, details=(*route.details[:1], "A shorter route may fail too."))
+        check_time()
+    return None
+
+
+def _detour(
+    routing: Routing, network: FormulaNetwork, src: Address, via: Address, dst: Address
+) -> Result | None:
+    """Follow the route as far as the suspect node, looking for a hop that is no nearer."""
+    state, path = State(src, dst, src, src, 0), [src]
+    while network.distance and state.node != dst and via not in path[-2:-1]:
+        check_time()
+        hops, left = routing.hops(state), int(network.distance(state.node, dst))
+        if not hops or hops[0].next not in network or not network.linked(state.node, hops[0].next):
+            return None
+        state = State(hops[0].next, dst, src, state.node, hops[0].vc)
+        path.append(state.node)
+        if network.distance(state.node, dst) >= left:
+            flow = {"flow": [plain(src), plain(dst)], "path": list(map(plain, path))}
+            return Result(
+                "every route is a shortest one",
+                Verdict.REFUTED,
+                assumptions=(f"The closed form for distances in {network.name} is right.",),
+                facts={"minimal": False},
+                counterexample={"kind": "not-minimal", **flow, "distance": left + len(path) - 2},
+                headline=f"{routing.name} routing on {network.name} takes a detour",
+                details=(
+                    f"A packet for {show(dst)} goes {show_path(path)}, and that last hop is no nearer.",
+                ),
+            )
+    return None
