@@ -46,7 +46,7 @@ from topocert.proofs.crossed_cube_layout import (
 from topocert.verify.theorem import U64, assume, theorem, use
 
 AXES = WORD // 2 + 1
-"""No shape that fits has more sides above 1. One with fewer axes is given further sides of 1."""
+"""No shape that fits has more sides above 1."""
 
 Axis = Annotated[int, range(AXES)]
 Count = Annotated[int, range(AXES + 1)]
@@ -54,7 +54,14 @@ Node = tuple[int, ...]
 
 _NODE, _BITS = (GenericAlias(tuple, (part,) * AXES) for part in (U64, Width))
 _ONE, _TWO = {"u": _NODE, "bits": _BITS}, {"u": _NODE, "v": _NODE, "bits": _BITS}
+_PADDING = f"a shape of fewer than {AXES} axes is given further sides of 1, which add no bits in `place`"
 _EVERY_SHAPE = f"{UP_TO_64}, every shape of up to {AXES} sides"
+
+
+@theorem
+def no_axes_are_no_bits() -> bool:
+    """The codes start empty."""
+    return is_word(0, 0)
 
 
 @theorem(hide=[gray])
@@ -104,6 +111,13 @@ def packing_by_axes(u: Node, bits: Node, long_axis: Axis, k: Axis) -> bool:
     return _packed(u, bits, long_axis, k + 1) == (short, r)
 
 
+@theorem
+def images_are_defined(p: Codes, r: Half, s: Width, n: Dimension) -> bool:
+    """The closed form raises no error on a shape that fits."""
+    assume(fits(r, s, n, False))
+    return image(*p, r, s, n) >= 0
+
+
 @theorem(types=_ONE, hide=[with_axis, image, gray])
 def place_packs_every_axis(
     copy: U64, u: Node, bits: Node, long_axis: Axis, r: Half, s: Width, n: Dimension
@@ -116,13 +130,6 @@ def place_packs_every_axis(
         return True
     use(images_are_defined, (copy, short, long), r, s, n)
     return place(copy, u, bits, long_axis, n) == image(copy, short, long, r, s, n)
-
-
-@theorem
-def images_are_defined(p: Codes, r: Half, s: Width, n: Dimension) -> bool:
-    """The closed form raises no error on a shape that fits."""
-    assume(fits(r, s, n, False))
-    return image(*p, r, s, n) >= 0
 
 
 @theorem(types=_TWO, hide=[_packed, adjacent, apart, is_word, with_axis], decreases=lambda k: k)
@@ -142,12 +149,6 @@ def packing_keeps_differences(
     assert 0 <= r == same_r and is_word(a, r) and is_word(b, r) and 0 <= a < 1 << WORD and 0 <= b < 1 << WORD
     assert (a == b) == _agree(u, v, k, long_axis)
     return axis >= k or axis == long_axis or not _are_neighbours(u, v, axis, bits, wraps) or apart(a, b) == 1
-
-
-@theorem
-def no_axes_are_no_bits() -> bool:
-    """The codes start empty."""
-    return is_word(0, 0)
 
 
 _ON_BITS = (_packed, adjacent, apart, gray, image, is_copy, is_word, linked, place)
@@ -179,7 +180,7 @@ def _codes(
     )
 
 
-@theorem(types=_TWO, hide=_ON_BITS, scope=_EVERY_SHAPE)
+@theorem(types=_TWO, hide=_ON_BITS, scope=_EVERY_SHAPE, written=[_PADDING])
 def copies_are_disjoint(
     copy: U64, u: Node, other: U64, v: Node, bits: Node, long_axis: Axis, r: Half, s: Width, n: Dimension
 ) -> bool:
@@ -191,7 +192,7 @@ def copies_are_disjoint(
     return is_word(here, n) and (here != there or (copy, u) == (other, v))
 
 
-@theorem(types=_TWO, hide=_ON_BITS, scope=_EVERY_SHAPE)
+@theorem(types=_TWO, hide=_ON_BITS, scope=_EVERY_SHAPE, written=[_PADDING])
 def grid_links_land_on_links(
     copy: U64,
     u: Node,

@@ -85,13 +85,10 @@ def array_takes_no_link_twice(i: int, j: int, d: int) -> bool:
     return linked(a, b, d) and (a, b) != (x, y) and (a, b) != (y, x)
 
 
-@theorem(scope=ALL, hide=[array_node])
-def copies_take_runs_of_the_array(copy: int, node: int, other: int, v: int, n: int, d: int) -> bool:
+@theorem(scope=ALL, hide=[array_node, array_index, size])
+def copies_take_runs_of_the_array(copy: int, node: int, n: int, d: int) -> bool:
     """Copy c of a path takes places cn to cn + n - 1 in order, and that of a ring takes them folded."""
-    assume(0 <= copy < other and 0 <= node < n and 0 <= v < n and d >= 1)
-    assert copy * n + node < other * n + v
-    if copy * n + n > size(d):
-        return True
+    assume(d >= 1 and 0 <= node < n and 0 <= copy * n <= size(d) - n)
     use(array_is_one_to_one, copy * n + node, d)
     use(array_is_one_to_one, copy * n + fold(node, n), d)
     assert place_path(copy, node, n, d) == array_node(copy * n + node, d)
