@@ -136,7 +136,7 @@ def survey(family: str) -> dict[str, Any]:
 
     translate._definition = noting
     found = {}
-    for name, theorem in library().items():
+    for name, theorem in library(family).items():
         if name.startswith(f"{family}/"):
             reached.clear()
             began = time.process_time()
@@ -147,7 +147,7 @@ def survey(family: str) -> dict[str, Any]:
 
 
 def judge(names: list[str], seconds: float) -> str:
-    theorems = library()
+    theorems = library(names[0].partition("/")[0])
     result = topocert.prove([theorems[name] for name in names], fail_fast=True, jobs=1, timeout=seconds)
     return {"holds": "survived", "refuted": "refuted", "unknown": "undecided"}[result.verdict]
 

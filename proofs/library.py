@@ -21,8 +21,11 @@ def theorems_in(module: ModuleType) -> list[Theorem]:
     return list(found)
 
 
-def library() -> dict[str, Theorem]:
+def library(family: str = "") -> dict[str, Theorem]:
+    """All of it, or, if one of FAMILIES is given, what the modules of that family hold."""
     names = [found.name for found in pkgutil.iter_modules(proofs.__path__) if not found.ispkg]
+    if (stem := family.replace("-", "_")) in FAMILIES:
+        names = [name for name in names if name.startswith(stem)]
     modules = [importlib.import_module(f"{proofs.__name__}.{name}") for name in names]
     named: dict[str, Theorem] = {}
     for theorem in dict.fromkeys(theorem for module in modules for theorem in theorems_in(module)):

@@ -171,7 +171,7 @@ def _select(subject: str | Path | Theorem | Sequence[Theorem] | None) -> dict[st
             raise InputError(f"{file} states no theorem: mark each with @theorem, as in docs/theorems.md")
         return _matching(_by_name(found), wanted) if wanted else _by_name(found)
     if isinstance(subject, str | Path):
-        return _matching(library(), str(subject))
+        return _matching(library(str(subject).lower().partition("/")[0]), str(subject))
     given: list[Any] = list(subject) if isinstance(subject, Sequence) else [subject]
     if not given or not all(isinstance(one, Theorem) for one in given):
         raise InputError(

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from topocert.verify.smt import operators
 from topocert.verify.smt.frame import Frame, State
 from topocert.verify.smt.operators import truth
-from topocert.verify.smt.source import Definition, Untranslatable
+from topocert.verify.smt.source import Definition, Untranslatable, global_value
 from topocert.verify.smt.terms import Expr
 from topocert.verify.smt.values import (
     UNBOUND,
@@ -84,12 +83,7 @@ class Names(Frame):
             return self.state.names.get(name, UNBOUND)
         if self._outer:
             return self._outer.read(name, shares)
-        code = self.home.__code__
-        if name in code.co_freevars:
-            with suppress(ValueError):
-                return (self.home.__closure__ or ())[code.co_freevars.index(name)].cell_contents
-            return UNBOUND
-        return self.home.__globals__.get(name, self.home.__builtins__.get(name, UNBOUND))
+        return global_value(self.home, name, UNBOUND)
 
     def _Name(self, node: ast.Name, shares: bool = True) -> Value:
         value = self.read(node.id, shares)

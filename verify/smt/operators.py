@@ -91,7 +91,7 @@ def truth(frame: Frame, value: Value) -> Expr:
     if isinstance(value, Choice):
         return frame.each(partial(truth, frame), value)  # type: ignore[no-any-return]
     if isinstance(value, Term):
-        return value if value.is_bool else not_(eq(value, 0))  # type: ignore[no-any-return]
+        return value if value.is_bool else not_(eq(value, 0))
     if isinstance(value, Guarded):
         return or_(*(guard for guard, _ in value.entries))  # type: ignore[no-any-return]
     if is_sequence(value) or type(value) is dict or is_constant(value):

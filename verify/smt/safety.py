@@ -16,7 +16,7 @@ from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import FunctionRouting
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.solver import solve
-from topocert.verify.smt.source import Untranslatable, definition, survey
+from topocert.verify.smt.source import Untranslatable, definition, global_value, survey
 from topocert.verify.smt.states import routing_offers, unknown_state
 from topocert.verify.smt.terms import is_bool, le, not_, or_, within
 from topocert.verify.smt.translate import Translator
@@ -112,9 +112,6 @@ def _check_function(function: Any, seen: set[FunctionType]) -> None:
         if constant is not None:
             _check_data((constant,) if type(constant) is not bytes else None)
     local = {*survey(node)[0], *code.co_varnames}
-    cells = dict(
-        zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True)
-    )
     for statement in node.body if isinstance(node.body, list) else [node.body]:
         for part in _syntax(statement):
             if not (
@@ -122,8 +119,7 @@ def _check_function(function: Any, seen: set[FunctionType]) -> None:
             ):
                 raise Untranslatable(f"{code.co_name} uses {type(part).__name__}, which is not compiled")
             if isinstance(part, ast.Name) and part.id not in local:
-                scopes = (cells, function.__globals__, function.__builtins__)
-                value = next((scope[part.id] for scope in scopes if part.id in scope), UNBOUND)
+                value = global_value(function, part.id, UNBOUND)
                 if any(value is known for known in (*_BUILT_INS, *seen)):
                     continue
                 if type(value) is FunctionType:

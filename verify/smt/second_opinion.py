@@ -18,7 +18,7 @@ def ask_cvc5(path: Path) -> str:
         "tlimit-per", str(math.ceil(1000 * (DEFAULT_SECONDS if left == math.inf else max(left, 0.001))))
     )
     solver.setOption("incremental", "false")
-    if "(set-logic QF_BV)" in text:
+    if "(set-logic QF_BV)" in text or "(set-logic QF_UFBV)" in text:
         solver.setOption("bitblast", "eager")
     parser = cvc5.InputParser(solver)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, text, path.name)

@@ -71,7 +71,8 @@ def decide(script: Script, seconds: float | None = None) -> Model | None:
 
     left = seconds_left()
     end = time.monotonic() + min(left, seconds or (DEFAULT_SECONDS if left == math.inf else left))
-    waiting, running, why = _solvers(script.logic), [], "timeout"
+    waiting, why = _solvers(script.logic), "timeout"
+    running: list[Any] = []
     finished: queue.SimpleQueue[tuple[Any, Any]] = queue.SimpleQueue()
     try:
         while (waiting or running) and time.monotonic() < end:

@@ -23,6 +23,16 @@ class Untranslatable(Exception):
         return f"Cannot translate {self.where or 'this'}: {self.what}."
 
 
+def global_value(function: Any, name: str, missing: object) -> Any:
+    """What a name that the function does not bind means to it now."""
+    if name in function.__code__.co_freevars:
+        try:
+            return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
+        except ValueError:
+            return missing
+    return function.__globals__.get(name, function.__builtins__.get(name, missing))
+
+
 def definition(function: FunctionType) -> Definition:
     """The tree that compiles to this function's bytecode. `__wrapped__` and the like are not consulted."""
     code = function.__code__
@@ -57,7 +67,9 @@ def _definitions(text: str, under_pytest: bool, piecewise: bool) -> dict[CodeTyp
                     twin.lineno, twin.end_lineno = tag, tag + 1
                     nodes["<lambda>", tag] = node
                 elif isinstance(node, ast.FunctionDef):
-                    nodes[node.name, min(part.lineno for part in [node, *node.decorator_list])] = node
+                    nodes[node.name, min([node.lineno, *(part.lineno for part in node.decorator_list)])] = (
+                        node
+                    )
             if under_pytest:
                 from _pytest.assertion.rewrite import rewrite_asserts
 
