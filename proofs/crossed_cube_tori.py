@@ -12,12 +12,14 @@ from topocert.algorithms.crossed_cube_tori import (
     image,
     long_label,
     origin,
+    overlap_bit,
     parity_above,
     place,
     place_cube,
     place_line,
     second_half,
     short_label,
+    twisted,
     with_axis,
 )
 from topocert.proofs.crossed_cube import ODD, UP_TO_64, WORD, Dimension, Port, is_word, odd_bits_are_alternate
@@ -42,6 +44,7 @@ from topocert.proofs.crossed_cube_layout import (
     long_steps_are_links,
     short_flips_are_hops,
     short_steps_are_links,
+    stray_twists,
 )
 from topocert.verify.theorem import U64, assume, theorem, use
 
@@ -289,29 +292,64 @@ def programme_on_short_axes(p: Codes, first: Half, j: Half, r: Half, s: Width, n
     return reached == image(copy, short ^ (3 << j >> 1 << first), long, r, s, n)
 
 
+Labels = tuple[Port, Annotated[int, range(NO_LABEL, WORD)], Annotated[int, range(NO_LABEL, WORD)]]
+"""The labels of bits j, j - 1 and j - 2 of an axis."""
+
+
+def _long_labels(j: int, r: int, s: int, n: int) -> tuple[int, ...]:
+    return tuple(long_label(j - back, r, s, n) if back <= j else NO_LABEL for back in range(3))
+
+
+def _bit(label: int) -> int:
+    return 1 << label + 1 >> 1
+
+
+def _twists_cancel(flips: int, overlap: int, labels: tuple[int, ...], n: int) -> bool:
+    """Whether the stray twists of a round's hops make up for what its lowest label adds to the next."""
+    label, previous, before_that = labels
+    if not (0 <= label < n and NO_LABEL <= before_that <= previous < label):
+        return False
+    last = stray_twists(flips ^ _bit(previous), overlap, label)
+    if previous == NO_LABEL:
+        return last == 0
+    commutator = ODD & (_bit(before_that) << 1) & below(previous)
+    return before_that < previous and last ^ stray_twists(flips, overlap, previous) == commutator
+
+
+@theorem(hide=[parity_above, odd_bits])
+def a_round_flips_two_labels(start: U64, flips: U64, overlap: U64, labels: Labels, n: Dimension) -> bool:
+    """Where the twists cancel, a round moves the closed form by its top two labels."""
+    assume(overlap & ~ODD == 0 and _twists_cancel(flips, overlap, labels, n))
+    label, previous, _ = labels
+    use(odd_bits_are_alternate, n)
+    use(a_flip_turns_the_parity_below, flips, previous)
+    use(a_flip_turns_the_parity_below, flips ^ _bit(previous), label)
+    moved = twisted(start, flips ^ _bit(previous) ^ (1 << label), overlap, n)
+    return second_half(twisted(start, flips, overlap, n), *labels, n) == moved
+
+
 @theorem
-def low_long_bits_are_low_labels(short: U64, long: U64, j: Port, r: Half, s: Width, n: Dimension) -> bool:
-    """If the long code has no bit below j, then no even label below that of bit j is set."""
+def twists_cancel_on_the_long_axis(short: U64, long: U64, j: Port, r: Half, s: Width, n: Dimension) -> bool:
+    """If the long code has no bit below j, the twists of the round for bit j cancel."""
     assume(in_layout(short, long, r, s, n) and j < s and long & below(j) == 0)
-    return at_labels(short, long, r, s, n) & ~ODD & below(long_label(j, r, s, n)) == 0
+    return _twists_cancel(at_labels(short, long, r, s, n), overlap_bit(r, s, n), _long_labels(j, r, s, n), n)
 
 
-@theorem(hide=[parity_above, odd_bits, at_labels, origin], scope=UP_TO_64, written=[_ROUNDS])
+@theorem(
+    scope=UP_TO_64,
+    hide=[twisted, second_half, _twists_cancel, stray_twists, at_labels, origin],
+    written=[_ROUNDS],
+)
 def programme_on_the_long_axis(p: Codes, j: Port, r: Half, s: Width, n: Dimension) -> bool:
     """On the long axis, each round gives the closed form."""
     copy, short, long = p
     assume(are_codes(p, r, s, n) and j < s and long & below(j) == 0)
-    use(odd_bits_are_alternate, n)
     use(copies_start_on_free_bits, copy, copy, r, s, n)
     use(labels_are_not_free, short, long, r, s, n)
-    use(low_long_bits_are_low_labels, short, long, j, r, s, n)
-    flips = at_labels(short, long, r, s, n)
-    label, previous, before_that = (
-        long_label(j - back, r, s, n) if back <= j else NO_LABEL for back in range(3)
-    )
-    use(long_bits_have_labels, short, long, j, r, s, n)
-    use(long_bits_have_labels, short, long ^ (1 << j), j - 1, r, s, n)
-    use(a_flip_turns_the_parity_below, flips, label)
-    use(a_flip_turns_the_parity_below, flips ^ (1 << label), previous)
-    reached = second_half(image(*p, r, s, n), label, previous, before_that, n)
+    use(twists_cancel_on_the_long_axis, short, long, j, r, s, n)
+    use(long_bits_have_labels, short, long, j - 1, r, s, n)
+    use(long_bits_have_labels, short, long ^ _bit(j - 1), j, r, s, n)
+    flips, labels = at_labels(short, long, r, s, n), _long_labels(j, r, s, n)
+    use(a_round_flips_two_labels, origin(copy, r, n), flips, overlap_bit(r, s, n), labels, n)
+    reached = second_half(image(*p, r, s, n), *labels, n)
     return reached == image(copy, short, long ^ (3 << j >> 1), r, s, n)
