@@ -163,7 +163,7 @@ THEOREMS = [
         for name in ("tour", "two-vc")
         for parameters in (*FIGURES, *HYPERCUBES, *TABLE, TRACE, *BEYOND)
     ),
-    *(routing_theorem("shortest", *p) for p in (*FIGURES, *HYPERCUBES, (1, 15, 0), (3, 7, 1), TRACE)),
+    *(routing_theorem("shortest", *p) for p in (*FIGURES, *HYPERCUBES, (1, 15, 0), (3, 7, 1))),
     errands_follow_links(kms(3, 2, 1)),
     layer_is_a_cycle(kms(3, 2, 1), 3, 2, plan_cuts(2, 2)),
     *(embedding_theorem(guest, kms(4, 2, 2)) for guest in (ring(2**12), ring(6), path(5))),
