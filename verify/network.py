@@ -225,7 +225,9 @@ class FormulaNetwork(Network):
         return self.numbering.address(int(number))
 
     def number(self, address: Address) -> int:
-        return int(self.numbering.number(address))
+        # Arithmetic on a narrow numpy integer would wrap round.
+        exact = int(address) if self.numbering.length is None else tuple(map(int, address))
+        return int(self.numbering.number(exact))
 
     def neighbours(self, address: Address) -> list[Address]:
         refuse_above(MAX_LINKS, self.ports, f"a node of {self.name} has {{}} ports", "Try a smaller network.")

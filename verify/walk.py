@@ -19,6 +19,11 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
     seen: set[tuple[Any, ...]] = set()
     found: dict[str, Any] = {}
     story, choices = "", False
+
+    def own(address: Address) -> Address:
+        """As the network writes it, so that a numpy integer never reaches the next call."""
+        return network.address(network.number(address))
+
     while state.node != dst:
         check_time()
         refuse_above(MAX_HOPS, len(vcs), "the route has at least {} hops", "Choose nodes that are nearer.")
@@ -28,7 +33,7 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
             found, story = {"cause": "loop"}, f"comes back to {show(state.node)} in the same state, for ever"
         elif not hops:
             found, story = {"cause": "no-hop"}, f"is offered no hop at {show(state.node)}"
-        elif hops[0].next not in network or not network.linked(state.node, hops[0].next):
+        elif hops[0].next not in network or not network.linked(state.node, own(hops[0].next)):
             found = {"cause": "not-a-link", "next": None if hops[0].next is None else plain(hops[0].next)}
             target = "on" if hops[0].next is None else f"to {show(hops[0].next)}"
             story = f"is sent from {show(state.node)} {target} over no link"
@@ -36,8 +41,7 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
             break
         seen.add(key)
         choices |= len(hops) > 1
-        # The network's own address, so that a numpy integer never reaches the next call.
-        state = State(network.address(network.number(hops[0].next)), dst, src, state.node, int(hops[0].vc))
+        state = State(own(hops[0].next), dst, src, state.node, int(hops[0].vc))
         path.append(state.node)
         vcs.append(state.vc)
     flow = f"a packet from {show(src)} to {show(dst)}"

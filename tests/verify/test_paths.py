@@ -121,3 +121,10 @@ def test_running_out_of_time_is_unknown():
     result = topocert.deadlock("mesh:20x20", method="exhaustive", timeout=1e-9)
     assert result.verdict == "unknown"
     assert not result
+
+
+def test_narrow_numpy_coordinates_do_not_wrap_round():
+    narrow = list(map(tuple, np.array([divmod(i, 20) for i in range(400)], np.uint8)))
+    route = topocert.route("mesh:20x20", narrow[399], narrow[398], lambda: narrow[398])
+    assert route and route.facts["path"] == [[19, 19], [19, 18]]
+    assert topocert.score("path:400", "mesh:20x20", narrow.__getitem__).facts["load"] == 1
