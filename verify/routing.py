@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
@@ -145,8 +145,16 @@ class FunctionRouting(Routing):
     ) -> None:
         self.network, self.name, self.built_in = network, name, built_in
         parameters = {**network.parameters, **(options or {})}
-        named = inspect.signature(function).parameters
+        try:
+            named = inspect.signature(function).parameters
+        except ValueError as error:
+            raise InputError(f"{name} does not name its arguments, as a routing must") from error
         for parameter in named.values():
+            if not built_in and _would_be_overridden(function, parameter, parameters):
+                raise InputError(
+                    f"{name} sets {parameter.name}={parameter.default!r:.40}, but on {network.name} that name "
+                    "is given another value. Leave out the value, or rename the argument"
+                )
             known = parameter.name in State._fields or parameter.name in parameters
             by_name = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
             if not by_name or (not known and parameter.default is parameter.empty):
@@ -255,6 +263,16 @@ class FunctionRouting(Routing):
         from topocert.verify.compiled import compile_routing
 
         return compile_routing(self, self.network)
+
+
+def _would_be_overridden(function: Any, parameter: inspect.Parameter, given: Mapping[str, Any]) -> bool:
+    """To replace a value that the user has set would be to check another function."""
+    if parameter.name in State._fields:
+        return isinstance(function, partial) and parameter.name in function.keywords
+    own = parameter.default
+    if parameter.name not in given or own is parameter.empty or own is None:
+        return False
+    return not np.array_equal(own, given[parameter.name])
 
 
 _SINGLE = frozenset({int, tuple, Hop, str})

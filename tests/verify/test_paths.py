@@ -1,5 +1,6 @@
 import itertools
 import random
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -128,3 +129,16 @@ def test_narrow_numpy_coordinates_do_not_wrap_round():
     route = topocert.route("mesh:20x20", narrow[399], narrow[398], lambda: narrow[398])
     assert route and route.facts["path"] == [[19, 19], [19, 18]]
     assert topocert.score("path:400", "mesh:20x20", narrow.__getitem__).facts["load"] == 1
+
+
+def test_a_value_that_the_user_has_set_is_never_replaced_in_silence():
+    def onward(node, n, vc=0):
+        return Hop((node + 1) % n, vc)
+
+    for routing in (partial(onward, n=4), partial(onward, vc=1), lambda node, n=4: onward(node, n)):
+        with pytest.raises(InputError, match="rename the argument"):
+            topocert.paths("ring:5", routing)
+    for routing in (onward, partial(onward, n=5), lambda node, n=None: onward(node, n)):
+        assert topocert.paths("ring:5", routing)
+    with pytest.raises(InputError, match="does not name its arguments"):
+        topocert.paths("ring:5", max)
