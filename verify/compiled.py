@@ -118,7 +118,7 @@ class CompiledRouting(Routing):
 
     def offers(self, states: States) -> Offers:
         links, node = self.network.links, states.node
-        prev = node if states.via is None else np.where(states.via == NONE, node, links.tail[states.via])
+        prev = node if states.via is None else links.previous(node, states.via)
         columns = [node if c is None else c for c in (node, states.dst, states.src, prev, states.vc)]
         arrays = [*map(np.ascontiguousarray, (*columns, links.start, links.head)), self._table]
         found = np.empty((3, len(node) * (3 if self._several else 1)), np.int64)

@@ -105,6 +105,10 @@ class Links:
     def turned_round(self) -> "Links":
         return Links.between(self.size, self.head, self.tail)
 
+    def previous(self, node: Ints, via: Ints) -> Ints:
+        """The node from which each packet came by the link `via`, or at injection, the one that it is at."""
+        return np.where(via == NONE, node, self.tail[via]) if len(self) else node
+
     def leaving(self, nodes: Ints) -> Ints:
         """The links out of each of the nodes, node after node."""
         return spans(self.start[nodes], self.degree[nodes])

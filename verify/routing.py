@@ -212,7 +212,7 @@ class FunctionRouting(Routing):
         addresses, exits = self.network.addresses, self._exits
         numbers = {"node": states.node, "dst": states.dst, "src": states.src}
         if states.via is not None:
-            numbers["prev"] = np.where(states.via == NONE, states.node, self.network.links.tail[states.via])
+            numbers["prev"] = self.network.links.previous(states.node, states.via)
         columns = {
             name: [addresses[number] for number in column.tolist()]
             for name, column in numbers.items()

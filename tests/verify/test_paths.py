@@ -142,3 +142,7 @@ def test_a_value_that_the_user_has_set_is_never_replaced_in_silence():
         assert topocert.paths("ring:5", routing)
     with pytest.raises(InputError, match="does not name its arguments"):
         topocert.paths("ring:5", max)
+
+
+def test_a_routing_that_reads_prev_is_refuted_on_a_network_without_links():
+    assert topocert.paths(nx.empty_graph(2), lambda dst, prev: dst).counterexample["cause"] == "not-a-link"
