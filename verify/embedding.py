@@ -104,7 +104,7 @@ def check_embedding(
     on_link = _on_links(placement, jobs)
     if (
         on_link.all()
-        and facts["load"] == 1
+        and (facts["load"] == 1 or not on_link.size)
         and (isinstance(guest, FormulaNetwork) or not guest.links.has_parallel)
     ):
         # Different guest links then have different pairs of ends, so they lie on different host links.

@@ -125,3 +125,9 @@ def test_the_solver_scores_a_map_too_large_to_list():
     assert topocert.score(guest, host, snake, dilation=1, congestion=1).method == "smt"
     assert topocert.score(guest, host, by_rows, dilation=1).counterexample["cause"] == "long-link"
     assert topocert.score(guest, host, by_rows, dilation=2, method="smt").verdict == "unknown"
+
+
+def test_a_guest_without_links_may_share_a_host_node(tmp_path):
+    result = topocert.score(nx.empty_graph(3), "ring:3", lambda _: 0, certificate=tmp_path / "c.json")
+    assert (result.facts["load"], result.facts["dilation"], result.facts["congestion"]) == (3, 0, 0)
+    assert result and topocert.check(tmp_path / "c.json")
