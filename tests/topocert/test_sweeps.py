@@ -167,3 +167,9 @@ def test_a_saved_test_fails_until_the_routing_is_mended(tmp_path, monkeypatch):
     assert "2 failed" in (out := outcome()) and "routing on ring:3 can deadlock" in out
     Path("mine.py").write_text("def route(node, dst):\n    return node + (1 if dst > node else -1)\n")
     assert "1 failed, 1 passed" in outcome()
+
+
+def test_flows_from_a_generator_serve_every_size():
+    flows = ((i, (i + 1) % 4) for i in range(4))
+    result = topocert.paths("ring:{n}", lambda dst: dst, flows=flows, for_="n=4..5", jobs=1)
+    assert result.counterexample["parameters"] == {"n": 5}

@@ -4,7 +4,7 @@ import inspect
 import itertools
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial, wraps
@@ -65,7 +65,12 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
         @wraps(command)
         def swept(*positional: Any, **named: Any) -> Result:
             given = signature.bind(*positional, **named).arguments
-            arguments = {name: value for name, value in given.items() if name in own}
+            # An iterator would be used up by the first size, and leave the others nothing to check.
+            arguments = {
+                name: list(value) if isinstance(value, Iterator) else value
+                for name, value in given.items()
+                if name in own
+            }
             ranges, test = parse_ranges(given.get("for_") or ()), given.get("save_test")
             check_writable(test)
             if ranges:
