@@ -125,3 +125,16 @@ def test_the_checker_runs_alone_on_the_standard_library(tmp_path):
     (tmp_path / "bad.json").write_text(json.dumps(changed(stored("rank"), "witness.rank", [])))
     files = [STORED / "rank.json", tmp_path / "bad.json", tmp_path / "missing.json"]
     assert [subprocess.run([sys.executable, "-ISO", script, file]).returncode for file in files] == [0, 1, 2]
+
+
+def test_reordered_links_do_not_pass_another_table_off_as_a_built_in(tmp_path):
+    graph = nx.DiGraph([(0, 1), (0, 2), (1, 2)])
+    topocert.paths(graph, "shortest", flows=[(0, 2)], certificate=tmp_path / "c.json")
+    forged = json.loads((tmp_path / "c.json").read_text())
+    links, table = forged["subject"]["network"]["links"], forged["subject"]["routing"]["table"]
+    links[:2] = links[1::-1]
+    table.append([2, 1, None, None, None, [[2, 0]]])
+    forged |= {"verdict": "refuted", "claim": {"property": "delivery", "minimal": True}}
+    forged["witness"] = {"undelivered": {"flow": [0, 2, 0], "route": [[1, 0], [2, 0]]}}
+    assert "shortest route" in checker.check(forged)
+    assert not accepted(forged, tmp_path)

@@ -74,7 +74,7 @@ def _network(listed: dict[str, Any]) -> Network:
     if listed["built_in"] is not True:
         tail, head = np.array([link[:2] for link in listed["links"]], np.int64).reshape(-1, 2).T
         size = len(listed["nodes"])
-        return ListedNetwork(str(listed["name"]), range(size), Links.between(size, tail, head))
+        return ListedNetwork(str(listed["name"]), range(size), Links(size, tail, head))
     network = built_in_network(listed["name"].partition(" (")[0])
     same = network.size == len(listed["nodes"]) and describe_network(network) == listed
     checker.need(same, f"its nodes and links are not those of {network.name}")
@@ -82,6 +82,9 @@ def _network(listed: dict[str, Any]) -> Network:
 
 
 def _confirm_table(listed: dict[str, Any], network: Network, traffic: dict[str, Any]) -> None:
+    # The table names links by their places, which must be those that the built-in routing gives them.
+    in_order = (np.diff(network.links.tail * network.size + network.links.head) >= 0).all()
+    checker.need(in_order, "its links are not in order of tail and head, as a built-in routing numbers them")
     routing, rows = named_routing(network, listed["name"]), listed["table"]
     complaint = f"its table is not that of {routing.name} routing on {network.name}"
     checker.need(listed["reads"] == sorted(routing.reads), complaint)
