@@ -76,7 +76,7 @@ def built_in_network(text: str) -> FormulaNetwork:
     family = family_named(name)
     malformed = InputError(f"'{text}' is not a network: write {name}:{family.syntax}, with whole numbers")
     parts, patterns = given.split("/"), family.syntax.split("/")
-    if len(parts) != len(patterns):
+    if len(parts) != len(patterns) or re.search(r"[0-9]\s+[0-9]", text):
         raise malformed
     groups = []
     for part, pattern in zip(parts, patterns, strict=True):

@@ -227,3 +227,9 @@ def test_an_input_is_not_overwritten(tmp_path):
 
 def test_parallel_links_reach_networkx():
     assert to_networkx(load_network(nx.MultiGraph([(0, 1), (1, 0)]))).number_of_edges() == 2
+
+
+def test_numbers_with_a_space_between_them_are_not_run_together():
+    assert load_network("Mesh: 4 x 4").size == 16
+    with pytest.raises(InputError, match="is not a network"):
+        load_network("mesh:4 4")
