@@ -233,3 +233,9 @@ def test_numbers_with_a_space_between_them_are_not_run_together():
     assert load_network("Mesh: 4 x 4").size == 16
     with pytest.raises(InputError, match="is not a network"):
         load_network("mesh:4 4")
+
+
+def test_a_first_link_that_reads_as_the_counts_is_not_dropped(tmp_path):
+    (tmp_path / "g.edges").write_text("5 6\n1 2\n2 3\n3 4\n4 5\n5 1\n1 3\n")
+    with pytest.raises(InputError, match="line 1: '5 6' could be a link"):
+        load_network(tmp_path / "g.edges")

@@ -118,6 +118,11 @@ def _without_odd_first_row(cells: Cells) -> Cells:
     if first == [str(len(rest)), str(len(cells) - 1)] and len(cells) > len(rest) and alone[1]:
         numerals = set(map(str, range(len(rest) + 1)))
         if numerals.issuperset(cells.texts[code] for code in rest.tolist()):
+            if not alone[0] and len(cells) == len(rest) + 2:
+                hint = "Remove it if it counts; for a link, put the header source,target above it"
+                raise cells.error(
+                    0, f"{quoted(' '.join(first))} could be a link, or count the nodes and links. {hint}"
+                )
             return cells.take(slice(1, None))
     words = [not _NUMERIC.fullmatch(name) for name in first]
     odd = len(cells) > 2 and any(words) and alone[words].all()
