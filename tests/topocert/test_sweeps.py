@@ -173,3 +173,16 @@ def test_flows_from_a_generator_serve_every_size():
     flows = ((i, (i + 1) % 4) for i in range(4))
     result = topocert.paths("ring:{n}", lambda dst: dst, flows=flows, for_="n=4..5", jobs=1)
     assert result.counterexample["parameters"] == {"n": 5}
+
+
+def test_a_failure_that_was_found_is_reported_when_time_runs_out(monkeypatch):
+    def until_the_first_failure(tasks, *_):
+        first, second = next(tasks)(), next(tasks)()
+        yield first
+        monkeypatch.setattr(time, "monotonic", lambda: 1e18)
+        yield second
+
+    monkeypatch.setattr("topocert.spread.spread", until_the_first_failure)
+    result = topocert.deadlock("path:4", "shortest", faults=1, timeout=1000)
+    monkeypatch.undo()
+    assert result.counterexample["failed_links"] == [[0, 1]]

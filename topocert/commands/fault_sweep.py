@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
+from contextvars import Context
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, islice
@@ -140,11 +141,10 @@ class FaultSweep:
             cause = "Time ran out" if isinstance(stop, OutOfTime) else "It was interrupted"
             gap = f"{cause} after {done:,} of the {total:,} sets of {count}."
         if findings and findings[0][1] is Verdict.REFUTED:
-            # Workers keep their evidence, so the failure is found again here.
-            with suppress(OutOfTime):
-                again = self.check(*after_failure(routing, traffic, findings[0][0]))
-                require(not again, "a failure that a worker reported does not recur")
-                return findings[0][0], again
+            # Workers keep their evidence, so the failure is found again here, free of the spent time limit.
+            again = Context().run(self.check, *after_failure(routing, traffic, findings[0][0]))
+            require(not again, "a failure that a worker reported does not recur")
+            return findings[0][0], again
         if findings or gap:
             name = without(routing.network, findings[0][0])[0].name if findings else ""
             return (), Result(intact.claim, Verdict.UNKNOWN, reason=gap or f"It is undecided on {name}.")
