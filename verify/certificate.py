@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from topocert.verify.checker import FORMAT
+from topocert.verify.checker import FORMAT, Embedding, TooLong
 from topocert.verify.deadlock.decide import DeadlockEvidence
 from topocert.verify.embedding import EmbeddingEvidence
 from topocert.verify.errors import refuse_above
 from topocert.verify.explore import Exploration, Route, StateGraph, explore
 from topocert.verify.links import NONE, Ints, distinct
 from topocert.verify.network import FormulaNetwork, Network, plain
+from topocert.verify.obstacles import Obstacle
 from topocert.verify.paths import DeliveryEvidence, Failure, completed
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS
@@ -169,6 +170,21 @@ def _embedding(evidence: EmbeddingEvidence) -> Parts | None:
         _limit(len(paths.nodes) // 2)
         nodes, start = paths.nodes.tolist(), paths.start.tolist()
         witness["paths"] = [nodes[first + 1 : last - 1] for first, last in pairwise(start)]
+    return claim, subject, witness
+
+
+@parts.register
+def _obstacle(evidence: Obstacle) -> Parts | None:
+    asked = evidence.question
+    claim, subject = embedding_parts(
+        "embedding", asked.guest, asked.host, asked.copies, asked.dilation, asked.congestion
+    )
+    witness = {key: np.asarray(value).tolist() for key, value in evidence.witness.items()}
+    if witness["reason"] == "part":
+        try:
+            Embedding(claim, subject).check_impossible(witness)
+        except TooLong:
+            return None
     return claim, subject, witness
 
 

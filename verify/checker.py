@@ -3,8 +3,8 @@
 Exit status: 0 valid, whichever verdict it certifies; 1 invalid; 2 not a certificate.
 
 This file shares no code with topocert, and trusts nothing but the subject: the links, the routing table or
-map, and the flows. From these it derives the reachable states and their dependencies itself. It takes time
-and memory in proportion to the file, and never runs anything that the file holds.
+map, and the flows. From these it derives the reachable states and their dependencies itself. It never runs
+anything that the file holds. It takes time in proportion to the file, or more to show that no embedding exists.
 """
 
 import json
@@ -15,6 +15,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 FORMAT = "topocert-certificate/1"
+MAX_TRIES = 2**20  # at placing a part of a guest
 
 Channel = tuple[Any, int]  # a link, or None for a hop over no link; and a virtual channel
 Flow = tuple[int, int, int, int]  # source node, destination, label, the node at which it arrives
@@ -27,6 +28,10 @@ class Unreadable(Exception):
 
 class Invalid(Exception):
     """The certificate does not prove its verdict."""
+
+
+class TooLong(Invalid):
+    """The checker gave up."""
 
 
 def need(condition: object, complaint: str) -> None:
@@ -61,11 +66,11 @@ class Graph:
         kind = "the built-in" if network["built_in"] is True else "the listed network, labelled"
         self.title = f"{kind} {network['name']!r} ({self.size} nodes)"
 
-    def distances_to(self, target: int) -> dict[int, int]:
+    def distances_to(self, target: int, limit: float = float("inf")) -> dict[int, int]:
         distance, queue = {target: 0}, [target]
         for node in queue:
             for other in self.into[node]:
-                if other not in distance:
+                if other not in distance and distance[node] < limit:
                     distance[other] = distance[node] + 1
                     queue.append(other)
         return distance
@@ -352,10 +357,72 @@ class Embedding:
         )
 
     def check_impossible(self, witness: Any) -> None:
+        guest, host, reason, hops = self.guest, self.host, witness["reason"], self.dilation
+        need(self.copies > 0, "no copy is asked for")
+        if self.copies * guest.size > host.size:
+            return
+        wanted, room = [len(out) for out in guest.out], [len(out) * self.congestion for out in host.out]
+        if self.copies * guest.size == host.size and max(room) <= min(wanted) + self.two_way:
+            # Each host node holds a guest node, whose links leave no room to pass through.
+            hops = min(hops, 1)
+        if reason == "crowding":  # Nodes within r hops of a node are placed within r * hops of its image.
+            radius = whole(witness["radius"] - 1) + 1
+            wanted = [len(guest.distances_to(node, radius)) for node in range(guest.size)]
+            room = [len(host.distances_to(node, radius * hops)) for node in range(host.size)]
+        if reason in ("degrees", "crowding"):
+            pairs = zip(sorted(wanted * self.copies)[::-1], sorted(room)[::-1], strict=False)
+            need(any(want > have for want, have in pairs), "the guest may fit")
+        elif reason == "parity":
+            self.check_parity(hops, whole(witness["node"], guest.size), set(map(whole, witness["side"])))
+        else:
+            need(reason == "part", "the guest may fit")
+            self.check_part(hops, list(map(whole, witness["nodes"])), witness["symmetries"])
+
+    def check_parity(self, hops: float, node: int, side: set[int]) -> None:
+        """Every link changes side, so the nodes at odd distance from one node go on one side, the rest on the other."""
         need(
-            witness == {"reason": "size"} and self.copies * self.guest.size > self.host.size,
-            "the guest may fit",
+            hops <= 1 and all((u in side) != (v in side) for u, v in self.host.links),
+            "a link may keep its side",
         )
+        odd = {other: distance % 2 for other, distance in self.guest.distances_to(node).items()}
+        if all(odd[u] != odd[v] for u, v in self.guest.links if u in odd and v in odd):
+            some, left = sum(odd.values()), sum(other in side for other in range(self.host.size))
+            ways = (k * some + (self.copies - k) * (len(odd) - some) for k in range(self.copies + 1))
+            right = self.host.size - left
+            need(
+                all(way > left or self.copies * len(odd) - way > right for way in ways), "the classes may fit"
+            )
+
+    def check_part(self, hops: float, nodes: list[int], symmetries: list[list[int]]) -> None:
+        """Try each way to place the nodes in turn. No symmetry of the host lowers the least one that fits."""
+        size, everywhere, links = self.guest.size, set(range(self.host.size)), set(self.host.links)
+        place = {node: i for i, node in enumerate(nodes)}
+        need(len(place) == len(nodes) and max(nodes) < self.copies * size, "the part is not in the guest")
+        for to in symmetries:
+            kept = {(to[u], to[v]) for u, v in links} == links
+            need(kept and sorted(map(whole, to)) == sorted(everywhere), "a symmetry is none")
+        into = [set(self.host.distances_to(node, hops)) for node in range(self.host.size)]
+        out_of = [{other for other in everywhere if node in into[other]} for node in range(self.host.size)]
+        ties = [  # Each earlier node that a node is linked to, and where that leaves it to go.
+            [
+                (place[other], near)
+                for ends, near in ((self.guest.out, into), (self.guest.into, out_of))
+                for v in ends[u % size]
+                if place.get(other := u - u % size + v, i) < i
+            ]
+            for u, i in place.items()
+        ]
+        pending: list[tuple[tuple[int, ...], list[list[int]]]] = [((), symmetries)]
+        for _ in range(MAX_TRIES):
+            if not pending:
+                return
+            placed, fixing = pending.pop()
+            need(len(placed) < len(nodes), "the part fits")
+            allowed = (near[placed[i]] for i, near in ties[len(placed)])
+            for node in everywhere.intersection(*allowed).difference(placed):
+                if all(to[node] >= node for to in fixing):
+                    pending.append(((*placed, node), [to for to in fixing if to[node] == node]))
+        raise TooLong(f"the part is not settled in {MAX_TRIES} tries")
 
 
 def check_embedding(claim: Any, holds: bool, subject: Any, witness: Any) -> str:

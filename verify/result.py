@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from types import MappingProxyType
@@ -50,6 +50,8 @@ class Result:
     """Lines for a person, in the user's own node names. With `results`, they stand in for the list."""
     evidence: object = field(default=None, compare=False)
     """The checked objects, from which certificates and pictures are made."""
+    picture: Callable[[], str | None] | None = field(default=None, compare=False)
+    """Draws the result as SVG, for a notebook."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "facts", MappingProxyType(dict(self.facts)))
@@ -59,7 +61,7 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         # Evidence refers to the user's functions, which need not survive pickling.
-        return {**self.__dict__, "facts": dict(self.facts), "evidence": None}
+        return {**self.__dict__, "facts": dict(self.facts), "evidence": None, "picture": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, facts=MappingProxyType(state["facts"]))
@@ -107,7 +109,8 @@ class Result:
     def _repr_html_(self) -> str:
         colour = {Verdict.HOLDS: "#1a7f37", Verdict.REFUTED: "#cf222e", Verdict.UNKNOWN: "#9a6700"}
         word, rest = html.escape(str(self)).split(" ", 1)
-        return f'<pre style="white-space:pre-wrap"><b style="color:{colour[self.verdict]}">{word}</b> {rest}</pre>'
+        text = f'<pre style="white-space:pre-wrap"><b style="color:{colour[self.verdict]}">{word}</b> {rest}</pre>'
+        return text + ((self.picture and self.picture()) or "")
 
 
 def _number(value: float | str) -> str:
