@@ -83,6 +83,11 @@ def an_axis_adds_its_difference(a: U64, b: U64, r: Half, x: U64, y: U64, width: 
     return a != b or not adjacent(x, y, width, wraps) or apart(longer_a, longer_b) == 1
 
 
+def _at(node: Node, axis: int) -> int:
+    """A function, so that a proof can hide the choice among all the axes."""
+    return node[axis]
+
+
 def _in_grid(node: Node, bits: Node) -> bool:
     return all(is_word(x, width) for x, width in zip(node, bits, strict=True))
 
@@ -110,7 +115,7 @@ def packing_by_axes(u: Node, bits: Node, long_axis: Axis, k: Axis) -> bool:
     assert _packed(u, bits, long_axis, 0) == (0, 0)
     short, r = _packed(u, bits, long_axis, k)
     if k != long_axis:
-        short, r = with_axis(short, r, u[k]), r + bits[k]
+        short, r = with_axis(short, r, _at(u, k)), r + _at(bits, k)
     return _packed(u, bits, long_axis, k + 1) == (short, r)
 
 
@@ -135,7 +140,24 @@ def place_packs_every_axis(
     return place(copy, u, bits, long_axis, n) == image(copy, short, long, r, s, n)
 
 
-@theorem(types=_TWO, hide=[_packed, adjacent, apart, is_word, with_axis], decreases=lambda k: k)
+@theorem(types=_TWO, hide=[adjacent, is_word])
+def grids_go_axis_by_axis(
+    u: Node, v: Node, axis: Axis, bits: Node, long_axis: Axis, wraps: bool, k: Axis
+) -> bool:
+    """What it means for axis k that two nodes are in the grid, agree so far, or are neighbours."""
+    assume(_in_grid(u, bits) and _in_grid(v, bits))
+    x, y, width, so_far = _at(u, k), _at(v, k), _at(bits, k), _agree(u, v, k, long_axis)
+    assert is_word(x, width) and is_word(y, width) and (so_far or k > 0)
+    assert _agree(u, v, k + 1, long_axis) == (so_far and (x == y or k == long_axis))
+    if not _are_neighbours(u, v, axis, bits, wraps):
+        return True
+    return so_far and x != y and adjacent(x, y, width, wraps) if k == axis else x == y
+
+
+_BY_AXES = (_agree, _are_neighbours, _at, _in_grid, _packed, adjacent, apart, is_word, with_axis)
+
+
+@theorem(types=_TWO, hide=_BY_AXES, decreases=lambda k: k)
 def packing_keeps_differences(
     u: Node, v: Node, axis: Axis, bits: Node, long_axis: Axis, wraps: bool, k: Count
 ) -> bool:
@@ -148,7 +170,9 @@ def packing_keeps_differences(
     use(packing_keeps_differences, u, v, axis, bits, long_axis, wraps, k - 1)
     use(no_axes_are_no_bits)
     (old_a, old_r), (old_b, _) = _packed(u, bits, long_axis, last), _packed(v, bits, long_axis, last)
-    use(an_axis_adds_its_difference, old_a, old_b, old_r, u[last], v[last], bits[last], wraps)
+    x, y, width = _at(u, last), _at(v, last), _at(bits, last)
+    use(grids_go_axis_by_axis, u, v, axis, bits, long_axis, wraps, last)
+    use(an_axis_adds_its_difference, old_a, old_b, old_r, x, y, width, wraps)
     assert 0 <= r == same_r and is_word(a, r) and is_word(b, r) and 0 <= a < 1 << WORD and 0 <= b < 1 << WORD
     assert (a == b) == _agree(u, v, k, long_axis)
     return axis >= k or axis == long_axis or not _are_neighbours(u, v, axis, bits, wraps) or apart(a, b) == 1
