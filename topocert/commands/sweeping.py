@@ -1,4 +1,4 @@
-"""The options that every deciding command gains: a sweep over sizes, and saving a counterexample as a test."""
+"""The options that every deciding command gains: a sweep over sizes, a picture, and a saved test."""
 
 import inspect
 import itertools
@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from topocert.formats.output import PathLike, check_writable
+from topocert.names import load_network
+from topocert.pictures import check_picture, pictured
 from topocert.sizes import (
     From,
     Ranges,
@@ -44,6 +46,7 @@ _ADDED = {
     ),
     "jobs": (int | None, None, "Cores to use. The default is all."),
     "scheduler": (str | None, None, "The address of a Dask scheduler, to spread a sweep over its cluster."),
+    "draw": (PathLike | None, None, "Draw the result to this .svg, .png or .pdf file."),
     "save_test": (
         PathLike | None,
         None,
@@ -69,7 +72,7 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
             arguments = {
                 name: list(value) if isinstance(value, Iterator) else value
                 for name, value in given.items()
-                if name in own
+                if name in own or name == "draw"
             }
             ranges, test = parse_ranges(given.get("for_") or ()), given.get("save_test")
             check_writable(test)
@@ -78,7 +81,7 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
                     ranges, all_sizes
                 )
             else:
-                result = command(**arguments)
+                result = _run_once(command, **arguments)
             if test and result.verdict is Verdict.REFUTED:
                 from topocert.formats.saved_tests import save_test
 
@@ -97,6 +100,14 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
         return swept
 
     return decorate
+
+
+def _run_once(command: Command, /, draw: PathLike | None = None, **arguments: Any) -> Result:
+    check_picture(draw)
+    networks = {
+        name: load_network(arguments[name]) for name in ("network", "guest", "host") if name in arguments
+    }
+    return pictured(command(**arguments | networks), draw, *networks.values())
 
 
 def _texts(value: object) -> list[str]:
