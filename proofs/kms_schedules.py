@@ -47,7 +47,7 @@ def path_position(here: int, end: int, t: int) -> int:
 
 
 def path_end(at: State, t: int) -> int:
-    goal = (at.dst ^ at.src) & ((1 << t) - 1)
+    goal: int = (at.dst ^ at.src) & ((1 << t) - 1)
     return goal ^ 1 ^ parity(goal, t)
 
 
