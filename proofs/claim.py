@@ -222,6 +222,7 @@ class Claim:
     flaw: Flaw = Flaw.FALSE
     if_refuted: str | None = None
     statistical: bool = False
+    picture: Any = None
     corrections: list[Check] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -317,6 +318,7 @@ def claim(
     flaw: Flaw = Flaw.FALSE,
     if_refuted: str | None = None,
     statistical: bool = False,
+    picture: Any = None,
 ) -> Callable[[Any], Claim]:
     """Declare that the function decides a claim of a paper.
 
@@ -332,12 +334,14 @@ def claim(
         flaw: The kind of mistake, should the claim be refuted.
         if_refuted: A note that is shown only beside a refutation.
         statistical: The function samples or simulates, so the verdict is always unknown.
+        picture: What a report draws: a network, or a function that gives one or a result. By default, the
+            result of the check.
     """
     namespace = sys._getframe(1).f_globals
 
     def declare(function: Any) -> Claim:
         check = Check(paraphrase, function, over, scope)
-        made = Claim(name, where, paraphrase, check, None, reading, flaw, if_refuted, statistical)
+        made = Claim(name, where, paraphrase, check, None, reading, flaw, if_refuted, statistical, picture)
         return _register(made, namespace)
 
     return declare

@@ -10,6 +10,7 @@ COMMANDS = (
     "repair",
     "check",
     "convert",
+    "draw",
     "prove",
     "audit",
     "compare",

@@ -6,12 +6,14 @@ import pkgutil
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from types import ModuleType
 from typing import NamedTuple
 
+from topocert.formats.audit_report import Entry, Section, write_report
 from topocert.formats.audit_table import LEGEND, AuditTable, outcome
-from topocert.formats.output import PathLike
+from topocert.formats.output import PathLike, check_writable
 from topocert.formats.user_code import load_module
 from topocert.proofs import claims as library
 from topocert.proofs.claim import Claim, Status, claims_in
@@ -32,6 +34,7 @@ def audit(
     paper: PathLike | None = None,
     /,
     *,
+    report: PathLike | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
     on_result: Callable[[str], None] | None = None,
@@ -43,28 +46,40 @@ def audit(
     Args:
         paper: hex-cell, crossed-cube, kms, hypercycles or lcq; one claim, such as lcq/diameter, to see it in
             full; or FILE.py with claims of your own, or FILE.py:CLAIM. All five papers by default.
+        report: Write one .html page with each claim, its evidence, any correction and its picture.
         jobs: Processes to use. One for each core by default.
         timeout: Seconds for the whole audit. Claims that are left then are undecided.
         on_result: Is given each line of the table as soon as it is known, in place of the result's text.
     """
+    check_writable(report)
+    if report is not None and not str(report).lower().endswith((".html", ".htm")):
+        raise InputError(f"a report is written as a .html file, not as {report}")
     table: list[str] = []
-    show, results = on_result or table.append, []
+    show, results, sections = on_result or table.append, [], []
+    decide = partial(_illustrated, built_in=not _split(str(paper))[0]) if report else _decide
     with time_limit(timeout):
         papers = _select(None if paper is None else str(paper))
         claims = [claim for each in papers for claim in each.claims]
-        with closing(_decide_all(claims, workers(jobs))) as decided:
+        with closing(_decide_all(decide, claims, workers(jobs))) as decided:
             for each in papers:
                 show(printable(f"{each.name}: {each.citation}" if each.citation else each.name))
                 layout = AuditTable([claim.name for claim in each.claims])
-                for _, result in zip(each.claims, decided, strict=False):
-                    results.append(result)
+                entries: list[Entry] = []
+                sections.append(Section(each.name, each.citation, entries))
+                for _, entry in zip(each.claims, decided, strict=False):
+                    entries.append(entry)
+                    results.append(result := entry.result)
                     for line in layout.rows(result) if len(claims) > 1 else str(result).split("\n"):
                         show(line)
                 show("")
     if len(claims) > 1:
         show(LEGEND)
         show(f"To see one claim in full, name it: {_example(paper, results)}")
-    return _summary(results, table)
+    summary = _summary(results, table)
+    if report is None:
+        return summary
+    write_report(report, summary, sections)
+    return replace(summary, details=(*summary.details, f"Report: {report}"))
 
 
 def _example(paper: PathLike | None, results: list[Result]) -> str:
@@ -72,16 +87,29 @@ def _example(paper: PathLike | None, results: list[Result]) -> str:
     return printable(f"topocert audit {paper}:{name}" if _split(str(paper))[0] else f"topocert audit {name}")
 
 
-def _decide(claim: Claim) -> Result:
+def _decide(claim: Claim) -> Entry:
     result = claim.decide()
     result.to_json()  # Facts that JSON cannot hold are this claim's fault, and must not spoil the others.
-    return result
+    return Entry(result)
 
 
-def _decide_all(claims: list[Claim], jobs: int) -> Generator[Result, None, None]:
-    with closing(in_processes([partial(_decide, claim) for claim in claims], jobs)) as values:
+def _illustrated(claim: Claim, built_in: bool) -> Entry:
+    """Drawn by the process that decides the claim, since evidence cannot leave it."""
+    from topocert.pictures.claims import claim_svg
+
+    result = _decide(claim).result
+    try:
+        return Entry(result, claim_svg(claim, result, built_in))
+    except Exception as error:  # A picture that fails must not cost the verdict.
+        return Entry(result, trouble=f"Drawing raised {type(error).__name__}: {error}")
+
+
+def _decide_all(
+    decide: Callable[[Claim], Entry], claims: list[Claim], jobs: int
+) -> Generator[Entry, None, None]:
+    with closing(in_processes([partial(decide, claim) for claim in claims], jobs)) as values:
         for claim, value in zip(claims, values, strict=True):
-            yield claim.undecided(value.reason) if isinstance(value, Failure) else value
+            yield Entry(claim.undecided(value.reason)) if isinstance(value, Failure) else value
 
 
 def _summary(results: list[Result], table: list[str]) -> Result:

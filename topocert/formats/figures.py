@@ -32,7 +32,7 @@ def picture_format(path: PathLike) -> str:
 
 
 @contextmanager
-def drawing(path: PathLike, width: float, height: float) -> Iterator["Figure"]:
+def drawing(path: PathLike, width: float, height: float, dpi: float = 150) -> Iterator["Figure"]:
     """Yield a figure of that many inches, and save it at the end of the block.
 
     Dollar signs in text are not read as mathematics, so a logarithmic axis needs a plain tick formatter.
@@ -47,4 +47,4 @@ def drawing(path: PathLike, width: float, height: float) -> Iterator["Figure"]:
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
         with writing(path) as temporary:
-            figure.savefig(temporary, format=kind, dpi=150, metadata=_METADATA[kind])
+            figure.savefig(temporary, format=kind, dpi=dpi, metadata=_METADATA[kind])

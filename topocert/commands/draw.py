@@ -1,0 +1,69 @@
+"""A picture of a network."""
+
+import itertools
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from topocert.formats.output import PathLike
+from topocert.names import NetworkLike, load_address, load_network
+from topocert.pictures import check_picture
+from topocert.verify.errors import InputError
+from topocert.verify.network import Address
+from topocert.verify.result import Result, Verdict
+
+
+def draw(
+    network: NetworkLike,
+    output: PathLike | None = None,
+    *,
+    draw: PathLike | None = None,
+    around: Address = None,
+    on_result: Callable[[str], None] | None = None,
+) -> Result:
+    """Draw a network in its natural layout, as SVG, PNG or PDF.
+
+    Of a network that is too large to see, the surroundings of one node are drawn.
+
+    Args:
+        network: A name such as torus:8x4, or a file.
+        output: The .svg, .png or .pdf file. By default the shell writes a new SVG file that is named after
+            the network, and Python writes none.
+        draw: The same as --output.
+        around: Draw only the surroundings of this node.
+        on_result: Is given by the shell, which cannot show a picture and so needs a file.
+
+    >>> draw("ring:5").picture().count("<text")
+    6
+    """
+    from topocert.pictures.painting import paint
+    from topocert.pictures.saving import as_svg, save
+    from topocert.pictures.scene import BLUE, Scene
+
+    if output is not None and draw is not None:
+        raise InputError("give --output or --draw, not both: they mean the same")
+    path = draw if output is None else output
+    check_picture(path)
+    loaded = load_network(network)
+    scene = Scene(loaded, loaded.name)
+    if around is not None:
+        scene.around = [load_address(loaded, around)]
+        scene.marks = {scene.around[0]: BLUE}
+    drawing = paint(scene)
+    if path is None and on_result:
+        path = _unused_name(loaded.name if loaded.family else Path(loaded.name).stem)
+    if path is not None:
+        save(drawing, path)
+    return Result(
+        f"{loaded.name} is drawn" + (f" in {path}" if path else ""),
+        Verdict.HOLDS,
+        method="drawing",
+        facts={"nodes": loaded.size, **({"file": str(path)} if path else {})},
+        picture=lambda: as_svg(drawing),
+    )
+
+
+def _unused_name(subject: str) -> Path:
+    stem = re.sub(r"\W+", "-", subject)[:60].strip("-") or "network"
+    names = (Path(f"{stem}_{number}.svg" if number > 1 else f"{stem}.svg") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())

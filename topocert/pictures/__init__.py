@@ -1,0 +1,53 @@
+"""Pictures of networks and of results. Importing this package loads none of the drawing code.
+
+A result becomes a `Scene` (what to show), then a `View` (which nodes, and where), then a `Drawing` (shapes on
+a page), which is saved or shown.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+from topocert.formats.figures import picture_format
+from topocert.formats.output import PathLike, check_writable
+from topocert.verify.network import Network
+from topocert.verify.result import Result
+
+
+def check_picture(path: PathLike | None) -> None:
+    """Refuse a bad file name before the work, not after it."""
+    if path is not None:
+        picture_format(path)
+        check_writable(path)
+
+
+def result_svg(result: Result, *networks: Network) -> str | None:
+    """The picture as an SVG element, or None if there is nothing to draw.
+
+    The networks are the one that the result is about, or the guest and the host. Without them, only a result
+    that has evidence can be drawn.
+    """
+    from topocert.pictures.painting import paint
+    from topocert.pictures.results import scenes_of
+    from topocert.pictures.saving import as_svg
+
+    scenes = scenes_of(result, *networks)
+    return as_svg(paint(*scenes)) if scenes else None
+
+
+def draw_result(result: Result, path: PathLike, *networks: Network) -> Result:
+    """Save the picture, and give the result with a line that says so."""
+    from topocert.pictures.painting import paint
+    from topocert.pictures.results import scenes_of
+    from topocert.pictures.saving import save
+
+    check_picture(path)
+    if scenes := scenes_of(result, *networks):
+        save(paint(*scenes), path)
+    line = f"Picture: {path}" if scenes else "No picture was written: this result has nothing to draw."
+    return replace(result, details=(*result.details, line))
+
+
+def pictured(result: Result, path: PathLike | None, *networks: Network) -> Result:
+    """The result, able to show its picture in a notebook. If a file is named, the picture is saved too."""
+    result = replace(result, picture=partial(result_svg, result, *networks))
+    return result if path is None else draw_result(result, path, *networks)

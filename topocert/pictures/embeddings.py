@@ -1,0 +1,140 @@
+"""What the picture of an embedding shows."""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from topocert.pictures.layouts import is_flat
+from topocert.pictures.scene import COLOURS, VERMILION, Key, Scene, Stroke, Style, colour
+from topocert.verify.embedding import EmbeddingEvidence
+from topocert.verify.links import Ints
+from topocert.verify.network import Address, show
+from topocert.verify.placement import Placement
+
+MAX_NODES = 2048
+"""Guest nodes that are drawn, over all copies."""
+MAX_LINKS = 8192
+MAX_COPIES = 16
+EXCERPT_NODES = 64
+"""Of a guest that is too large, this many nodes are drawn."""
+SMALL_HOST = 16
+"""Up to this size, a guest can be followed by eye in any host."""
+
+
+def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
+    placement = evidence.placement
+    guest, host, (tail, head) = placement.guest, placement.host, placement.guest_links
+    detail: Any
+    fault, detail = evidence.fault or ("", None)
+    first, start = 0, 0
+    if fault == "collision":
+        first, start = divmod(detail[0], guest.size)
+    elif fault == "long-link":
+        first, start = detail[0], int(tail[detail[1]])
+    fit = min(MAX_NODES // guest.size, MAX_LINKS // max(len(tail), 1), MAX_COPIES)
+    # A fault is lost among thousands of sound links.
+    whole = fit > 0 and not (fault and guest.size > 4 * EXCERPT_NODES)
+    nodes = np.arange(guest.size) if whole else _near(placement, start)
+    copies = range(placement.copies) if whole and placement.copies <= fit else range(first, placement.copies)
+    copies = copies[: fit if whole else 1]
+    links = np.flatnonzero(np.isin(tail, nodes) & np.isin(head, nodes))[:MAX_LINKS]
+    if fault == "long-link":
+        links = np.union1d(links, [detail[1]])
+    style: Style = "arrow" if guest.family == "path" or not placement.two_way else "line"
+    path_of, stretched = _paths(evidence), 0
+    residents: dict[Address, list[str]] = {}
+    images = [[host.address(number) for number in placement.images[copy, nodes]] for copy in copies]
+    for copy, places in zip(copies, images, strict=True):
+        tint = colour(copy)
+        for node, place in zip(nodes.tolist(), places, strict=True):
+            scene.tints[place] = tint
+            residents.setdefault(place, []).append(show(guest.address(node)).strip("()"))
+        for link in links.tolist():
+            path = path_of(copy, link)
+            if fault == "long-link" and (copy, link) == tuple(detail):
+                look: Style = "stray" if path is None else "arrow"
+                ends = [placement.images[copy, end[link]] for end in (tail, head)]
+                hops = pairwise(map(host.address, path or ends))
+                scene.strokes += [Stroke(u, v, VERMILION, look) for u, v in hops]
+            elif path:
+                is_long = len(path) > 2 and placement.copies == 1
+                shade = COLOURS[2 + stretched % (len(COLOURS) - 2)] if is_long else tint
+                scene.strokes += [Stroke(u, v, shade, style) for u, v in pairwise(map(host.address, path))]
+                stretched += len(path) > 2
+        if copy - copies[0] < len(COLOURS):
+            name = guest.name if placement.copies == 1 else f"copy {copy + 1} of {guest.name}"
+            scene.legend.append(Key(name, tint, style))
+    if stretched and placement.copies == 1:
+        scene.legend.append(Key("other colours: each guest link that takes several hops", COLOURS[2], style))
+    direct = evidence.distance is None and not fault
+    if direct and whole and not is_flat(host) and host.size > SMALL_HOST:
+        scene.shaped_like = guest, images
+        scene.legend.append(Key("Labels are addresses in the host, whose other links are left out."))
+    elif direct and whole and guest.family == "path":
+        scene.marks = {places[0]: colour(copy) for copy, places in zip(copies, images, strict=True)}
+        scene.legend.append(Key("its first node", colour(first)))
+    else:
+        scene.notes = {place: _few(names) for place, names in residents.items()}
+        scene.about_notes = "In bold: the guest node that is placed there."
+    if not whole:
+        scene.legend.append(Key(f"{len(nodes):,} of the guest's {guest.size:,} nodes are drawn."))
+    if len(copies) < placement.copies:
+        scene.legend.append(Key(f"Drawn: {len(copies):,} of the {placement.copies:,} copies."))
+    if fault == "bottleneck":
+        crowded = [end for end in (detail.tail, detail.head) if end is not None]
+        scene.marks |= {host.address(end): VERMILION for end in crowded}
+    elif fault == "collision":
+        scene.marks[host.address(placement.images.flat[detail[0]])] = VERMILION
+    elif fault:
+        scene.legend.append(
+            Key("the link that is too long", VERMILION, "arrow" if evidence.paths else "stray")
+        )
+        scene.marks |= {
+            host.address(placement.images[first, end[detail[1]]]): VERMILION for end in (tail, head)
+        }
+
+
+def show_misplaced(scene: Scene, found: Mapping[str, Any], find: Callable[[Any], Address]) -> None:
+    """The fault that a solver found in a map, which was never listed."""
+    if "host" in found:
+        one = find(found["host"])
+        places = [one] if one is not None or not isinstance(found["host"], list) else map(find, found["host"])
+        scene.marks = {place: VERMILION for place in places if place is not None}
+        if len(scene.marks) == 2:
+            tail, head = scene.marks
+            scene.strokes.append(Stroke(tail, head, VERMILION, "stray"))
+
+
+def _few(names: list[str]) -> str:
+    return "; ".join(names) if len(names) <= 2 else f"{names[0]} +{len(names) - 1}"
+
+
+def _near(placement: Placement, start: int) -> Ints:
+    """Guest nodes, nearest first."""
+    links, nodes = placement.guest.links, [start]
+    for node in nodes:
+        heads = links.head[links.start[node] : links.start[node + 1]][:EXCERPT_NODES].tolist()
+        nodes += [head for head in dict.fromkeys(heads) if head not in nodes][: EXCERPT_NODES - len(nodes)]
+    return np.array(nodes)
+
+
+def _paths(evidence: EmbeddingEvidence) -> Callable[[int, int], list[int] | None]:
+    """The host numbers along a guest link of a copy, or None if it has no path."""
+    images, (tail, head) = evidence.placement.images, evidence.placement.guest_links
+    paths, distance = evidence.paths, evidence.distance
+    row = None if paths is None else np.cumsum(images[:, tail] != images[:, head]) - 1
+
+    def path_of(copy: int, link: int) -> list[int] | None:
+        ends, place = [int(images[copy, tail[link]]), int(images[copy, head[link]])], copy * len(tail) + link
+        if ends[0] == ends[1]:
+            return ends[:1]
+        if paths is not None and row is not None:
+            return list(paths.nodes[paths.start[row[place]] : paths.start[row[place] + 1]].tolist())
+        if distance is None and evidence.fault:  # A collision stops the check before any link is looked at.
+            host = evidence.placement.host
+            return ends if host.linked(*map(host.address, ends)) else None
+        return ends if distance is None or distance[place] == 1 else None
+
+    return path_of
