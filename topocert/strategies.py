@@ -112,7 +112,7 @@ def failed_links(network: NetworkLike, max_failed: int = 2) -> st.SearchStrategy
     links = loaded.links
     if not len(links):
         return st.just([])
-    chosen = st.lists(st.sampled_from(cables(links).tolist()), max_size=max_failed, unique=True)
+    chosen = st.lists(st.sampled_from(cables(loaded).tolist()), max_size=max_failed, unique=True)
     return chosen.map(
         lambda some: [(loaded.address(links.tail[i]), loaded.address(links.head[i])) for i in some]
     )
@@ -125,9 +125,8 @@ def without_links(network: NetworkLike, failed: Iterable[Link]) -> Network:
     for ends in failed:
         tail, head = (loaded.number(load_address(loaded, end)) for end in ends)
         out = range(links.start[tail], links.start[tail + 1])
-        left = [
-            link for link in out if links.head[link] == head and not {link, links.reverse[link]} & set(gone)
-        ]
+        lost = {*gone, *([] if loaded.directed else links.reverse[gone])}
+        left = [link for link in out if links.head[link] == head and link not in lost]
         if not left:
             raise InputError(f"{loaded.name} has no link {'–'.join(map(show, ends))} left to fail")
         gone.append(left[0])

@@ -11,23 +11,28 @@ from topocert.verify.routing import Offers, Routing, States
 from topocert.verify.traffic import Traffic
 
 
-def cables(links: Links) -> Ints:
-    """One link of each cable. When a cable fails, so do both its directions."""
-    return np.flatnonzero((links.reverse == NONE) | (links.reverse > np.arange(len(links))))
+def _other_way(network: Network) -> Ints:
+    """The link that fails together with each. In a directed network, each fails alone."""
+    return np.arange(len(network.links)) if network.directed else network.links.reverse
+
+
+def cables(network: Network) -> Ints:
+    """What can fail: one link of each cable."""
+    return np.flatnonzero(_other_way(network) >= np.arange(len(network.links)))
 
 
 def without(network: Network, failed: Sequence[int]) -> tuple[ListedNetwork, Flags]:
     """The network that is left, and which of the links it keeps."""
     links, gone = network.links, np.array(failed, np.int64)
     kept = np.ones(len(links), bool)
-    kept[gone] = False
-    kept[[back for back in links.reverse[gone] if back != NONE]] = False
+    kept[gone] = kept[_other_way(network)[gone]] = False
     ports = None if links.ports is None else links.ports[kept]
     rest = Links(
         links.size, links.tail[kept], links.head[kept], ports, _renumbered(kept)[links.reverse[kept]]
     )
+    joint = "→" if network.directed else "–"
     names = ", ".join(
-        f"{show(network.address(links.tail[i]))}–{show(network.address(links.head[i]))}" for i in gone
+        joint.join(show(network.address(end[i])) for end in (links.tail, links.head)) for i in gone
     )
     left = ListedNetwork(
         f"{network.name} without {names or 'failures'}", network.addresses, rest, network.directed
@@ -37,8 +42,8 @@ def without(network: Network, failed: Sequence[int]) -> tuple[ListedNetwork, Fla
 
 
 def _renumbered(kept: Flags) -> Ints:
-    """The new number of each link. The extra last entry maps NONE to itself."""
-    return np.append(np.cumsum(kept) - 1, NONE)
+    """The new number of each link, or NONE. The extra last entry maps NONE to itself."""
+    return np.append(np.where(kept, np.cumsum(kept) - 1, NONE), NONE)
 
 
 class Unchanged(Routing):

@@ -186,3 +186,12 @@ def test_a_failure_that_was_found_is_reported_when_time_runs_out(monkeypatch):
     result = topocert.deadlock("path:4", "shortest", faults=1, timeout=1000)
     monkeypatch.undo()
     assert result.counterexample["failed_links"] == [[0, 1]]
+
+
+def test_one_way_links_fail_one_at_a_time(tmp_path):
+    graph = nx.DiGraph([(0, 1), (1, 0), (0, 2), (2, 1), (1, 3), (3, 0)])
+    assert topocert.paths(graph, flows=[(0, 1), (1, 0)], faults=1, jobs=1).facts == {"sets": 7, "links": 6}
+    result = topocert.paths(
+        nx.DiGraph([(0, 1), (1, 0)]), flows=[(1, 0)], faults=1, certificate=tmp_path / "c.json"
+    )
+    assert result.counterexample["failed_links"] == [[1, 0]] and topocert.check(tmp_path / "c.json")

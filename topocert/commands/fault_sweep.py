@@ -57,7 +57,7 @@ class FaultSweep:
     def __call__(self, routing: Routing, traffic: Traffic) -> Result:
         if not (is_integer(self.most) and self.most >= 0):
             raise InputError(f"the number of faults must be a whole number, at least 0, not {self.most!r}")
-        links = cables(routing.network.links).tolist()
+        links = cables(routing.network).tolist()
         most, advice = min(self.most, len(links)), "Allow fewer faults, or try a smaller network."
         sets = sum(math.comb(len(links), count) for count in range(min(most, 64) + 1))
         refuse_above(MAX_SETS, sets, "there are {} sets of failed links or more", advice)
