@@ -57,7 +57,7 @@ def parse_ranges(given: RangesLike) -> Ranges:
 
 
 def _listed(name: str, values: Iterable[int]) -> Sequence[int]:
-    found = list(itertools.islice(values, MAX_SIZES + 1))
+    found = list(itertools.islice(values, MAX_SIZES + 1)) if isinstance(values, Iterable) else [values]
     refuse_above(
         MAX_SIZES, len(found), f"{name} takes at least {{}} values", f"To ask about all, write {name}=2.."
     )

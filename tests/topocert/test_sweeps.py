@@ -195,3 +195,18 @@ def test_one_way_links_fail_one_at_a_time(tmp_path):
         nx.DiGraph([(0, 1), (1, 0)]), flows=[(1, 0)], faults=1, certificate=tmp_path / "c.json"
     )
     assert result.counterexample["failed_links"] == [[1, 0]] and topocert.check(tmp_path / "c.json")
+
+
+def test_a_saved_test_never_replaces_the_routing_that_it_tests(tmp_path):
+    (mine := tmp_path / "mine.py").write_text(source := "def route(dst):\n    return dst\n")
+    with pytest.raises(InputError, match="would replace"):
+        topocert.paths("ring:5", f"{mine}:route", save_test=mine)
+    assert mine.read_text() == source
+
+
+def test_bad_options_are_refused_however_small_the_job():
+    with pytest.raises(InputError, match="jobs must be at least 1"):
+        topocert.deadlock("ring:5", jobs=0)
+    with pytest.raises(InputError, match="a test is saved as"):
+        topocert.paths("ring:5", save_test="test.txt")
+    assert topocert.paths("ring:{n}", for_={"n": 5}).scope == "each size in n=5"

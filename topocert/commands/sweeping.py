@@ -28,6 +28,7 @@ from topocert.sizes import (
 from topocert.verify.errors import InputError, NothingThere, TooLarge
 from topocert.verify.limits import OutOfTime, time_limit, tracked
 from topocert.verify.result import Result, Verdict, conjunction
+from topocert.verify.threads import workers
 
 Command = Callable[..., Result]
 AllSizes = Callable[[Mapping[str, Any], Ranges], Result | None]
@@ -75,7 +76,8 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
                 if name in own or name == "draw"
             }
             ranges, test = parse_ranges(given.get("for_") or ()), given.get("save_test")
-            check_writable(test)
+            workers(given.get("jobs"))
+            _check_test_file(test, arguments)
             if ranges:
                 result = _Sweep(command, arguments, given.get("jobs"), given.get("scheduler")).run(
                     ranges, all_sizes
@@ -113,6 +115,21 @@ def _run_once(command: Command, /, draw: PathLike | None = None, **arguments: An
 def _texts(value: object) -> list[str]:
     values = value if isinstance(value, list) else [value]
     return [str(one) for one in values if isinstance(one, str | os.PathLike)]
+
+
+def _file_named(text: str) -> Path:
+    return Path(re.sub(r"(?i)(\.py):\w*$", r"\1", text))
+
+
+def _check_test_file(test: PathLike | None, arguments: Mapping[str, Any]) -> None:
+    check_writable(test)
+    if test is None:
+        return
+    if Path(test).suffix != ".py":
+        raise InputError(f"a test is saved as a .py file, not as {test}")
+    read = {_file_named(text).resolve() for value in arguments.values() for text in _texts(value)}
+    if Path(test).resolve() in read:
+        raise InputError(f"the test would replace {test}, which it needs. Give it another name")
 
 
 def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, Any]:
@@ -209,7 +226,7 @@ class _Sweep:
             text for name, value in self.each.items() if name not in _FILES_WRITTEN for text in _texts(value)
         }
         names = {filled(text, size) for text in texts for size in (sizes if names_in(text) else [{}])}
-        paths = (Path(re.sub(r"(?i)(\.py):\w*$", r"\1", name)) for name in sorted(names))
+        paths = map(_file_named, sorted(names))
         return [path for path in paths if os.path.exists(path)]
 
     def _summary(self, ranges: Ranges, unfinished: str | None) -> Result:

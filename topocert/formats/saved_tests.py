@@ -39,8 +39,6 @@ def test_{command}():
 
 def save_test(path: Path, command: str, arguments: Mapping[str, Any], result: Result) -> None:
     """Everything that came from the user is written with `repr`, so it stays data."""
-    if path.suffix != ".py":
-        raise InputError(f"a test is saved as a .py file, not as {path}")
     folder = path.resolve().parent
     lines = [
         f"        {name}={_source(value, folder if name in _MAY_BE_FILES else None)},\n"
