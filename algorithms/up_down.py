@@ -3,11 +3,13 @@
 Schroeder and others, "Autonet: a high-speed, self-configuring local area network using point-to-point links".
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from topocert.algorithms.shortest import ShortestPaths
 from topocert.verify.distance import distances_from
-from topocert.verify.links import NONE, Flags, Links
+from topocert.verify.links import NONE, Flags, Ints, Links
 from topocert.verify.network import ListedNetwork, Network
 from topocert.verify.routing import Offers, Routing, States
 
@@ -32,9 +34,14 @@ class UpDown(Routing):
     built_in = True
 
     def __init__(self, network: Network) -> None:
-        self.network, links = network, network.links
+        self.network = network
+
+    @cached_property
+    def _legal(self) -> tuple[Flags, Ints, Routing]:
+        """Made at first use, so that a network too large to check is refused before any work."""
+        network, links = self.network, self.network.links
         up = leads_up(links)
-        self._gone_down = np.append(~up, False)  # The last entry is NONE's, for injection.
+        gone_down = np.append(~up, False)  # The last entry is NONE's, for injection.
         # The legal routes are the paths of a graph with two copies of each node u: 2u, from which a packet
         # may still go up, and 2u + 1, from which it may not, and where it ends.
         link = np.tile(np.arange(len(links)), 2)
@@ -43,13 +50,14 @@ class UpDown(Routing):
         head = 2 * links.head[link] + ~(second & up)
         order = np.lexsort((head, tail))
         legal = Links(2 * links.size, tail[order], head[order])
-        self._link = link[order]
-        self._shortest = ShortestPaths(ListedNetwork(network.name, range(legal.size), legal, directed=True))
+        doubled = ListedNetwork(network.name, range(legal.size), legal, directed=True)
+        return gone_down, link[order], ShortestPaths(doubled)
 
     def recomputed(self, network: Network, kept: Flags) -> Routing:
         return UpDown(network)
 
     def offers(self, states: States) -> Offers:
-        copy = 2 * states.node + self._gone_down[states.via]
-        offers = self._shortest.offers(States(copy, 2 * states.dst + 1, None, None, None))
-        return offers._replace(link=self._link[offers.link])
+        gone_down, link, shortest = self._legal
+        copy = 2 * states.node + gone_down[states.via]
+        offers = shortest.offers(States(copy, 2 * states.dst + 1, None, None, None))
+        return offers._replace(link=link[offers.link])

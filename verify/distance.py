@@ -82,12 +82,14 @@ def distances_to(links: Links, targets: Ints) -> NDArray[np.int32]:
     return distances_from(links.turned_round, targets)
 
 
+def refuse_long_search(steps: int) -> None:
+    refuse_above(MAX_STEPS, steps, "the diameter takes {} steps or more", "Try a smaller network.")
+
+
 def diameter(links: Links, transitive: bool = False) -> int | None:
     """None if some node cannot reach another. If every node looks the same, node 0 stands for all."""
     sources = np.arange(1 if transitive else links.size)
-    refuse_above(
-        MAX_STEPS, len(sources) * len(links), "the diameter takes {} steps", "Try a smaller network."
-    )
+    refuse_long_search(len(sources) * len(links))
     _search.expect((len(sources) // 8 + 1) * len(links))
     batches = [sources[first : first + BATCH] for first in range(0, len(sources), BATCH)]
     found = in_order(lambda batch: _run(links, batch, np.empty(0, np.int32)), batches)

@@ -178,6 +178,11 @@ def _joined(levels: list[StateGraph]) -> StateGraph:
     return StateGraph(states, graph.injected, graph.labels, offers, successor)
 
 
+def refuse_many_flows(traffic: Traffic) -> None:
+    what = f"{traffic.network.name} has {{}} pairs to enumerate"
+    refuse_above(MAX_FLOWS, traffic.count, what, "Try a smaller network, or --method smt.")
+
+
 class Exploration:
     """All reachable states of a routing under some traffic, as a series of state graphs."""
 
@@ -189,7 +194,7 @@ class Exploration:
             raise NothingThere(
                 f"there is nothing to check: no packet is sent from one node of {network.name} to another"
             )
-        refuse_above(MAX_FLOWS, flows, what, "Try a smaller network, or --method smt.")
+        refuse_many_flows(self.traffic)
         # A routing that reads the source has a state for each hop of each flow.
         spread = network.size.bit_length() if "src" in routing.reads else 1
         self._fast = routing.accelerated(flows * spread)

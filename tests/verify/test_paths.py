@@ -146,3 +146,18 @@ def test_a_value_that_the_user_has_set_is_never_replaced_in_silence():
 
 def test_a_routing_that_reads_prev_is_refuted_on_a_network_without_links():
     assert topocert.paths(nx.empty_graph(2), lambda dst, prev: dst).counterexample["cause"] == "not-a-link"
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        partial(topocert.deadlock, routing="up-down"),
+        partial(topocert.repair, routing="up-down"),
+        partial(topocert.paths, faults=1),
+        partial(topocert.info, method="exhaustive"),
+    ],
+)
+def test_a_job_past_the_limits_is_refused_before_any_link_is_listed(ask, monkeypatch):
+    monkeypatch.setattr("topocert.verify.network.FormulaNetwork._list_links", None)
+    with pytest.raises(InputError, match="above the limit"):
+        ask("hypercube:22")

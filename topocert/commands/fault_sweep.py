@@ -11,6 +11,7 @@ from itertools import combinations, islice
 from topocert.algorithms.shortest import ShortestPaths
 from topocert.formats.described import Check
 from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.explore import refuse_many_flows
 from topocert.verify.faults import after_failure, cables, without
 from topocert.verify.limits import OutOfTime, tracked
 from topocert.verify.network import is_integer
@@ -57,6 +58,7 @@ class FaultSweep:
     def __call__(self, routing: Routing, traffic: Traffic) -> Result:
         if not (is_integer(self.most) and self.most >= 0):
             raise InputError(f"the number of faults must be a whole number, at least 0, not {self.most!r}")
+        refuse_many_flows(traffic)
         links = cables(routing.network).tolist()
         most, advice = min(self.most, len(links)), "Allow fewer faults, or try a smaller network."
         sets = sum(math.comb(len(links), count) for count in range(min(most, 64) + 1))

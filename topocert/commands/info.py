@@ -4,10 +4,10 @@ import math
 from typing import Any, Literal
 
 from topocert.algorithms.family import Measures
-from topocert.commands.deciding import within
+from topocert.commands.deciding import check_method, within
 from topocert.commands.sweeping import sweepable
 from topocert.names import NetworkLike, family_of, load_network
-from topocert.verify.distance import diameter
+from topocert.verify.distance import diameter, refuse_long_search
 from topocert.verify.network import FormulaNetwork, Network, plain
 from topocert.verify.result import Result, Verdict
 
@@ -36,6 +36,7 @@ def info(
     >>> info("kms:2,2,1").facts["diameter"]
     7
     """
+    check_method(method)
     loaded = load_network(network)
     return within(
         timeout, f"the measures of {loaded.name}", lambda: _describe(loaded, method == "auto", bisection)
@@ -81,6 +82,8 @@ def _describe(network: Network, may_assume: bool, bisect: bool) -> Result:
 
 
 def _measure(network: Network, transitive: bool) -> Measures:
+    if isinstance(network, FormulaNetwork) and not transitive:
+        refuse_long_search(network.size**2)
     links = network.links
     count = len(links) if network.directed else len(links) // 2
     return Measures(count, int(links.degree.min()), int(links.degree.max()), diameter(links, transitive))
