@@ -20,6 +20,8 @@ def ask_cvc5(path: Path) -> str:
     solver.setOption("incremental", "false")
     if "(set-logic QF_BV)" in text or "(set-logic QF_UFBV)" in text:
         solver.setOption("bitblast", "eager")
+    if "(set-logic QF_UFLIA)" in text:
+        solver.setOption("decision", "justification")
     parser = cvc5.InputParser(solver)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, text, path.name)
     said = []
