@@ -72,11 +72,15 @@ def has_bit(node: int, port: int) -> bool:
     return (node >> port) & 1 == 1
 
 
+def leads_nearer(node: int, port: int, dst: int, hops: int, n: int) -> bool:
+    return distance(neighbour(node, port, n), dst, n) < hops
+
+
 def first_nearer_port(node: int, dst: int, n: int) -> int:
     """In node order, the ports of set bits come first, from the top, and then the others from the bottom."""
     hops, best = distance(node, dst, n), n
     for port in range(n):
-        if (best == n or has_bit(node, port)) and distance(neighbour(node, port, n), dst, n) < hops:
+        if (best == n or has_bit(node, port)) and leads_nearer(node, port, dst, hops, n):
             best = port
     return best
 

@@ -13,6 +13,7 @@ from topocert.algorithms.crossed_cube import (
     flip_front,
     has_bit,
     hops_with_pair,
+    leads_nearer,
     neighbour,
     odd_bits,
     shortest,
@@ -206,14 +207,14 @@ def ports_are_tried_in_node_order(u: U64, port: Port, other: Port, n: Dimension)
     return neighbour(u, port, n) <= neighbour(u, other, n)
 
 
-@theorem(hide=[distance, neighbour, has_bit])
+@theorem(hide=[distance, leads_nearer])
 def search_finds_the_first_port(u: U64, v: U64, other: Port, n: Dimension) -> bool:
     """If some port leads nearer, then so does the one that is chosen, and it is tried no later."""
     assume(other < n)
     hops = distance(u, v, n)
-    assume(distance(neighbour(u, other, n), v, n) < hops)
+    assume(leads_nearer(u, other, v, hops, n))
     port = first_nearer_port(u, v, n)
-    return 0 <= port < n and distance(neighbour(u, port, n), v, n) < hops and is_tried_first(u, port, other)
+    return 0 <= port < n and leads_nearer(u, port, v, hops, n) and is_tried_first(u, port, other)
 
 
 @theorem(
