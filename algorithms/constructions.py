@@ -4,6 +4,7 @@ from importlib import import_module
 
 import numpy as np
 
+from topocert.algorithms import grid_layouts, hex_cell_array
 from topocert.algorithms.family import Construction, Impossible
 from topocert.verify.limits import tracked
 from topocert.verify.links import NONE, Ints
@@ -13,6 +14,8 @@ from topocert.verify.placement import Placement, number_type
 # For each family of hosts, the module in algorithms/ whose `construct` knows its guests.
 MODULES = {
     "crossed-cube": "crossed_cube_tori",
+    "hypercube": "gray_codes",
+    **dict.fromkeys(("mesh", "torus", "path", "ring"), "grid_layouts"),
     "hex-cell": "hex_cell_array",
     "kms": "kms_ring",
     "metacube": "kms_ring",
@@ -24,6 +27,13 @@ def construct(guest: Network, host: Network) -> Construction | Impossible | None
         return None
     module = import_module(f"topocert.algorithms.{MODULES[host.family]}")
     found: Construction | Impossible | None = module.construct(guest, host)
+    return found
+
+
+def why_not_dilation_one(guest: Network, host: Network) -> Impossible | None:
+    """Why a construction of greater dilation cannot be bettered, where that is known."""
+    module = hex_cell_array if host.family == "hex-cell" else grid_layouts
+    found: Impossible | None = module.why_not_dilation_one(guest, host)
     return found
 
 

@@ -20,6 +20,8 @@ def find_paths(demand: Demand) -> Paths:
     nodes = np.empty(start[-1], np.int64)
     nodes[start[:-1]], nodes[start[1:] - 1] = demand.source, demand.target
     long = np.flatnonzero(demand.distance > 1)
+    if not len(long):
+        return Paths(start, nodes)
     if (
         isinstance(host, FormulaNetwork)
         and host.distance

@@ -16,6 +16,7 @@ from topocert.verify.result import Result, Verdict
 MAX_COUNTED_LINKS = 2**22
 MAX_MEASURED_NODES = 2**12
 """Up to this size, the distance between every two nodes is taken."""
+SEARCH_ALONE = "Only the search vouches for this, until a certificate has the standalone checker repeat it."
 
 
 @dataclass(frozen=True)
@@ -214,7 +215,8 @@ def _parity(question: Question) -> Iterator[Result]:
         odd = np.flatnonzero((tails != NONE) & (heads != NONE) & (tails % 2 == heads % 2))
         if len(odd):
             cycle = _cycle(links, depth, int(odd[tails[odd].argmin()]))
-            reason = f"The host is bipartite, and the guest has a cycle of odd length {len(cycle)}: {names(guest, cycle)}."
+            reason = f"The host is bipartite, and the guest has a cycle of odd length {len(cycle)}: "
+            reason += f"{names(guest, cycle)}."
             yield question.refuted("parity", reason, witness, guest=addresses(guest, cycle))
         total, some = int(inside.sum()), int((depth[inside] % 2).sum())
         turned = np.arange(question.copies + 1)

@@ -1,23 +1,22 @@
 """Does a guest fit a host?"""
 
-from dataclasses import dataclass, replace
-from importlib import import_module
-from importlib.util import find_spec
+from dataclasses import replace
+from typing import Literal
 
-from topocert.algorithms.constructions import construct, placement
-from topocert.algorithms.family import Construction, Impossible
-from topocert.algorithms.link_paths import find_paths
+from topocert.algorithms.search.steps import Best, least, search_seconds
 from topocert.commands.deciding import Method, certified, check_method, require_positive, within
+from topocert.commands.embed_answers import Answers, restated
 from topocert.commands.sweeping import sweepable
 from topocert.formats.output import PathLike, check_writable
-from topocert.names import FAMILIES, NetworkLike, load_network
-from topocert.verify.embedding import EmbeddingEvidence, check_embedding, embedding_claim, expansion
+from topocert.names import NetworkLike, load_network
+from topocert.verify.embedding import EmbeddingEvidence
 from topocert.verify.errors import InputError
-from topocert.verify.network import Network
+from topocert.verify.limits import time_limit
+from topocert.verify.network import is_integer
+from topocert.verify.obstacles import SEARCH_ALONE, Question
 from topocert.verify.result import Result, Verdict
 
-QUICK_NODES = 2**20
-"""Up to this many placed nodes, `auto` checks each link."""
+BOUNDS = ("dilation", "congestion")
 
 
 @sweepable()
@@ -25,13 +24,15 @@ def embed(
     guest: NetworkLike,
     host: NetworkLike,
     *,
-    dilation: int = 1,
-    congestion: int = 1,
+    dilation: int | None = None,
+    congestion: int | None = None,
+    minimise: Literal["dilation", "congestion"] | None = None,
     copies: int | str = 1,
     method: Method = "auto",
     output: PathLike | None = None,
     certificate: PathLike | None = None,
     timeout: float | None = None,
+    seed: int = 0,
     jobs: int | None = None,
 ) -> Result:
     """Decide whether a guest embeds one-to-one in a host.
@@ -39,16 +40,22 @@ def embed(
     Args:
         guest: A name such as torus:8x4, or a file.
         host: Likewise.
-        dilation: The most host links that one guest link may be stretched over.
-        congestion: The most guest links that may share one host link.
-        copies: How many disjoint copies, or all.
-        method: exhaustive checks every link, smt asks the solver, and auto picks by size.
+        dilation: The most host links that one guest link may be stretched over. The default is 1, or no
+            bound with --minimise.
+        congestion: The most guest links that may share one host link. The default is likewise.
+        minimise: Find the least dilation, or the least congestion.
+        copies: How many disjoint copies, or all for as many as fit.
+        method: search uses no construction, exhaustive checks one link by link, smt has the solver prove
+            it, and auto picks by size. The first two use no theorem.
         output: Write the map to this .json, .csv or .map file.
         certificate: Write a certificate of the verdict to this file.
-        timeout: Seconds, after which the verdict is unknown.
+        timeout: Seconds, after which the verdict is unknown, or the best found. A search has 30 by default.
+        seed: For the search's random choices.
         jobs: Cores to use. The default is all.
 
     >>> embed("torus:8x4", "crossed-cube:6", copies="all").facts["copies"]
+    2
+    >>> embed("ring:7", "hypercube:3", minimise="dilation").facts["dilation"]
     2
     """
     check_method(method)
@@ -58,43 +65,29 @@ def embed(
         check_map_output(output)
     check_writable(certificate)
     require_positive(dilation=dilation, congestion=congestion)
+    count = _count(copies)
+    if minimise not in (None, *BOUNDS):
+        raise InputError(f"what is minimised must be dilation or congestion, not {minimise!r}")
+    if minimise and count is None:
+        raise InputError("--minimise needs a number of copies, since fewer copies may do better than all")
+    if not is_integer(seed) or seed < 0:
+        raise InputError(f"the seed must be a whole number, at least 0, not {seed!r}")
     if method == "smt" and (output or certificate):
         raise InputError("--method smt lists no map, so it cannot be used with --output or --certificate")
-    question = _Question(load_network(guest), load_network(host), _count(copies), dilation, congestion)
+    if not minimise:
+        dilation, congestion = dilation or 1, congestion or 1
+    question = Question(load_network(guest), load_network(host), count or 1, dilation, congestion)
+    answers = Answers(question.guest, question.host, method, bool(output or certificate), int(seed), jobs)
+    goal = minimise or (None if count else "copies")
+    result = within(timeout, question.claim, lambda: _decide(answers, question, goal, bool(certificate)))
+    if output and result and isinstance(result.evidence, EmbeddingEvidence):
+        from topocert.formats.maps import write_map
 
-    def decide() -> Result:
-        result = _answer(question, "exhaustive" if output or certificate else method, jobs)
-        if output and result and isinstance(result.evidence, EmbeddingEvidence):
-            from topocert.formats.maps import write_map
-
-            write_map(output, question.guest, question.host, list(result.evidence.placement.images))
-        return certified(result, certificate)
-
-    return within(timeout, question.claim(), decide)
-
-
-@dataclass(frozen=True)
-class _Question:
-    guest: Network
-    host: Network
-    copies: int | None
-    """None asks for as many as are known to fit."""
-    dilation: int
-    congestion: int
-
-    def claim(self, copies: int = 1) -> str:
-        return embedding_claim(self.guest, self.host, self.copies or copies, self.dilation, self.congestion)
-
-    def refuted(self, reason: str, assumptions: tuple[str, ...] = ()) -> Result:
-        return Result(
-            self.claim(),
-            Verdict.REFUTED,
-            method="counting",
-            assumptions=assumptions,
-            counterexample={"kind": "embedding", "reason": reason},
-            reason=reason,
-            headline=f"it is false that {self.claim()}",
-        )
+        write_map(output, question.guest, question.host, list(result.evidence.placement.images))
+    result = certified(result, certificate)
+    if result.verdict is Verdict.REFUTED and result.facts.get("certified"):
+        return replace(result, assumptions=tuple(a for a in result.assumptions if a != SEARCH_ALONE))
+    return result
 
 
 def _count(copies: int | str) -> int | None:
@@ -105,38 +98,65 @@ def _count(copies: int | str) -> int | None:
     return int(copies)
 
 
-def _answer(question: _Question, method: Method, jobs: int | None) -> Result:
-    guest, host = question.guest, question.host
-    if (needed := guest.size * (question.copies or 1)) > host.size:
-        return question.refuted(f"It needs {needed} nodes, and the host has {host.size}.")
-    found = construct(guest, host)
-    if isinstance(found, Impossible) and question.dilation == 1:
-        return question.refuted(found.reason, found.assumptions)
-    if (
-        isinstance(found, Construction)
-        and found.dilation <= question.dilation
-        and found.copies >= (question.copies or 1)
-    ):
-        copies = question.copies or found.copies
-        result = None
-        if method == "smt" or (method == "auto" and copies * guest.size > QUICK_NODES):
-            result = _proved(guest, host, found)
-            if result and result.facts["congestion"] > question.congestion:
-                result = None
-        if not result and method != "smt":
-            bounds = question.dilation, question.congestion
-            result = check_embedding(
-                placement(guest, host, found, copies), *bounds, find_paths=find_paths, jobs=jobs
-            )
-        if result:
-            facts = {**result.facts, "expansion": expansion(guest, host), "copies": copies}
-            facts["optimal"] = facts["dilation"] <= 1 and facts["congestion"] <= 1
-            details = (f"Construction: {found.name}.", *result.details)
-            return replace(result, claim=question.claim(copies), facts=facts, details=details)
-    return Result(question.claim(), Verdict.UNKNOWN, reason="No known construction decides this.")
+def _decide(answers: Answers, question: Question, goal: str | None, certify: bool) -> Result:
+    result = None
+    if goal == "copies" and (known := answers.known_copies(question)) > 1:
+        result = answers.without_search(replace(question, copies=known)) or None
+    if result is None:
+        result = answers.without_search(question)
+    if certify and result is not None and result.verdict is Verdict.REFUTED and not result.evidence:
+        return answers.certifiable(question, result)
+    with time_limit(search_seconds()):
+        if result is None:
+            result = answers.by_search(question)
+        if result and goal:
+            return _optimised(answers, question, goal, result)
+    return _rated(answers, question, result) if result else result
 
 
-def _proved(guest: Network, host: Network, construction: Construction) -> Result | None:
-    module = f"topocert.proofs.{FAMILIES[host.family or '']}"
-    certify = getattr(import_module(module), "certify_embedding", None) if find_spec(module) else None
-    return certify(guest, host, construction) if certify else None
+def _optimised(answers: Answers, question: Question, goal: str, first: Result) -> Result:
+    """The least dilation or congestion, or the most copies, that is found in time."""
+    sign, most = (-1, question.host.size // question.guest.size) if goal == "copies" else (1, 1)
+
+    def at(value: int) -> Question:
+        return replace(question, **{goal: value})  # type: ignore[arg-type]
+
+    best = least(
+        lambda value: answers.steps(at(sign * value)),
+        lambda found: sign * int(found.facts[goal]),
+        Best(first, sign * most, None),
+    )
+    value, bound = max(best.result.facts[goal], 1), sign * best.bound
+    result = restated(best.result, at(value))
+    assert result is not None
+    if best.refutation is not None:
+        result = _citing(result, f"{goal} {bound - sign}", best.refutation)
+    if value != bound:
+        note = (
+            f"This is the best found. What is proved is {goal} at {'most' if sign < 0 else 'least'} {bound}."
+        )
+        result = replace(result, details=(*result.details, note))
+    limit = {"upper_bound": bound} if sign < 0 else {"lower_bound": min(bound, result.facts[goal])}
+    return replace(result, facts={**result.facts, **limit, "optimal": value == bound})
+
+
+def _rated(answers: Answers, question: Question, result: Result) -> Result:
+    """It is optimal if neither bound can be one less than what was reached, as far as shows without a search."""
+    lower = {name: result.facts[name] - 1 for name in BOUNDS if result.facts[name] > 1}
+    optimal = True
+    for name, value in lower.items():
+        found = answers.against(replace(question, **{name: value}))
+        if found is None:
+            optimal = False
+        else:
+            result = _citing(result, f"{name} {value}", found)
+    return replace(result, facts={**result.facts, "optimal": optimal})
+
+
+def _citing(result: Result, what: str, refutation: Result) -> Result:
+    assumptions = (f"(for the refutation of {what}) {step}" for step in refutation.assumptions)
+    return replace(
+        result,
+        details=(*result.details, f"Not with {what}: {refutation.reason}"),
+        assumptions=(*result.assumptions, *assumptions),
+    )

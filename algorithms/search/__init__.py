@@ -1,0 +1,1 @@
+"""Exact and heuristic searches for embeddings. They know no family of networks."""
