@@ -9,7 +9,7 @@ from typing import Any
 
 from topocert.algorithms.ranking.samples import Rows, count
 from topocert.algorithms.ranking.search import Found, Search, Stuck
-from topocert.verify.all_sizes import Claim, Sizes, System, first_gap
+from topocert.verify.all_sizes import Claim, Sizes, System, Terms, first_gap, substitute
 from topocert.verify.deadlock.model import ASSUMPTIONS, Model
 from topocert.verify.errors import TooLarge
 from topocert.verify.hop import Hop
@@ -49,10 +49,10 @@ def prove(system: System, claim: Claim, model: Model, words: str) -> Result:
     found = Search(system, claim, model).run()
     require(first_gap(system, found.witness, claim, model) is None, "the witness has a gap")
     assumptions = system.routing.assumptions
-    facts: dict[str, Any] = {"minimal": True} if found.witness.distance and claim != "deadlock" else {}
+    facts: dict[str, Any] = {} if claim == "deadlock" else _lengths(system, found.witness.distance)
     states = f"states that meet an invariant of {found.clauses} clauses" if found.clauses else "states"
-    progress = "is nearer" if found.witness.distance else "makes progress"
-    details = [f"In all {states}, a hop is offered, and each is a link and {progress}."]
+    progress = "leads nearer" if found.witness.distance else "makes progress"
+    details = [f"In all {states}, a hop is offered, and each is over a link and {progress}."]
     if claim == "deadlock":
         words += f" ({model.switching}{', half duplex' * model.half_duplex})"
         assumptions += ASSUMPTIONS + (model.assumptions(with_choices=True) if found.escapes else ())
@@ -64,6 +64,21 @@ def prove(system: System, claim: Claim, model: Model, words: str) -> Result:
     return Result(
         words, Verdict.HOLDS, method="smt", assumptions=assumptions, facts=facts, details=(*details,)
     )
+
+
+def _lengths(system: System, distance: Terms) -> dict[str, Any]:
+    """The facts of `paths`. On one network, the longest route is guessed to start at a corner, and that is checked."""
+    facts: dict[str, Any] = {"minimal": True} if distance else {}
+    if system.sizes.unknowns:
+        return facts
+    network = system.network
+    facts["pairs"] = network.size * (network.size - 1)
+    first, last = ((a if isinstance(a, tuple) else (a,)) for a in map(network.address, (0, network.size - 1)))
+    for far in [last, tuple((x + 1) // 2 for x in last)] if distance else ():
+        most = substitute(distance, (*system.node, *system.dst), (*first, *far))
+        if system.counterexample(and_(*map(le, distance, most))) is None:
+            return facts | {"max_hops": sum(most)}
+    return facts
 
 
 def _rank_in_words(system: System, found: Found, cases: list[dict[str, list[str]]]) -> Iterator[str]:
@@ -80,7 +95,9 @@ def _rank_in_words(system: System, found: Found, cases: list[dict[str, list[str]
     holders: dict[str, list[str]] = {}
     for case in sorted(cases, key=lambda case: int(case["rank"][0]) if case["rank"][0].isdigit() else 0):
         formula = ", ".join(case["rank"] + ["0"] * (width - len(case["rank"])))
-        holders.setdefault(f"({formula})", []).append(", ".join(case["channels"]))
+        holders.setdefault(f"({formula})", []).append(", ".join(case["channels"]) or "any link")
+    if any(case["channels"] not in ([], ["any link"]) for case in cases):
+        holders.setdefault(f"({', '.join('0' * width)})", []).append("any other")
     for formula, channels in holders.items():
         yield f"  {formula:{max(map(len, holders))}}  for {'; '.join(channels)}"
 

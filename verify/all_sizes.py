@@ -119,7 +119,7 @@ class System:
             for port in range(translator.bounds[self.sizes.ports][1]):
                 to = translator.call(frame, self._resized(network.neighbour), [given["node"], port], {})
                 ways.append(and_(lt(port, self.sizes.ports), equal(frame, to, self.address(self.next))))
-            return and_(or_(*ways), not_(same(self.node, self.next)))
+            return and_(self._is_node(self.next), or_(*ways), not_(same(self.node, self.next)))
 
         links = translator.perform(leads_to_next)
         self.linked = links.value
@@ -218,7 +218,8 @@ def _goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[
     if claim == "minimal" or distance:
         gains = [sub(here, there) for here, there in zip(distance, s.then(*distance), strict=True)]
         arrived = and_(*(eq(part, 0) for part in substitute(distance, s.node, s.dst)))
-        yield "no link gains more than 1", and_(arrived, implies(s.linked, _at_most_one(gains)))
+        yield "the distance is 0 on arrival", arrived
+        yield "no link gains more than 1", implies(s.linked, _at_most_one(gains))
         nearer = and_(or_(*(le(1, gain) for gain in gains)), *(le(0, gain) for gain in gains))
         yield "each hop is nearer", implies(one_hop, nearer)
     elif not by_rank_alone:

@@ -49,6 +49,16 @@ def as_terms(rank: Rank) -> Terms:
     return tuple(levels)
 
 
+def _merged(rank: Rank) -> Rank:
+    """Undo each last split whose halves rank alike."""
+    for piece, entries in rank.items():
+        opposite = not_(piece[-1].term) if piece else None
+        for other in rank:
+            if other and other[:-1] == piece[:-1] and other[-1].term is opposite and rank[other] == entries:
+                return _merged({key[:-1] if key == piece else key: rank[key] for key in rank if key != other})
+    return rank
+
+
 class Ranking:
     """`rank` is right on all the edges but those in `stuck`. `marks` are further tests that tell pieces apart."""
 
@@ -72,7 +82,7 @@ class Ranking:
         for kind in kinds:
             piece = self._split(piece, kind, np.argmax(values((one.term for one in kind), rows), 0))
         found, self.stuck = self._order(piece, np.unique(piece), np.arange(len(edges.tail)), MAX_SPLITS)
-        self.rank: Rank = {self.pieces[number]: found[number] for number in sorted(found)}
+        self.rank = _merged({self.pieces[number]: found[number] for number in sorted(found)})
 
     def _either(self, test: Named) -> list[Named]:
         return [self.words.named(not_(test.term)), test]

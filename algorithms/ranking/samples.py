@@ -60,11 +60,6 @@ def assigned(rows: Rows, unknowns: Terms, terms: Terms) -> Rows:
     return {**rows, **dict(zip(unknowns, values(terms, rows), strict=True))}
 
 
-def _narrowed(rows: Rows) -> Rows:
-    narrow = all(abs(column).max(initial=0) <= _NARROW for column in rows.values())
-    return {unknown: column.astype(np.int64 if narrow else object) for unknown, column in rows.items()}
-
-
 class Samples:
     """Hops, each with the state in which it is taken. `later[i]` is the row that follows `earlier[i]`."""
 
@@ -74,6 +69,7 @@ class Samples:
         offered = [part for condition, hop in system.offers for part in (condition, *hop)]
         terms = list(bottom_up([system.premise, *offered]))
         self._constants = sorted({abs(a) for t in terms for a in t.args if type(a) is int} | {0})
+        self._may_overflow = any(term.op == "shl" for term in terms)
         self._parts: list[Rows] = []
         self.earlier = self.later = np.zeros(0, np.int64)
         self.failed: Rows | None = None
@@ -88,9 +84,15 @@ class Samples:
     def add(self, point: dict[Term, int]) -> None:
         """Route packets from a state that the solver found, by its hops first."""
         s = self.system
-        rows = _narrowed({unknown: np.full(4, value, object) for unknown, value in point.items()})
+        rows = self._narrowed({unknown: np.full(4, value, object) for unknown, value in point.items()})
         wanted = [[point[unknown] for unknown in hop] for hop in (s.hop, s.second_hop)]
         self._follow({unknown: rows[unknown] for unknown in (*s.sizes.unknowns, *s.state)}, wanted)
+
+    def _narrowed(self, rows: Rows) -> Rows:
+        narrow = not self._may_overflow and all(
+            abs(column).max(initial=0) <= _NARROW for column in rows.values()
+        )
+        return {unknown: column.astype(np.int64 if narrow else object) for unknown, column in rows.items()}
 
     def _pick(self, choices: Iterable[int], size: int) -> Any:
         return self._random.choice(np.array(list(choices), object), size)
@@ -114,7 +116,7 @@ class Samples:
             near = (ends[0] + self._pick(range(-2, 3), size)) % extent
             rows[src], rows[dst] = ends[0], np.where(random.random(size) < 0.25, near, ends[1])
         rows = assigned(rows, (*s.node, *s.prev), (*s.src, *s.src))
-        return _narrowed(take(rows, values([s.premise], rows)[0]))
+        return self._narrowed(take(rows, values([s.premise], rows)[0]))
 
     def _follow(self, rows: Rows, wanted: list[list[int]]) -> None:
         s, before = self.system, None

@@ -115,7 +115,7 @@ class Search:
         return witness._replace(progress=as_terms(ranking.rank))
 
     def _with_escapes(self, found: Found, escapes: tuple[int, ...]) -> Found | None:
-        """A state's floor is the rank of its first escape. At a tie it is ranked apart, as the packet may turn round."""
+        """A floor is the rank of the state's first escape, but may be lower where a tie lets it turn round."""
         s, rows = self.system, self.samples.rows
         escape = or_(*(eq(s.next_vc, vc) for vc in escapes))
         first: Terms = (*s.node, 0)

@@ -26,11 +26,12 @@ from topocert.verify.smt.terms import (
 
 MAX_TESTS = 40
 """Of the routing's own, for each use."""
+MAX_LANDMARKS = 4
 _MAX_TERMS_IN_A_TEST = 24
 _SIGNS = {
-    **{"add": "+", "sub": "−", "mul": "·", "div": "div", "mod": "mod", "shl": "<<", "shr": ">>"},
-    **{"bitand": "&", "bitor": "|", "bitxor": "xor", "le": "≤", "eq": "=", "and": "and"},
-}
+    "add": "+", "sub": "−", "mul": "·", "div": "div", "mod": "mod", "shl": "<<", "shr": ">>",
+    "bitand": "&", "bitor": "|", "bitxor": "xor", "le": "≤", "eq": "=", "and": "and",
+}  # fmt: skip
 
 
 class Named(NamedTuple):
@@ -43,7 +44,7 @@ def written(term: Expr, names: Mapping[Term, str]) -> str:
     >>> from topocert.verify.smt.terms import variable
     >>> x = variable("x")
     >>> written(not_(eq(arithmetic("mod", add(x, 1), 2), 0)), {x: "x"})
-    '((x + 1) mod 2) ≠ 0'
+    '(x + 1) mod 2 ≠ 0'
     """
     if not isinstance(term, Term):
         return str(term).replace("-", "−")
@@ -51,7 +52,9 @@ def written(term: Expr, names: Mapping[Term, str]) -> str:
         return names[term]
 
     def parts(of: Term) -> list[str]:
-        return [f"({text})" if " " in (text := written(arg, names)) else text for arg in of.args]
+        texts = [(written(arg, names), getattr(arg, "op", None)) for arg in of.args]
+        tighter = ("add", "sub", "mul", "div", "mod") if of.op in ("le", "eq") else ()
+        return [f"({text})" if " " in text and op not in tighter else text for text, op in texts]
 
     if term.op == "not" and isinstance(denied := term.args[0], Term) and denied.op in ("le", "eq"):
         return (" > " if denied.op == "le" else " ≠ ").join(parts(denied))
@@ -202,16 +205,42 @@ class Grid(Vocabulary):
         if self.wraps:
             yield from super().ways_to_go()
             for x, t, m in self._axes:
-                yield from (self._ahead(x, t, m), self._ahead(t, x, m))
+                ways = self._ahead(x, t, m), self._ahead(t, x, m)
+                yield from ways
+                # Whichever way round the routing's own test chooses.
+                for test in self.own_tests((x, t)):
+                    yield from (ite(test, *ways), ite(not_(test), *ways))
+
+    @cached_property
+    def _landmarks(self) -> list[tuple[Term, Term, Expr, Expr]]:
+        """Axes, each with a place on it that the routing names, such as a dateline at n // 2."""
+        s, found = self.system, []
+        bounds, sizes = Bounds([s.premise]), set(s.sizes.unknowns)
+        terms = bottom_up(part for offered, hop in s.offers for part in (offered, *hop))
+        pairs = [term.args for term in terms if term.op in ("le", "eq", "sub")]
+        for x, t, m in self._axes:
+            others = dict.fromkeys(other for pair in pairs if x in pair or t in pair for other in pair)
+            marks = [at for at in others if unknowns_in([at]) <= sizes and bounds[at][1] > 0 and at != m]
+            found += [(x, t, m, mark) for mark in marks[:MAX_LANDMARKS]]
+        return found
 
     def places(self) -> list[Expr]:
-        found = [_is_even(_total(self.system.node))]
+        found = [test for x, _, _, mark in self._landmarks for test in (le(x, mark), le(mark, x))]
+        found.append(_is_even(_total(self.system.node)))
         for x, _, m in self._axes:
             found += [_is_even(x), le(m, _twice(x)), le(_twice(x), m), eq(x, 0), eq(x, sub(m, 1))]
         return found
 
     def relations(self) -> Iterator[Expr]:
         yield from super().relations()
+        for x, t, m, mark in self._landmarks:
+            yield from (le(x, mark), le(mark, x), le(t, mark), le(mark, t))
+            if self.wraps:
+                for to_mark, to_dst in [
+                    (self._ahead(x, mark, m), self._ahead(x, t, m)),
+                    (self._ahead(mark, x, m), self._ahead(t, x, m)),
+                ]:
+                    yield from (le(to_dst, to_mark), or_(eq(x, mark), le(to_dst, to_mark)))
         reads_src = "src" in self.system.routing.reads
         for (x, t, m), origin in zip(self._axes if self.wraps else (), self.system.src, strict=False):
             for a, b in [(x, t), (t, x), (origin, t), (t, origin)] if reads_src else [(x, t), (t, x)]:

@@ -56,7 +56,7 @@ def for_all_sizes(
         return _unknown(f"Proofs for all sizes cover only {', '.join(SIZED_FAMILIES)}.")
     try:
         # Only its functions are used. Any error is for the sweep to report, at the size that has it.
-        filled(name, dict.fromkeys(ranges, 3))
+        filled(template, dict.fromkeys(ranges, 3))
         network = load_network(f"{family}:{'x'.join('2' * len(texts))}")
         routing = load_routing(network, given)
         model = model_for(routing)
@@ -67,7 +67,9 @@ def for_all_sizes(
     question = _Question(ranges, texts, routing, claim, model)
     try:
         with proving_time():
-            return question.decide(name, lambda size: command(**at_size(arguments, size)))
+            return question.decide(
+                name, lambda size: command(**at_size(arguments, size) | {"method": "auto"})
+            )
     except (Untranslatable, OutOfTime) as error:
         return _unknown(why_unproved(error))
     except NothingThere:
@@ -95,7 +97,7 @@ class _Question:
                 self.premises.append(or_(*(eq(unknown, value) for value in span)))
         self.order = list(self.unknowns.values())
         self.sides = [
-            self._side(ast.parse(t.strip("{}").lstrip("0") or "0", mode="eval").body) for t in texts
+            int(t) if t.isdigit() else self._side(ast.parse(t[1:-1], mode="eval").body) for t in texts
         ]
         if self.is_cube:
             self.premises.append(le(self.sides[0], MAX_CUBE))
@@ -118,16 +120,28 @@ class _Question:
         network = self.routing.network
         assert isinstance(network, FormulaNetwork)
         sizes = sizes_of(network, self.sides, list(self.unknowns.values()), and_(*self.premises))
+        self.words = statement(self.routing.name, name, self.claim)
         self.system = System(self.routing, sizes)
-        span = show_ranges(self.ranges) + f", up to {MAX_CUBE} dimensions only" * self.is_cube
         try:
-            proof = prove(self.system, self.claim, self.model, statement(self.routing.name, name, self.claim))
+            proof = prove(self.system, self.claim, self.model, self.words)
         except Stuck as stuck:
-            if len(self.unknowns) > len(self.order):
+            # The search relies on each size being covered by the proofs that it makes.
+            if len(self.unknowns) > len(self.order) or (self.is_cube and self.sides != self.order):
                 return _unknown(str(stuck))
             return self._smallest_failure(stuck, at)
-        scope = f"{'hypercubes' if self.is_cube else 'all sizes'}: {span}"
-        return replace(proof, claim=f"{proof.claim}, for {span}", scope=scope)
+        scope = self._scope()
+        if self.is_cube:
+            scope = f"sizes with {self._bounds()} and at most {MAX_CUBE} dimensions, and no others"
+        return replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
+
+    def _bounds(self) -> str:
+        return ", ".join(
+            f"{name} ≥ {span.least}" if isinstance(span, From) else show_ranges({name: span})
+            for name, span in self.ranges.items()
+        )
+
+    def _scope(self) -> str:
+        return f"all sizes with {self._bounds()}"
 
     def _smallest_failure(self, stuck: Stuck, at: Callable[[Size], Result]) -> Result:
         total = reduce(add, self.order)
@@ -191,13 +205,13 @@ class _Question:
                 yield dict(zip(self.ranges, size, strict=True))
 
     def _refuted(self, tried: list[Result]) -> Result:
-        failed, span = tried[-1], show_ranges(self.ranges)
+        failed = tried[-1]
         smallest = all(tried[:-1])
         note = "No smaller size fails." if smallest else "A smaller size is undecided, and may fail too."
         return replace(
             failed,
-            claim=f"the claim holds for {span}",
-            scope=f"all sizes: {span}",
+            claim=f"{self.words}, for {self._scope()}",
+            scope=self._scope(),
             method=f"smt and {failed.method}",
             counterexample={**(failed.counterexample or {}), "parameters": failed.parameters},
             name=None,

@@ -13,7 +13,7 @@ import numpy as np
 from topocert.commands.deciding import Method, check_method
 from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.output import PathLike
-from topocert.names import FAMILIES, load_address
+from topocert.names import FAMILIES, family_of, load_address
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.network import Address, Network
@@ -26,7 +26,7 @@ Claim = Literal["paths", "minimal", "deadlock"]
 
 QUICK_PAIRS = 2**24
 """Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
-_NO_METHOD = "No proof method covers this routing on this network. Try --method exhaustive."
+_NO_METHOD = "No proof method covers this routing on this network."
 
 
 def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
@@ -57,25 +57,26 @@ def statement(routing: str, network: str, claim: Claim) -> str:
 
 
 def proved(routing: Routing, claim: Claim, model: Model) -> Result:
-    """The verdict on all pairs without enumeration: by the family's theorems, or else by a proof that is searched for."""
+    """The verdict on all pairs without enumeration: by the family's theorems, or else by a search for a proof."""
     from topocert.proofs.any_routing import can_try, decide_instance
 
     words = statement(routing.name, routing.network.name, claim)
+    result = Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
     if not isinstance(routing, FunctionRouting):
-        return Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
-    known = _by_family(routing, claim, model)
-    if known is not None and (known.verdict is not Verdict.UNKNOWN or not can_try(routing)):
-        return known
-    if not can_try(routing):
-        return Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
-    return decide_instance(routing, claim, model, words)
+        return result
+    if (known := _by_family(routing, claim, model)) is not None:
+        result = known
+    if result.verdict is Verdict.UNKNOWN and can_try(routing):
+        found = decide_instance(routing, claim, model, words)
+        return known if known is not None and found.verdict is Verdict.UNKNOWN else found
+    return result
 
 
 def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
-    family = routing.network.family
-    if not (
-        routing.built_in and family in FAMILIES and find_spec(module := f"topocert.proofs.{FAMILIES[family]}")
-    ):
+    family = family_of(routing.network)
+    if not (routing.built_in and family and routing.name.partition(":")[0] in family.routings):
+        return None
+    if not find_spec(module := f"topocert.proofs.{FAMILIES[str(routing.network.family)]}"):
         return None
     certify = getattr(import_module(module), "certify_routing", None)
     result: Result | None = certify(routing, claim, model.half_duplex) if certify else None
@@ -101,7 +102,7 @@ def by_best_method(
     prove: Callable[[], Result],
     must_enumerate: str | None,
 ) -> Result:
-    """Enumerate, unless the job is large and a proof decides it. `must_enumerate` names an option that no proof serves."""
+    """Enumerate, unless the job is large and a proof decides it. `must_enumerate` is an option that has no proof."""
     check_method(method)
     if method == "smt":
         if must_enumerate:
@@ -110,15 +111,15 @@ def by_best_method(
     if method != "auto" or must_enumerate or network.size**2 <= QUICK_PAIRS:
         return enumerate_()
     proof = prove()
-    if proof or (proof.counterexample or {}).get("kind") == "undelivered":
+    if proof or (proof.counterexample or {}).get("kind") in ("undelivered", "not-minimal"):
         return proof
     try:
         return enumerate_()
     except TooLarge as error:
-        if proof.reason == _NO_METHOD:
-            raise
         if proof.verdict is Verdict.REFUTED:
             return proof
-        return replace(
-            proof, details=(*proof.details, f"It is too large to enumerate: {str(error).partition('. ')[0]}.")
-        )
+        size = str(error).partition(". ")[0]
+        if proof.reason == _NO_METHOD:
+            raise TooLarge(f"{size}. {_NO_METHOD}") from error
+        limit = f"It is too large to enumerate: {size}."
+        return replace(proof, details=(*proof.details, limit))

@@ -1,0 +1,49 @@
+"""Time proofs of deadlock freedom for all sizes, beside the enumeration of just one size."""
+
+from pathlib import Path
+
+from measure import TOPOCERT, print_table, run
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+TARGET_SECONDS = {2: 3, 3: 15}
+CASES = [
+    ("mesh", 2, "routings.py:xy"),
+    ("mesh", 2, "routings.py:west_first"),
+    ("mesh", 2, "routings.py:odd_even"),
+    ("mesh", 2, "routings.py:duato"),
+    ("mesh", 2, "all_sizes.py:o1turn"),
+    ("torus", 2, "all_sizes.py:dateline"),
+    ("torus", 2, "routings.py:torus_duato"),
+    ("mesh", 3, "negative-first"),
+    ("torus", 3, "all_sizes.py:dateline"),
+    ("torus", 3, "duato"),
+]
+ONE_SIZE = {2: "16x16", 3: "6x6x6"}
+
+
+def measured(family: str, axes: int, routing: str) -> list[object]:
+    chosen = ["--routing", EXAMPLES / routing if ".py" in routing else routing]
+    names = "abc"[:axes]
+    template = f"{family}:{'x'.join(f'{{{name}}}' for name in names)}"
+    proof = run([*TOPOCERT, "deadlock", template, *(f"--for={name}=2.." for name in names), *chosen])
+    one = run([*TOPOCERT, "deadlock", f"{family}:{ONE_SIZE[axes]}", "--method", "exhaustive", *chosen])
+    if proof.status or one.status:
+        raise SystemExit(f"{routing} on {template} does not hold:\n{proof.output}{one.output}")
+    times = [proof.seconds, proof.cpu_seconds, TARGET_SECONDS[axes]]
+    return [template, routing, *times, ONE_SIZE[axes], one.seconds, one.seconds / proof.seconds]
+
+
+if __name__ == "__main__":
+    print_table(
+        [
+            "network",
+            "routing",
+            "all sizes, s",
+            "processor, s",
+            "target, s",
+            "one size",
+            "enumerated, s",
+            "ratio",
+        ],
+        (measured(*case) for case in CASES),
+    )
