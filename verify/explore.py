@@ -238,7 +238,8 @@ class Exploration:
 
 def _ask_again(routing: Routing, graph: StateGraph) -> None:
     """A second call catches a function with a memory, or a compiled one that differs from its source."""
-    rows = np.arange(len(graph))[:: -(len(graph) // 1000 + 1)]
+    # Few states are asked several times, or a function that tosses one coin would pass every other run.
+    rows = np.tile(np.arange(len(graph))[:: -(len(graph) // 1000 + 1)], min(16, 256 // (len(graph) + 1) + 1))
     again = StateGraph(graph.states.take(rows), 0, rows, routing.offers(graph.states.take(rows)), rows)
     for place, row in enumerate(rows.tolist()):
         before = set(map(graph.channel, range(graph.start[row], graph.start[row + 1])))

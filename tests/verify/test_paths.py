@@ -161,3 +161,10 @@ def test_a_job_past_the_limits_is_refused_before_any_link_is_listed(ask, monkeyp
     monkeypatch.setattr("topocert.verify.network.FormulaNetwork._list_links", None)
     with pytest.raises(InputError, match="above the limit"):
         ask("hypercube:22")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_one_coin_from_a_private_generator_is_noticed(seed):
+    rng = np.random.default_rng(seed)
+    with pytest.raises(InputError, match="two different answers"):
+        topocert.paths("ring:3", lambda node, dst: rng.choice([1, 2]) if (node, dst) == (0, 1) else dst)
