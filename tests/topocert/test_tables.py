@@ -198,3 +198,18 @@ def test_the_stored_table_is_still_read():
     result = topocert.deadlock(graph, STORED / "table.csv")
     assert summary(result) == ("holds", None, 14, 8)
     assert read_routing_table(STORED / "table.csv", load_network(graph)).oblivious
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("node,dst,next,prev_port\n0,1,1,0\n0,1,2,1\n", "line 2: prev_port is a port of the node prev"),
+        ("node,dst,next,prev,prev_port\n0,1,1,2,0\n0,1,2,*,1\n", "line 3: prev_port is a port of"),
+        ("node,dst,next,prev,prev_port\n0,1,1,2,0\n0,1,2,2,1\n", "line 3: .* only one link there"),
+        ("node,dst,next,port\n0,1,1,a\n0,2,2,b\n0,2,1,c\n", "line 4: .* only one link there"),
+    ],
+)
+def test_ports_that_cannot_be_followed_are_not_passed_over(text, complaint, tmp_path):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(topocert.InputError, match=complaint):
+        topocert.deadlock("ring:3", tmp_path / "t.csv")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from topocert.algorithms.table_routing import ANY, TableRouting
 from topocert.formats.cells import MAX_TABLE_BYTES, Cells, Header, heading, read_rows
-from topocert.formats.node_names import NodeNames, cell, require_distinct
+from topocert.formats.node_names import NodeNames, cell, plainly, require_distinct
 from topocert.formats.output import PathLike, writing
 from topocert.formats.text import bad_line, quoted, read_text
 from topocert.verify.errors import InputError, refuse_above
@@ -103,7 +103,10 @@ class _Table:
         links = self.links
         first = np.where((tail < 0) | (head < 0), NONE, links.find(tail.clip(0), head.clip(0)))
         counts = np.where(first == NONE, 1, _parallel(links)[first] if links.has_parallel else 1)
-        if links.ports is None or not self.has(title):
+        if not self.has(title):
+            return first, counts
+        if links.ports is None:
+            self.refuse_second_ports(first, title)
             return first, counts
         ports = list(map(str, links.ports.tolist()))
         code = {port: place for place, port in enumerate(dict.fromkeys(ports))} | {"": ANY, "*": ANY}
@@ -122,6 +125,22 @@ class _Table:
         self.cells.refuse(missing, complaint)
         first[row[right]], counts[named] = link[right], 1
         return first, counts
+
+    def refuse_second_ports(self, link: Ints, title: str) -> None:
+        """Where the network names no ports, two names for one link show parallel links that it lacks."""
+        code = {"": ANY, "*": ANY}
+        port = self.cells.read(
+            self.columns[title], lambda text: code.setdefault(plainly(text.strip()), len(code))
+        )
+        named, kept = (port != ANY) & (link != NONE), np.full(len(self.links) + 1, ANY)
+        kept[link[named][::-1]] = port[named][::-1]
+        self.cells.refuse(
+            named & (kept[link] != port),
+            lambda row: (
+                f"{title} is {quoted(self.text(row, title))}, and an earlier row has another between the same "
+                f"nodes, but {self.network.name} has only one link there"
+            ),
+        )
 
     def virtual_channels(self, link: Ints) -> tuple[Ints | None, Ints | None]:
         vc, next_vc = self.channels("vc"), self.channels("next_vc")
@@ -142,7 +161,17 @@ class _Table:
     def ways_in(self) -> tuple[Ints, Ints | None]:
         """The rows, each once for every link by which its packet may have come, and those links."""
         rows = np.arange(len(self.cells))
-        if (prev := self.nodes("prev")) is None:
+        prev = self.nodes("prev")
+        if self.has("prev_port"):
+            # To pass over the port would merge rows for different packets into choices.
+            named = (
+                self.cells.read(self.columns["prev_port"], lambda text: text.strip() not in ("", "*")) == 1
+            )
+            self.cells.refuse(
+                named & (True if prev is None else prev == ANY),
+                lambda _: "prev_port is a port of the node prev, which this row must name",
+            )
+        if prev is None:
             return rows, None
         first, counts = self.links_between(prev, self.node, "prev_port")
         counts[(first == NONE) & (prev != ANY) & (prev != self.node)] = 0
