@@ -138,3 +138,8 @@ def test_reordered_links_do_not_pass_another_table_off_as_a_built_in(tmp_path):
     forged["witness"] = {"undelivered": {"flow": [0, 2, 0], "route": [[1, 0], [2, 0]]}}
     assert "shortest route" in checker.check(forged)
     assert not accepted(forged, tmp_path)
+
+
+def test_nodes_that_print_alike_are_bad_input_for_a_certificate(tmp_path):
+    with pytest.raises(InputError, match="same name"):
+        topocert.paths(nx.Graph([(1.5, "1.5")]), certificate=tmp_path / "c.json")

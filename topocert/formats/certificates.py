@@ -6,6 +6,7 @@ from dataclasses import replace
 from topocert.formats.output import PathLike, writing
 from topocert.verify import checker
 from topocert.verify.certificate import certificate_of
+from topocert.verify.errors import InputError
 from topocert.verify.result import Result, Verdict
 
 
@@ -20,6 +21,9 @@ def write_certificate(result: Result, path: PathLike) -> Result:
         )
         note = f"No certificate was written to {path}: {why}."
     else:
+        for part in certificate["subject"].values():
+            if isinstance(part, dict) and len(set(map(repr, nodes := part.get("nodes", ())))) < len(nodes):
+                raise InputError(f"two nodes of {part['name']} would have the same name in the certificate")
         checker.check(certificate)
         with writing(path) as temporary:
             temporary.write_text(json.dumps(certificate, separators=(",", ":")) + "\n", encoding="ascii")
