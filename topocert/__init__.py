@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from topocert.commands.compare import compare as compare
     from topocert.commands.convert import convert as convert
     from topocert.commands.deadlock import deadlock as deadlock
+    from topocert.commands.draw import draw as draw
     from topocert.commands.embed import embed as embed
     from topocert.commands.info import info as info
     from topocert.commands.paths import paths as paths

@@ -73,6 +73,21 @@ def command_parser(command: str) -> argparse.ArgumentParser:
     return parser
 
 
+def parse(command: str, arguments: Sequence[str]) -> tuple[list[Any], dict[str, Any], bool]:
+    """What to pass to the command's function, by position and by name; and whether JSON is wanted."""
+    given = vars(command_parser(command).parse_intermixed_args(arguments))
+    positional: list[Any] = []
+    named: dict[str, Any] = {}
+    for name, parameter in inspect.signature(getattr(topocert, command)).parameters.items():
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            positional += given[name]
+        elif parameter.kind is parameter.POSITIONAL_ONLY:
+            positional.append(given[name])
+        elif given.get(name) is not None:
+            named[name] = given[name]
+    return positional, named, given["json"]
+
+
 def _overview() -> str:
     summaries = ((name, (getattr(topocert, name).__doc__ or "").partition("\n")[0]) for name in COMMANDS)
     return "\n".join(
@@ -102,23 +117,15 @@ def _run(command: str = "--help", *arguments: str) -> int:
         from topocert.names import unknown
 
         raise unknown("command", command, COMMANDS)
+    positional, named, as_json = parse(command, arguments)
     function, out = getattr(topocert, command), sys.stdout
-    given = vars(command_parser(command).parse_intermixed_args(arguments))
-    say = partial(_write, sys.stderr if given["json"] else out)
-    given["on_result"] = lambda line: say(printable(line))
-    positional: list[Any] = []
-    named: dict[str, Any] = {}
-    for name, parameter in inspect.signature(function).parameters.items():
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            positional += given[name]
-        elif parameter.kind is parameter.POSITIONAL_ONLY:
-            positional.append(given[name])
-        elif given[name] is not None:
-            named[name] = given[name]
+    if "on_result" in inspect.signature(function).parameters:
+        say = partial(_write, sys.stderr if as_json else out)
+        named["on_result"] = lambda line: say(printable(line))
     # Whatever a user's function prints must not spoil the result.
     with redirect_stdout(sys.stderr), progress_bar():
         result = function(*positional, **named)
-    _write(out, result.to_json() if given["json"] else result)
+    _write(out, result.to_json() if as_json else result)
     return EXIT[result.verdict]
 
 
