@@ -59,7 +59,15 @@ NAMES = """
     exchanged-crossed-cube:2,1 mesh:1x1 mesh:1x4 mesh:4x3 torus:5x4 torus:3x1x3 torus:3x2x2x2 hypercycle:8/2
     hypercycle:5x3/2,1 hex-cell:3 tree:0 tree:1 tree:3 star:3 star-cube:1,3 star-crossed-cube:2,3
 """
-GRAPHS = [nx.petersen_graph(), nx.empty_graph(5), nx.grid_2d_graph(3, 4), nx.complete_bipartite_graph(2, 5)]
+GRAPHS = [
+    nx.petersen_graph(),
+    nx.path_graph(1),
+    nx.path_graph(12),
+    nx.disjoint_union(nx.wheel_graph(6), nx.path_graph(3)),
+    nx.empty_graph(5),
+    nx.grid_2d_graph(3, 4),
+    nx.complete_bipartite_graph(2, 5),
+]
 
 
 @pytest.mark.parametrize("given", [*NAMES.split(), *GRAPHS, fat_tree()], ids=str)

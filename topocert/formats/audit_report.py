@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
-from topocert.formats.audit_table import outcome
+from topocert.formats.audit_table import in_words, outcome
 from topocert.formats.output import PathLike, writing
 from topocert.proofs.claim import READING, Status
 from topocert.verify.result import Result, Verdict, printable
@@ -19,6 +19,7 @@ OUTCOMES = {
     Status.STATISTICAL: "There are only samples or simulations.",
     Status.UNDECIDED: "The check ran out of time, crashed or gave up.",
 }
+_METHODS = {"exhaustive": "Computed directly", "smt": "Decided by the SMT solver", "statistical": "Sampled"}
 
 _STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #222; background: #fff; max-width: 70rem; margin: 0 auto;
@@ -34,8 +35,8 @@ article > div { flex: 1 1 24rem; min-width: 0 } article:target { background: #ff
 figure { flex: 0 1 30rem; min-width: 0; margin: 0 } svg { max-width: 100%; height: auto }
 dl { display: grid; grid-template-columns: 8.2rem minmax(0, 1fr); gap: .15rem .6rem; margin: .4rem 0;
   font-size: .93rem }
-dt, small, figcaption, summary, .about { color: #595959 } dd { margin: 0 } small { display: block }
-figcaption, summary { font-size: .85rem } summary { cursor: pointer } .about { margin: .2rem 0 .6rem }
+dt, small, summary, .about { color: #595959 } dd { margin: 0 } small { display: block }
+summary { font-size: .85rem } summary { cursor: pointer } .about { margin: .2rem 0 .6rem }
 pre { white-space: pre-wrap; font-size: .8rem; background: #f5f5f5; padding: .5rem; margin: .3rem 0 }
 mark { color: #fff; background: #666; border-radius: .25rem; padding: .05rem .45rem; font-size: .8rem;
   font-weight: 600; white-space: nowrap; print-color-adjust: exact }
@@ -92,7 +93,7 @@ def _page(audit: Result, sections: Sequence[Section]) -> Iterator[str]:
     yield (
         '<p class="about">topocert computed each verdict and counterexample. The paraphrases, the kinds of flaw '
         "and the notes are the judgement of whoever wrote the claims; for the built-in papers they are "
-        "model-labelled.</p>"
+        "model-labelled. A picture shows one instance, and no verdict rests on it.</p>"
     )
     yield f"<nav><table><tr><th>Paper</th>{''.join(f'<th>{_badge(kind)}</th>' for kind in kinds)}</tr>"
     for section, count in zip(sections, counts, strict=True):
@@ -119,17 +120,15 @@ def _article(entry: Entry) -> Iterator[str]:
     yield f'<small>{_text(about["where"])} · <a href="#{name}">{name}</a></small>\n<dl>'
     yield from (f"<dt>{term}</dt><dd>{markup}</dd>" for term, markup in _rows(result, entry.trouble))
     yield "</dl>"
-    if result.details or result.counterexample:
-        lines = list(map(_text, result.details))
-        if result.counterexample:
-            data = json.dumps(result.counterexample, ensure_ascii=False)
-            lines.append(_text(data[:MAX_JSON]) + " … (--json has the rest)" * (len(data) > MAX_JSON))
-        body = "\n".join(lines)
-        yield f"<details><summary>The evidence in full</summary><pre>{body}</pre></details>"
+    lines = [f"Exact scope: {result.scope}"] * (in_words(result.scope) != result.scope) + [*result.details]
+    if result.counterexample:
+        data = json.dumps(result.counterexample, ensure_ascii=False)
+        lines.append(data[:MAX_JSON] + " … (--json has the rest)" * (len(data) > MAX_JSON))
+    if body := "\n".join(map(_text, lines)):
+        yield f"<details><summary>In full</summary><pre>{body}</pre></details>"
     yield "</div>"
     if entry.svg:
-        caption = "An illustration. The verdict rests on the check, not on this picture."
-        yield f"<figure>{entry.svg}<figcaption>{caption}</figcaption></figure>"
+        yield f"<figure>{entry.svg}</figure>"
     yield "</article>"
 
 
@@ -149,7 +148,7 @@ def _rows(result: Result, trouble: str | None) -> Iterator[tuple[str, str]]:
     if result.reason:
         yield "Reason", _text(result.reason)
     if result.method != "none":
-        yield "Scope", _text(result.scope)
+        yield "Scope", _text(in_words(result.scope))
         yield "Evidence", _text(_how(result.method, result.facts))
     for assumption in result.assumptions:
         term = "Our reading" if assumption.startswith(READING) else "Assumes"
@@ -164,4 +163,4 @@ def _how(method: str, facts: Mapping[str, Any]) -> str:
         for key, value in facts.items()
         if isinstance(value, int | float | str)
     ]
-    return "; ".join([f"Method: {method}", *shown])
+    return "; ".join([", ".join(_METHODS.get(each, each) for each in method.split(", ")), *shown])

@@ -21,13 +21,17 @@ def outcome(result: Result) -> str:
     return result.verdict.value if status == Status.DECIDED else status
 
 
-def _in_short(scope: str) -> str:
+def in_words(scope: str) -> str:
     """Where a theorem's scope is given in words, the formula in brackets after them is left out."""
     while (start := scope.find(" (all ")) != -1:
         depths = itertools.accumulate((c == "(") - (c == ")") for c in scope[start + 1 :])
         length = next((at for at, depth in enumerate(depths, 2) if depth == 0), len(scope))
         scope = scope[:start] + scope[start + length :]
-    return textwrap.shorten("; ".join(dict.fromkeys(scope.split("; "))), _MAX_SCOPE, placeholder=" …")
+    return "; ".join(dict.fromkeys(scope.split("; ")))
+
+
+def _in_short(scope: str) -> str:
+    return textwrap.shorten(in_words(scope), _MAX_SCOPE, placeholder=" …")
 
 
 def _notes(result: Result) -> list[str]:

@@ -33,7 +33,11 @@ def _networks(*names: str) -> list[Scene]:
 
 def _run(command: str, *names: str, **options: Any) -> list[Scene]:
     networks = list(map(load_network, names))
-    return scenes_of(getattr(topocert, command)(*networks, **options), *networks)
+    result = getattr(topocert, command)(*networks, **options)
+    scenes = scenes_of(result, *networks)
+    if result.verdict is Verdict.REFUTED and result.headline:
+        scenes[0].title = result.headline  # Beside a claim that holds, the word "refuted" would mislead.
+    return scenes
 
 
 def _farthest(*names: str) -> list[Scene]:

@@ -10,11 +10,12 @@ from topocert.pictures.layouts import is_flat
 from topocert.pictures.scene import COLOURS, VERMILION, Key, Scene, Stroke, Style, colour
 from topocert.verify.embedding import EmbeddingEvidence
 from topocert.verify.links import Ints
-from topocert.verify.network import Address, show
-from topocert.verify.placement import Placement
+from topocert.verify.network import Address, Network, show
 
-MAX_NODES = 2048
+MAX_NODES = 4096
 """Guest nodes that are drawn, over all copies."""
+MAX_LABELLED = 256
+"""The same, where the picture says nothing without its labels."""
 MAX_LINKS = 8192
 MAX_COPIES = 16
 EXCERPT_NODES = 64
@@ -33,12 +34,14 @@ def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
         first, start = divmod(detail[0], guest.size)
     elif fault == "long-link":
         first, start = detail[0], int(tail[detail[1]])
-    fit = min(MAX_NODES // guest.size, MAX_LINKS // max(len(tail), 1), MAX_COPIES)
+    direct = evidence.distance is None and not fault
+    as_guest = direct and not is_flat(host) and host.size > SMALL_HOST
     # A fault is lost among thousands of sound links.
-    whole = fit > 0 and not (fault and guest.size > 4 * EXCERPT_NODES)
-    nodes = np.arange(guest.size) if whole else _near(placement, start)
-    copies = range(placement.copies) if whole and placement.copies <= fit else range(first, placement.copies)
-    copies = copies[: fit if whole else 1]
+    room = MAX_LABELLED if as_guest or fault else MAX_NODES
+    whole = guest.size <= room and len(tail) <= MAX_LINKS
+    nodes = np.arange(guest.size) if whole else _near(guest, start)
+    fit = max(1, min(room // len(nodes), MAX_LINKS // max(len(tail), 1) if whole else MAX_COPIES, MAX_COPIES))
+    copies = range(placement.copies) if placement.copies <= fit else range(first, placement.copies)[:fit]
     links = np.flatnonzero(np.isin(tail, nodes) & np.isin(head, nodes))[:MAX_LINKS]
     if fault == "long-link":
         links = np.union1d(links, [detail[1]])
@@ -68,9 +71,8 @@ def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
             scene.legend.append(Key(name, tint, style))
     if stretched and placement.copies == 1:
         scene.legend.append(Key("other colours: each guest link that takes several hops", COLOURS[2], style))
-    direct = evidence.distance is None and not fault
-    if direct and whole and not is_flat(host) and host.size > SMALL_HOST:
-        scene.shaped_like = guest, images
+    if as_guest:
+        scene.shaped_like = guest, list(map(guest.address, nodes.tolist())), images
         scene.legend.append(Key("Labels are addresses in the host, whose other links are left out."))
     elif direct and whole and guest.family == "path":
         scene.marks = {places[0]: colour(copy) for copy, places in zip(copies, images, strict=True)}
@@ -111,9 +113,11 @@ def _few(names: list[str]) -> str:
     return "; ".join(names) if len(names) <= 2 else f"{names[0]} +{len(names) - 1}"
 
 
-def _near(placement: Placement, start: int) -> Ints:
-    """Guest nodes, nearest first."""
-    links, nodes = placement.guest.links, [start]
+def _near(guest: Network, start: int) -> Ints:
+    """Some guest nodes that are near this one."""
+    if guest.family in ("path", "ring"):
+        return np.arange(start, start + EXCERPT_NODES) % guest.size
+    links, nodes = guest.links, [start]
     for node in nodes:
         heads = links.head[links.start[node] : links.start[node + 1]][:EXCERPT_NODES].tolist()
         nodes += [head for head in dict.fromkeys(heads) if head not in nodes][: EXCERPT_NODES - len(nodes)]

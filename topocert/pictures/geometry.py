@@ -8,8 +8,8 @@ from topocert.verify.links import Ints
 
 Lengths = NDArray[np.float64]
 
-MAX_COMPARISONS = 10**6
-"""Links times nodes. Beyond this, links are curved by a rule of thumb."""
+MAX_NODES, MAX_COMPARISONS = 300, 10**6
+"""Nodes, and links times nodes. Beyond these, links are curved by a rule of thumb."""
 SHOULDER = 0.1
 """How far along a curved link its control points are. A small share gives a flat top."""
 _SHARES = np.linspace(0, 1, 65)
@@ -53,7 +53,7 @@ def clear_heights(places: Places, sizes: Places, tail: Ints, head: Ints, berth: 
     """
     start, end = places[tail], places[head]
     length, normal = np.maximum(np.abs(end - start), 1e-9), normals(start, end)
-    if len(tail) * len(places) > MAX_COMPARISONS:
+    if len(places) > MAX_NODES or len(tail) * len(places) > MAX_COMPARISONS:
         short = np.quantile(length, 0.1)
         on_axis = np.abs(normal.real * normal.imag) < 1e-9
         return np.where(on_axis & (length > 1.9 * short), 0.4 * short + 0.01 * length, 0)

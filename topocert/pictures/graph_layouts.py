@@ -6,27 +6,51 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, depth_first_order, dijkstra
 
-from topocert.pictures.layouts import Layout, Points
+from topocert.pictures.layouts import Layout, Points, circle, snake
 from topocert.verify.links import Flags, Ints
 
 ALL_PAIRS = 300
 """Up to this many nodes, each keeps its distance from every other. Beyond, only from the pivots."""
 PIVOTS = 40
 MAX_TIERS = 6
+MAX_PIECES = 50
+"""Of more pieces, the smaller ones are put on circles."""
 
 
 def graph_layout(size: int, tail: Ints, head: Ints, hosts: Flags | None = None) -> Layout:
     """The same links always give the same layout. `hosts` are the nodes that belong in the lowest tier."""
-    if size <= 2:
-        return Layout(np.array([[0.0, 0.0], [1.0, 0.0]])[:size])
     graph = _matrix(size, tail, head)
-    if connected_components(graph)[0] == 1:
-        degree = np.diff(graph.indptr)
-        if graph.nnz == 2 * (size - 1) and degree.max() > 2 and (hosts is None or not hosts.any()):
-            return Layout(_tree(graph), "tiers")
-        if (tier := _tiers(graph, degree == 1 if hosts is None else hosts)) is not None:
-            return Layout(_in_tiers(graph, tier), "tiers")
+    count, piece = connected_components(graph)
+    if count > 1:
+        return Layout(_packed(graph, piece))
+    degree = np.diff(graph.indptr)
+    is_tree = graph.nnz == 2 * (size - 1)
+    if is_tree and degree.max() <= 2:
+        return Layout(snake(size)[_hops(graph, degree.argmin()).astype(np.int64)])
+    if is_tree and (hosts is None or not hosts.any()):
+        return Layout(_tree(graph), "tiers")
+    if (tier := _tiers(graph, degree == 1 if hosts is None else hosts)) is not None:
+        return Layout(_in_tiers(graph, tier), "tiers")
     return Layout(_by_stress(graph))
+
+
+def _packed(graph: Any, piece: Any) -> Points:
+    """The connected pieces in rows, largest first."""
+    pieces = np.split(np.argsort(piece, kind="stable"), np.cumsum(np.bincount(piece))[:-1])
+    pieces.sort(key=len, reverse=True)
+    shapes = [
+        _by_stress(graph[nodes][:, nodes]) if len(nodes) > 3 and rank < MAX_PIECES else circle(len(nodes))
+        for rank, nodes in enumerate(pieces)
+    ]
+    boxes = np.array([np.ptp(shape, axis=0) + 1 for shape in shapes])
+    width = max(boxes[:, 0].max(), 1.3 * boxes.prod(axis=1).sum() ** 0.5)
+    points, x, y, bottom = np.zeros((len(piece), 2)), 0.0, 0.0, 0.0
+    for nodes, shape, (across, down) in zip(pieces, shapes, boxes.tolist(), strict=True):
+        if x + across > width:
+            x, y = 0, bottom
+        points[nodes] = (shape - shape.min(axis=0) + (x, y)) * (1, -1)
+        x, bottom = x + across, max(bottom, y + down)
+    return points
 
 
 def _matrix(size: int, tail: Ints, head: Ints) -> Any:
@@ -70,7 +94,7 @@ def _tiers(graph: Any, lowest: Flags) -> Ints | None:
 def _in_tiers(graph: Any, tier: Ints) -> Points:
     """Nodes that the tiers up to some height connect, such as a pod, stay together."""
     size, (tail, head) = len(tier), graph.nonzero()
-    groups: list[Ints] = []
+    groups: list[Any] = []
     for height in range(1, tier.max() + 1):
         below = np.maximum(tier[tail], tier[head]) <= height
         groups.append(connected_components(_matrix(size, tail[below], head[below]))[1])
@@ -94,7 +118,6 @@ def _by_stress(graph: Any) -> Points:
             nearest = np.minimum(nearest, rows[-1])
             chosen.append(int(nearest.argmax()))
         pivots, hops = np.array(chosen[:-1]), np.array(rows).T
-    hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1.5
     centred = hops**2 - (hops**2).mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
     # Unlike an eigensolver, power iteration settles the ties of a symmetric network alike on every machine.

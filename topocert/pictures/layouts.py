@@ -19,8 +19,8 @@ CUBES = ("hypercube", "crossed-cube", "kms", "metacube", "exchanged-cube", "exch
 
 class Layout(NamedTuple):
     points: Points
-    kind: Literal["free", "circle", "tiers"] = "free"
-    """On a circle, chords curve inwards. Tiers may be stretched apart."""
+    kind: Literal["free", "circle", "rings", "tiers"] = "free"
+    """On a circle, chords curve inwards. Between rings and tiers, links are straight. Tiers may be stretched apart."""
 
 
 def is_flat(network: Network) -> bool:
@@ -57,7 +57,10 @@ def circle(count: int) -> Points:
 
 def snake(count: int) -> Points:
     """Rows that run right and left by turns."""
-    width = count if count <= 8 else math.ceil(math.sqrt(1.3 * count))
+    best = math.ceil(math.sqrt(1.3 * count))
+    # An even number of full rows ends below the start, so a ring closes along the edge.
+    even = [width for width in range(best * 2 // 3 + 1, best * 3 // 2 + 1) if count % (2 * width) == 0]
+    width = count if count <= 8 else min(even, key=lambda width: abs(width - best), default=best)
     row, column = np.divmod(np.arange(count), max(width, 1))
     return np.stack((np.where(row % 2, width - 1 - column, column), -row), axis=1).astype(float)
 

@@ -93,12 +93,13 @@ class Panel:
             self.named, self.sizes = named, self._sizes(named & ~self.hanging)
             scale = self._scale(points)
             if named.any() and scale * extent <= MAX_SIDE * (2 if tiers else 1):
-                scale = max(scale, min(200 / extent, 64))
+                scale = max(scale, 100 if view.layout.kind == "rings" else min(200 / extent, 64))
                 break
         else:
             self.named = self.marked & (self.marked.sum() <= 4)
-            scale = min(24, max(0.6 * MAX_SIDE, min(12 * extent, MAX_SIDE)) / extent)
-            self.weight = float(np.clip(scale / 24, 0.3, 1))
+            across = extent if tiers else max(extent, 1.5 * count**0.5)
+            side = min(24 * across, max(0.6 * MAX_SIDE, min(12 * across, MAX_SIDE)))
+            scale, self.weight = side / extent, float(np.clip(side / across / 24, 0.3, 1))
             self.sizes = self._sizes(self.named, DOT * self.weight)
         pitch = max(56, scale * extent / 3.5 / max(np.ptp(points.imag), 1)) if tiers else scale
         pitch = min(pitch, max(MAX_SIDE / max(np.ptp(points.imag), 1), scale)) if tiers else pitch
@@ -143,7 +144,7 @@ class Panel:
         fan = 7.0 * ((parallel + 1) // 2) * (1 - 2 * (parallel % 2))
         if self.view.layout.kind == "circle":
             return geometry.curves(start, end, geometry.chord_heights(self.places, tail, head) + fan, 0.3)
-        if self.view.layout.kind == "tiers":
+        if self.view.layout.kind in ("rings", "tiers"):
             return geometry.curves(start, end, fan)
         tagged = self.ends[[bool(stroke.tag) for stroke in self.scene.strokes]]
         berth = np.where(np.isin(tail + 1j * head, np.append(tagged @ [1, 1j], tagged @ [1j, 1])), 14.0, 0)

@@ -23,10 +23,9 @@ from topocert.verify.embedding import EmbeddingEvidence
 from topocert.verify.network import Address, ListedNetwork, Network, plain, show
 from topocert.verify.result import Result
 
-MAX_PACKETS = 150
+MAX_PACKETS = 40
 """Of more, only the first few are drawn."""
 MAX_PACKETS_LISTED = 12
-MAX_TAGS = 40
 MAX_HOPS = 120
 """Of a longer route, only the end is drawn."""
 
@@ -135,10 +134,10 @@ def _show_deadlock(scene: Scene, found: Json, find: Finder) -> None:
     for number, packet in enumerate(shown):
         # Round a cycle, the last packet is next to the first, and must not look the same.
         tint = colour(number + 2 * (0 < number == len(shown) - 1 and colour(number) == colour(0)))
-        tag = _letters(number) if len(shown) <= MAX_TAGS else ""
+        tag = _letters(number)
         scene.strokes += [stroke(channel, tint, "arrow", tag) for channel in held[number]]
         scene.strokes += [stroke(channel, tint, "wait") for channel in wanted[number]]
-        if tag and number < MAX_PACKETS_LISTED:
+        if number < MAX_PACKETS_LISTED:
             source, dst = (show(find(end)) for end in packet["flow"])
             holds, waits = (
                 ", ".join(map(words, held[number])) or "nothing",
@@ -150,6 +149,8 @@ def _show_deadlock(scene: Scene, found: Json, find: Finder) -> None:
         scene.legend.append(Key(f"There are {count:,} packets{cut}."))
     if len(shown) == count:
         scene.cycle = list(dict.fromkeys(find(step["from"]) for step in found.get("cycle", ())))
+    else:
+        scene.around = scene.focus
 
 
 def _letters(number: int) -> str:

@@ -53,8 +53,8 @@ class Scene:
     """Nodes to put on a circle, if the network is too large to show."""
     around: list[Address] = field(default_factory=list)
     """Show only the surroundings of these nodes."""
-    shaped_like: tuple[Network, list[list[Address]]] | None = None
-    """Lay the nodes out as copies of this guest: for each copy, the node that each guest number is on."""
+    shaped_like: tuple[Network, list[Address], list[list[Address]]] | None = None
+    """Lay the nodes out as copies of a guest: it, those of its nodes that are shown, and their places in each copy."""
 
     @property
     def focus(self) -> list[Address]:

@@ -16,7 +16,11 @@ MAX_NODES, MAX_LINKS = 10_000, 50_000
 """A network by itself is drawn whole up to these."""
 CLEAR_NODES, CLEAR_LINKS = 128, 320
 """Up to these, a route or a deadlock can still be followed in the whole network."""
-BALL = 90
+FABRIC_NODES = 300
+"""Of a larger fabric, the switches are drawn, and only the hosts that matter."""
+WINDOW = 18
+"""The most links across a part of a grid or honeycomb that is drawn as it lies."""
+BALL = 64
 """Nodes that are drawn round a given one."""
 STUBS = 4
 """Neighbours that are drawn beside each node of a route or a cycle."""
@@ -45,9 +49,13 @@ def view_of(scene: Scene) -> View:
     if 3 * len(focus) >= network.size:
         most_nodes, most_links = MAX_NODES, max(CLEAR_LINKS, 4 * len(scene.strokes))
     if not scene.around:
-        if network.size <= most_nodes and _count_links(network) <= most_links:
+        hosts = _hosts(network)
+        if (
+            network.size <= (most_nodes if hosts is None else min(most_nodes, FABRIC_NODES))
+            and _count_links(network) <= most_links
+        ):
             return _whole(network)
-        if (hosts := _hosts(network)) is not None:
+        if hosts is not None:
             shown = ~hosts
             shown[[network.number(node) for node in focus]] = True
             if shown.sum() <= most_nodes and _between(network, shown).sum() <= 2 * most_links:
@@ -55,13 +63,29 @@ def view_of(scene: Scene) -> View:
                 return view._replace(remark=f"{network.size - len(view.nodes):,} hosts are left out.")
     centres = focus or [network.address(0)]
     if is_flat(network):
-        view = _part(network, _window(network, centres))
-        if not scene.cycle or np.ptp(view.layout.points, axis=0).max() <= 16:
+        nodes = _window(network, centres)
+        view = _part(network, nodes, natural_layout(network, nodes))
+        if scene.tints or np.ptp(view.layout.points, axis=0).max() <= WINDOW:
             return view
     if scene.strokes and not scene.tints:
         return _strung_out(scene)
-    view = _part(network, _ball(network, centres, max(BALL, len(centres))))
-    return view if focus else view._replace(remark=f"{view.remark} They are those round {show(centres[0])}.")
+    layers = _layers(network, centres, max(BALL, len(centres)))
+    if (
+        len(centres) == 1
+        and len(layers) == 2
+        and len(further := _layers(network, centres, 2 * BALL + 1)) == 3
+    ):
+        layers = further
+    nodes = [node for layer in layers for node in layer]
+    if len(centres) > 1 or len(layers) != 3:
+        return _part(network, nodes)
+    # Rings round the centre. The outer one is in order of the neighbours through which it is reached.
+    rings = [np.zeros((1, 2))]
+    for radius, layer in zip((1, 1.8), layers[1:], strict=True):
+        angle = 2 * np.pi * (np.arange(len(layer)) + 0.5) / len(layer)
+        rings.append(radius * np.stack((np.sin(angle), np.cos(angle)), axis=1))
+    view = _part(network, nodes, Layout(np.concatenate(rings), "rings"))
+    return view._replace(minor=np.arange(len(nodes)) > len(layers[1]), unnamed=len(layers[2]) > 24)
 
 
 def _count_links(network: Network) -> int:
@@ -114,12 +138,17 @@ def _without_hosts(network: Network, hosts: Flags, shown: Flags, tail: Ints, hea
     points[:switches] = layout.points
     for number, (switch, host) in enumerate(zip(tail[~inner], head[~inner], strict=True)):
         earlier = np.count_nonzero(tail[~inner][:number] == switch)
-        points[host] = points[switch] - (0, 0.45 * (1 + earlier))
+        points[host] = points[switch] - (0, 0.6 * (1 + earlier))
     return layout._replace(points=points)
 
 
-def _as_guest(guest: Network, copies: list[list[Address]]) -> View:
-    layout = _whole(guest).layout
+def _as_guest(guest: Network, part: list[Address], copies: list[list[Address]]) -> View:
+    if guest.family == "path" or (guest.family == "ring" and guest.size > 32):
+        layout = Layout(snake(len(part)))
+    elif len(part) == guest.size:
+        layout = _whole(guest).layout
+    else:
+        layout = _part(guest, part, natural_layout(guest, part) if is_flat(guest) else None).layout
     width, height = np.ptp(layout.points, axis=0) + 1.6
     columns = min(
         range(1, len(copies) + 1), key=lambda c: max(c * width, 1.2 * -(-len(copies) // c) * height)
@@ -140,15 +169,18 @@ def _neighbours(network: Network, node: Address) -> list[Address]:
     return network.neighbours(node)
 
 
-def _ball(network: Network, centres: list[Address], most: int) -> list[Address]:
-    """Whole layers of neighbours while they fit. If the first does not, part of it."""
-    nodes, layer = dict.fromkeys(centres), centres
-    while layer and len(nodes) < most:
-        layer = list({new: None for node in layer for new in _neighbours(network, node) if new not in nodes})
-        if len(nodes) > len(centres) and len(nodes) + len(layer) > most:
+def _layers(network: Network, centres: list[Address], most: int) -> list[list[Address]]:
+    """The centres, and whole layers of neighbours while they fit. If the first does not, part of it."""
+    layers, seen = [centres], set(centres)
+    while len(seen) < most:
+        layer = list(
+            {new: None for node in layers[-1] for new in _neighbours(network, node) if new not in seen}
+        )
+        if not layer or (len(layers) > 1 and len(seen) + len(layer) > most):
             break
-        nodes |= dict.fromkeys(layer[: most - len(nodes)])
-    return list(nodes)
+        layers.append(layer[: most - len(seen)])
+        seen.update(layers[-1])
+    return layers
 
 
 def _window(network: Network, centres: list[Address]) -> list[Address]:
@@ -161,7 +193,7 @@ def _window(network: Network, centres: list[Address]) -> list[Address]:
             spans.append(sorted({at % side for at in near if network.family != "mesh" or 0 <= at < side}))
         if math.prod(map(len, spans)) <= max(400, 3 * len(centres)):
             return list(product(*spans))
-    return _ball(network, centres, BALL + 3 * len(centres))
+    return [node for layer in _layers(network, centres, BALL + 3 * len(centres)) for node in layer]
 
 
 def _links_among(network: Network, nodes: list[Address]) -> tuple[Ints, Ints, Flags]:
@@ -178,9 +210,8 @@ def _remark(network: Network, shown: int) -> str:
     return f"{shown:,} of the {size} nodes are drawn." if shown < network.size else ""
 
 
-def _part(network: Network, nodes: list[Address]) -> View:
+def _part(network: Network, nodes: list[Address], layout: Layout | None = None) -> View:
     tail, head, one_way = _links_among(network, nodes)
-    layout = natural_layout(network, nodes) if is_flat(network) else None
     if layout is None:
         from topocert.pictures.graph_layouts import graph_layout
 
