@@ -210,3 +210,10 @@ def test_bad_options_are_refused_however_small_the_job():
     with pytest.raises(InputError, match="a test is saved as"):
         topocert.paths("ring:5", save_test="test.txt")
     assert topocert.paths("ring:{n}", for_={"n": 5}).scope == "each size in n=5"
+
+
+def test_the_claim_of_a_sweep_names_the_options_that_it_rests_on():
+    result = topocert.deadlock("ring:{n}", "dateline", half_duplex=False, for_="n=4..5", jobs=1)
+    assert result and result.claim == "the claim of `deadlock ring:{n} --routing dateline` holds for n=4..5"
+    result = topocert.paths("ring:{n}", minimal=True, faults=0, for_="n=4", jobs=1)
+    assert "`paths ring:{n} --minimal --faults 0`" in result.claim

@@ -39,6 +39,7 @@ TRYING_SECONDS = 20
 """What the search for a failure gets when a range is open and no proof is found."""
 
 _FILES_WRITTEN = ("certificate", "output", "draw")
+_ONLY_THE_MEANS = ("jobs", "method", "scheduler", "seed", "timeout")
 _ADDED = {
     "for_": (
         RangesLike,
@@ -141,6 +142,20 @@ def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, 
     return {name: fill(value) for name, value in arguments.items()}
 
 
+def _as_typed(command: Command, arguments: Mapping[str, Any]) -> str:
+    """The command with all that its claim depends on."""
+    words = [command.__name__]
+    for name, parameter in inspect.signature(command).parameters.items():
+        value = arguments.get(name, parameter.default)
+        if name in (*_FILES_WRITTEN, *_ONLY_THE_MEANS) or value is parameter.default:
+            continue
+        if parameter.default is not parameter.empty:
+            words.append("--" + name.replace("_", "-"))
+        if value is not True:
+            words += _texts(value) or [f"{getattr(value, '__name__', value)!s:.60}"]
+    return " ".join(words)
+
+
 def _decide(name: str, arguments: Mapping[str, Any]) -> Result | InputError:
     import topocert
 
@@ -166,7 +181,7 @@ class _Sweep:
             text for name, value in arguments.items() if name not in _FILES_WRITTEN for text in _texts(value)
         ]
         self.used = set().union(*map(names_in, templates))
-        self.subject = " ".join([self.name, *(text for text in templates if names_in(text))])
+        self.subject = _as_typed(command, arguments)
         self.results: list[Result] = []
         self.skipped: list[str] = []
 
