@@ -1,5 +1,6 @@
 import itertools
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 import topocert
 from topocert import InputError
+from topocert.names import load_network
 
 LEAF_SPINE = nx.complete_bipartite_graph(["l0", "l1", "l2", "l3"], ["s0", "s1"])
 BETWEEN_LEAVES = list(itertools.permutations(["l0", "l1", "l2", "l3"], 2))
@@ -217,3 +219,13 @@ def test_the_claim_of_a_sweep_names_the_options_that_it_rests_on():
     assert result and result.claim == "the claim of `deadlock ring:{n} --routing dateline` holds for n=4..5"
     result = topocert.paths("ring:{n}", minimal=True, faults=0, for_="n=4", jobs=1)
     assert "`paths ring:{n} --minimal --faults 0`" in result.claim
+
+
+def test_a_saved_test_asks_the_same_question_or_is_refused(tmp_path):
+    file = tmp_path / "test_saved.py"
+    topocert.paths(nx.DiGraph([("a.1", "b.1")]), flows=[["b.1", "a.1"]], save_test=file)
+    with pytest.raises(AssertionError, match="offered no hop"):
+        runpy.run_path(str(file))["test_paths"]()
+    topocert.convert("ring:5", tmp_path / "ring.anynet")
+    with pytest.raises(InputError, match="by its file name"):
+        topocert.deadlock(load_network(tmp_path / "ring.anynet"), save_test=file)

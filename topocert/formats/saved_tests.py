@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from topocert.formats.described import DescribedNetwork
 from topocert.formats.graph_objects import to_networkx
 from topocert.formats.output import writing
 from topocert.names import FAMILIES
@@ -72,6 +73,8 @@ def _source(value: Any, folder: Path | None) -> str:
         if folder is None or a_word:
             return repr(str(value))
         return f"str(HERE / {os.path.relpath(file, folder) + name!r})"
+    if isinstance(value, DescribedNetwork):
+        raise InputError(f"a saved test needs {value.name} by its file name, or it would lose the routing")
     if isinstance(value, Network):
         return repr(value.name) if value.family else _source(to_networkx(value), folder)
     if hasattr(value, "is_multigraph"):
@@ -83,7 +86,9 @@ def _source(value: Any, folder: Path | None) -> str:
     if isinstance(value, tuple):
         return "(" + "".join(f"{_source(part, None)}, " for part in value) + ")"
     if isinstance(value, list | set):
-        return "[" + ", ".join(_source(part, folder) for part in value) + "]"
+        # A list may name files. A list inside it is a flow, which names nodes.
+        parts = (_source(part, None if isinstance(part, list) else folder) for part in value)
+        return "[" + ", ".join(parts) + "]"
     if value is None or isinstance(value, bool | float) or is_integer(value):
         return repr(int(value) if is_integer(value) else value)
     raise InputError(f"a saved test cannot hold {value!r:.80}")
