@@ -239,3 +239,25 @@ def test_a_first_link_that_reads_as_the_counts_is_not_dropped(tmp_path):
     (tmp_path / "g.edges").write_text("5 6\n1 2\n2 3\n3 4\n4 5\n5 1\n1 3\n")
     with pytest.raises(InputError, match="line 1: '5 6' could be a link"):
         load_network(tmp_path / "g.edges")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("0 -> 1\n1 -> 2\n", "'->' stands where a name should"),
+        ("0 -- 1\n1 -- 2\n", "'--' stands where a name should"),
+        (",u,v\n0,5,6\n1,6,7\n", "line 1: call the columns"),
+        ("edge,node1,node2\n0,5,6\n1,6,7\n", "line 1: call the columns"),
+        ("4 3\n0 1\n1 2\n1 3\n", "line 1: '4 3' could be a link"),
+        ("source,target,directed\n0,1,perhaps\n", "line 2: directed must be"),
+    ],
+)
+def test_what_is_not_an_end_of_a_link_is_not_read_as_one(text, complaint, tmp_path):
+    (tmp_path / "g.txt").write_text(text)
+    with pytest.raises(InputError, match=complaint):
+        load_network(tmp_path / "g.txt")
+
+
+def test_a_column_may_say_which_links_are_one_way(tmp_path):
+    (tmp_path / "g.csv").write_text("source,target,directed\n0,1,TRUE\n1,2,false\n")
+    assert sorted(to_networkx(load_network(tmp_path / "g.csv")).edges) == [(0, 1), (1, 2), (2, 1)]

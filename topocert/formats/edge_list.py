@@ -24,7 +24,7 @@ from topocert.formats.cells import (
 from topocert.formats.graph_objects import from_named_pairs
 from topocert.formats.node_names import cell, plainly, require_distinct, uncell
 from topocert.formats.text import bad_line, quoted
-from topocert.verify.links import Ints
+from topocert.verify.links import NONE, Ints
 from topocert.verify.network import ListedNetwork, Network
 
 HEADINGS = {
@@ -41,7 +41,12 @@ HEADINGS = {
         "to node id",
     ),
     "type": (),
+    "directed": (),
 }
+_NO_END = {"", "id", "index", "edgeid", "linkid", "weight"}
+"""Headings of a first column that is no end of a link."""
+_ARROW = re.compile(r"<?[-=]{1,3}>|<[-=]{1,3}|--+|[→←↔–—]")
+_IS_DIRECTED = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
 _COMMENT = rf"{COMMENT}|^[ \t]*(?:%|//).*|[ \t]#(?![^ \t\n]).*"
 _NETWORKX_DATA = re.compile(r"^([^{\n]*)[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)
 _NO_VALUE = re.compile(r"nan|-?inf|n/?a|null|none|-", re.IGNORECASE)
@@ -96,6 +101,10 @@ def _headless(path: Path, text: str) -> Cells:
         raise bad_line(path, line, f"expected {wanted}, not {quoted(content)}")
     cells = _tidied(split_cells(path, text[offset:], line, _separator(content), width, width))
     if width == 3:
+        top = max(skip - 1, 0)
+        no_end = _NO_END | (set() if _separator(content) == " " else {"edge", "link"})
+        if len(rows[top]) == 3 and heading(rows[top][0]) in no_end and not _WEIGHT.fullmatch(rows[top][2]):
+            raise bad_line(path, lines[top][0], "call the columns that hold the ends of a link source,target")
         wrong = cells.read(2, lambda text: not _WEIGHT.fullmatch(text)) == 1
         if wrong[0] and not wrong[1:].any() and len(cells) > 1 and not _is_numeric(rows[skip]):
             return cells.take(slice(1, None))
@@ -115,10 +124,10 @@ def _without_odd_first_row(cells: Cells) -> Cells:
         np.flatnonzero(np.bincount(cells.codes[1:, :2].ravel())),
     )
     alone = ~np.isin(cells.codes[0, :2], rest)
-    if first == [str(len(rest)), str(len(cells) - 1)] and len(cells) > len(rest) and alone[1]:
+    if first == [str(len(rest)), str(len(cells) - 1)] and (alone[1] or first[0] != first[1]):
         numerals = set(map(str, range(len(rest) + 1)))
         if numerals.issuperset(cells.texts[code] for code in rest.tolist()):
-            if not alone[0] and len(cells) == len(rest) + 2:
+            if len(cells) <= len(rest) or (not alone[0] and len(cells) == len(rest) + 2):
                 hint = "Remove it if it counts; for a link, put the header source,target above it"
                 raise cells.error(
                     0, f"{quoted(' '.join(first))} could be a link, or count the nodes and links. {hint}"
@@ -133,7 +142,11 @@ def _without_odd_first_row(cells: Cells) -> Cells:
 
 
 def _one_way(header: Header, cells: Cells) -> Ints:
-    """Gephi's column Type says Directed or Undirected."""
+    """The column `directed` says true or false, and Gephi's column Type says Directed or Undirected."""
+    if "directed" in header.columns:
+        one_way = cells.read(header.columns["directed"], lambda text: _IS_DIRECTED.get(heading(text), NONE))
+        cells.refuse(one_way == NONE, lambda _: "directed must be true or false")
+        return one_way
     if "type" not in header.columns:
         return np.zeros(len(cells), np.int64)
     return cells.read(header.columns["type"], lambda text: heading(text) == "directed")
@@ -176,7 +189,7 @@ def _checked(names: list[str], cells: Cells, rows: Ints) -> list[str]:
     words = [place for place, name in enumerate(names) if not _NUMERIC.fullmatch(name)]
     for place in words:
         if re.match(SPREADSHEET_ERROR, names[place]) or (
-            len(words) == 1 and _NO_VALUE.fullmatch(names[place])
+            len(words) == 1 and (_NO_VALUE.fullmatch(names[place]) or _ARROW.fullmatch(names[place]))
         ):
             raise cells.error(rows[place], f"{quoted(names[place])} stands where a name should")
     numerals = [plainly(normalize("NFKC", name)) for name in names]
