@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.links import Ints
+from topocert.verify.links import Ints, total
 from topocert.verify.network import FormulaNetwork, show
 from topocert.verify.placement import Demand, Paths
 from topocert.verify.replay import require
@@ -74,7 +74,7 @@ def bottleneck(demand: Demand) -> Bottleneck:
         degree, links = host.links.degree[nodes], len(host.links)
     links //= 1 + demand.two_way
     worst = int((each := -(-ends // degree)).argmax())
-    node, hops = int(nodes[worst]), int(demand.distance.sum())
+    node, hops = int(nodes[worst]), total(demand.distance)
     return max(
         Bottleneck(
             -(-hops // links),

@@ -9,7 +9,7 @@ from topocert.verify.congestion import Bottleneck, achieved, bottleneck
 from topocert.verify.distance import distances_between
 from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
-from topocert.verify.links import NONE, Flags, Ints
+from topocert.verify.links import NONE, Flags, Ints, total
 from topocert.verify.network import MAX_LINKS, FormulaNetwork, Network, plain, show
 from topocert.verify.placement import Demand, PathFinder, Paths, Placement
 from topocert.verify.replay import show_path
@@ -121,7 +121,7 @@ def check_embedding(
     cut_off = bool((distance == NONE).any())
     worst = int(distance.argmin() if cut_off else distance.argmax())
     if not cut_off:
-        facts |= {"dilation": int(distance[worst]), "dilation_sum": int(distance.sum())}
+        facts |= {"dilation": int(distance[worst]), "dilation_sum": total(distance)}
         facts |= {"mean_dilation": float(distance.mean())}
     too_long = cut_off or (dilation is not None and distance[worst] > dilation)
     demand = Demand(

@@ -29,6 +29,11 @@ def offsets(sorted_owners: Ints, owners: int) -> Ints:
     return np.concatenate(([0], np.cumsum(np.bincount(sorted_owners, minlength=owners))))
 
 
+def total(counts: Ints) -> int:
+    """The sum, which does not wrap at 64 bits."""
+    return int(counts.sum(dtype=np.int64 if int(counts.max(initial=0)) * len(counts) < 2**63 else object))
+
+
 def distinct(values: Ints) -> Ints:
     """Sorted and without repeats. Several times as fast as `np.unique`, which hashes."""
     ordered = np.sort(values)

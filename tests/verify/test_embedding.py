@@ -131,3 +131,8 @@ def test_a_guest_without_links_may_share_a_host_node(tmp_path):
     result = topocert.score(nx.empty_graph(3), "ring:3", lambda _: 0, certificate=tmp_path / "c.json")
     assert (result.facts["load"], result.facts["dilation"], result.facts["congestion"]) == (3, 0, 0)
     assert result and topocert.check(tmp_path / "c.json")
+
+
+def test_the_sum_of_dilations_does_not_wrap_at_64_bits():
+    result = topocert.score("complete:9", f"path:{2**60}", lambda i: i % 2 * (2**60 - 1))
+    assert result.facts["dilation_sum"] == 20 * (2**60 - 1)
