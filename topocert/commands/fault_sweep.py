@@ -75,7 +75,8 @@ class FaultSweep:
             else f"After a failure, {routing.name} routing offers the same hops, less those over failed links.",
             *intact.assumptions,
         }
-        results, failed, last = [_level(intact, 0, 1)], (), intact
+        failed: Failed = ()
+        results, last = [_level(intact, 0, 1)], intact
         for count in range(1, most + 1):
             if not last:
                 break

@@ -71,7 +71,7 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
         def swept(*positional: Any, **named: Any) -> Result:
             given = signature.bind(*positional, **named).arguments
             # An iterator would be used up by the first size, and leave the others nothing to check.
-            arguments = {
+            arguments: dict[str, Any] = {
                 name: list(value) if isinstance(value, Iterator) else value
                 for name, value in given.items()
                 if name in own or name == "draw"

@@ -58,13 +58,12 @@ def save_test(path: Path, command: str, arguments: Mapping[str, Any], result: Re
 
 def _source(value: Any, folder: Path | None) -> str:
     if inspect.isfunction(value) and folder:
-        if value.__globals__.get(value.__name__) is not value or not os.path.isfile(
-            value.__code__.co_filename
-        ):
+        file, name = value.__code__.co_filename, value.__name__
+        if not os.path.isfile(file) or value.__globals__.get(name) is not value:
             raise InputError(
                 f"a saved test cannot import {value.__qualname__}: define it at the top of a .py file"
             )
-        return _source(f"{value.__code__.co_filename}:{value.__name__}", folder)
+        return _source(f"{file}:{name}", folder)
     if isinstance(value, str | os.PathLike):
         file, name = re.fullmatch(r"(?s)(.*?)((?<=\.py):\w+)?", str(value)).groups("")  # type: ignore[union-attr]
         a_word = re.fullmatch(r"[\w-]+(:.*)?", file) and (
