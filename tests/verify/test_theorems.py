@@ -366,3 +366,25 @@ def compare_with_enumeration(seed):
 
 def test_proof_and_enumeration_agree_on_random_theorems():
     assert {Verdict.HOLDS, 0, 1} <= set(map(compare_with_enumeration, range(30)))
+
+
+def below_200(x):
+    assume(x < 200)
+    return x
+
+
+@pytest.mark.parametrize(
+    "has_a_zero",
+    [
+        lambda *numbers: 0 in (below_200(x) for x in numbers),
+        lambda *numbers: any(y == 0 for y in (below_200(x) for x in numbers)),
+    ],
+)
+def test_an_assumption_that_a_generator_may_never_reach_is_not_made(has_a_zero):
+    @theorem
+    def false(a: U8, b: U8) -> bool:
+        has_a_zero(a, b)
+        return b < 200
+
+    assert false(0, 200) is False
+    assert "assumption cannot be made in a generator" in gap(false.prove())

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -172,11 +172,7 @@ class Expressions(Names):
             inner.events.clear()
 
         items = self._peek(node.generators[0].iter)
-        with (
-            self.translator.within(self),
-            self.translator.ahead_of_time(pin=False) if reader else nullcontext(),
-            suppress(Dead),
-        ):
+        with self.translator.within(self), suppress(Dead):
             clause(0, items)
         flush()
         inner.finished = True
@@ -186,5 +182,5 @@ class Expressions(Names):
         return library.FUNCTIONS[set](self, self._ListComp(node))
 
     def _GeneratorExp(self, node: ast.GeneratorExp, kept: bool = True, reader: Any = None) -> Value:
-        with self.translator.ahead_of_time() if kept else nullcontext():
+        with self.translator.ahead_of_time(pin=kept):
             return Stream(tuple(self.entries(self._ListComp(node, reader))))
