@@ -269,6 +269,17 @@ def test_code_as_users_write_it(function):
     agrees(function, range(-4, 5), range(-4, 5))
 
 
+def test_a_list_may_be_extended_by_what_is_made_first_or_does_not_read_it():
+    def extended(a, b):
+        found = [a]
+        for step in (1, 2):
+            found.extend(k + step for k in (a, b))
+            found += [k for k in (0, b) if k not in found]
+        return found
+
+    agrees(extended, range(-2, 3), range(-2, 3))
+
+
 REFUSED = {
     "true division": "return a / 2",
     "a shared list": "x = [0]; y = x; x[0] = a; return y[0]",
@@ -277,6 +288,8 @@ REFUSED = {
     "a list changed while it is iterated": "x = [0]\n    for y in x: x[0] = a",
     "a generator that is read twice": "g = (k for k in (a, 1)); return sum(g) + sum(g)",
     "a generator that reads a name late": "g = (a for k in (0, 1)); a = 5; return sum(g)",
+    "a list extended by a generator that reads it": "x = []; x.extend(k for k in (a, 1) if k not in x)",
+    "the same with +=": "x = [0]; x += (x[-1] + a for k in (0, 1))",
     "the order of a set": "return next(k for k in {a, 1})",
     "identity of integers": "return a is a + 0",
     "the class of a number": "return isinstance(a, bool)",

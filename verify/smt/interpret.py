@@ -73,9 +73,19 @@ class Interpreter(Expressions):
             case ast.Call(
                 func=ast.Attribute(value=holder, attr="append" | "extend" as how), args=[one], keywords=[]
             ):
-                self._extend(holder, [self.visit(one)] if how == "append" else self._peek(one))
+                self._extend(holder, [self.visit(one)] if how == "append" else self._more(holder, one))
             case other:
                 self.visit(other)
+
+    def _more(self, holder: ast.expr, items: ast.expr) -> Value:
+        """What a list is extended by. Python appends each item of a generator before it makes the next."""
+        if not isinstance(items, ast.GeneratorExp):
+            return self._peek(items)
+        with self.translator.ahead_of_time(pin=False) as reads:
+            value = self._peek(items)
+        if isinstance(holder, ast.Name) and (self, holder.id) in reads:
+            raise Untranslatable(f"{holder.id} grows while a generator reads it; write a loop")
+        return value
 
     def _extend(self, holder: ast.expr, items: Value) -> None:
         more = listed(self.entries(items))
@@ -115,7 +125,7 @@ class Interpreter(Expressions):
             raise Untranslatable(":= in the target of an assignment")
         old = self._peek(node.target)
         if isinstance(node.op, ast.Add) and operators.is_list(old):
-            self._extend(node.target, self._peek(node.value))
+            self._extend(node.target, self._more(node.target, node.value))
         else:
             self.assign(node.target, self.each(update, old, self.visit(node.value)))
 

@@ -148,11 +148,11 @@ class Translator:
             self._callers.pop()
 
     @contextmanager
-    def ahead_of_time(self, pin: bool = True) -> Iterator[None]:
+    def ahead_of_time(self, pin: bool = True) -> Iterator[list[tuple[Names, str]]]:
         """Run now what Python would run later. With `pin`, the names that it reads may not change again."""
         self.early_reads.append([])
         try:
-            yield
+            yield self.early_reads[-1]
         finally:
             for frame, name in self.early_reads.pop():
                 if pin:
