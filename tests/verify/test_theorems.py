@@ -1,8 +1,10 @@
 """The kernel: what it proves, what it refutes, and the false proofs that it must not accept."""
 
+import itertools
 import random
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -388,3 +390,30 @@ def test_an_assumption_that_a_generator_may_never_reach_is_not_made(has_a_zero):
 
     assert false(0, 200) is False
     assert "assumption cannot be made in a generator" in gap(false.prove())
+
+
+PORTS = (((True, 1), (True, 2)), ((True, 3), (False, None)))
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        lambda n: min(to for up, to in PORTS[n] if up),
+        lambda n: sorted(to for up, to in PORTS[n] if up)[0],
+        lambda n: len(list(itertools.combinations((1, 2), n))) if n else 0,
+        lambda n: len(list(itertools.product((1, 2), repeat=n))) if n else 0,
+        lambda n: partial((abs, double)[n], 3)() if n else 0,
+    ],
+)
+def test_a_lemma_that_is_proved_by_cases_gives_no_false_fact_in_general(number):
+    @theorem(cases={"n": (0, 1)})
+    def lemma(n: Annotated[int, range(2)]) -> bool:
+        return number(n) >= 0
+
+    @theorem
+    def false(n: U8, x: U8) -> bool:
+        use(lemma, n)
+        return n != 1 or x < 200
+
+    assert lemma.prove()
+    assert not false.prove()

@@ -76,7 +76,11 @@ class Frame:
             self.events.append(Event(kind, condition, what, where or self.where))
 
     def fault_if(self, condition: Expr, what: str) -> None:
-        """Python raises an exception here under this condition. What follows is then of no account."""
+        """Python raises an exception here under this condition. What follows is then of no account.
+
+        It must not depend on whether a value is a constant or a term: where a lemma that was proved case by
+        case is used, its faults are taken to be impossible.
+        """
         self.record(Kind.FAULT, condition, what)
         if condition is True:
             raise Dead

@@ -102,6 +102,11 @@ def _keyed(frame: Frame, entries: Any, key: Value) -> list[tuple[Expr, Value, Va
     return keyed
 
 
+def _is_less(frame: Frame, present: Expr, a: Value, b: Value) -> Value:
+    """Items that are absent are not compared, and so cannot fault."""
+    return frame.branch(present, partial(less, frame, a, b), lambda: False)
+
+
 def _extreme(
     least: bool, frame: Frame, first: Value, /, *rest: Value, key: Value = None, default: Value = UNBOUND
 ) -> Value:
@@ -112,7 +117,7 @@ def _extreme(
         if found is False:
             best, best_key = item, rank
         else:
-            beats = less(frame, rank, best_key) if least else less(frame, best_key, rank)
+            beats = _is_less(frame, and_(guard, found), *((rank, best_key) if least else (best_key, rank)))
             better = and_(guard, or_(not_(found), beats))
             best, best_key = merge(better, item, best), merge(better, rank, best_key)
         found = or_(found, guard)
@@ -140,7 +145,8 @@ def _sorted(frame: Frame, items: Value, /, *, key: Value = None, reverse: Value 
     for end in range(len(rows)):
         for i in range(end, 0, -1):
             early, late = rows[i - 1], rows[i]
-            beats = less(frame, early[1], late[1]) if reverse else less(frame, late[1], early[1])
+            keys = (early[1], late[1]) if reverse else (late[1], early[1])
+            beats = _is_less(frame, and_(early[0], late[0]), *keys)
             swap = and_(late[0], or_(not_(early[0]), beats))
             rows[i - 1], rows[i] = merge(swap, late, early), merge(swap, early, late)
     return listed((guard, item) for guard, _, item in rows)
@@ -216,7 +222,9 @@ def _on_constants(
 
 
 def _rearranged(function: Callable[..., Any], frame: Frame, /, *arguments: Value, **keywords: int) -> Value:
-    given = [a if type(a) is int else frame.items(a) for a in arguments]
+    if Term in map(type, arguments) or not is_constant(keywords):
+        raise Untranslatable(f"a number that is given to {function.__name__} must be a constant")
+    given = [a if is_number(a) else frame.items(a) for a in arguments]
     return _stream(fold(frame, function, *given, **keywords))
 
 

@@ -180,7 +180,11 @@ class Translator:
         if kind is Arbitrary and not keywords:
             return frame.each(partial(_call_arbitrary, function), *arguments)
         is_record = kind is type and issubclass(function, tuple) and is_tuple(tuple.__new__(function))
-        if function is partial or is_record:
+        if function is partial:
+            return frame.each(
+                lambda *head: fold(frame, partial, *head, *arguments[1:], **keywords), *arguments[:1]
+            )
+        if is_record:
             return fold(frame, function, *arguments, **keywords)
         if (
             type(method := inspect.getattr_static(kind, "__call__", None)) is FunctionType
