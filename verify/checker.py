@@ -97,10 +97,7 @@ class Routing:
             self.listed[whole(dst)].add(
                 (whole(source, graph.size), dst, whole(label), whole(target, graph.size))
             )
-            need(
-                self.target.setdefault(dst, target) == target != source,
-                f"a flow to {dst} ends in the wrong place",
-            )
+            need(self.target.setdefault(dst, target) == target != source, "a flow ends in the wrong place")
         count = len(self.endpoints) * (len(self.endpoints) - 1) + sum(map(len, self.listed.values()))
         need(count > 0, "no packet is sent")
         kind = "the built-in routing" if routing["built_in"] is True else "the listed routing, labelled"
@@ -125,7 +122,7 @@ class Routing:
         )
 
     def hops(self, state: State) -> list[Channel]:
-        need(state in self.table, f"the table has no row for the reachable state {state}")
+        need(state in self.table, "the table has no row for a reachable state")
         for link, vc in self.table[state]:
             whole(vc)
             if link is not None and self.graph.links[whole(link, len(self.graph.links))][0] != state[1]:
@@ -134,7 +131,7 @@ class Routing:
 
     def after(self, state: State, hop: Channel) -> State | None:
         """None once the packet has arrived."""
-        need(hop[0] is not None, f"the state {state} offers a hop over no link")
+        need(hop[0] is not None, "a reachable state offers a hop over no link")
         node = self.graph.links[hop[0]][1]
         return None if node == self.target[state[0]] else self.state(state[0], node, state[2], *hop)
 
