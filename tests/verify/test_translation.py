@@ -307,6 +307,17 @@ def test_what_is_not_exact_is_refused_with_its_line(body):
         Translator().apply(define(f"def f(a):\n    {body}\n"), variable("a"))
 
 
+def test_an_enum_with_its_own_operator_is_not_taken_for_an_integer():
+    class Way(enum.IntEnum):
+        NORTH, SOUTH = 0, 2
+
+        def __neg__(self):
+            return Way(2 - self)
+
+    with pytest.raises(Untranslatable, match="Way has operators of its own"):
+        Translator().apply(lambda a: a + -Way.NORTH, variable("a"))
+
+
 ARRAY, CALLS = np.array([1, 2]), []
 
 

@@ -56,6 +56,7 @@ _BINARY: dict[type, tuple[str, Callable[..., Any]]] = {
     ast.Div: ("/", operator.truediv),
     ast.MatMult: ("@", operator.matmul),
 }
+_INTEGER_METHODS = vars(int).keys() - {"__doc__", "__format__", "__new__", "__repr__", "__str__"}
 
 
 def fold(frame: Frame, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Value:
@@ -67,7 +68,13 @@ def fold(frame: Frame, function: Callable[..., Any], *arguments: Any, **keywords
 
 
 def plain(value: Value) -> Value:
-    return int(value) if isinstance(value, IntEnum) else value
+    if not isinstance(value, IntEnum):
+        return value
+    if any(
+        _INTEGER_METHODS & vars(kind).keys() for kind in type(value).__mro__ if kind not in IntEnum.__mro__
+    ):
+        raise Untranslatable(f"{type(value).__name__} has operators of its own")
+    return int(value)
 
 
 def integer(frame: Frame, value: Value) -> Expr:
