@@ -290,6 +290,7 @@ REFUSED = {
     "a generator that reads a name late": "g = (a for k in (0, 1)); a = 5; return sum(g)",
     "a list extended by a generator that reads it": "x = []; x.extend(k for k in (a, 1) if k not in x)",
     "the same with +=": "x = [0]; x += (x[-1] + a for k in (0, 1))",
+    "a sum of floats": "return a and sum([0.1] * 10) == 1",
     "the order of a set": "return next(k for k in {a, 1})",
     "identity of integers": "return a is a + 0",
     "the class of a number": "return isinstance(a, bool)",

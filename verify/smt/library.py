@@ -25,6 +25,7 @@ from topocert.verify.smt.values import (
     like,
     listed,
     merge,
+    options,
 )
 
 
@@ -75,6 +76,8 @@ def _total(op: type, unit: int, frame: Frame, items: Value, /, start: Value = UN
     for guard, item in frame.entries(items):
         if is_number(item) and is_number(total):
             total = binary(frame, op, total, merge(guard, item, unit))
+        elif op is ast.Add and any(type(one) is float for _, one in options(item)):
+            raise Untranslatable("sum rounds floats in a way that depends on the version of Python")
         else:
             more = partial(frame.each, partial(binary, frame, op), total, item)
             total = frame.branch(guard, more, partial(lambda same: same, total))
