@@ -42,7 +42,7 @@ class Statement:
         )
         self.lemmas: dict[Theorem, None] = {}
         """Those that must be proved before the obligations mean anything."""
-        intrinsics = {assume: _assume, use: self._use}
+        intrinsics = {assume: self._assume, use: self._use}
         self._translator = HidingTranslator((), intrinsics, theorem.hide if rules else ())
         self.assumed = self._translator.assumed
         self.events: Sequence[Event] = ()
@@ -109,6 +109,17 @@ class Statement:
                 return False
         return True
 
+    def _assume(self, frame: Frame, condition: Value) -> None:
+        """Its text goes into the scope, which must not read as if it spoke of an argument when it does not."""
+        parts = frame.calling.args[:1] if frame.calling else []
+        text, local = ast.unparse(parts[0]) if parts else "an assumption", frame.state.names
+        names = {name.id for part in parts for name in ast.walk(part) if isinstance(name, ast.Name)}
+        if others := [
+            n for n, given in self.arguments.items() if n in names and local.get(n, given) is not given
+        ]:
+            text += f" [{', '.join(others)} as in {frame.where}]"
+        frame.translator.assume(frame, truth(frame, condition), text)
+
     def _use(self, frame: Frame, lemma: Value, /, *arguments: Value, **keywords: Value) -> None:
         """The rules of lemmas and of induction."""
         if not isinstance(lemma, Theorem):
@@ -123,7 +134,7 @@ class Statement:
         except InputError as error:
             raise InputError(f"{frame.where}: in the use of {lemma.name}, {error}") from None
         ours = self._translator
-        theirs = ours.sibling([*ours.premises, applies], {assume: _assume, use: _ignore})
+        theirs = ours.sibling([*ours.premises, applies], {assume: self._assume, use: _ignore})
         if lemma is self.theorem:
             applies = and_(applies, self._is_lower(frame, given))
         else:
@@ -151,11 +162,6 @@ def cases(theorem: Theorem) -> list[dict[str, Any]]:
         for name, values in theorem.cases.items()
     }
     return [dict(zip(columns, row, strict=True)) for row in itertools.product(*columns.values())]
-
-
-def _assume(frame: Frame, condition: Value) -> None:
-    text = ast.unparse(frame.calling.args[0]) if frame.calling and frame.calling.args else "an assumption"
-    frame.translator.assume(frame, truth(frame, condition), text)
 
 
 def _ignore(frame: Frame, /, *arguments: Value, **keywords: Value) -> None:

@@ -417,3 +417,13 @@ def test_a_lemma_that_is_proved_by_cases_gives_no_false_fact_in_general(number):
 
     assert lemma.prove()
     assert not false.prove()
+
+
+def test_the_scope_tells_an_argument_from_a_later_value_of_its_name():
+    @theorem
+    def only_above_five(x: U8) -> bool:
+        x -= 5
+        assume(x > 0)
+        return x + 5 > 5
+
+    assert re.fullmatch(r"all x in 0..255 with x > 0 \[x as in .*, line \d+\]", only_above_five.prove().scope)
