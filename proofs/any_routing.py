@@ -103,7 +103,9 @@ def _rank_in_words(system: System, found: Found, cases: list[dict[str, list[str]
 
 
 def proving_time() -> AbstractContextManager[None]:
-    return time_limit(None if math.isfinite(seconds_left()) else PROVING_SECONDS)
+    """Part of a time limit is kept for finding a counterexample."""
+    left = max(seconds_left(), 1e-3)
+    return time_limit(0.8 * left if math.isfinite(left) else PROVING_SECONDS)
 
 
 def why_unproved(error: Stuck | Untranslatable | OutOfTime) -> str:

@@ -6,9 +6,9 @@ Flanagan and Leino, "Houdini, an annotation assistant for ESC/Java".
 import numpy as np
 
 from topocert.algorithms.ranking.samples import Rows, values
-from topocert.algorithms.ranking.vocabulary import Vocabulary
+from topocert.algorithms.ranking.vocabulary import MAX_LANES, Vocabulary
 from topocert.verify.all_sizes import same, substitute
-from topocert.verify.smt.terms import Expr, and_, eq, implies, not_, or_
+from topocert.verify.smt.terms import Expr, and_, eq, implies, le, not_, or_
 
 
 def guess_invariant(words: Vocabulary, rows: Rows) -> list[Expr]:
@@ -25,7 +25,8 @@ def guess_invariant(words: Vocabulary, rows: Rows) -> list[Expr]:
     if s.routing.reads & {"prev", "vc"}:
         linked, *came = substitute([s.linked, *directions], (*s.node, *s.next), (*s.prev, *s.node))
         injected = and_(same(s.node, s.prev), same(s.node, s.src), eq(s.vc, 0))
-        lanes = [eq(s.vc, vc) for vc in np.unique(rows[s.vc]).tolist()]
+        used = np.unique(rows[s.vc]).tolist()
+        lanes = [eq(s.vc, vc) for vc in used] if len(used) <= MAX_LANES else [le(s.vc, used[-1])]
         cases += [injected, *lanes, *(and_(way, lane) for way in came for lane in lanes)]
         clauses += [or_(injected, linked), or_(*lanes)]
     if "src" in s.routing.reads:

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topocert.algorithms.ranking.samples import Rows, count, values
-from topocert.algorithms.ranking.vocabulary import Named, Vocabulary
+from topocert.algorithms.ranking.vocabulary import MAX_LANES, Named, Vocabulary
 from topocert.verify.all_sizes import Terms
 from topocert.verify.limits import check_time
 from topocert.verify.links import Flags, Ints
-from topocert.verify.smt.terms import and_, eq, ite, not_, or_
+from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub
 
 MAX_SPLITS = 3
 """Tests that one piece may be split by."""
@@ -70,19 +70,27 @@ class Ranking:
         edges: Edges,
         marks: Sequence[Named] = (),
     ) -> None:
-        self.words, self.rows, self.edges, self.potentials = words, rows, edges, list(potentials)
+        vc = words.system.next_vc
+        lanes = [Named(f"VC {lane}", eq(vc, lane)) for lane in np.unique(rows[vc]).tolist()]
+        self.words, self.rows, self.edges = words, rows, edges
+        self.potentials = [*potentials, Named("VC", vc), Named("−VC", sub(0, vc))]
         heights = values((potential.term for potential in self.potentials), rows)
         self.rises = np.array([height[edges.head] > height[edges.tail] for height in heights])
         self.falls = np.array([height[edges.head] < height[edges.tail] for height in heights])
-        vc = words.system.next_vc
-        lanes = [Named(f"VC {lane}", eq(vc, lane)) for lane in np.unique(rows[vc]).tolist()]
-        kinds = [words.directions, *([lanes] if len(lanes) > 1 else []), *(self._either(m) for m in marks)]
         self.pieces: list[Piece] = [()]
         piece = np.zeros(count(rows), np.int64)
-        for kind in kinds:
-            piece = self._split(piece, kind, np.argmax(values((one.term for one in kind), rows), 0))
-        found, self.stuck = self._order(piece, np.unique(piece), np.arange(len(edges.tail)), MAX_SPLITS)
+        for kinds in (words.directions, *map(self._either, marks)):
+            piece = self._sorted_into(piece, kinds)
+        # One formula for all virtual channels is shorter, and needs fewer samples.
+        every = np.arange(len(edges.tail))
+        found, self.stuck = self._order(piece, np.unique(piece), every, 0)
+        if len(self.stuck):
+            piece = self._sorted_into(piece, lanes) if 1 < len(lanes) <= MAX_LANES else piece
+            found, self.stuck = self._order(piece, np.unique(piece), every, MAX_SPLITS)
         self.rank = _merged({self.pieces[number]: found[number] for number in sorted(found)})
+
+    def _sorted_into(self, piece: Ints, kinds: Sequence[Named]) -> Ints:
+        return self._split(piece, kinds, np.argmax(values((kind.term for kind in kinds), self.rows), 0))
 
     def _either(self, test: Named) -> list[Named]:
         return [self.words.named(not_(test.term)), test]
@@ -96,8 +104,10 @@ class Ranking:
         """New pieces for all rows."""
         codes = piece * len(kinds) + kind
         used, first = np.flatnonzero(np.bincount(codes)), len(self.pieces)
-        self.pieces += [(*self.pieces[code // len(kinds)], kinds[code % len(kinds)]) for code in used]
-        return first + np.searchsorted(used, codes)
+        self.pieces += [
+            (*self.pieces[code // len(kinds)], kinds[code % len(kinds)]) for code in used.tolist()
+        ]
+        return np.asarray(first + np.searchsorted(used, codes))
 
     def _order(
         self, piece: Ints, members: Ints, edges: Ints, splits: int
@@ -115,7 +125,8 @@ class Ranking:
             return self._order_cycle(piece, members, edges, splits)
         component = (reaches & reaches.T).argmax(0)
         level = np.unique((reaches & ~reaches.T).sum(0), return_inverse=True)[1]
-        found, stuck = {}, []
+        found: dict[int, tuple[Named, ...]] = {}
+        stuck = []
         for root in np.unique(component):
             inner = edges[(component[tail] == root) & (component[head] == root)]
             ranks, left = self._order(piece, members[component == root], inner, splits)

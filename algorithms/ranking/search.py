@@ -15,6 +15,8 @@ from topocert.verify.deadlock.model import Model
 from topocert.verify.smt.terms import Term, and_, eq, ite, not_, or_, sub, variable
 
 MAX_GUESSES = 200
+MAX_ESCAPES = 8
+"""Virtual channels that may serve as escapes."""
 _TIE = variable("tie?", 0, 1)
 
 
@@ -162,5 +164,5 @@ class Search:
 
 def _proper_subsets(vcs: list[int]) -> Iterator[tuple[int, ...]]:
     """The smallest first. Of many virtual channels, only the runs at either end."""
-    for size in range(1, len(vcs)):
+    for size in range(1, min(len(vcs), MAX_ESCAPES + 1)):
         yield from combinations(vcs, size) if len(vcs) <= 4 else (tuple(vcs[:size]), tuple(vcs[-size:]))

@@ -26,6 +26,8 @@ from topocert.verify.smt.terms import (
 
 MAX_TESTS = 40
 """Of the routing's own, for each use."""
+MAX_LANES = 32
+"""More virtual channels than this are not told apart one by one."""
 MAX_LANDMARKS = 4
 _MAX_TERMS_IN_A_TEST = 24
 _SIGNS = {
@@ -128,7 +130,7 @@ class Vocabulary:
         """Numbers that may fall as a packet nears its destination."""
         yield from (absolute(sub(t, x)) for x, t in zip(self.system.node, self.system.dst, strict=True))
 
-    def own_tests(self, *reading: Terms) -> list[Expr]:
+    def own_tests(self, *reading: Terms) -> list[Term]:
         """The small comparisons in the routing that read only these unknowns and the sizes."""
         s = self.system
         allowed = {*s.sizes.unknowns, *(unknown for unknowns in reading for unknown in unknowns)}
