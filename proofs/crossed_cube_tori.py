@@ -375,5 +375,6 @@ def programme_on_the_long_axis(p: Codes, j: Port, r: Half, s: Width, n: Dimensio
     use(long_bits_have_labels, short, long ^ _bit(j - 1), j, r, s, n)
     flips, labels = at_labels(short, long, r, s, n), _long_labels(j, r, s, n)
     use(a_round_flips_two_labels, origin(copy, r, n), flips, overlap_bit(r, s, n), labels, n)
-    reached = second_half(image(*p, r, s, n), *labels, n)
+    label, previous, before_that = labels
+    reached = second_half(image(*p, r, s, n), label, previous, before_that, n)
     return reached == image(copy, short, long ^ (3 << j >> 1), r, s, n)
