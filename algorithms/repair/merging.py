@@ -124,5 +124,5 @@ def assign(choices: Choices, order: Ints) -> Ints:
         lowered = ceiling.copy()
         np.minimum.at(lowered, owner, place)
         if (lowered == ceiling).all():
-            return appearances(order)[place]
+            return np.asarray(appearances(order)[place])
         ceiling = lowered
