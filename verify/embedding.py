@@ -134,7 +134,7 @@ def check_embedding(
     if not apart.any():
         facts["congestion"] = 0
     elif not cut_off and facts["dilation_sum"] <= MAX_LINKS and (find_paths or not far.any()):
-        paths = find_paths(demand) if find_paths and far.any() else _direct(demand)
+        paths = find_paths(demand) if find_paths else _direct(demand)
         facts["dilation"], facts["congestion"] = achieved(demand, paths)
         facts["congestion_lower_bound"] = least.bound
         evidence = replace(evidence, paths=paths)

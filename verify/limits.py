@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Real
 from typing import TypeVar
 
 from topocert.verify.errors import InputError
@@ -23,8 +24,8 @@ class OutOfTime(Exception):
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
     """Allow the block `seconds`, or less if an outer limit ends sooner."""
-    if seconds is not None and not seconds > 0:
-        raise InputError(f"the timeout must be a positive number of seconds, not {seconds}")
+    if seconds is not None and not (isinstance(seconds, Real) and seconds > 0):
+        raise InputError(f"the timeout must be a positive number of seconds, not {seconds!r}")
     end = math.inf if seconds is None else time.monotonic() + seconds
     token = _deadline.set(min(end, _deadline.get()))
     try:

@@ -41,7 +41,7 @@ def test_measures_agree_with_networkx_and_bounds_with_brute_force(seed, tmp_path
         result = topocert.score(
             guest, host, place, dilation=dilation, congestion=congestion, certificate=file
         )
-        assert result.verdict in ("unknown", "holds" if possible else "refuted")
+        assert result.verdict == ("holds" if possible else "refuted")
         if result.facts["certified"]:
             assert topocert.check(file).facts["certifies"] == result.verdict
 

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.link_paths import find_paths
+from topocert.algorithms.search.routes import check_with_detours
 from topocert.commands.deciding import Method, certified, check_method, require_positive, within
 from topocert.commands.sweeping import sweepable
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.scotch import ScotchGraph
 from topocert.formats.user_code import load_object, names_code
 from topocert.names import NetworkLike, load_address, load_network
-from topocert.verify.embedding import EmbeddingEvidence, check_embedding, expansion
+from topocert.verify.embedding import EmbeddingEvidence, expansion
 from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
 from topocert.verify.links import Ints
@@ -76,9 +76,7 @@ def score(
             if method == "smt" or proof or (source.size > MAX_LINKS and proof.verdict is Verdict.REFUTED):
                 return proof
         placement = listed(source, target, _images(given, name, source, target), name)
-        result = check_embedding(
-            placement, dilation, congestion, one_to_one=False, find_paths=find_paths, jobs=jobs
-        )
+        result = check_with_detours(placement, dilation, congestion, one_to_one=False, jobs=jobs)
         return certified(_with_weights(result), certificate)
 
     return within(timeout, f"{name} places {source.name} in {target.name}", decide)
