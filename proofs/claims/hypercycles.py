@@ -145,7 +145,9 @@ def any_tie_break(rho: int, tie: str) -> Result:
     named = hypercycle.HYPERCYCLE.routings["e-cube"]
     options = {"tie": named.options["tie"][tie]}
     return check_deadlock(
-        FunctionRouting(_network(((4 * rho, rho),)), named.function, f"e-cube:tie={tie}", options)
+        FunctionRouting(
+            _network(((4 * rho, rho),)), named.function, f"e-cube:tie={tie}", options, built_in=True
+        )
     )
 
 
