@@ -1,6 +1,6 @@
 """`topocert draw` beside networkx's drawing with matplotlib, from the same edge list to a file.
 
-networkx uses its spring layout, and writes labels on small networks, as topocert does.
+networkx uses its spring layout. As topocert does, it labels small networks and embeds TrueType fonts in a PDF.
 """
 
 import sys
@@ -13,6 +13,7 @@ from measure import TOPOCERT, print_table, run
 PEER = """
 import sys, matplotlib
 matplotlib.use("Agg")
+matplotlib.rcParams["pdf.fonttype"] = 42
 import matplotlib.pyplot as plt, networkx as nx
 graph = nx.read_edgelist(sys.argv[1])
 small = len(graph) <= 100

@@ -32,7 +32,7 @@ form { margin: 1rem 0 } label { display: inline-block; margin-right: 1rem }
 article { display: flex; flex-wrap: wrap; gap: .5rem 1.5rem; border-top: 1px solid #ddd; padding: .9rem 0;
   break-inside: avoid }
 article > div { flex: 1 1 24rem; min-width: 0 } article:target { background: #fffbe6 }
-figure { flex: 0 1 30rem; min-width: 0; margin: 0 } svg { max-width: 100%; height: auto }
+figure { flex: 0 1 auto; min-width: min(30rem, 100%); margin: 0 } svg { max-width: 100%; height: auto }
 dl { display: grid; grid-template-columns: 8.2rem minmax(0, 1fr); gap: .15rem .6rem; margin: .4rem 0;
   font-size: .93rem }
 dt, small, summary, .about { color: #595959 } dd { margin: 0 } small { display: block }
@@ -139,12 +139,6 @@ def _rows(result: Result, trouble: str | None) -> Iterator[tuple[str, str]]:
         yield "Kind of flaw", _text(about["flaw"])
     if "note" in about:
         yield "Note", _text(about["note"])
-    for correction in about.get("corrections", ()):
-        term = "Corrected" if correction["verdict"] == Verdict.HOLDS else "Proposed correction"
-        lines = [f"Scope: {correction['scope']}. {_how(correction['method'], correction['facts'])}."]
-        lines += [f"Assumes: {assumption}" for assumption in correction["assumptions"]]
-        small = "".join(f"<small>{_text(line)}</small>" for line in lines)
-        yield term, f"<b>{_text(correction['claim'])}</b> {_badge(correction['verdict'])}{small}"
     if result.reason:
         yield "Reason", _text(result.reason)
     if result.method != "none":
@@ -153,6 +147,12 @@ def _rows(result: Result, trouble: str | None) -> Iterator[tuple[str, str]]:
     for assumption in result.assumptions:
         term = "Our reading" if assumption.startswith(READING) else "Assumes"
         yield term, _text(assumption.removeprefix(READING))
+    for correction in about.get("corrections", ()):
+        term = "Corrected" if correction["verdict"] == Verdict.HOLDS else "Proposed correction"
+        lines = [f"Scope: {correction['scope']}. {_how(correction['method'], correction['facts'])}."]
+        lines += [f"Assumes: {assumption}" for assumption in correction["assumptions"]]
+        small = "".join(f"<small>{_text(line)}</small>" for line in lines)
+        yield term, f"<b>{_text(correction['claim'])}</b> {_badge(correction['verdict'])}{small}"
     if trouble:
         yield "No picture", _text(trouble)
 

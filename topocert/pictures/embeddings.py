@@ -89,7 +89,7 @@ def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
         scene.marks |= {host.address(end): VERMILION for end in crowded}
     elif fault == "collision":
         scene.marks[host.address(placement.images.flat[detail[0]])] = VERMILION
-    elif fault:
+    elif fault == "long-link":
         scene.legend.append(
             Key("the link that is too long", VERMILION, "arrow" if evidence.paths else "stray")
         )

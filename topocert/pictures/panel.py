@@ -214,12 +214,13 @@ class Panel:
         # Lanes count outwards, away from the middle of the action and from the inside of an arc.
         start, end, middle = controls[:, 0], controls[:, 3], along(controls, 0.5, 0.5, 0.5)
         normal, bow = geometry.normals(start, end), middle - (start + end) / 2
-        outwards = (np.where(np.abs(bow) > 1, bow, middle - self.places[tail].mean()) * normal.conj()).real
+        is_arc = (np.abs(bow) > 1) & (self.view.layout.kind != "circle")
+        outwards = (np.where(is_arc, bow, middle - self.places[tail].mean()) * normal.conj()).real
         length = np.abs(end - start)
-        controls = controls + (np.where(outwards > 1e-6, normal, -normal) * lanes * self.weight)[:, None]
         controls = self._clipped(
             controls, tail, head, np.array([0.62 if s.style == "wait" else 1 for s in strokes])
         )
+        controls = controls + (np.where(outwards > 1e-6, normal, -normal) * lanes * self.weight)[:, None]
         groups = defaultdict(list)
         for row, (stroke, far) in enumerate(zip(strokes, _is_long(length).tolist(), strict=True)):
             thin = (
