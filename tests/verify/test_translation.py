@@ -280,6 +280,10 @@ def test_a_list_may_be_extended_by_what_is_made_first_or_does_not_read_it():
     agrees(extended, range(-2, 3), range(-2, 3))
 
 
+def test_a_default_argument_may_bind_a_name():
+    agrees(define("def f(a):\n    g = lambda b=(abs := a): b\n    return abs + g()\n"), range(-2, 3))
+
+
 REFUSED = {
     "true division": "return a / 2",
     "a shared list": "x = [0]; y = x; x[0] = a; return y[0]",
@@ -291,6 +295,7 @@ REFUSED = {
     "a list extended by a generator that reads it": "x = []; x.extend(k for k in (a, 1) if k not in x)",
     "the same with +=": "x = [0]; x += (x[-1] + a for k in (0, 1))",
     "a sum of floats": "return a and sum([0.1] * 10) == 1",
+    "an index that changes within +=": "x = [0, 1]; x[a] += (a := 1)",
     "the order of a set": "return next(k for k in {a, 1})",
     "identity of integers": "return a is a + 0",
     "the class of a number": "return isinstance(a, bool)",

@@ -121,8 +121,8 @@ class Interpreter(Expressions):
                 raise Untranslatable("the operator changes a list, a dict or a set in place")
             return operators.binary(self, type(node.op), old, operand)
 
-        if any(isinstance(part, ast.NamedExpr) for part in ast.walk(node.target)):
-            raise Untranslatable(":= in the target of an assignment")
+        if not isinstance(node.target, ast.Name) and ast.NamedExpr in map(type, ast.walk(node)):
+            raise Untranslatable(":= while an item of a list is updated")
         old = self._peek(node.target)
         if isinstance(node.op, ast.Add) and operators.is_list(old):
             self._extend(node.target, self._more(node.target, node.value))

@@ -112,6 +112,8 @@ def survey(node: Definition) -> tuple[frozenset[str], bool]:
                 yields = True
         if isinstance(part, ast.comprehension):
             stack += [part.iter, *part.ifs]
-        elif not isinstance(part, ast.FunctionDef | ast.Lambda):
+        elif isinstance(part, ast.FunctionDef | ast.Lambda):
+            stack += part.args.defaults
+        else:
             stack += ast.iter_child_nodes(part)
     return frozenset(names), yields
