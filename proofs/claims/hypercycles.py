@@ -233,9 +233,11 @@ def _with_the_origin() -> Iterator[Result]:
     scope=_ON_A_SQUARE,
     reading=_UNTIMED,
 )
-def finite_persistence() -> bool:
-    for_ever = [found.verdict for found in _on_a_square(Strategy.UNORDERED)]
-    return all(_on_a_square(Strategy.PERSIST)) and for_ever == [Verdict.REFUTED] * 2
+def finite_persistence() -> Iterator[Result]:
+    yield from _on_a_square(Strategy.PERSIST)
+    for for_ever in _on_a_square(Strategy.UNORDERED):
+        jams = equal(for_ever.verdict, Verdict.REFUTED)
+        yield for_ever if for_ever.verdict is Verdict.UNKNOWN else replace(jams, scope=for_ever.scope)
 
 
 @claim(

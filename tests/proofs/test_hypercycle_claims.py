@@ -4,6 +4,7 @@ from topocert.algorithms import hypercycle_routing
 from topocert.algorithms.circuit_simulation import Estimate
 from topocert.proofs.claim import claims_in
 from topocert.proofs.claims import hypercycles, hypercycles_simulated
+from topocert.verify.limits import time_limit
 from topocert.verify.result import Verdict
 
 CLAIMS = {
@@ -30,6 +31,13 @@ def test_an_unstated_choice_is_refuted_and_corrected(name):
     found = CLAIMS[name].decide()
     assert found.verdict is Verdict.REFUTED and found.counterexample["kind"] == "deadlock"
     assert (found.facts["audit"]["flaw"], found.facts["audit"]["status"]) == ("unstated choice", "decided")
+
+
+def test_a_search_that_runs_out_of_time_refutes_nothing():
+    assert CLAIMS["finite-persistence"].decide()
+    with time_limit(1e-9):
+        found = CLAIMS["finite-persistence"].decide()
+    assert (found.verdict, found.facts["audit"]["status"]) == (Verdict.UNKNOWN, "undecided")
 
 
 def test_a_simulated_claim_is_never_decided():
