@@ -76,6 +76,8 @@ def command_parser(command: str) -> argparse.ArgumentParser:
 def parse(command: str, arguments: Sequence[str]) -> tuple[list[Any], dict[str, Any], bool]:
     """What to pass to the command's function, by position and by name; and whether JSON is wanted."""
     given = vars(command_parser(command).parse_intermixed_args(arguments))
+    if command in SEVERAL_FILES and len(given["network"]) == 1:
+        given["network"] = given["network"][0]
     positional: list[Any] = []
     named: dict[str, Any] = {}
     for name, parameter in inspect.signature(getattr(topocert, command)).parameters.items():

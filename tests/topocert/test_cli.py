@@ -51,6 +51,7 @@ def run(capsys, tmp_path, monkeypatch):
         ("deadlock ring:5 --routing dateline", 0, {"channels": 12, "dependencies": 10}),
         ("deadlock mesh:4x4 --routing mine.py:route", 0, {}),
         ("deadlock mesh:9x9 --timeout 0.000000001", 3, {}),
+        ("deadlock mesh:{a}x{b} --for a=2.. --for b=2.. --routing west-first", 0, {}),
         ("info torus:2x4", 0, {"nodes": 8, "links": 12, "diameter": 3}),
         ("info kms:3,7,1", 0, {"nodes": 2**31, "max_degree": 10, "diameter": 33}),
         ("info torus:4x4 --bisection", 0, {"bisection_width": 8}),
