@@ -12,23 +12,33 @@ from topocert.verify.links import NONE, Ints
 
 STAGES = 40
 COLDEST = 0.2
+FORBIDDEN = 2**40
 MOVES_AT_ONCE = 2**16
 
 
-def anneal(guest: Graph, host: Graph, hops: int | None, sweeps: int, rng: np.random.Generator) -> Steps[Ints]:
-    """Each node is moved about `sweeps` times at each temperature."""
+def anneal(
+    guest: Graph,
+    host: Graph,
+    hops: int | None,
+    sweeps: int,
+    rng: np.random.Generator,
+    start: Ints | None = None,
+) -> Steps[Ints]:
+    """Each node is moved about `sweeps` times at each temperature. A `start` within the hops stays within them."""
     length = np.arange(host.distance.max() + 2)
-    length[-1] *= 4  # The price of -1, which is no way at all.
     price = length + (4 * np.maximum(length - hops, 0) if hops else length**2 // 8)
-    image = _grown(guest, host, price, rng)
+    # A short run would only lose the order that it starts with, if it began hot.
+    hottest = min(float(price.max()), sweeps * rng.uniform(0.1, 1)) + COLDEST
+    price[-1] *= 4  # The price of -1, which is no way at all.
+    if start is not None:
+        price[min((hops or host.size) + 1, len(price) - 1) :] = FORBIDDEN
+    image = _grown(guest, host, price, rng) if start is None else start.copy()
     holder = np.full(host.size, NONE)
     holder[image] = np.arange(guest.size)
     ours, theirs = guest.links, host.links
     fixed = ours.start, ours.head, ours.degree, theirs.start, theirs.head, host.distance.ravel(), price
     work = 20 + 6 * len(ours) // guest.size
     _move.expect(STAGES * sweeps * guest.size * work)
-    # A short run would only lose the order that it starts with, if it began hot.
-    hottest = min(float(price[:-1].max()), sweeps * rng.uniform(0.1, 1)) + COLDEST
     for heat in np.geomspace(hottest, COLDEST, STAGES).tolist():
         for done in range(0, sweeps * guest.size, MOVES_AT_ONCE):
             moves = min(MOVES_AT_ONCE, sweeps * guest.size - done)

@@ -332,11 +332,16 @@ def _advance(s: State, work: int, restart: bool) -> int:
     return PAUSED
 
 
-class _Backtracker(Kernel):
+class Backtracker(Kernel):
     """Its helpers are all in this file, so numba's cache notices a change in any of them."""
 
+    def __init__(self, worth: float = WORTH_COMPILING) -> None:
+        """It is compiled once it has run, or is about to, for `worth` seconds."""
+        super().__init__(_advance)
+        self._worth = worth
+
     def expect(self, steps: int) -> None:
-        if self._compiled or self._seconds + steps * SECONDS_PER_STEP <= WORTH_COMPILING:
+        if self._compiled or self._seconds + steps * SECONDS_PER_STEP <= self._worth:
             return
         from numba import extending, njit
 
@@ -360,4 +365,4 @@ class _Backtracker(Kernel):
         return int(self(state, work, restart))
 
 
-advance = _Backtracker(_advance).advance
+advance = Backtracker().advance

@@ -12,6 +12,7 @@ from topocert.algorithms.search.clauses import SOLVER_ALONE, Formula
 from topocert.algorithms.search.detours import Cables, negotiate
 from topocert.algorithms.search.graph import MAX_NODES, Graph
 from topocert.algorithms.search.part import misfit
+from topocert.algorithms.search.rotations import find_line, line_order
 from topocert.algorithms.search.steps import Steps, race
 from topocert.algorithms.search.subgraph import Host, find_subgraph
 from topocert.algorithms.search.symmetry import orbits
@@ -21,7 +22,7 @@ from topocert.verify.distance import distances_from
 from topocert.verify.embedding import check_embedding
 from topocert.verify.links import NONE, Ints
 from topocert.verify.network import FormulaNetwork, Network
-from topocert.verify.obstacles import SEARCH_ALONE, Question, addresses, names
+from topocert.verify.obstacles import SEARCH_ALONE, Question, addresses, countable, names
 from topocert.verify.placement import Demand, Paths, listed, number_type
 from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
@@ -49,24 +50,31 @@ class Searcher:
         return distances_from(self.network.links, np.arange(self.network.size)).astype(np.int64)
 
     def decide(self, question: Question) -> Steps[Result]:
-        found = None
+        jobs = [self._as_line(question)]
         if question.nodes <= MAX_NODES:
             guest = Graph.of(question.guest.links, question.copies)
             if self.network.size > MAX_NODES:
-                found = yield from self._in_window(question, guest)
+                jobs.append(self._in_window(question, guest))
             elif question.hops == 1 or not len(guest.links):
-                found = yield from self._on_links(question, guest, exact=True)
+                jobs.append(self._on_links(question, guest, exact=True))
             else:
-                found = yield from self._stretched(question, guest)
+                jobs.append(self._stretched(question, guest))
+        if (found := (yield from race(jobs))) is not None:
+            return found
         reason = (
-            f"No construction or counting argument decides this, and the search is complete only for hosts of up "
+            "No construction or counting argument decides this, and the search is complete only for hosts of up "
             f"to {MAX_NODES:,} nodes."
         )
-        return (
-            Result(question.claim, Verdict.UNKNOWN, method="search", reason=reason)
-            if found is None
-            else found
-        )
+        return Result(question.claim, Verdict.UNKNOWN, method="search", reason=reason)
+
+    def _as_line(self, question: Question) -> Steps[Result | None]:
+        guest, host = question.guest, question.host
+        if question.copies > 1 or not (question.two_way and countable(guest) and countable(host)):
+            return None
+        if (order := line_order(guest.links)) is None:
+            return None
+        line = yield from find_line(host.links, guest.size, guest.links.degree.min() == 2, self.seed)
+        return _checked(question, line[np.argsort(order)])
 
     def _in_window(self, question: Question, guest: Graph) -> Steps[Result | None]:
         if isinstance(self.network, FormulaNetwork) and self.network.ports > MAX_WINDOW_PORTS:
@@ -122,8 +130,8 @@ class Searcher:
     def _stretched(self, question: Question, guest: Graph) -> Steps[Result | None]:
         cables, rng = Cables(self.network, question.two_way), np.random.default_rng(self.seed)
 
-        def annealed(sweeps: int) -> Steps[Result | None]:
-            images = yield from anneal(guest, self._host.graph, question.hops, sweeps, rng)
+        def annealed(sweeps: int, start: Ints | None = None) -> Steps[Result | None]:
+            images = yield from anneal(guest, self._host.graph, question.hops, sweeps, rng, start)
             return (yield from self._routed(question, images, cables))
 
         def annealing() -> Steps[Result | None]:
@@ -137,9 +145,10 @@ class Searcher:
             near = (self._distance > 0) & (self._distance <= (question.hops or self.network.size))
             host = Host(Graph(near.astype(np.int32)), alike=self._host)
             found = yield from self._place(question, Graph(np.minimum(guest.count, 1)), host, exact=True)
-            return (
-                (yield from self._routed(question, found, cables)) if isinstance(found, np.ndarray) else found
-            )
+            if not isinstance(found, np.ndarray):
+                return found
+            # Annealing shortens the links, but is blind to their direction.
+            return (yield from annealed(4, found)) or (yield from self._routed(question, found, cables))
 
         # The first is the quickest way to short links, where the others would take any within the bounds.
         if found := (yield from annealed(2)):

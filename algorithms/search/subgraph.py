@@ -21,6 +21,8 @@ from topocert.verify.links import Ints
 from topocert.verify.obstacles import sides
 
 SLICE = 2**22
+FIRST_TRY = 1
+"""Descents that are tried before any symmetry is sought. An easy case ends there."""
 MAX_TABLE_WORDS = 2**23
 MOST_WALKS = 6
 """More walks than this between two guest nodes count as this many."""
@@ -150,7 +152,7 @@ def _run(state: State, work: int, restart: bool = False) -> Steps[int]:
 
 def _images(state: State) -> Ints:
     flags = np.unpackbits(state.candidates.view(np.uint8), bitorder="little")
-    return flags.reshape(state.guests, -1).argmax(axis=1)
+    return np.asarray(flags.reshape(state.guests, -1).argmax(axis=1))
 
 
 def find_subgraph(guest: Graph, host: Host, seed: int = 0, symmetry: bool = True) -> Steps[Ints | None]:
@@ -159,9 +161,9 @@ def find_subgraph(guest: Graph, host: Host, seed: int = 0, symmetry: bool = True
         return None
     tables, maps = _tables(guest, host), [np.empty((0, 1), np.int32)] * 2
     steady = _state(guest, host.graph, tables, fits, maps)
-    # About what it takes to place every node once. An easy case ends here, before any symmetry is sought.
+    # About what it takes to place every node once.
     descent = 8 * guest.size * (guest.size * steady.words + len(guest.links)) + 2000
-    if (status := (yield from _run(steady, descent if symmetry else 1))) != PAUSED:
+    if (status := (yield from _run(steady, FIRST_TRY * descent))) != PAUSED:
         return _images(steady) if status == FOUND else None
     if symmetry:
         maps = [automorphisms(guest), host.symmetries]

@@ -80,6 +80,8 @@ def embed(
     answers = Answers(question.guest, question.host, method, bool(output or certificate), int(seed), jobs)
     goal = minimise or (None if count else "copies")
     result = within(timeout, question.claim, lambda: _decide(answers, question, goal, bool(certificate)))
+    # That bound is for the one map that was found, and would be read as one for every map.
+    result = replace(result, facts={k: v for k, v in result.facts.items() if k != "congestion_lower_bound"})
     if output and result and isinstance(result.evidence, EmbeddingEvidence):
         from topocert.formats.maps import write_map
 

@@ -1,0 +1,125 @@
+import random
+
+import networkx as nx
+import numpy as np
+import pytest
+from networkx.algorithms import isomorphism
+
+from topocert.algorithms.search import backtrack, subgraph, symmetry
+from topocert.algorithms.search.graph import Graph
+from topocert.algorithms.search.steps import finish
+from topocert.algorithms.search.subgraph import Host, find_subgraph
+from topocert.names import load_network
+from topocert.verify.replay import ReplayFailed
+
+
+def matrix(graph, rng=None):
+    nodes = rng.sample(list(graph), len(graph)) if rng else list(graph)
+    return Graph(nx.to_numpy_array(graph, nodes, dtype=np.int32))
+
+
+def named(name):
+    return Graph.of(load_network(name).links)
+
+
+def symmetric(rng, size):
+    """A graph of about this size that has automorphisms, more often than not."""
+    graph = rng.choice(
+        [
+            lambda: nx.circulant_graph(size, rng.sample(range(1, size), 2)),
+            lambda: nx.cartesian_product(nx.gnp_random_graph(size // 2, 0.5, rng), nx.path_graph(2)),
+            lambda: nx.disjoint_union_all([nx.gnp_random_graph(size // 2, 0.7, rng)] * 2),
+            lambda: nx.grid_2d_graph(size // 3, 3, periodic=rng.random() < 0.5),
+            lambda: nx.random_labeled_tree(size, seed=rng),
+            lambda: nx.bipartite.random_graph(size // 2, size - size // 2, 0.7, rng),
+            lambda: nx.gnp_random_graph(size, rng.random(), rng),
+        ]
+    )()
+    graph = nx.convert_node_labels_to_integers(graph)
+    graph.remove_edges_from([*nx.selfloop_edges(graph), *list(graph.edges)[: rng.choice([0, 0, 1])]])
+    return graph
+
+
+def pair(seed, largest=9):
+    rng = random.Random(seed)
+    size = rng.randint(6, largest)
+    guest, host = symmetric(rng, size - rng.choice([0, 0, 1, 2])), symmetric(rng, size)
+    if seed % 4 == 0:
+        guest, host = nx.DiGraph(guest.edges), host.to_directed()
+        host.remove_edges_from(rng.sample(list(host.edges), len(host.edges) // 4))
+        guest.add_node(0)
+    return guest, host, rng
+
+
+def agrees(guest, host, rng):
+    matcher = isomorphism.DiGraphMatcher if guest.is_directed() else isomorphism.GraphMatcher
+    fits = matcher(host, guest).subgraph_is_monomorphic()
+    ours, theirs = matrix(guest, rng), matrix(host, rng)
+    for use in (True, False):
+        images = finish(find_subgraph(ours, Host(theirs), symmetry=use))
+        assert (images is not None) == fits
+        if fits:
+            assert len(set(images.tolist())) == ours.size
+            assert (theirs.part(images).count >= ours.count).all()
+    return fits
+
+
+@pytest.fixture
+def symmetry_at_once(monkeypatch):
+    """Small cases would otherwise end before any symmetry is sought."""
+    monkeypatch.setattr(subgraph, "FIRST_TRY", 0)
+
+
+@pytest.mark.usefixtures("symmetry_at_once")
+def test_agrees_with_networkx_with_and_without_symmetry():
+    assert 40 < sum(agrees(*pair(seed, largest=8)) for seed in range(200)) < 160
+
+
+@pytest.mark.usefixtures("symmetry_at_once")
+@pytest.mark.parametrize("host", ["crossed-cube:7", "torus:9x9", "hex-cell:4", "star:5"])
+def test_finds_a_planted_guest_in_a_host_of_several_words(host):
+    rng, links = random.Random(host), load_network(host).links
+    whole = nx.Graph(zip(links.tail.tolist(), links.head.tolist(), strict=True))
+    guest = whole.subgraph(list(nx.bfs_tree(whole, rng.randrange(links.size)))[:60])
+    assert finish(find_subgraph(matrix(guest, rng), Host(matrix(whole, rng)))) is not None
+
+
+def test_the_interpreter_and_the_compiled_kernel_take_the_same_steps(monkeypatch):
+    def trace():
+        return list(find_subgraph(named("mesh:8x5"), Host(named("crossed-cube:7"))))
+
+    monkeypatch.setattr(subgraph, "advance", backtrack.Backtracker(worth=float("inf")).advance)
+    interpreted = trace()
+    monkeypatch.setattr(subgraph, "advance", backtrack.Backtracker(worth=0).advance)
+    assert trace() == interpreted != []
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.petersen_graph(),
+        nx.balanced_tree(2, 3),
+        nx.hypercube_graph(4),
+        nx.frucht_graph(),
+        nx.DiGraph([(0, 1), (1, 2), (2, 0), (3, 0)]),
+        nx.disjoint_union(nx.cycle_graph(6), nx.cycle_graph(3)),
+    ],
+)
+def test_automorphisms_generate_the_whole_group(graph):
+    found = symmetry.automorphisms(matrix(graph, random.Random(1)))
+    group = {tuple(range(len(graph)))}
+    while more := {tuple(row) for one in group for row in found[:12, one].tolist()} - group:
+        group |= more
+    assert len(group) == sum(1 for _ in nx.vf2pp_all_isomorphisms(graph, graph))
+
+
+def test_a_wrong_automorphism_never_prunes(monkeypatch):
+    monkeypatch.setattr(symmetry._Finder, "generators", lambda _: [np.array([1, 0, 2, 3])])
+    with pytest.raises(ReplayFailed):
+        symmetry.automorphisms(named("path:4"))
+
+
+def test_symmetry_saves_most_of_the_work():
+    guest, host = named("mesh:5x3"), named("hypercube:4")
+    work = [sum(find_subgraph(guest, Host(host), symmetry=use)) for use in (True, False)]
+    assert 10 * work[0] < work[1]
