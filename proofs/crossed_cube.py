@@ -20,7 +20,7 @@ from topocert.algorithms.crossed_cube import (
     twist,
 )
 from topocert.algorithms.family import Construction
-from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest
+from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest, covered_network
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
@@ -279,8 +279,7 @@ def certify_routing(
     routing: FunctionRouting, claim: Literal["paths", "minimal", "deadlock"], half_duplex: bool = False
 ) -> Result | None:
     """Prove that these very functions route by shortest paths."""
-    network = routing.network
-    if claim == "deadlock" or routing.arguments != ("node", "dst") or not isinstance(network, FormulaNetwork):
+    if (network := covered_network(routing, claim)) is None:
         return None
     route, cross, inside = routing.function, network.neighbour, network.numbering.is_node
     n, ports = network.parameters["n"], network.ports

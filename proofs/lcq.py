@@ -3,8 +3,7 @@
 from typing import Literal
 
 from topocert.algorithms.lcq import PORTS, diameter, distance, neighbour, shortest
-from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest
-from topocert.verify.network import FormulaNetwork
+from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest, covered_network
 from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import assume, theorem, use
@@ -107,8 +106,7 @@ def certify_routing(
     routing: FunctionRouting, claim: Literal["paths", "minimal", "deadlock"], half_duplex: bool = False
 ) -> Result | None:
     """Prove that these very functions route by shortest paths. Our distance serves only as a witness."""
-    network = routing.network
-    if claim == "deadlock" or routing.arguments != ("node", "dst") or not isinstance(network, FormulaNetwork):
+    if (network := covered_network(routing, claim)) is None:
         return None
     route, cross, is_node = routing.function, network.neighbour, network.numbering.is_node
     n, ports = network.size, network.ports

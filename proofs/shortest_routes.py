@@ -2,13 +2,21 @@
 
 from dataclasses import replace
 
+from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
-from topocert.verify.routing import Routing
+from topocert.verify.routing import FunctionRouting, Routing
 
 BY_INDUCTION = (
     "a count that is 0 only at the destination, that no link lowers by more than 1 and that some link lowers "
     "by 1 is the distance, by induction on the hops"
 )
+
+
+def covered_network(routing: FunctionRouting, claim: str) -> FormulaNetwork | None:
+    """The routing's network, if a proof by distances can decide the claim."""
+    network = routing.network
+    applies = claim != "deadlock" and routing.arguments == ("node", "dst")
+    return network if applies and isinstance(network, FormulaNetwork) else None
 
 
 def all_routes_shortest(proof: Result, routing: Routing, minimal: bool, diameter: int) -> Result | None:
