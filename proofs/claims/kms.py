@@ -94,7 +94,8 @@ def routing_trace() -> list[Result]:
     "Routing",
     "Each field of each address in the trace has 8 bits",
     flaw=Flaw.MISPRINT,
-    if_refuted="Each is 00001101 with a spare leading 0. The route itself is right: see kms/routing-trace.",
+    if_refuted="Each is 00001101 with a spare leading 0, which may have come from the scan and not from the "
+    "slides. The route itself is right: see kms/routing-trace.",
 )
 def trace_addresses() -> Result:
     rows = enumerate(_printed_rows(), 1)

@@ -175,13 +175,16 @@ def _no_wider(network: Network, dimension: int) -> Result:
     over={"nodes": [2**n for n in range(1, 9)]},
     reading="the networks have the same number of nodes",
     flaw=Flaw.UNSTATED_CHOICE,
-    if_refuted="The figure sets levels side by side, and at level 5 LCQ has 15 nodes to a cube's 32.",
+    if_refuted="The figure sets levels side by side, and at level 5 LCQ has 15 nodes to a cube's 32. "
+    "Even so, the crossed cube is narrower from level 7 on.",
 )
 def smaller_diameter(nodes: int) -> Result:
     return _no_wider(lcq(nodes), nodes.bit_length() - 1)
 
 
-@smaller_diameter.corrected("It is so level by level, where LCQ has fewer nodes", over={"level": range(1, 7)})
+@smaller_diameter.corrected(
+    "It is so level by level up to level 6, with fewer nodes", over={"level": range(1, 7)}
+)
 def _by_level(level: int) -> Result:
     return _no_wider(lcq(nodes_at(level)), level)
 

@@ -101,3 +101,11 @@ def test_only_the_functions_that_are_handed_over_are_certified():
     assert certify(cut, lcq.shortest) is None
     assert certify(lcq.lcq(1000), always_forwards, "paths") is None
     assert certify(lcq.lcq(1000), lcq.shortest, "deadlock") is None
+
+
+def test_the_level_by_level_comparison_ends_at_level_six():
+    from topocert.proofs.claims import lcq_rivals
+
+    (correction,) = lcq_rivals.smaller_diameter.corrections
+    assert "up to level 6" in correction.statement and correction.decide()
+    assert not any(correction.function(level) for level in range(7, 11))
