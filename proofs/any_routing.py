@@ -31,9 +31,7 @@ REPLAYS = 12
 REPLAY_SECONDS = 10
 
 
-def sizes_of(
-    network: FormulaNetwork, sides: Sequence[Expr], unknowns: Sequence[Term], premise: Expr
-) -> Sizes:
+def sizes_of(network: FormulaNetwork, sides: Sequence[Any], unknowns: Sequence[Term], premise: Expr) -> Sizes:
     """The networks of this one's family that have these numbers in their names."""
     premise = and_(premise, *(le(1, side) for side in sides))
     if network.family in ("mesh", "torus"):
@@ -83,7 +81,7 @@ def _lengths(system: System, distance: Terms) -> dict[str, Any]:
 
 def _rank_in_words(system: System, found: Found, cases: list[dict[str, list[str]]]) -> Iterator[str]:
     tail, head = (
-        show(tuple(found.names[coordinate] for coordinate in end)) for end in (system.node, system.next)
+        show(tuple(found.words.names[coordinate] for coordinate in end)) for end in (system.node, system.next)
     )
     if found.escapes:
         lanes = ", ".join(map(str, found.escapes))
@@ -96,7 +94,7 @@ def _rank_in_words(system: System, found: Found, cases: list[dict[str, list[str]
     for case in sorted(cases, key=lambda case: int(case["rank"][0]) if case["rank"][0].isdigit() else 0):
         formula = ", ".join(case["rank"] + ["0"] * (width - len(case["rank"])))
         holders.setdefault(f"({formula})", []).append(", ".join(case["channels"]) or "any link")
-    if any(case["channels"] not in ([], ["any link"]) for case in cases):
+    if set(found.rank) != {(direction,) for direction in found.words.directions}:
         holders.setdefault(f"({', '.join('0' * width)})", []).append("any other")
     for formula, channels in holders.items():
         yield f"  {formula:{max(map(len, holders))}}  for {'; '.join(channels)}"
@@ -171,9 +169,10 @@ def _replayed(system: System, stuck: Stuck, claim: Claim) -> Result | None:
     )
     for src, via, dst in list(routes)[:REPLAYS]:
         steered = _Steered(system.routing, via, sampled[dst])
-        if claim == "minimal" and (detour := _detour(steered, system.network, src, via, dst)) is not None:
-            return detour
         with suppress(OutOfTime, TooLarge), time_limit(REPLAY_SECONDS / min(len(routes), REPLAYS)):
+            detour = _detour(steered, system.network, src, via, dst) if claim == "minimal" else None
+            if detour is not None:
+                return detour
             if not (route := walk(steered, src, dst)):
                 return replace(route, facts={}, details=(*route.details[:1], "A shorter route may fail too."))
         check_time()

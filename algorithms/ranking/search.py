@@ -9,10 +9,10 @@ import numpy as np
 from topocert.algorithms.ranking.invariant import guess_invariant
 from topocert.algorithms.ranking.rank import Edges, Rank, Ranking, as_terms
 from topocert.algorithms.ranking.samples import Rows, Samples, assigned, count, joined, take, values
-from topocert.algorithms.ranking.vocabulary import Named, vocabulary
+from topocert.algorithms.ranking.vocabulary import Named, Vocabulary, vocabulary
 from topocert.verify.all_sizes import Claim, System, Terms, Witness, first_gap, substitute
 from topocert.verify.deadlock.model import Model
-from topocert.verify.smt.terms import Term, and_, eq, ite, not_, or_, sub, variable
+from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub, variable
 
 MAX_GUESSES = 200
 MAX_ESCAPES = 8
@@ -29,7 +29,7 @@ class Found(NamedTuple):
     vcs: list[int]
     escapes: tuple[int, ...]
     """The virtual channels that are escapes, unless all are."""
-    names: dict[Term, str]
+    words: Vocabulary
 
 
 class Stuck(Exception):
@@ -69,7 +69,7 @@ class Search:
             len(clauses),
             np.unique(rows[s.next_vc]).tolist(),
             (),
-            self.words.names,
+            self.words,
         )
         if self.claim != "deadlock":
             return found._replace(witness=self._with_delivery(found.witness))

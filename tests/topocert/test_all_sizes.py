@@ -50,6 +50,16 @@ def test_a_right_routing_is_proved_for_all_sizes(network, ranges, routing):
     assert json.loads(result.to_json())["facts"]["rank"]
 
 
+def test_a_network_may_come_in_a_list_as_from_the_command_line():
+    assert topocert.deadlock(["mesh:{a}x{b}"], for_=PLANE)
+
+
+def test_flows_that_cannot_be_used_are_bad_input():
+    for network, flows in (("hypercube:70", [(0, 2**69)]), ("ring:4", 3)):
+        with pytest.raises(InputError):
+            topocert.deadlock(network, flows=flows)
+
+
 def test_the_rank_is_printed_as_a_formula():
     lines = [line.split() for line in topocert.deadlock("mesh:{a}x{b}", xy, for_=PLANE).details]
     assert ["(0,", "x)", "for", "x+"] in lines and ["(1,", "−y)", "for", "y−"] in lines

@@ -43,6 +43,8 @@ def for_all_sizes(
 ) -> Result | None:
     """None or *unknown* leaves it to the sweep to try the smallest sizes."""
     template, given = arguments["network"], arguments.get("routing")
+    if isinstance(template, list | tuple) and len(template) == 1:
+        template = template[0]
     if arguments.get("method", "auto") not in ("auto", "smt") or names_in(str(given)):
         return None
     for option in ("flows", "faults", "certificate"):
@@ -55,13 +57,13 @@ def for_all_sizes(
     if family not in SIZED_FAMILIES:
         return _unknown(f"Proofs for all sizes cover only {', '.join(SIZED_FAMILIES)}.")
     try:
-        # Only its functions are used. Any error is for the sweep to report, at the size that has it.
         filled(template, dict.fromkeys(ranges, 3))
-        network = load_network(f"{family}:{'x'.join('2' * len(texts))}")
-        routing = load_routing(network, given)
+        # Only the functions are used, but a routing that is fixed to one size fails at the other.
+        for side in "23":
+            routing = load_routing(load_network(f"{family}:{'x'.join(side * len(texts))}"), given)
         model = model_for(routing)
     except InputError:
-        return None
+        return None  # The sweep reports it, at the size that has it.
     if not isinstance(routing, FunctionRouting):
         return _unknown("A proof for all sizes needs a routing that is a function of the addresses.")
     question = _Question(ranges, texts, routing, claim, model)

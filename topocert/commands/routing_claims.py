@@ -36,6 +36,9 @@ def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
         from topocert.formats.tables import read_flows
 
         return read_flows(Path(flows), network)
+    if not isinstance(flows, Iterable):
+        raise InputError(f"the flows are a CSV file or pairs (src, dst), not {flows!r:.80}")
+    _ = network.links  # A network that is too large is refused before its numbers can overflow.
     pairs = []
     for flow in flows:
         if not isinstance(flow, tuple | list) or len(flow) != 2:
