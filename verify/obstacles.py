@@ -61,7 +61,7 @@ class Question:
     ) -> Result:
         """`witness` is what the standalone checker needs beside the cause, where it can confirm that."""
         if cause not in ("size", "degrees") and self.hops != self.dilation:
-            reason = f"No host node has links to spare for a path to pass through, so dilation is 1. {reason}"
+            reason = f"{reason.rstrip('.')}. Longer paths are no help: no host node has links to spare for one to pass."
         return Result(
             self.claim,
             Verdict.REFUTED,

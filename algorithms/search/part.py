@@ -3,18 +3,19 @@
 from contextlib import suppress
 
 from topocert.algorithms.search.graph import Graph
+from topocert.algorithms.search.rotations import line_order
 from topocert.algorithms.search.subgraph import Host, find_subgraph
 from topocert.verify.limits import OutOfTime
 
 TRY_WORK = 2**14
 """What setting up a search is charged."""
-MAX_WORK = 2**27
+MAX_WORK = 2**26
 
 
 def misfit(guest: Graph, host: Host, spent: int, seed: int) -> list[int]:
-    """Its nodes, in an order that closes cycles early. It costs about what the refutation did, and may not be least."""
-    budget = min(2 * spent + 32 * TRY_WORK, MAX_WORK)
-    each = budget // 4
+    """Its nodes, in an order that closes cycles early. The effort is bounded, so it may not be least."""
+    budget = min(12 * spent + 48 * TRY_WORK, MAX_WORK)
+    each = min(2 * spent + 4 * TRY_WORK, budget // 3)
 
     def refuted(nodes: list[int]) -> bool:
         nonlocal budget
@@ -42,5 +43,5 @@ def misfit(guest: Graph, host: Host, spent: int, seed: int) -> list[int]:
             if refuted(rest := [other for other in nodes if other != node]):
                 nodes = rest
         part = guest.part(nodes)
-        return [nodes[i] for i in part.grown_from(int(part.middle_first[0]))]
+        return [nodes[i] for i in line_order(part.links) or part.grown_from(int(part.middle_first[0]))]
     return nodes

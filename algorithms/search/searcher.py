@@ -178,7 +178,10 @@ class Searcher:
     def _solved(self, question: Question, guest: Graph, cables: Cables) -> Steps[Result | None]:
         assert question.congestion is not None
         yield 2**22  # Let the others try first.
-        room, size = self.network.links.degree * min(question.congestion, guest.size**2), self.network.size
+        room, size = (
+            self.network.links.degree * min(question.congestion, len(question.guest.links)),
+            self.network.size,
+        )
         options = room >= guest.count.sum(axis=1)[:, None]
         # Some automorphism of the host takes any one guest node to the least node of its orbit.
         options[guest.middle_first[0]] &= orbits(size, self._host.symmetries) == np.arange(size)

@@ -233,3 +233,10 @@ print("numba" in sys.modules)"""
 def test_long_rings_in_irregular_and_large_hosts():
     assert topocert.embed("ring:200", nx.random_regular_graph(3, 200, seed=1))
     assert topocert.embed("ring:5000", "star:7")
+
+
+def test_many_parallel_guest_links_share_one_host_link(monkeypatch):
+    monkeypatch.setattr(searcher, "ROUNDS", 0)
+    guest = nx.MultiGraph([(0, 1)] * 20)
+    assert topocert.embed(guest, "ring:3", dilation=2, congestion=10)
+    assert topocert.embed(guest, "ring:3", congestion=19).verdict == "refuted"

@@ -1,5 +1,6 @@
 """Does a guest fit a host?"""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -11,7 +12,7 @@ from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, load_network
 from topocert.verify.embedding import EmbeddingEvidence
 from topocert.verify.errors import InputError
-from topocert.verify.limits import time_limit
+from topocert.verify.limits import OutOfTime, time_limit
 from topocert.verify.network import is_integer
 from topocert.verify.obstacles import SEARCH_ALONE, Question
 from topocert.verify.result import Result, Verdict
@@ -134,9 +135,7 @@ def _optimised(answers: Answers, question: Question, goal: str, first: Result) -
     if best.refutation is not None:
         result = _citing(result, f"{goal} {bound - sign}", best.refutation)
     if value != bound:
-        note = (
-            f"This is the best found. What is proved is {goal} at {'most' if sign < 0 else 'least'} {bound}."
-        )
+        note = f"This is the best found. The proved {'upper' if sign < 0 else 'lower'} bound on {goal} is {bound}."
         result = replace(result, details=(*result.details, note))
     limit = {"upper_bound": bound} if sign < 0 else {"lower_bound": min(bound, result.facts[goal])}
     return replace(result, facts={**result.facts, **limit, "optimal": value == bound})
@@ -147,7 +146,9 @@ def _rated(answers: Answers, question: Question, result: Result) -> Result:
     lower = {name: result.facts[name] - 1 for name in BOUNDS if result.facts[name] > 1}
     optimal = True
     for name, value in lower.items():
-        found = answers.against(replace(question, **{name: value}))
+        found = None
+        with suppress(OutOfTime):
+            found = answers.against(replace(question, **{name: value}))
         if found is None:
             optimal = False
         else:

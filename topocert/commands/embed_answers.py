@@ -99,11 +99,13 @@ class Answers:
 
     def certifiable(self, question: Question, refutation: Result) -> Result:
         """In place of a theorem's refutation, one that the standalone checker can confirm, if one is found."""
+        from topocert.verify.certificate import parts
+
         with suppress(OutOfTime):
             found = find_obstacle(question)
             found = self.by_search(question) if found is None else found
             require(not found, f"an embedding was found, against this: {refutation.reason}")
-            if found.evidence:
+            if parts(found.evidence):
                 return found
         return refutation
 
