@@ -74,7 +74,7 @@ def _lengths(system: System, distance: Terms) -> dict[str, Any]:
     first, last = ((a if isinstance(a, tuple) else (a,)) for a in map(network.address, (0, network.size - 1)))
     for far in [last, tuple((x + 1) // 2 for x in last)] if distance else ():
         most = substitute(distance, (*system.node, *system.dst), (*first, *far))
-        if system.counterexample(and_(*map(le, distance, most))) is None:
+        if system.address(far) in network and system.counterexample(and_(*map(le, distance, most))) is None:
             return facts | {"max_hops": sum(most)}
     return facts
 

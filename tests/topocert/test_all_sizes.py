@@ -70,6 +70,14 @@ def test_a_proof_about_hypercubes_says_where_it_ends():
     assert result and "at most 64 dimensions" in result.claim and "all sizes" not in str(result)
 
 
+def test_a_routing_that_keeps_to_a_word_is_refuted_just_past_it():
+    def route(node, dst):
+        differing = (node ^ dst) & (2**64 - 1)
+        return node ^ (differing & -differing)
+
+    assert topocert.deadlock("hypercube:{n}", route, for_="n=1..").counterexample["parameters"] == {"n": 65}
+
+
 def test_a_deadlock_far_out_is_found_at_its_smallest_size():
     routing = MORE + "west_first_up_to_37"
     result = topocert.deadlock("mesh:{a}x{b}", routing, for_=["a=2..", "b=2.."])

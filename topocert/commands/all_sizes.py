@@ -133,6 +133,15 @@ class _Question:
             return self._smallest_failure(stuck, at)
         scope = self._scope()
         if self.is_cube:
+            # A routing that keeps to a machine word is right up to the very end of the proof, and no further.
+            if self.sides != self.order:
+                return _unknown(f"It is proved only up to {MAX_CUBE} dimensions.")
+            size = dict.fromkeys(self.ranges, MAX_CUBE + 1)
+            beyond = _at_one_size(at, size)
+            if beyond.verdict is Verdict.REFUTED:
+                return self._refuted([beyond])
+            if not beyond:
+                return _unknown(f"It is proved up to {MAX_CUBE} dimensions, but not for {beyond.name}.")
             scope = f"sizes with {self._bounds()} and at most {MAX_CUBE} dimensions, and no others"
         return replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
 
@@ -159,7 +168,7 @@ class _Question:
         tried: list[Result] = []
         with suppress(OutOfTime, TooLarge), time_limit(TRYING_SECONDS):
             for size in islice(self._sizes_from(*key), TRIED_SIZES if proved else 0):
-                tried.append(replace(_at_one_size(at, size), name=show_size(size), parameters=size))
+                tried.append(_at_one_size(at, size))
                 if tried[-1].verdict is Verdict.REFUTED:
                     return self._refuted(tried)
         first = show_size(next(self._sizes_from(*key)))
@@ -226,8 +235,9 @@ class _Question:
 
 def _at_one_size(at: Callable[[Size], Result], size: Size) -> Result:
     try:
-        return at(size)
+        result = at(size)
     except (TooLarge, NothingThere) as error:
-        return Result("the claim holds at this size", Verdict.UNKNOWN, reason=str(error))
+        result = Result("the claim holds at this size", Verdict.UNKNOWN, reason=str(error))
     except InputError as error:
         raise InputError(f"for {show_size(size)}: {error}") from error
+    return replace(result, name=show_size(size), parameters=size)
