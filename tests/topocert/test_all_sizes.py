@@ -78,6 +78,14 @@ def test_a_routing_that_keeps_to_a_word_is_refuted_just_past_it():
     assert topocert.deadlock("hypercube:{n}", route, for_="n=1..").counterexample["parameters"] == {"n": 65}
 
 
+def test_a_routing_that_breaks_well_past_the_proof_is_refuted_too():
+    def route(node, dst, n):
+        differing = node ^ dst
+        return node if n >= 100 else node ^ (differing & -differing)
+
+    assert topocert.deadlock("hypercube:{n}", route, for_="n=1..").counterexample["parameters"] == {"n": 512}
+
+
 def test_a_deadlock_far_out_is_found_at_its_smallest_size():
     routing = MORE + "west_first_up_to_37"
     result = topocert.deadlock("mesh:{a}x{b}", routing, for_=["a=2..", "b=2.."])

@@ -13,7 +13,7 @@ from topocert.algorithms.ranking.samples import values
 from topocert.algorithms.ranking.search import Search, Stuck
 from topocert.commands.routing_claims import statement
 from topocert.commands.sweeping import TRIED_SIZES, TRYING_SECONDS, at_size
-from topocert.names import load_network, load_routing
+from topocert.names import RoutingLike, load_network, load_routing
 from topocert.proofs.any_routing import SIZED_FAMILIES, prove, proving_time, sizes_of, why_unproved
 from topocert.sizes import From, Ranges, filled, names_in, show_ranges, show_size
 from topocert.verify.all_sizes import Claim, System, below
@@ -25,9 +25,11 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import FunctionRouting, Routing
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, add, and_, arithmetic, eq, le, or_, variable
+from topocert.verify.walk import walk
 
 MAX_CUBE = 64
 """Operations on bits need a bound, so a proof about hypercubes ends at this dimension."""
+FAR_CUBE = 512
 _SIDE = r"[0-9]{1,18}|\{[^{}]*\}"
 _LINEAR = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.FloorDiv: "div"}
 
@@ -66,7 +68,7 @@ def for_all_sizes(
         return None  # The sweep reports it, at the size that has it.
     if not isinstance(routing, FunctionRouting):
         return _unknown("A proof for all sizes needs a routing that is a function of the addresses.")
-    question = _Question(ranges, texts, routing, claim, model)
+    question = _Question(ranges, texts, routing, claim, model, given)
     try:
         with proving_time():
             return question.decide(
@@ -84,8 +86,15 @@ def _unknown(why: str) -> Result:
 
 class _Question:
     def __init__(
-        self, ranges: Ranges, texts: Sequence[str], routing: FunctionRouting, claim: Claim, model: Model
+        self,
+        ranges: Ranges,
+        texts: Sequence[str],
+        routing: FunctionRouting,
+        claim: Claim,
+        model: Model,
+        given: RoutingLike,
     ) -> None:
+        self.given = given
         self.ranges, self.routing, self.claim, self.model = ranges, routing, claim, model
         self.is_cube = routing.network.family == "hypercube"
         self.unknowns: dict[str, Term] = {}
@@ -142,8 +151,20 @@ class _Question:
                 return self._refuted([beyond])
             if not beyond:
                 return _unknown(f"It is proved up to {MAX_CUBE} dimensions, but not for {beyond.name}.")
+            if (far := self._far_failure()) is not None:
+                between = replace(
+                    _unknown("It was not tried."), name=show_size(dict.fromkeys(size, MAX_CUBE + 2))
+                )
+                return self._refuted([between, far])
             scope = f"sizes with {self._bounds()} and at most {MAX_CUBE} dimensions, and no others"
         return replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
+
+    def _far_failure(self) -> Result | None:
+        """A packet that is lost between opposite corners of a cube far past the end of the proof."""
+        network, size = load_network(f"hypercube:{FAR_CUBE}"), dict.fromkeys(self.ranges, FAR_CUBE)
+        routing = load_routing(network, self.given)
+        routes = (walk(routing, src, network.size - 1 - src) for src in (0, network.size - 1))
+        return next((replace(r, name=show_size(size), parameters=size) for r in routes if not r), None)
 
     def _bounds(self) -> str:
         return ", ".join(
