@@ -13,6 +13,7 @@ import pytest
 import topocert
 from topocert import InputError
 from topocert.names import load_network
+from topocert.strategies import without_links
 
 LEAF_SPINE = nx.complete_bipartite_graph(["l0", "l1", "l2", "l3"], ["s0", "s1"])
 BETWEEN_LEAVES = list(itertools.permutations(["l0", "l1", "l2", "l3"], 2))
@@ -229,3 +230,39 @@ def test_a_saved_test_asks_the_same_question_or_is_refused(tmp_path):
     topocert.convert("ring:5", tmp_path / "ring.anynet")
     with pytest.raises(InputError, match="by its file name"):
         topocert.deadlock(load_network(tmp_path / "ring.anynet"), save_test=file)
+
+
+def test_a_saved_test_keeps_the_parameters_of_a_damaged_network(tmp_path):
+    (mine := tmp_path / "mine.py").write_text("def route(node, n):\n    return (node + 1) % n\n")
+    file = tmp_path / "test_saved.py"
+    assert not topocert.paths(without_links("ring:5", [(1, 2)]), f"{mine}:route", save_test=file)
+    with pytest.raises(AssertionError, match="ring:5 without 1–2"):
+        runpy.run_path(str(file))["test_paths"]()
+
+
+def test_a_saved_test_names_a_network_without_its_remark(tmp_path):
+    file = tmp_path / "test_saved.py"
+    assert not topocert.deadlock(load_network("lec:12"), save_test=file)
+    with pytest.raises(AssertionError, match="can deadlock"):
+        runpy.run_path(str(file))["test_deadlock"]()
+
+
+@pytest.mark.parametrize("suffix", [".edges", ".graphml", ".gml", ".dot", ".json", ".anynet"])
+def test_the_time_limit_covers_reading_a_network(tmp_path, suffix):
+    file, instant = tmp_path / f"ring{suffix}", 1e-9
+    topocert.convert("ring:5", file)
+    assert topocert.info(file, timeout=instant).claim == f"the claim of `info {file}` holds"
+    for result in (
+        topocert.embed(file, "ring:5", timeout=instant),
+        topocert.compare(file, timeout=instant),
+        topocert.balance(file, timeout=instant),
+        topocert.convert(file, tmp_path / "copy.edges", timeout=instant),
+    ):
+        assert result.verdict.value == "unknown"
+    assert not (tmp_path / "copy.edges").exists()
+
+
+def test_a_method_that_the_command_lacks_is_refused():
+    for command, method in (topocert.paths, "search"), (topocert.deadlock, "search"), (topocert.info, "smt"):
+        with pytest.raises(InputError, match="the method must be one of"):
+            command("ring:5", method=method)

@@ -21,6 +21,7 @@ MAX_DRAWS = 2**30
 MAX_STAGES = 10**4
 _SHOWN = 32
 """The most nodes or moves that the text lists."""
+_PROMISE = "keeps every task and moves none more than one hop"
 
 
 def balance(
@@ -48,13 +49,15 @@ def balance(
         timeout: Seconds, after which the verdict is unknown.
     """
     check_writable(output)
-    net = load_network(network)
-    refuse_above(MAX_NODES, net.size, f"{net.name} has {{}} nodes to balance", "Try a smaller network.")
-    claim = f"MDS on {net.name} keeps every task and moves none more than one hop"
+    claim = f"MDS {_PROMISE}"
     rows: list[dict[str, Any]] = []
     sheet: list[tuple[list[int], ...]] = []
     try:
         with time_limit(timeout):
+            net = load_network(network)
+            what = f"{net.name} has {{}} nodes to balance"
+            refuse_above(MAX_NODES, net.size, what, "Try a smaller network.")
+            claim = f"MDS on {net.name} {_PROMISE}"
             scope, runs = _runs(net, loads, workload, stages, seed)
             for before, schedule in runs:
                 if fault := schedule_fault(net.links, before, schedule):

@@ -53,8 +53,13 @@ def compare(
         picture_format(draw)
     check_writable(draw)
     check_writable(output)
-    loaded = list(map(load_network, networks))
-    if not (result := within(timeout, CLAIM, lambda: _measure(loaded))):
+    loaded: list[Network] = []
+
+    def measure() -> Result:
+        loaded.extend(map(load_network, networks))
+        return _measure(loaded)
+
+    if not (result := within(timeout, CLAIM, measure)):
         return result
     rows = result.facts["networks"]
     if output is not None:

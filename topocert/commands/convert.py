@@ -46,15 +46,18 @@ def convert(
         output_format(output)
     elif Path(output).suffix.lower() != ".csv":
         raise InputError(f"cannot write {output}: a routing table's name must end in .csv")
-    loaded = load_network(network)
-    if routing is None:
-        return within(timeout, f"{loaded.name} is written to {output}", lambda: _network(loaded, output))
-    chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
-    claim = f"the table of {chosen.name} routing on {loaded.name} is written to {output}"
-    return within(timeout, claim, lambda: _table(chosen, traffic, output, claim))
+
+    def write() -> Result:
+        loaded = load_network(network)
+        if routing is None:
+            return _network(loaded, output)
+        return _table(load_routing(loaded, routing), load_flows(loaded, flows), output)
+
+    return within(timeout, f"{output} is written", write)
 
 
-def _table(routing: Routing, flows: Traffic | None, output: PathLike, claim: str) -> Result:
+def _table(routing: Routing, flows: Traffic | None, output: PathLike) -> Result:
+    claim = f"the table of {routing.name} routing on {routing.network.name} is written to {output}"
     with writing(output) as temporary:
 
         def copy(routing: Routing, traffic: Traffic) -> Result:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from topocert.algorithms.hypercycle import factors
-from topocert.commands.deciding import Method, certified, within
+from topocert.commands.deciding import CheckMethod, certified, within
 from topocert.commands.fault_sweep import FaultSweep
 from topocert.commands.routing_claims import (
     FlowsLike,
@@ -59,7 +59,7 @@ def deadlock(
     flows: FlowsLike = None,
     all_paths: bool = False,
     faults: int | None = None,
-    method: Method = "auto",
+    method: CheckMethod = "auto",
     certificate: PathLike | None = None,
     timeout: float | None = None,
     jobs: int | None = None,

@@ -10,11 +10,13 @@ from topocert.verify.network import is_integer
 from topocert.verify.result import Result, Verdict
 
 Method = Literal["auto", "exhaustive", "smt", "search"]
+CheckMethod = Literal["auto", "exhaustive", "smt"]
+"""Where the routing or map is given, there is nothing to search for."""
 
 
-def check_method(method: str) -> None:
-    if method not in get_args(Method):
-        raise InputError(f"the method must be one of {', '.join(get_args(Method))}, not {method!r}")
+def check_method(method: str, kind: object = Method) -> None:
+    if method not in get_args(kind):
+        raise InputError(f"the method must be one of {', '.join(get_args(kind))}, not {method!r}")
 
 
 def within(timeout: float | None, claim: str, decide: Callable[[], Result]) -> Result:
@@ -23,8 +25,12 @@ def within(timeout: float | None, claim: str, decide: Callable[[], Result]) -> R
         with time_limit(timeout):
             return decide()
     except OutOfTime:
-        allowed = "The time allowed" if timeout is None else f"The time limit of {timeout:g} s"
-        return Result(claim, Verdict.UNKNOWN, reason=f"{allowed} ran out.")
+        return timed_out(timeout, claim)
+
+
+def timed_out(timeout: float | None, claim: str) -> Result:
+    allowed = "The time allowed" if timeout is None else f"The time limit of {timeout:g} s"
+    return Result(claim, Verdict.UNKNOWN, reason=f"{allowed} ran out.")
 
 
 def certified(result: Result, certificate: PathLike | None) -> Result:

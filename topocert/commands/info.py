@@ -11,6 +11,8 @@ from topocert.verify.distance import diameter, refuse_long_search
 from topocert.verify.network import FormulaNetwork, Network, plain
 from topocert.verify.result import Result, Verdict
 
+InfoMethod = Literal["auto", "exhaustive"]
+
 QUICK_STEPS = 2 * 10**6
 """Links times searches. Past this, `auto` takes a family's closed forms."""
 
@@ -20,7 +22,7 @@ def info(
     network: NetworkLike,
     *,
     bisection: bool = False,
-    method: Literal["auto", "exhaustive"] = "auto",
+    method: InfoMethod = "auto",
     timeout: float | None = None,
 ) -> Result:
     """Give the size, degree, diameter and cost ratio of a network.
@@ -36,7 +38,7 @@ def info(
     >>> info("kms:2,2,1").facts["diameter"]
     7
     """
-    check_method(method)
+    check_method(method, InfoMethod)
     loaded = load_network(network)
     return within(
         timeout, f"the measures of {loaded.name}", lambda: _describe(loaded, method == "auto", bisection)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from topocert.commands.deciding import Method, certified, within
+from topocert.commands.deciding import CheckMethod, certified, within
 from topocert.commands.fault_sweep import FaultSweep
 from topocert.commands.routing_claims import (
     Claim,
@@ -42,7 +42,7 @@ def paths(
     flows: FlowsLike = None,
     all_paths: bool = False,
     faults: int | None = None,
-    method: Method = "auto",
+    method: CheckMethod = "auto",
     certificate: PathLike | None = None,
     timeout: float | None = None,
     jobs: int | None = None,

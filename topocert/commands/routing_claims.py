@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from topocert.commands.deciding import Method, check_method
+from topocert.commands.deciding import CheckMethod, check_method
 from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.output import PathLike
 from topocert.names import FAMILIES, family_of, load_address
@@ -99,14 +99,14 @@ def first_given(**options: object) -> str | None:
 
 
 def by_best_method(
-    method: Method,
+    method: CheckMethod,
     network: Network,
     enumerate_: Callable[[], Result],
     prove: Callable[[], Result],
     must_enumerate: str | None,
 ) -> Result:
     """Enumerate, unless the job is large and a proof decides it. `must_enumerate` is an option that has no proof."""
-    check_method(method)
+    check_method(method, CheckMethod)
     if method == "smt":
         if must_enumerate:
             raise InputError(f"--method smt cannot be used with {must_enumerate}")

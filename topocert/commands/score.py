@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms.search.routes import check_with_detours
-from topocert.commands.deciding import Method, certified, check_method, require_positive, within
+from topocert.commands.deciding import CheckMethod, certified, check_method, require_positive, within
 from topocert.commands.sweeping import sweepable
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.scotch import ScotchGraph
@@ -39,7 +39,7 @@ def score(
     *,
     dilation: int | None = None,
     congestion: int | None = None,
-    method: Method = "auto",
+    method: CheckMethod = "auto",
     certificate: PathLike | None = None,
     timeout: float | None = None,
     jobs: int | None = None,
@@ -60,7 +60,7 @@ def score(
     >>> score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts["dilation_sum"]
     20
     """
-    check_method(method)
+    check_method(method, CheckMethod)
     check_writable(certificate)
     require_positive(dilation=dilation, congestion=congestion)
     source, target = load_network(guest), load_network(host)

@@ -5,12 +5,13 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
+from topocert.commands.deciding import timed_out
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import load_network
 from topocert.pictures import check_picture, pictured
@@ -38,6 +39,7 @@ TRIED_SIZES = 40
 TRYING_SECONDS = 20
 """What the search for a failure gets when a range is open and no proof is found."""
 
+_NETWORKS = ("network", "guest", "host")
 _FILES_WRITTEN = ("certificate", "output", "draw")
 _ONLY_THE_MEANS = ("jobs", "method", "scheduler", "seed", "timeout")
 _ADDED = {
@@ -107,10 +109,17 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
 
 def _run_once(command: Command, /, draw: PathLike | None = None, **arguments: Any) -> Result:
     check_picture(draw)
-    networks = {
-        name: load_network(arguments[name]) for name in ("network", "guest", "host") if name in arguments
-    }
-    return pictured(command(**arguments | networks), draw, *networks.values())
+    timeout = arguments.get("timeout")
+    try:
+        with ExitStack() as limit:
+            limit.enter_context(time_limit(timeout))
+            networks = {name: load_network(arguments[name]) for name in _NETWORKS if name in arguments}
+            if command.__name__ == "embed":
+                limit.close()  # It writes the best map that it has found after its own limit has passed.
+            result = command(**arguments | networks)
+    except OutOfTime:
+        return timed_out(timeout, f"the claim of `{_as_typed(command, arguments)}` holds")
+    return pictured(result, draw, *networks.values())
 
 
 def _texts(value: object) -> list[str]:

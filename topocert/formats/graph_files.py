@@ -9,15 +9,23 @@ import numpy as np
 
 from topocert.formats.graph_objects import from_named_pairs, to_networkx
 from topocert.formats.node_names import as_address, require_distinct, written
-from topocert.formats.text import bad_line, json_line, line_at, quoted, read_json, refuse_large
-from topocert.verify.errors import InputError, refuse_above
+from topocert.formats.text import (
+    MAX_GRAPH6_NODES,
+    bad_line,
+    json_line,
+    line_at,
+    quoted,
+    read_json,
+    refuse_large,
+)
+from topocert.verify.errors import InputError
+from topocert.verify.limits import OutOfTime, check_time, tracked
 from topocert.verify.network import Address, ListedNetwork, Network, plain
 
 if TYPE_CHECKING:
     import networkx as nx
 
 MAX_MARKUP_BYTES = 2**28
-MAX_GRAPH6_NODES = 2**13
 
 
 class Listing:
@@ -29,9 +37,11 @@ class Listing:
         self._links: list[tuple[int, int, bool]] = []
 
     def node(self, name: Address) -> int:
+        check_time()
         return self.numbers.setdefault(name, len(self.numbers))
 
     def link(self, tail: int, head: int, one_way: bool) -> None:
+        check_time()
         self._links.append((tail, head, one_way))
 
     def network(self, merge: bool) -> ListedNetwork:
@@ -69,8 +79,11 @@ def read_gml(path: Path, text: str) -> ListedNetwork:
     refuse_large(path, len(text), MAX_MARKUP_BYTES)
     # The Topology Zoo, among others, has parallel links without saying so.
     declared = re.sub(r"(?m)^([^\"#\n]*?\bgraph\s*\[)", r"\1 multigraph 1 ", text, count=1)
+    lines = declared.split("\n")
     try:
-        graph = nx.parse_gml(declared.split("\n"), label="id")
+        graph = nx.parse_gml(tracked(lines, len(lines), f"Reading {path.name}"), label="id")
+    except (OutOfTime, MemoryError):
+        raise
     except Exception as error:  # networkx raises all kinds on a damaged file
         message = str(error).partition("\n")[0][:200]
         what = re.sub(r" at \(\d+, \d+\)", "", message)
@@ -112,6 +125,7 @@ def read_graphml(path: Path, text: str) -> ListedNetwork:
     inside = [("", "")]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        check_time()
         kind, line, (parent, parent_id) = (
             tag.rpartition(" ")[2],
             parser.CurrentLineNumber + skipped,
@@ -233,7 +247,6 @@ def write_graphml(file: TextIO, network: Network) -> None:
 def write_graph6(file: TextIO, network: Network) -> None:
     import networkx as nx
 
-    refuse_above(MAX_GRAPH6_NODES, network.size, "graph6 would hold all pairs of {} nodes", "Write .edges.")
     file.write(nx.to_graph6_bytes(to_networkx(network, range(network.size)), header=False).decode())
 
 

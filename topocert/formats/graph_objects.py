@@ -1,7 +1,7 @@
 """Networks to and from networkx graphs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,14 +56,21 @@ def from_named_pairs(
     return from_pairs(name, addresses, tail, head, directed)
 
 
-def from_networkx(graph: "nx.Graph[Any]", name: str | None = None) -> ListedNetwork:
-    """Nodes keep the graph's order. A directed graph has one-way links, and a multigraph parallel ones."""
+def from_networkx(
+    graph: "nx.Graph[Any]", name: str | None = None, parameters: Mapping[str, Any] | None = None
+) -> ListedNetwork:
+    """Nodes keep the graph's order. A directed graph has one-way links, and a multigraph parallel ones.
+
+    Routings may read the `parameters`, such as `shape`.
+    """
     number = {node: place for place, node in enumerate(graph)}
     ends = np.fromiter((number[node] for edge in graph.edges() for node in edge), np.int64)
     addresses = [int(node) if is_integer(node) else node for node in number]
-    return from_pairs(
+    network = from_pairs(
         name or str(graph.name) or "the graph", addresses, ends[::2], ends[1::2], graph.is_directed()
     )
+    network.parameters = dict(parameters or {})
+    return network
 
 
 def to_networkx(network: Network, names: Sequence[Address] | None = None) -> "nx.Graph[Any]":

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from topocert.formats import infiniband
 from topocert.formats.output import PathLike, writing
-from topocert.formats.text import read_text
-from topocert.verify.errors import InputError
+from topocert.formats.text import MAX_GRAPH6_NODES, read_text
+from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.links import NONE
 from topocert.verify.network import Network, show
 
@@ -26,6 +26,7 @@ class Format(NamedTuple):
     """Whether it holds one-way and parallel links."""
     numbered: bool = False
     """Whether it has numbers in place of names."""
+    max_nodes: int | None = None
 
     def function(self, name: str) -> Callable[..., Any]:
         found: Callable[..., Any] = getattr(import_module(f"topocert.formats.{self.module}"), name)
@@ -85,6 +86,7 @@ FORMATS = (
         "read_graph6",
         "write_graph6",
         numbered=True,
+        max_nodes=MAX_GRAPH6_NODES,
     ),
     Format(
         "anynet",
@@ -146,8 +148,11 @@ def output_format(path: PathLike) -> Format:
 
 def write_network(path: PathLike, network: Network) -> None:
     """Write in the format that the suffix names, unless that would lose a node or a link."""
-    kind, links = output_format(path), network.links
-    lost = None
+    kind = output_format(path)
+    if kind.max_nodes:
+        what = f"{kind.title} would hold all pairs of {{}} nodes"
+        refuse_above(kind.max_nodes, network.size, what, "Write .edges.")
+    links, lost = network.links, None
     if not kind.general and links.has_parallel:
         lost = "parallel links"
     elif not kind.general and network.directed and (links.reverse == NONE).any():

@@ -24,7 +24,7 @@ _TEMPLATE = '''\
 from pathlib import Path
 {imports}
 import topocert
-from topocert.strategies import assert_holds
+{own_imports}from topocert.strategies import assert_holds
 
 HERE = Path(__file__).parent
 FOUND = [
@@ -47,7 +47,9 @@ def save_test(path: Path, command: str, arguments: Mapping[str, Any], result: Re
         if name not in _LEFT_OUT
     ]
     text = _TEMPLATE.format(
-        imports="\nimport networkx as nx\n" if any("=nx." in line for line in lines) else "",
+        imports="\nimport networkx as nx\n" if any("nx.compose(" in line for line in lines) else "",
+        own_imports="from topocert.formats.graph_objects import from_networkx\n"
+        * any("=from_networkx(" in line for line in lines),
         found="".join(f"    {line!r},\n" for line in str(result).splitlines()),
         command=command,
         arguments="".join(lines),
@@ -75,7 +77,12 @@ def _source(value: Any, folder: Path | None) -> str:
     if isinstance(value, DescribedNetwork):
         raise InputError(f"a saved test needs {value.name} by its file name, or it would lose the routing")
     if isinstance(value, Network):
-        return repr(value.name) if value.family else _source(to_networkx(value), folder)
+        if value.family:
+            return repr(value.name.partition(" ")[0])  # A remark may follow the name.
+        graph = _source(to_networkx(value), folder)
+        if not value.parameters:
+            return graph
+        return f"from_networkx({graph}, {value.name!r}, {_source(value.parameters, None)})"
     if hasattr(value, "is_multigraph"):
         kind = f"nx.{'Multi' * value.is_multigraph()}{'Di' * value.is_directed()}Graph"
         nodes, edges = _source(list(value), None), _source(list(value.edges()), None)
