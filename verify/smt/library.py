@@ -303,6 +303,7 @@ def method(owner: Value, name: str) -> Callable[..., Value] | None:
             if name == "get"
             else lambda frame, table, /: listed(((True, x) for x in getattr(table, name)()), dict)
         )
-    if type(owner) is str and hasattr(str, name):
+    # Merged branches keep no difference between True and 1, but formatting would show one.
+    if type(owner) is str and hasattr(str, name) and "format" not in name and not name.startswith("_"):
         return partial(_on_constants, getattr(str, name))
     return None
