@@ -302,7 +302,8 @@ class Embedding:
             for bound in ("dilation", "congestion")
         )
         self.two_way = subject["two_way"]
-        need(self.two_way is False or (self.guest.two_way and self.host.two_way), "a link is one-way")
+        may_be = self.guest.two_way and self.host.two_way
+        need(self.two_way is False or self.two_way is may_be, "two_way is malformed, or a link is one-way")
         self.guest_links = [(u, v) for u, v in self.guest.links if u < v or not self.two_way]
         self.capacity = Counter((u, v) for u, v in self.host.links if u < v or not self.two_way)
 

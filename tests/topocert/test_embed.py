@@ -240,3 +240,13 @@ def test_many_parallel_guest_links_share_one_host_link(monkeypatch):
     guest = nx.MultiGraph([(0, 1)] * 20)
     assert topocert.embed(guest, "ring:3", dilation=2, congestion=10)
     assert topocert.embed(guest, "ring:3", congestion=19).verdict == "refuted"
+
+
+@pytest.mark.parametrize("two_way", [9, 2.5, True])
+def test_the_checker_takes_no_number_for_two_way(two_way, tmp_path):
+    assert topocert.embed("ring:5", "path:5", dilation=2, congestion=2, certificate=tmp_path / "c.json")
+    forged = json.loads((tmp_path / "c.json").read_text())
+    forged |= {"verdict": "refuted", "witness": {"reason": "crowding", "radius": 1}}
+    forged["subject"]["two_way"] = two_way
+    with pytest.raises(checker.Invalid):
+        checker.check(forged)
