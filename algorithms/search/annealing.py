@@ -26,7 +26,7 @@ def anneal(
 ) -> Steps[Ints]:
     """Each node is moved about `sweeps` times at each temperature. A `start` within the hops stays within them."""
     length = np.arange(host.distance.max() + 2)
-    price = length + (4 * np.maximum(length - hops, 0) if hops else length**2 // 8)
+    price = length + (4 * np.maximum(length - min(hops, host.size), 0) if hops else length**2 // 8)
     # A short run would only lose the order that it starts with, if it began hot.
     hottest = min(float(price.max()), sweeps * rng.uniform(0.1, 1)) + COLDEST
     price[-1] *= 4  # The price of -1, which is no way at all.

@@ -250,3 +250,10 @@ def test_the_checker_takes_no_number_for_two_way(two_way, tmp_path):
     forged["subject"]["two_way"] = two_way
     with pytest.raises(checker.Invalid):
         checker.check(forged)
+
+
+def test_bounds_of_any_size():
+    bounds = {"dilation": 10**20, "congestion": 10**20}
+    assert topocert.embed("ring:5", "mesh:3x3", method="search", **bounds)
+    assert topocert.embed("complete:4", "path:4", dilation=10**20, congestion=3).verdict == "refuted"
+    assert topocert.score("ring:5", "path:5", lambda node: node, **bounds)
