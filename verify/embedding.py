@@ -33,7 +33,7 @@ class EmbeddingEvidence:
     paths: Paths | None = None
     """For the guest links whose ends are apart, copy after copy. None if each is one host link."""
     distance: Ints | None = None
-    """For every guest link, copy after copy. None if each is one host link."""
+    """The hops of every guest link, copy after copy. None if each is one host link."""
     fault: tuple[str, Any] | None = None
     """("collision", two places in the flattened images), ("long-link", (copy, link)) or ("bottleneck", one)."""
 
@@ -137,7 +137,10 @@ def check_embedding(
         paths = find_paths(demand) if find_paths else _direct(demand)
         facts["dilation"], facts["congestion"] = achieved(demand, paths)
         facts["congestion_lower_bound"] = least.bound
-        evidence = replace(evidence, paths=paths)
+        hops = distance.copy()
+        hops[apart] = np.diff(paths.start) - 1  # A detour is longer than the distance.
+        facts |= {"dilation_sum": total(hops), "mean_dilation": float(hops.mean())}
+        evidence = replace(evidence, paths=paths, distance=hops)
         details = _report_paths(placement, paths, np.flatnonzero(apart), facts)
     if too_long:
         link = worst % len(tail)

@@ -257,3 +257,12 @@ def test_bounds_of_any_size():
     assert topocert.embed("ring:5", "mesh:3x3", method="search", **bounds)
     assert topocert.embed("complete:4", "path:4", dilation=10**20, congestion=3).verdict == "refuted"
     assert topocert.score("ring:5", "path:5", lambda node: node, **bounds)
+
+
+def test_the_sum_and_mean_of_dilations_count_detours():
+    twice = nx.MultiGraph([(0, 1)] * 2)
+    for result in (
+        topocert.embed(twice, "ring:5", dilation=4),
+        topocert.score(twice, "ring:5", {0: 0, 1: 1}, congestion=1),
+    ):
+        assert (result.facts["dilation_sum"], result.facts["mean_dilation"]) == (5, 2.5)
