@@ -266,3 +266,8 @@ def test_the_sum_and_mean_of_dilations_count_detours():
         topocert.score(twice, "ring:5", {0: 0, 1: 1}, congestion=1),
     ):
         assert (result.facts["dilation_sum"], result.facts["mean_dilation"]) == (5, 2.5)
+
+
+def test_a_small_stretched_guest_in_a_host_too_large_to_list():
+    result = topocert.embed("ring:7", "hex-cell:100000", minimise="dilation")
+    assert (result.facts["dilation"], result.facts["optimal"]) == (2, True)

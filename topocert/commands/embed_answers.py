@@ -15,7 +15,7 @@ from topocert.commands.deciding import Method
 from topocert.names import FAMILIES
 from topocert.verify.embedding import EmbeddingEvidence, check_embedding, expansion
 from topocert.verify.limits import OutOfTime, time_limit
-from topocert.verify.network import FormulaNetwork, Network
+from topocert.verify.network import MAX_LINKS, FormulaNetwork, Network
 from topocert.verify.obstacles import Question, find_obstacle, too_large
 from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
@@ -112,7 +112,13 @@ class Answers:
     def _check_construction(self, copies: int) -> Result | None:
         known, result = self._known, None
         assert isinstance(known, Construction)
-        if self.method == "smt" or (not self.listing and copies * self.guest.size > QUICK_NODES):
+        # To measure a long link takes the host's links, or a closed form for its distances.
+        host = self.host
+        unlisted = (
+            isinstance(host, FormulaNetwork) and host.size * host.ports > MAX_LINKS and not host.distance
+        )
+        large = copies * self.guest.size > QUICK_NODES or (known.dilation > 1 and unlisted)
+        if self.method == "smt" or (large and not self.listing):
             result = self._proved(known, copies)
         if not result and self.method != "smt":
             placed = placement(self.guest, self.host, known, copies)
