@@ -271,3 +271,7 @@ def test_the_sum_and_mean_of_dilations_count_detours():
 def test_a_small_stretched_guest_in_a_host_too_large_to_list():
     result = topocert.embed("ring:7", "hex-cell:100000", minimise="dilation")
     assert (result.facts["dilation"], result.facts["optimal"]) == (2, True)
+
+
+def test_a_proof_that_runs_out_of_time_is_unknown():
+    assert topocert.embed("ring:6", "hypercube:30", copies="all", timeout=1e-6).verdict == "unknown"

@@ -14,7 +14,7 @@ from topocert.algorithms.search.steps import Steps, finish, search_seconds
 from topocert.commands.deciding import Method
 from topocert.names import FAMILIES
 from topocert.verify.embedding import EmbeddingEvidence, check_embedding, expansion
-from topocert.verify.limits import OutOfTime, time_limit
+from topocert.verify.limits import OutOfTime, check_time, time_limit
 from topocert.verify.network import MAX_LINKS, FormulaNetwork, Network
 from topocert.verify.obstacles import Question, find_obstacle, too_large
 from topocert.verify.replay import require
@@ -121,6 +121,7 @@ class Answers:
         if self.method == "smt" or (large and not self.listing):
             result = self._proved(known, copies)
         if not result and self.method != "smt":
+            check_time()  # A proof that ran out of time is no reason to refuse the guest as too large.
             placed = placement(self.guest, self.host, known, copies)
             result = check_embedding(placed, find_paths=find_paths, jobs=self.jobs)
         return replace(result, details=(f"Construction: {known.name}.", *result.details)) if result else None
