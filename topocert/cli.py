@@ -30,6 +30,16 @@ BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 70, 130
 SEVERAL_FILES = {"deadlock", "info", "paths", "repair"}
 """Commands whose one network may be given as several files."""
 
+_PLACEHOLDERS = {
+    "for_": "NAME=RANGE",
+    "timeout": "SECONDS",
+    "scheduler": "ADDRESS",
+    **dict.fromkeys(("certificate", "draw", "flows", "output", "report", "save_test"), "FILE"),
+    **dict.fromkeys(("export", "recheck"), "FOLDER"),
+    **dict.fromkeys(("faults", "jobs", "vcs"), "N"),
+}
+"""What `--help` writes after an option, where that is not its name."""
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> Any:
@@ -68,6 +78,8 @@ def command_parser(command: str) -> argparse.ArgumentParser:
             parser.add_argument(name, nargs=None if default is parameter.empty else "?", **form)
         else:
             flag = "--" + name.strip("_").replace("_", "-")
+            if "choices" not in form and form.get("action") != "store_true":
+                form["metavar"] = _PLACEHOLDERS.get(name, name.upper())
             parser.add_argument(*dict.fromkeys([flag, flag.replace("imise", "imize")]), dest=name, **form)
     parser.add_argument("--json", action="store_true", help="Print one JSON object.")
     return parser
@@ -110,6 +122,8 @@ def _write(stream: TextIO, text: object) -> None:
 
 
 def _run(command: str = "--help", *arguments: str) -> int:
+    if command == "help" and arguments:
+        return _run(arguments[0], "--help")
     if command in ("-h", "--help", "help", "--version"):
         from importlib.metadata import version
 

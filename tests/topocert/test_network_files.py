@@ -261,3 +261,15 @@ def test_what_is_not_an_end_of_a_link_is_not_read_as_one(text, complaint, tmp_pa
 def test_a_column_may_say_which_links_are_one_way(tmp_path):
     (tmp_path / "g.csv").write_text("source,target,directed\n0,1,TRUE\n1,2,false\n")
     assert sorted(to_networkx(load_network(tmp_path / "g.csv")).edges) == [(0, 1), (1, 2), (2, 1)]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4, 62, 63, 64, 130])
+def test_graph6_is_read_and_written_as_networkx_does(tmp_path, size):
+    graph, file = nx.gnp_random_graph(size, 0.4, seed=size), tmp_path / "graph.g6"
+    topocert.convert(graph, file)
+    assert file.read_bytes() == nx.to_graph6_bytes(graph, header=False)
+    read = load_network(file)
+    assert read.size == size
+    assert set(zip(read.links.tail.tolist(), read.links.head.tolist(), strict=True)) == set(
+        graph.to_directed().edges
+    )

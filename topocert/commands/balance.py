@@ -1,18 +1,19 @@
 """Balance the load of a network by Minimum Distance Scheduling."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 from topocert.algorithms import workloads
 from topocert.algorithms.balance import Schedule, cap_for, imbalance, minimum_distance_schedule
-from topocert.algorithms.one_hop import MAX_TASKS, best_one_hop
+from topocert.algorithms.one_hop import MAX_TASKS, Optimum, best_one_hop
 from topocert.formats.loads import read_loads
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.sheets import text_table, write_csv
 from topocert.names import NetworkLike, load_network
 from topocert.proofs.balance import optimum_fault, schedule_fault
 from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import OutOfTime, time_limit, tracked
+from topocert.verify.limits import OutOfTime, check_time, time_limit, tracked
 from topocert.verify.network import Network, plain, show
 from topocert.verify.result import Result, Verdict
 
@@ -21,6 +22,8 @@ MAX_DRAWS = 2**30
 MAX_STAGES = 10**4
 _SHOWN = 32
 """The most nodes or moves that the text lists."""
+QUICK_LINKS = 10**5
+"""Up to this many, a maximum flow ends too soon for anyone to want to stop it."""
 _PROMISE = "keeps every task and moves none more than one hop"
 
 
@@ -63,7 +66,7 @@ def balance(
                 if fault := schedule_fault(net.links, before, schedule):
                     values = {"kind": "values", "values": {"loads": before}}
                     return Result(claim, Verdict.REFUTED, scope, counterexample=values, reason=fault)
-                optimum = best_one_hop(net.links, before, schedule)
+                optimum = _optimum(net, before, schedule)
                 if fault := optimum_fault(net.links, before, optimum):
                     raise RuntimeError(f"the best one-hop schedule failed its check: {fault}")
                 rows.append(_stage(len(rows) + 1, before, schedule, optimum.schedule))
@@ -95,6 +98,24 @@ def balance(
     return Result(
         claim, Verdict.HOLDS, scope, "run and checked", (), facts, headline=headline, details=details
     )
+
+
+def _optimum(network: Network, before: list[int], known: Schedule) -> Optimum:
+    """scipy's maximum flow heeds neither Ctrl-C nor the time limit, so a long one gets a process of its own."""
+    task = partial(best_one_hop, network.links, before, known)
+    if len(network.links) <= QUICK_LINKS:
+        return task()
+    import scipy.sparse.csgraph  # noqa: F401  Once, and not in each process.
+
+    from topocert.workers import Failure, in_processes
+
+    (optimum,) = in_processes([task], 1)
+    if isinstance(optimum, Failure):
+        check_time()
+        if "MemoryError" in optimum.reason:
+            raise MemoryError
+        raise RuntimeError(f"the best one-hop schedule was not found. {optimum.reason}")
+    return optimum
 
 
 def _runs(

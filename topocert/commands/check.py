@@ -20,7 +20,9 @@ MAX_BYTES = 2**30
 
 
 def check(certificate: PathLike) -> Result:
-    """Check a certificate, whichever verdict it certifies, and that it describes the built-ins that it names.
+    """Check a certificate, whichever verdict it certifies.
+
+    Where it names a built-in network or routing, its links and table must be those.
 
     Args:
         certificate: A file written by --certificate.

@@ -72,10 +72,10 @@ def deadlock(
         routing: NAME[:option=value,…], FILE.py:NAME or TABLE.csv. The default is the network's own.
         switching: What a blocked packet holds: the channels behind it, one buffer, or its whole path.
         choice: Whether a blocked packet may take another permitted hop. The default is adaptive, but
-            oblivious for ecmp.
+            oblivious for ecmp and for a table whose column choice says so.
         half_duplex: The two directions of a link share its virtual channels.
         buffers: Whether a buffer holds one packet at a time. The default is one-packet, but shared for
-            anynet files.
+            anynet files and InfiniBand fabrics.
         flows: A CSV file with the columns src,dst. The default is all pairs.
         all_paths: In a fabric, switches send and receive too.
         faults: Claim it for each set of up to this many failed links.

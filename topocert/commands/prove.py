@@ -46,8 +46,8 @@ def prove(
     """Prove theorems about the running code with z3: the library's, or your own.
 
     Args:
-        subject: A family (crossed-cube, hex-cell, hypercycle, kms, lcq), one theorem as FAMILY/NAME, FILE.py
-            with theorems of your own, or FILE.py:NAME. The whole library by default.
+        subject: A family (balance, crossed-cube, hex-cell, hypercycle, kms, lcq), one theorem as FAMILY/NAME,
+            FILE.py with theorems of your own, or FILE.py:NAME. The whole library by default.
         method: smt asks z3. exhaustive runs each theorem in Python, smallest arguments first. auto asks z3,
             and where that gives no verdict, looks for a small counterexample in Python.
         export: A folder in which to write each obligation that z3 discharged, as SMT-LIB.

@@ -44,7 +44,9 @@ def score(
     timeout: float | None = None,
     jobs: int | None = None,
 ) -> Result:
-    """Measure a given map, and decide any bounds that are given. Several guest nodes may share a host node.
+    """Measure a given map, and decide any bounds that are given.
+
+    Several guest nodes may share a host node.
 
     Args:
         guest: A name such as torus:8x4, or a file.

@@ -12,7 +12,6 @@ from topocert.formats.described import DescribedNetwork
 from topocert.formats.text import bad_line, line_at, quoted, refuse_large
 from topocert.verify.distance import distances_from
 from topocert.verify.errors import InputError
-from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Ints, Links
 from topocert.verify.network import Network
 from topocert.verify.routing import Routing
@@ -82,7 +81,6 @@ def read_anynet(path: Path, text: str) -> Anynet:
     heading_nodes: dict[int, int] = {}
     misread = []
     for line, content in enumerate(re.sub(r"(#|//).*", "", text).split("\n"), 1):
-        check_time()
         if not content.strip():
             continue
         (kind, first, _), *others = _items(path, line, content.strip())

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+from topocert.alarm import cut_off_in_time
 from topocert.formats.output import PathLike, writing
 from topocert.verify import checker
 from topocert.verify.certificate import certificate_of
@@ -24,7 +25,8 @@ def write_certificate(result: Result, path: PathLike) -> Result:
         for part in certificate["subject"].values():
             if isinstance(part, dict) and len(set(map(repr, nodes := part.get("nodes", ())))) < len(nodes):
                 raise InputError(f"two nodes of {part['name']} would have the same name in the certificate")
-        checker.check(certificate)
+        with cut_off_in_time():
+            checker.check(certificate)
         with writing(path) as temporary:
             temporary.write_text(json.dumps(certificate, separators=(",", ":")) + "\n", encoding="ascii")
         note = f"Certificate: {path}"

@@ -1,4 +1,4 @@
-"""GML, graph6, GraphML and node-link JSON."""
+"""GML, GraphML and node-link JSON."""
 
 import json
 import re
@@ -9,17 +9,9 @@ import numpy as np
 
 from topocert.formats.graph_objects import from_named_pairs, to_networkx
 from topocert.formats.node_names import as_address, require_distinct, written
-from topocert.formats.text import (
-    MAX_GRAPH6_NODES,
-    bad_line,
-    json_line,
-    line_at,
-    quoted,
-    read_json,
-    refuse_large,
-)
+from topocert.formats.text import bad_line, json_line, line_at, quoted, read_json, refuse_large
 from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime, check_time, tracked
+from topocert.verify.limits import OutOfTime
 from topocert.verify.network import Address, ListedNetwork, Network, plain
 
 if TYPE_CHECKING:
@@ -37,11 +29,9 @@ class Listing:
         self._links: list[tuple[int, int, bool]] = []
 
     def node(self, name: Address) -> int:
-        check_time()
         return self.numbers.setdefault(name, len(self.numbers))
 
     def link(self, tail: int, head: int, one_way: bool) -> None:
-        check_time()
         self._links.append((tail, head, one_way))
 
     def network(self, merge: bool) -> ListedNetwork:
@@ -79,9 +69,8 @@ def read_gml(path: Path, text: str) -> ListedNetwork:
     refuse_large(path, len(text), MAX_MARKUP_BYTES)
     # The Topology Zoo, among others, has parallel links without saying so.
     declared = re.sub(r"(?m)^([^\"#\n]*?\bgraph\s*\[)", r"\1 multigraph 1 ", text, count=1)
-    lines = declared.split("\n")
     try:
-        graph = nx.parse_gml(tracked(lines, len(lines), f"Reading {path.name}"), label="id")
+        graph = nx.parse_gml(declared.split("\n"), label="id")
     except (OutOfTime, MemoryError):
         raise
     except Exception as error:  # networkx raises all kinds on a damaged file
@@ -91,25 +80,6 @@ def read_gml(path: Path, text: str) -> ListedNetwork:
     given = (attributes.get("label") for attributes in graph.nodes.values())
     labels = [label for label in given if isinstance(label, str | int) and label != ""]
     return _from_graph(path, graph, labels if len(set(map(str, labels))) == len(graph) else list(graph))
-
-
-def read_graph6(path: Path, text: str) -> ListedNetwork:
-    import networkx as nx
-
-    first, *others = re.finditer(r"\S+", text)
-    if others:
-        raise bad_line(path, line_at(text, others[0].start()), "a second graph starts here. Give one a file")
-    line, code = line_at(text, first.start()), first[0].removeprefix(">>graph6<<")
-    refuse_large(path, len(code), MAX_GRAPH6_NODES**2 // 12)
-    if not re.fullmatch(r"[?-~]+", code):
-        raise bad_line(path, line, "this is not graph6, which has only the characters from ? to ~")
-    try:
-        graph = nx.from_graph6_bytes(code.encode())
-    except (nx.NetworkXError, IndexError) as error:
-        raise bad_line(
-            path, line, "the length of this graph6 code does not fit its count of nodes"
-        ) from error
-    return _from_graph(path, graph, list(graph))
 
 
 def read_graphml(path: Path, text: str) -> ListedNetwork:
@@ -125,7 +95,6 @@ def read_graphml(path: Path, text: str) -> ListedNetwork:
     inside = [("", "")]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        check_time()
         kind, line, (parent, parent_id) = (
             tag.rpartition(" ")[2],
             parser.CurrentLineNumber + skipped,
@@ -242,12 +211,6 @@ def write_graphml(file: TextIO, network: Network) -> None:
         if "id" in edge.attrib:
             edge.set("id", f"e{number}")
     file.write(str(writer))
-
-
-def write_graph6(file: TextIO, network: Network) -> None:
-    import networkx as nx
-
-    file.write(nx.to_graph6_bytes(to_networkx(network, range(network.size)), header=False).decode())
 
 
 def write_node_link(file: TextIO, network: Network) -> None:

@@ -6,9 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from topocert.formats import infiniband
+from topocert.alarm import cut_off_in_time
+from topocert.formats import graph6, infiniband
 from topocert.formats.output import PathLike, writing
-from topocert.formats.text import MAX_GRAPH6_NODES, read_text
+from topocert.formats.text import read_text
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.links import NONE
 from topocert.verify.network import Network, show
@@ -82,11 +83,11 @@ FORMATS = (
         "graph6",
         (".g6", ".graph6"),
         r">>graph6<<",
-        "graph_files",
+        "graph6",
         "read_graph6",
         "write_graph6",
         numbered=True,
-        max_nodes=MAX_GRAPH6_NODES,
+        max_nodes=graph6.MAX_NODES,
     ),
     Format(
         "anynet",
@@ -134,7 +135,9 @@ def read_network(paths: list[Path]) -> Network:
     if kind is None or kind is EDGE_LIST:
         opened = (f for f in FORMATS if re.match(f"{_COMMENTS}(?:{f.opening})", text[: 2**16], re.IGNORECASE))
         kind = next(opened, EDGE_LIST)
-    network: Network = kind.function(kind.reader)(path, text)
+    read = kind.function(kind.reader)
+    with cut_off_in_time():
+        network: Network = read(path, text)
     return network
 
 
@@ -165,5 +168,10 @@ def write_network(path: PathLike, network: Network) -> None:
         )
     separator = {".csv": ",", ".tsv": "\t"}.get(Path(path).suffix.lower(), " ")
     assert kind.writer
-    with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        kind.function(kind.writer)(file, network, *[separator] * (kind is EDGE_LIST))
+    write = kind.function(kind.writer)
+    with (
+        writing(path) as temporary,
+        temporary.open("w", encoding="utf-8", newline="") as file,
+        cut_off_in_time(),
+    ):
+        write(file, network, *[separator] * (kind is EDGE_LIST))

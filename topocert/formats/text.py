@@ -8,7 +8,6 @@ from typing import Any
 from topocert.verify.errors import InputError, refuse_above
 
 MAX_BYTES = 2**30
-MAX_GRAPH6_NODES = 2**13
 
 
 def bad_line(path: Path, line: int, what: str) -> InputError:

@@ -1,0 +1,36 @@
+import signal
+
+import pytest
+
+import topocert
+from topocert.alarm import cut_off_in_time
+from topocert.verify.limits import OutOfTime, time_limit
+
+
+def test_code_that_never_looks_at_the_clock_is_cut_off():
+    theirs = signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    try:
+        with pytest.raises(OutOfTime), time_limit(0.05), cut_off_in_time():
+            while True:
+                pass
+        with time_limit(1e30), cut_off_in_time():
+            assert signal.getitimer(signal.ITIMER_REAL)[0] > 0
+        assert signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
+        assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
+    finally:
+        signal.signal(signal.SIGALRM, theirs)
+
+
+def test_a_handler_of_the_users_is_left_alone():
+    theirs = signal.signal(signal.SIGALRM, print)
+    try:
+        with time_limit(60), cut_off_in_time():
+            assert signal.getsignal(signal.SIGALRM) is print
+    finally:
+        signal.signal(signal.SIGALRM, theirs)
+
+
+def test_a_maximum_flow_in_its_own_process_gives_the_same_schedule(monkeypatch):
+    here = topocert.balance("torus:6x6", stages=3)
+    monkeypatch.setattr("topocert.commands.balance.QUICK_LINKS", 0)
+    assert topocert.balance("torus:6x6", stages=3).facts == here.facts
