@@ -3,6 +3,7 @@ import json
 import random
 import subprocess
 import sys
+import time
 from collections import Counter
 
 import networkx as nx
@@ -12,8 +13,9 @@ import topocert
 from topocert import InputError
 from topocert.algorithms.search import searcher, steps
 from topocert.algorithms.search.routes import check_with_detours
+from topocert.commands.embed_answers import Answers
 from topocert.verify import checker
-from topocert.verify.limits import OutOfTime
+from topocert.verify.limits import OutOfTime, seconds_left
 
 
 def routable(host, pairs, dilation, congestion, two_way, load=None):
@@ -196,7 +198,7 @@ def test_a_time_out_keeps_the_best_found_and_the_proved_bound(monkeypatch):
 def test_a_search_has_a_time_limit_of_its_own(monkeypatch):
     monkeypatch.setattr(steps, "DEFAULT_SECONDS", 0.05)
     result = topocert.embed("torus:32x16", "crossed-cube:10", method="search")
-    assert result.verdict == "unknown" and "--timeout" in result.reason
+    assert result.verdict == "unknown" and result.reason.endswith("time limit. Try a longer --timeout.")
 
 
 def test_the_seed_fixes_the_map():
@@ -273,5 +275,10 @@ def test_a_small_stretched_guest_in_a_host_too_large_to_list():
     assert (result.facts["dilation"], result.facts["optimal"]) == (2, True)
 
 
-def test_a_proof_that_runs_out_of_time_is_unknown():
-    assert topocert.embed("ring:6", "hypercube:30", copies="all", timeout=1e-6).verdict == "unknown"
+def test_a_proof_that_runs_out_of_time_is_unknown(monkeypatch):
+    def give_up(*_):
+        while seconds_left() > 0:
+            time.sleep(0.01)
+
+    monkeypatch.setattr(Answers, "_proved", give_up)
+    assert topocert.embed("ring:6", "hypercube:30", copies="all", timeout=0.2).verdict == "unknown"

@@ -91,10 +91,9 @@ class Answers:
         return (yield from self._searcher.decide(question)) if found is None else found
 
     def by_search(self, question: Question) -> Result:
-        seconds = search_seconds()
-        with suppress(OutOfTime), time_limit(seconds):
+        with suppress(OutOfTime), time_limit(search_seconds()):
             return finish(self._searcher.decide(question))
-        reason = f"The search reached its time limit after {seconds:.3g} s. Try a longer --timeout."
+        reason = "The search reached its time limit. Try a longer --timeout."
         return Result(question.claim, Verdict.UNKNOWN, method="search", reason=reason)
 
     def certifiable(self, question: Question, refutation: Result) -> Result:
