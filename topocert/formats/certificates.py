@@ -13,7 +13,10 @@ from topocert.verify.result import Result, Verdict
 
 def write_certificate(result: Result, path: PathLike) -> Result:
     """The result, with a line that says what was written."""
-    certificate = None if result.verdict is Verdict.UNKNOWN else certificate_of(result)
+    certificate = None
+    if result.verdict is not Verdict.UNKNOWN:
+        with cut_off_in_time():
+            certificate = certificate_of(result)
     if certificate is None:
         why = (
             "there is no verdict"
