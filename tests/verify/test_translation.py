@@ -301,6 +301,7 @@ REFUSED = {
     "the class of a number": "return isinstance(a, bool)",
     "an impure built-in": "return id(a)",
     "str.format": "return '{}'.format(True if a else 1) == '1'",
+    "formatting with %": "return '%s' % (True if a else 1) == '1'",
     "a formatted string": "return f'{a}'",
     "unbounded recursion": "return f(a - 1) if a else 0",
     "a handler": "try: return 1 // a\n    except ZeroDivisionError: return 0",

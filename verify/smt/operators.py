@@ -122,7 +122,8 @@ def binary(frame: Frame, op: type, a: Value, b: Value) -> Value:
         return (*a, *b)
     if op is ast.Mult and {type(a), type(b)} in ({int, list}, {int, tuple}):
         return a * b
-    if is_constant(a) and is_constant(b):
+    formats = op is ast.Mod and isinstance(a, str | bytes)  # which would tell True from 1
+    if is_constant(a) and is_constant(b) and not formats:
         return fold(frame, function, a, b)
     if a is None or b is None:
         frame.fault("None is used as a number")
