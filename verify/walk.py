@@ -26,7 +26,9 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
 
     while state.node != dst:
         check_time()
-        refuse_above(MAX_HOPS, len(vcs), "the route has at least {} hops", "Choose nodes that are nearer.")
+        refuse_above(
+            MAX_HOPS, len(vcs) + 1, "the route has at least {} hops", "Choose nodes that are nearer."
+        )
         key = (state.node, *(getattr(state, name) for name in routing.reads))
         hops = routing.hops(state)
         if key in seen:
