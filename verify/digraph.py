@@ -31,12 +31,12 @@ def shortest_cycle(graph: Links) -> list[int] | None:
     """The vertices of a shortest cycle, from its lowest. None if there is no cycle."""
     core = _near_cycles(graph)
     waiting = np.bincount(core.head, minlength=core.size)
-    visitor, parent, depth, queue, cycle = (np.full(core.size, NONE) for _ in range(5))
+    scratch, cycle, into = np.full(5 * core.size, NONE), np.empty(core.size, np.int64), core.turned_round
     root, length = 0, core.size + 1
     while root < core.size:
         check_time()
         root, length = _shorten(
-            core.start, core.head, root, length, waiting, visitor, parent, depth, queue, cycle
+            core.start, core.head, into.start, into.head, root, length, waiting, scratch, cycle
         )
     return None if length > core.size else [int(vertex) for vertex in cycle[:length]]
 
@@ -59,38 +59,45 @@ def _near_cycles(graph: Links) -> Links:
 def _shorten(
     start: Any,
     head: Any,
+    into_start: Any,
+    into: Any,
     root: int,
     length: int,
     waiting: Any,
-    visitor: Any,
-    parent: Any,
-    depth: Any,
-    queue: Any,
+    scratch: Any,
     cycle: Any,
 ) -> tuple[int, int]:
     """For a while, seek a cycle shorter than `length` through each root, then delete the root.
 
     `waiting` counts the edges into a vertex from those not deleted. A vertex with none is deleted too.
+    Marking the vertices that lead to the root spares the search its last and largest level.
     """
-    steps = 0
-    while root < len(waiting) and steps < 200_000:
+    size, steps = len(waiting), 0
+    visitor, parent, depth = scratch[:size], scratch[size : 2 * size], scratch[2 * size : 3 * size]
+    queue, leads_to = scratch[3 * size : 4 * size], scratch[4 * size :]
+    while root < size and steps < 200_000:
         if waiting[root] > 0:
+            for edge in range(into_start[root], into_start[root + 1]):
+                leads_to[into[edge]] = root
             queue[0], visitor[root], depth[root] = root, root, 0
+            last = root if leads_to[root] == root else -1
             done, count = 0, 1
-            while done < count and depth[queue[done]] + 1 < length:
+            while last < 0 and done < count and depth[queue[done]] + 2 < length:
                 vertex = queue[done]
                 done += 1
                 for edge in range(start[vertex], start[vertex + 1]):
                     other = head[edge]
                     steps += 1
-                    if other == root:
-                        length, back = depth[vertex] + 1, vertex
-                        for place in range(length - 1, -1, -1):
-                            cycle[place], back = back, parent[back]
-                    elif waiting[other] > 0 and visitor[other] != root:
+                    if waiting[other] > 0 and visitor[other] != root:
                         visitor[other], parent[other], depth[other] = root, vertex, depth[vertex] + 1
                         queue[count] = other
                         count += 1
+                        if last < 0 and leads_to[other] == root:
+                            last = other
+            if last >= 0 and depth[last] + 1 < length:
+                length = depth[last] + 1
+                for place in range(length - 1, -1, -1):
+                    cycle[place], last = last, parent[last]
             queue[0], waiting[root], count = root, 0, 1
             while count:
                 count -= 1

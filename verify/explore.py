@@ -216,7 +216,7 @@ class Exploration:
             return graph, function(graph)
 
         count, kept, states = len(self._blocks), [], 0
-        answers = in_order(work, range(count), self.jobs if self._fast and count > 1 else 1)
+        answers = in_order(work, range(count), self.jobs if self._fast and not self.small else 1)
         for graph, answer in tracked(answers, count, description):
             states += len(graph)
             if states <= KEPT_STATES:
