@@ -19,8 +19,8 @@ from topocert.verify.threads import in_order
 CHUNK = 2**15
 SEARCH_STEPS = 2**26
 """Pairs times host links. Past this, distances come from the host's closed form, if it has one."""
-REPORTED_PATHS = 10_000
-"""More paths than this are left to the certificate."""
+REPORTED_NODES = 100_000
+"""Paths with more nodes than this, in all, are left to the certificate."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,7 +225,7 @@ def _report_paths(placement: Placement, paths: Paths, links: Ints, facts: dict[s
     guest, (tail, head) = placement.guest, placement.guest_links
     long = np.flatnonzero(np.diff(paths.start) > 2)
     found, lines = [], []
-    for number in long[: REPORTED_PATHS if len(long) <= REPORTED_PATHS else 5].tolist():
+    for number in (long if np.diff(paths.start)[long].sum() <= REPORTED_NODES else long[:5]).tolist():
         link = links[number] % len(tail)
         ends = guest.address(tail[link]), guest.address(head[link])
         path = list(map(placement.host.address, paths.nodes[paths.start[number] : paths.start[number + 1]]))
