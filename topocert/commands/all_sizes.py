@@ -12,7 +12,7 @@ from typing import Any
 from topocert.algorithms.ranking.samples import values
 from topocert.algorithms.ranking.search import Search, Stuck
 from topocert.commands.routing_claims import statement
-from topocert.commands.sweeping import TRIED_SIZES, TRYING_SECONDS, at_size
+from topocert.commands.size_sweep import TRIED_SIZES, TRYING_SECONDS, at_size
 from topocert.names import RoutingLike, load_network, load_routing
 from topocert.proofs.any_routing import SIZED_FAMILIES, prove, proving_time, sizes_of, why_unproved
 from topocert.sizes import From, Ranges, filled, names_in, show_ranges, show_size

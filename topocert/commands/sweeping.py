@@ -1,47 +1,37 @@
 """The options that every deciding command gains: a sweep over sizes, a picture, and a saved test."""
 
 import inspect
-import itertools
-import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from topocert.commands.deciding import timed_out
+from topocert.commands.size_sweep import (
+    AllSizes,
+    Command,
+    Sweep,
+    as_typed,
+    at_size,
+    file_named,
+    texts_of,
+)
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import load_network
 from topocert.pictures import check_picture, pictured
 from topocert.sizes import (
-    From,
-    Ranges,
     RangesLike,
-    filled,
-    in_rising_order,
-    names_in,
     parse_ranges,
-    show_ranges,
-    show_size,
 )
-from topocert.verify.errors import InputError, NothingThere, TooLarge
-from topocert.verify.limits import OutOfTime, time_limit, tracked
-from topocert.verify.result import Result, Verdict, conjunction
+from topocert.verify.errors import InputError
+from topocert.verify.limits import OutOfTime, time_limit
+from topocert.verify.result import Result, Verdict
 from topocert.verify.threads import workers
 
-Command = Callable[..., Result]
-AllSizes = Callable[[Mapping[str, Any], Ranges], Result | None]
-"""Given a command's arguments and ranges, some of them open, gives a verdict on every size, if it can."""
-
-TRIED_SIZES = 40
-TRYING_SECONDS = 20
-"""What the search for a failure gets when a range is open and no proof is found."""
-
 _NETWORKS = ("network", "guest", "host")
-_FILES_WRITTEN = ("certificate", "output", "draw")
-_ONLY_THE_MEANS = ("jobs", "method", "scheduler", "seed", "timeout")
 _ADDED = {
     "for_": (
         RangesLike,
@@ -82,7 +72,7 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
             workers(given.get("jobs"))
             _check_test_file(test, arguments)
             if ranges:
-                result = _Sweep(command, arguments, given.get("jobs"), given.get("scheduler")).run(
+                result = Sweep(command, arguments, given.get("jobs"), given.get("scheduler")).run(
                     ranges, all_sizes
                 )
             else:
@@ -118,17 +108,8 @@ def _run_once(command: Command, /, draw: PathLike | None = None, **arguments: An
                 limit.close()  # It writes the best map that it has found after its own limit has passed.
             result = command(**arguments | networks)
     except OutOfTime:
-        return timed_out(timeout, f"the claim of `{_as_typed(command, arguments)}` holds")
+        return timed_out(timeout, f"the claim of `{as_typed(command, arguments)}` holds")
     return pictured(result, draw, *networks.values())
-
-
-def _texts(value: object) -> list[str]:
-    values = value if isinstance(value, list) else [value]
-    return [str(one) for one in values if isinstance(one, str | os.PathLike)]
-
-
-def _file_named(text: str) -> Path:
-    return Path(re.sub(r"(?i)(\.py):\w*$", r"\1", text))
 
 
 def _check_test_file(test: PathLike | None, arguments: Mapping[str, Any]) -> None:
@@ -137,175 +118,6 @@ def _check_test_file(test: PathLike | None, arguments: Mapping[str, Any]) -> Non
         return
     if Path(test).suffix != ".py":
         raise InputError(f"a test is saved as a .py file, not as {test}")
-    read = {_file_named(text).resolve() for value in arguments.values() for text in _texts(value)}
+    read = {file_named(text).resolve() for value in arguments.values() for text in texts_of(value)}
     if Path(test).resolve() in read:
         raise InputError(f"the test would replace {test}, which it needs. Give it another name")
-
-
-def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, Any]:
-    def fill(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(fill, value))
-        return filled(str(value), size) if isinstance(value, str | os.PathLike) else value
-
-    return {name: fill(value) for name, value in arguments.items()}
-
-
-def _as_typed(command: Command, arguments: Mapping[str, Any]) -> str:
-    """The command with all that its claim depends on."""
-    words = [command.__name__]
-    for name, parameter in inspect.signature(command).parameters.items():
-        value = arguments.get(name, parameter.default)
-        if name in (*_FILES_WRITTEN, *_ONLY_THE_MEANS) or value is parameter.default:
-            continue
-        if parameter.default is not parameter.empty:
-            words.append("--" + name.replace("_", "-"))
-        if value is not True:
-            words += _texts(value) or [f"{getattr(value, '__name__', value)!s:.60}"]
-    return " ".join(words)
-
-
-def _decide(name: str, arguments: Mapping[str, Any]) -> Result | InputError:
-    import topocert
-
-    try:
-        result: Result = getattr(topocert, name)(**arguments)
-        return result
-    except TooLarge as error:
-        return Result("the claim holds at this size", Verdict.UNKNOWN, reason=str(error))
-    except InputError as error:
-        return error
-
-
-class _Sweep:
-    def __init__(
-        self, command: Command, arguments: dict[str, Any], jobs: int | None, scheduler: str | None
-    ) -> None:
-        self.name, self.arguments, self.jobs, self.scheduler = command.__name__, arguments, jobs, scheduler
-        self.timeout = arguments.get("timeout")
-        # The sweep has one time limit and one set of workers, so each size needs neither.
-        self.each = {name: value for name, value in arguments.items() if name not in ("timeout", "scheduler")}
-        self.each["jobs"] = 1
-        templates = [
-            text for name, value in arguments.items() if name not in _FILES_WRITTEN for text in _texts(value)
-        ]
-        self.used = set().union(*map(names_in, templates))
-        self.subject = _as_typed(command, arguments)
-        self.results: list[Result] = []
-        self.skipped: list[str] = []
-
-    def run(self, ranges: Ranges, all_sizes: AllSizes | None) -> Result:
-        if unused := ranges.keys() - self.used:
-            raise InputError(f"--for gives {min(unused)}, but no argument has {{{min(unused)}}} in it")
-        if missing := self.used - ranges.keys():
-            raise InputError(f"an argument has {{{min(missing)}}} in it, but no --for gives its range")
-        for option in _FILES_WRITTEN:
-            if (file := self.arguments.get(option)) and names_in(str(file)) != self.used:
-                example = "-".join(f"{{{name}}}" for name in ranges) + Path(file).suffix
-                raise InputError(f"in a sweep, --{option} needs a file for each size, such as '{example}'")
-        closed = {name: values for name, values in ranges.items() if not isinstance(values, From)}
-        with time_limit(self.timeout):
-            if len(closed) == len(ranges):
-                return self._summary(ranges, self._try(in_rising_order(closed), until_refuted=False))
-            try:
-                proof = all_sizes(self.arguments, ranges) if all_sizes else None
-            except OutOfTime:
-                proof = None
-            if proof is not None and proof.verdict is not Verdict.UNKNOWN:
-                return proof
-            with time_limit(None if self.timeout else TRYING_SECONDS):
-                self._try(_first_sizes(ranges), until_refuted=True)
-            why = proof.reason if proof is not None and proof.reason else "No proof for all sizes was found."
-            return self._summary(ranges, why)
-
-    def _try(self, sizes: Sequence[dict[str, int]], until_refuted: bool) -> str | None:
-        """Collect the results. If some sizes are left undone, say why."""
-        from topocert.spread import spread
-        from topocert.workers import Failure
-
-        tasks = (partial(_decide, self.name, at_size(self.each, size)) for size in sizes)
-        files = self._files_read(sizes) if self.scheduler else []
-        try:
-            with closing(spread(tasks, self.jobs, self.scheduler, files)) as values:
-                for size, value in zip(tracked(sizes, len(sizes), "Sweeping"), values, strict=True):
-                    if isinstance(value, NothingThere):
-                        self.skipped.append(f"{show_size(size)}: {value}")
-                        continue
-                    if isinstance(value, InputError):
-                        raise InputError(f"for {show_size(size)}: {value}")
-                    if isinstance(value, Failure):
-                        value = Result("the claim holds at this size", Verdict.UNKNOWN, reason=value.reason)
-                    self.results.append(replace(value, name=show_size(size), parameters=size))
-                    if until_refuted and value.verdict is Verdict.REFUTED:
-                        break
-        except (KeyboardInterrupt, OutOfTime) as stop:
-            cause = "Time ran out" if isinstance(stop, OutOfTime) else "It was interrupted"
-            return f"{cause} after {len(self.results) + len(self.skipped)} of {len(sizes)} sizes."
-        if not self.results:
-            raise InputError(f"there is nothing to check at any size. For {self.skipped[0]}")
-        return None
-
-    def _files_read(self, sizes: Sequence[dict[str, int]]) -> list[Path]:
-        texts = {
-            text for name, value in self.each.items() if name not in _FILES_WRITTEN for text in _texts(value)
-        }
-        names = {filled(text, size) for text in texts for size in (sizes if names_in(text) else [{}])}
-        paths = map(_file_named, sorted(names))
-        return [path for path in paths if os.path.exists(path)]
-
-    def _summary(self, ranges: Ranges, unfinished: str | None) -> Result:
-        results, span = self.results, show_ranges(ranges)
-        verdict = conjunction(
-            [*(result.verdict for result in results), *[Verdict.UNKNOWN] * bool(unfinished)]
-        )
-        failed = next((result for result in results if result.verdict is Verdict.REFUTED), None)
-        undecided = [result for result in results if result.verdict is Verdict.UNKNOWN]
-        lines = [str(result).partition("\n")[0] for result in results]
-        if len(lines) > 30:
-            lines[20:-5] = [f"… and {len(lines) - 25} more, which --json lists …"]
-        if self.skipped:
-            lines.append(f"Left out: {len(self.skipped)} with nothing to check, such as {self.skipped[0]}.")
-        reason = unfinished or (f"For {undecided[0].name}: {undecided[0].reason}" if undecided else None)
-        counterexample = headline = None
-        if failed is not None:
-            smallest = not any(
-                result.verdict is Verdict.UNKNOWN for result in results[: results.index(failed)]
-            )
-            counterexample = {**(failed.counterexample or {}), "parameters": failed.parameters}
-            headline = f"for {failed.name}: {failed.headline or f'it is false that {failed.claim}'}"
-            first = "No smaller size fails." if smallest else "A smaller size is undecided, and may fail too."
-            lines[:0] = [*failed.details, *filter(None, [failed.reason]), first]
-            reason = None
-        scopes = {result.scope.removeprefix("this instance").removeprefix(", ") for result in results} - {""}
-        return Result(
-            f"the claim of `{self.subject}` holds for {span}",
-            verdict,
-            scope=f"each size in {span}"
-            + (f"; {scopes.pop()}" if len(scopes) == 1 else ", as its result states" * bool(scopes)),
-            method=" and ".join(sorted({result.method for result in results})) or "exhaustive",
-            assumptions=tuple(dict.fromkeys(step for result in results for step in result.assumptions)),
-            facts={"sizes": len(results), "left_out": len(self.skipped)},
-            counterexample=counterexample,
-            reason=reason,
-            results=tuple(results),
-            headline=headline,
-            details=tuple(lines),
-        )
-
-
-def _first_sizes(ranges: Ranges) -> list[dict[str, int]]:
-    """The smallest sizes, with none missing below the last."""
-    for reach in itertools.count():
-        near = {
-            name: range(values.least, values.least + reach + 1)
-            if isinstance(values, From)
-            else [value for value in values if value <= values[0] + reach]
-            for name, values in ranges.items()
-        }
-        most = sum(values[0] for values in near.values()) + reach
-        if (
-            len(sizes := [size for size in in_rising_order(near) if sum(size.values()) <= most])
-            >= TRIED_SIZES
-        ):
-            break
-    return sizes
