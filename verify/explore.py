@@ -27,7 +27,7 @@ MAX_INTERPRETED_FLOWS = 2**29
 MAX_BLOCK_STATES = 2**26
 BLOCK_STATES = 2**16
 """Few enough to stay in the processor's cache."""
-KEPT_STATES = 2**21
+KEPT_HOPS = 2**21
 """An exploration no larger than this is kept for a second pass."""
 
 Channel = tuple[int, int]
@@ -202,11 +202,12 @@ class Exploration:
             advice = f"Try a smaller network, or write {routing.name} so that it can be compiled."
             refuse_above(MAX_INTERPRETED_FLOWS, flows, what, advice)
         destinations = self.traffic.destinations
-        each = max(network.size, flows // len(destinations) * spread)
+        ways_in = 4 if routing.reads & {"prev", "vc"} else 1
+        each = max(network.size, flows // len(destinations) * spread) * ways_in
         step = max(1, BLOCK_STATES // (1 if self._fast else 4) // each)
         self._blocks = [destinations[first : first + step] for first in range(0, len(destinations), step)]
         self._kept: list[StateGraph] | None = None
-        self.small = flows * spread <= KEPT_STATES
+        self.small = flows * spread <= KEPT_HOPS
 
     def each(self, function: Callable[[StateGraph], R], description: str) -> Iterator[R]:
         """Apply the function to every state graph, on several threads, and give the answers in order."""
@@ -215,12 +216,14 @@ class Exploration:
             graph = self._kept[number] if self._kept else self._explore(number)
             return graph, function(graph)
 
-        count, kept, states = len(self._blocks), [], 0
+        count, kept, hops = len(self._blocks), list[StateGraph](), 0
         answers = in_order(work, range(count), self.jobs if self._fast and not self.small else 1)
         for graph, answer in tracked(answers, count, description):
-            states += len(graph)
-            if states <= KEPT_STATES:
+            hops += len(graph.successor)
+            if self.small and hops <= KEPT_HOPS:
                 kept.append(graph)
+            else:
+                kept.clear()
             yield answer
         if len(kept) == count:
             self._kept = kept

@@ -3,6 +3,7 @@
 Time and memory are linear in the hops: about 50 bytes for each.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.model import Model
 from topocert.verify.explore import Channel, Exploration, StateGraph
+from topocert.verify.kernel import Kernel
 from topocert.verify.links import NONE, Ints, Links, offsets, spans
 from topocert.verify.paths import Failure, longest_route, shortest_loop, smallest
 from topocert.verify.routing import MAX_VCS
@@ -36,6 +38,20 @@ Worm = tuple[Place, ...]
 """What one packet holds, from its tail to its header."""
 
 
+@Kernel
+def _counting_sort(column: Any, start: Any, hops: Any) -> None:
+    """While the hops are placed, `start[key + 1]` moves from the start of that key's run to its end."""
+    for key in column:
+        if key >= 0:
+            start[key + 2] += 1
+    for key in range(2, len(start)):
+        start[key] += start[key - 1]
+    for hop in range(len(column)):
+        if column[hop] >= 0:
+            hops[start[column[hop] + 1]] = hop
+            start[column[hop] + 1] += 1
+
+
 class Groups(NamedTuple):
     """The hops, grouped by some column."""
 
@@ -45,13 +61,10 @@ class Groups(NamedTuple):
     @classmethod
     def by(cls, column: Ints, size: int) -> "Groups":
         """Hops with NONE in the column are left out."""
-        packed = column.astype(np.int64)
-        packed *= MAX_HOPS
-        packed += np.arange(len(column), dtype=np.int32)
-        packed.sort()
-        start = np.searchsorted(packed, np.arange(size + 1) * MAX_HOPS).astype(np.int32)
-        packed &= MAX_HOPS - 1
-        return cls(start, packed.astype(np.int32))
+        start, hops = np.zeros(size + 2, np.int32), np.empty(len(column), np.int32)
+        _counting_sort.expect(2 * len(column))
+        _counting_sort(np.ascontiguousarray(column), start, hops)
+        return cls(start[:-1], hops)
 
     def of(self, keys: Ints) -> Ints:
         return self.hops[spans(self.start[keys], self.start[keys + 1] - self.start[keys])]
@@ -164,8 +177,8 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
             return shortest_loop(graph)
         return {
             "node": graph.states.node.astype(np.int32),
-            "dst": _narrowed(graph.states.dst),
-            "label": np.pad(_narrowed(graph.labels), (0, len(graph) - graph.injected)),
+            "dst": graph.states.dst,
+            "label": np.pad(graph.labels, (0, len(graph) - graph.injected)),
             "depth": depths(graph).astype(np.int32),
             "owner": graph.owner.astype(np.int32),
             "link": graph.offers.link.astype(np.int32),
@@ -174,20 +187,24 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
             "successor": graph.successor.astype(np.int32),
         }
 
-    parts: dict[str, list[Ints]] = {}
-    loops, states = [], 0
+    # Filled in place, since joining blocks would take the memory twice. Pages that stay empty take none.
+    whole: dict[str, Column] = {}
+    filled: Counter[str] = Counter()
+    loops = []
     for block in exploration.each(columns, "Listing every state"):
         if isinstance(block, Failure):
             loops.append(block)
             if not exploration.small:
                 break
             continue
-        block["owner"] += states
-        block["successor"][block["successor"] != NONE] += states
-        states += len(block["node"])
+        block["owner"] += filled["node"]
+        block["successor"][block["successor"] != NONE] += filled["node"]
         for name, column in block.items():
-            parts.setdefault(name, []).append(column)
+            if name not in whole:
+                whole[name] = np.empty(found.hops, column.dtype)
+            whole[name][filled[name] : filled[name] + len(column)] = column
+            filled[name] += len(column)
     if loop := smallest(loops):
         return loop
-    joined = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    joined = {name: column[: filled[name]] for name, column in whole.items()}
     return HopTable(links, found.resources // MAX_VCS, **joined, _entries={})
