@@ -20,21 +20,15 @@ class Bottleneck(NamedTuple):
     """The links are those from `tail` to `head`, where None stands for any node."""
 
 
-def _runs(keys: Ints) -> tuple[Ints, Ints]:
-    """Each distinct key, and how often it occurs."""
-    ordered = np.sort(keys)
-    firsts = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1])))
-    return ordered[firsts], np.diff(firsts, append=len(keys))
-
-
 def _busiest(demand: Demand, tail: Ints, head: Ints) -> tuple[int, int, int]:
     """The most hops on one link, and its ends. Parallel links share their hops evenly."""
     host = demand.host
     if demand.two_way:
         tail, head = np.minimum(tail, head), np.maximum(tail, head)
-    keys, counts = _runs((tail if host.size < 2**31 else tail.astype(object)) * host.size + head)
+    hops = (tail if host.size < 2**31 else tail.astype(object)) * host.size + head
+    keys, counts = np.unique(hops, return_counts=True)
     if not isinstance(host, FormulaNetwork) and host.links.has_parallel:
-        links, parallel = _runs(host.links.tail * host.size + host.links.head)
+        links, parallel = np.unique(host.links.tail * host.size + host.links.head, return_counts=True)
         counts = -(-counts // parallel[np.searchsorted(links, keys)])
     return int(counts.max()), *divmod(int(keys[counts.argmax()]), host.size)
 
@@ -67,7 +61,8 @@ def bottleneck(demand: Demand) -> Bottleneck:
         return Bottleneck(
             count, f"At dilation 1, {count} guest links must share {name(tail)}–{name(head)}.", tail, head
         )
-    nodes, ends = _runs(np.concatenate((demand.source, demand.target)) if demand.two_way else demand.source)
+    leaving = np.concatenate((demand.source, demand.target)) if demand.two_way else demand.source
+    nodes, ends = np.unique(leaving, return_counts=True)
     if isinstance(host, FormulaNetwork) and host.size * host.ports > 2**22:
         degree, links = np.full(len(nodes), host.ports), host.size * host.ports
     else:
