@@ -15,7 +15,7 @@ from topocert.verify.explore import Exploration, Route, StateGraph, explore
 from topocert.verify.links import NONE, Ints, distinct
 from topocert.verify.network import FormulaNetwork, Network, plain
 from topocert.verify.obstacles import Obstacle
-from topocert.verify.paths import DeliveryEvidence, Failure, completed
+from topocert.verify.paths import DeliveryEvidence, completed
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS
 from topocert.verify.traffic import AllPairs
@@ -111,24 +111,19 @@ def _packet(route: Route) -> dict[str, Any]:
     return {"flow": list(route.flow), "route": list(map(list, route.channels))}
 
 
-def _undelivered(claim: dict[str, Any], exploration: Exploration, failure: Failure) -> Parts:
+@parts.register
+def _delivery(evidence: DeliveryEvidence) -> Parts:
+    claim = {"property": "delivery", "minimal": evidence.minimal}
+    exploration, failure = evidence.exploration, evidence.failure
+    if failure is None:
+        return claim, _routing_subject(exploration), {}
     route = completed(exploration, failure.route) if failure.cause == "detour" else failure.route
     return claim, _routing_subject(exploration, [route]), {"undelivered": _packet(route)}
 
 
 @parts.register
-def _delivery(evidence: DeliveryEvidence) -> Parts:
-    claim = {"property": "delivery", "minimal": evidence.minimal}
-    if evidence.failure:
-        return _undelivered(claim, evidence.exploration, evidence.failure)
-    return claim, _routing_subject(evidence.exploration), {}
-
-
-@parts.register
 def _deadlock(evidence: DeadlockEvidence) -> Parts | None:
     claim, exploration = {"property": "deadlock-freedom", **asdict(evidence.model)}, evidence.exploration
-    if evidence.failure:
-        return _undelivered(claim, exploration, evidence.failure)
     if deadlock := evidence.deadlock:
         packets = [{**_packet(packet.route), "holds": packet.length} for packet in deadlock.packets]
         subject = _routing_subject(exploration, [packet.route for packet in deadlock.packets])

@@ -42,7 +42,6 @@ class DeadlockEvidence:
     rank: Ints | None = None
     """For each of the dependencies' resources, where they have no cycle."""
     deadlock: Deadlock | None = None
-    failure: Failure | None = None
     escapes: Ints | None = None
     """For each of those resources, its rank as an escape channel, or 0 if it is none."""
 

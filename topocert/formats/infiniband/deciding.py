@@ -99,7 +99,7 @@ def _routes(result: Result) -> list[Route]:
     evidence = result.evidence
     if isinstance(evidence, DeadlockEvidence) and evidence.deadlock:
         return [packet.route for packet in evidence.deadlock.packets]
-    if isinstance(evidence, DeadlockEvidence | DeliveryEvidence) and evidence.failure:
+    if isinstance(evidence, DeliveryEvidence) and evidence.failure:
         return [evidence.failure.route]
     return []
 
@@ -163,9 +163,10 @@ def _for_everyone(result: Result, spokesmen: Spokesmen, paths: Paths) -> Result 
     evidence = result.evidence
     if not isinstance(evidence, DeliveryEvidence | DeadlockEvidence):
         return None
-    if evidence.failure is None:
-        evidence = replace(evidence, exploration=Exploration(paths.routing, paths, evidence.exploration.jobs))
-    if isinstance(evidence, DeliveryEvidence) or evidence.failure:
+    if isinstance(evidence, DeliveryEvidence) and evidence.failure:
+        return result
+    evidence = replace(evidence, exploration=Exploration(paths.routing, paths, evidence.exploration.jobs))
+    if isinstance(evidence, DeliveryEvidence):
         return replace(result, evidence=evidence)
     # In half duplex a host's link can be on a cycle, and then one host is not as good as another.
     if evidence.model.half_duplex or evidence.dependencies is None:
