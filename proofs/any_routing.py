@@ -9,12 +9,13 @@ from typing import Any
 
 from topocert.algorithms.ranking.samples import Rows, count
 from topocert.algorithms.ranking.search import Found, Search, Stuck
-from topocert.verify.all_sizes import Claim, Sizes, System, Terms, first_gap, substitute
+from topocert.verify.all_sizes import Sizes, System, Terms, first_gap, substitute
 from topocert.verify.deadlock.model import ASSUMPTIONS, Model
 from topocert.verify.errors import TooLarge
 from topocert.verify.hop import Hop
 from topocert.verify.limits import OutOfTime, check_time, seconds_left, time_limit
 from topocert.verify.network import Address, FormulaNetwork, is_below, is_in_grid, plain, show
+from topocert.verify.paths import Claim
 from topocert.verify.replay import require, show_path
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import FunctionRouting, Offers, Routing, State, States

@@ -3,7 +3,7 @@
 CQ(n) is the part of CQ(64) below 2**n, so the work is done there, by induction on the pairs of bits.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from topocert.algorithms.crossed_cube import (
     diameter,
@@ -22,6 +22,7 @@ from topocert.algorithms.crossed_cube import (
 from topocert.algorithms.family import Construction
 from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest, covered_network
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.paths import Claim
 from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
 from topocert.verify.smt.placement import prove_map
@@ -275,9 +276,7 @@ def distance_is_exact_pair_by_pair(hops: int, after: int, pair: Pair, wanted: Pa
     return total == 0 or (hops > 0 and after != hops - 1) or total - 1 in (moved if hops else moved[:2])
 
 
-def certify_routing(
-    routing: FunctionRouting, claim: Literal["paths", "minimal", "deadlock"], half_duplex: bool = False
-) -> Result | None:
+def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Prove that these very functions route by shortest paths."""
     if (network := covered_network(routing, claim)) is None:
         return None

@@ -3,7 +3,7 @@
 The network is first shown to be a piece of the honeycomb lattice, where distance is a sum of differences.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from topocert.algorithms.family import Construction
 from topocert.algorithms.hex_cell import (
@@ -24,6 +24,7 @@ from topocert.algorithms.hex_cell import (
 )
 from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest, covered_network
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.paths import Claim
 from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import assume, theorem, use
@@ -178,9 +179,7 @@ def diameter_is_the_greatest_distance(u: Node, v: Node, d: int) -> bool:
     return is_node(here, d) and is_node(there, d) and distance(u, v) <= distance(here, there) == diameter(d)
 
 
-def certify_routing(
-    routing: FunctionRouting, claim: Literal["paths", "minimal", "deadlock"], half_duplex: bool = False
-) -> Result | None:
+def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Prove that these very functions route by shortest paths."""
     if (network := covered_network(routing, claim)) is None:
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 from topocert.algorithms import hypercycle_routing
 from topocert.algorithms.hypercycle import factors
@@ -11,6 +11,7 @@ from topocert.proofs.hypercycle_jams import find_jam, on_axis
 from topocert.proofs.hypercycle_routes import Routed, Scheme
 from topocert.verify.deadlock.model import ASSUMPTIONS
 from topocert.verify.network import Address, FormulaNetwork, plain, show
+from topocert.verify.paths import Claim
 from topocert.verify.proof import Prover
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import FunctionRouting
@@ -173,9 +174,7 @@ def _paths(instance: Instance, minimal: bool) -> Result:
     return _verdict(claim, [delivery, *lengths] if minimal or all(lengths) else [delivery], facts=facts)
 
 
-def certify_routing(
-    routing: FunctionRouting, claim: Literal["paths", "minimal", "deadlock"], half_duplex: bool = False
-) -> Result | None:
+def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Decide the claim for all pairs of nodes without listing them. None if no theorem covers the routing."""
     network, scheme = routing.network, _scheme(routing)
     if not isinstance(network, FormulaNetwork) or network.size < 2 or scheme is None or routing.reads:

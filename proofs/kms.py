@@ -4,7 +4,7 @@ The library has them for each network of the slides and some beyond. A command p
 """
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from topocert.algorithms.family import Construction
 from topocert.algorithms.hypercycle import path, ring
@@ -16,6 +16,7 @@ from topocert.proofs.kms_ring import embeds, layer_is_a_cycle
 from topocert.proofs.kms_routes import PLANS, farthest, rank_of_channel, rank_rises
 from topocert.verify.deadlock.model import ASSUMPTIONS
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.paths import Claim
 from topocert.verify.proof import Prover
 from topocert.verify.replay import show_path
 from topocert.verify.result import Result, Verdict
@@ -114,9 +115,7 @@ def _paths(routing: FunctionRouting, network: FormulaNetwork, minimal: bool) -> 
     return replace(result, facts={**result.facts, "max_hops" if longest == bound else "hops_at_most": bound})
 
 
-def certify_routing(
-    routing: FunctionRouting, claim: Literal["paths", "minimal", "deadlock"], half_duplex: bool = False
-) -> Result | None:
+def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Decide the claim for all pairs of nodes without listing them. None if no theorem covers it."""
     network = routing.network
     if (

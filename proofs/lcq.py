@@ -1,9 +1,8 @@
 """The Linear Crossed Cube, for all N: its links, its distance, its shortest routing and its diameter."""
 
-from typing import Literal
-
 from topocert.algorithms.lcq import PORTS, diameter, distance, neighbour, shortest
 from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest, covered_network
+from topocert.verify.paths import Claim
 from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import assume, theorem, use
@@ -102,9 +101,7 @@ def diameter_outgrows_the_root(n: int) -> bool:
     return diameter(n) > 0 and diameter(n) * diameter(n) > n
 
 
-def certify_routing(
-    routing: FunctionRouting, claim: Literal["paths", "minimal", "deadlock"], half_duplex: bool = False
-) -> Result | None:
+def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Prove that these very functions route by shortest paths. Our distance serves only as a witness."""
     if (network := covered_network(routing, claim)) is None:
         return None

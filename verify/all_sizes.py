@@ -7,11 +7,12 @@ at every hop rules out loops, and needs no bound.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import NothingThere
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.paths import Claim
 from topocert.verify.routing import MAX_VCS, FunctionRouting
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.operators import equal, truth
@@ -36,7 +37,6 @@ from topocert.verify.smt.terms import (
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND
 
-Claim = Literal["paths", "minimal", "deadlock"]
 Terms = tuple[Any, ...]
 _MAKERS: dict[str, Callable[..., Any]] = {"le": le, "eq": eq, "not": not_, "and": and_, "ite": ite}
 

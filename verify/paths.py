@@ -16,6 +16,14 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
+Claim = Literal["paths", "minimal", "deadlock"]
+
+
+def statement(routing: str, network: str, claim: Claim) -> str:
+    """A claim about a routing, in the words that every method gives it."""
+    ending = {"paths": "", "minimal": " by a shortest route", "deadlock": " and cannot deadlock"}[claim]
+    return f"{routing} routing on {network} delivers every packet{ending}"
+
 
 class Failure(NamedTuple):
     cause: Literal["no-hop", "not-a-link", "loop", "detour"]
@@ -117,8 +125,7 @@ def check_paths(
             (detours if failure.cause == "detour" else failures).append(failure)
         if failures and not exploration.small:
             break
-    claim = f"{routing.name} routing on {routing.network.name} delivers every packet"
-    claim += " by a shortest route" * minimal
+    claim = statement(routing.name, routing.network.name, "minimal" if minimal else "paths")
     facts = {} if failures else {"pairs": exploration.traffic.count, "max_hops": most, "minimal": not detours}
     if failure := smallest(failures or (detours if minimal else [])):
         return refutation(claim, DeliveryEvidence(exploration, minimal, failure), facts)

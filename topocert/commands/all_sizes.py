@@ -11,16 +11,16 @@ from typing import Any
 
 from topocert.algorithms.ranking.samples import values
 from topocert.algorithms.ranking.search import Search, Stuck
-from topocert.commands.routing_claims import statement
 from topocert.commands.size_sweep import TRIED_SIZES, TRYING_SECONDS, at_size
 from topocert.names import RoutingLike, load_network, load_routing
 from topocert.proofs.any_routing import SIZED_FAMILIES, prove, proving_time, sizes_of, why_unproved
 from topocert.sizes import From, Ranges, filled, names_in, show_ranges, show_size
-from topocert.verify.all_sizes import Claim, System, below
+from topocert.verify.all_sizes import System, below
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, NothingThere, TooLarge
 from topocert.verify.limits import OutOfTime, check_time, time_limit
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.paths import Claim, statement
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import FunctionRouting, Routing
 from topocert.verify.smt.source import Untranslatable

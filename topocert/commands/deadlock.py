@@ -15,7 +15,6 @@ from topocert.commands.routing_claims import (
     first_given,
     load_flows,
     proved,
-    statement,
 )
 from topocert.commands.sweeping import sweepable
 from topocert.formats.described import Check, DescribedNetwork
@@ -25,6 +24,7 @@ from topocert.sizes import Ranges
 from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.deadlock.model import Buffers, Choice, Model, Switching
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.paths import statement
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
 from topocert.verify.traffic import Traffic

@@ -7,14 +7,12 @@ from typing import Any
 from topocert.commands.deciding import CheckMethod, certified, within
 from topocert.commands.fault_sweep import FaultSweep
 from topocert.commands.routing_claims import (
-    Claim,
     FlowsLike,
     by_best_method,
     enumerated,
     first_given,
     load_flows,
     proved,
-    statement,
 )
 from topocert.commands.sweeping import sweepable
 from topocert.formats.described import Check
@@ -22,7 +20,7 @@ from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.sizes import Ranges
 from topocert.verify.deadlock.model import Model
-from topocert.verify.paths import check_paths
+from topocert.verify.paths import Claim, check_paths, statement
 from topocert.verify.result import Result
 
 

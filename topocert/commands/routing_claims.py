@@ -6,7 +6,6 @@ from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -17,12 +16,12 @@ from topocert.names import FAMILIES, family_of, load_address
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.network import Address, Network
+from topocert.verify.paths import Claim, statement
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import FunctionRouting, Routing
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
 FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
-Claim = Literal["paths", "minimal", "deadlock"]
 
 QUICK_PAIRS = 2**24
 """Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
@@ -52,11 +51,6 @@ def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths:
     if isinstance(network, DescribedNetwork):
         return network.decide(check, routing, flows, all_paths)
     return check(routing, flows or AllPairs(network))
-
-
-def statement(routing: str, network: str, claim: Claim) -> str:
-    ending = {"paths": "", "minimal": " by a shortest route", "deadlock": " and cannot deadlock"}[claim]
-    return f"{routing} routing on {network} delivers every packet{ending}"
 
 
 def proved(routing: Routing, claim: Claim, model: Model) -> Result:

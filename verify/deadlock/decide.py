@@ -20,7 +20,7 @@ from topocert.verify.digraph import ranks, rises, shortest_cycle
 from topocert.verify.explore import Exploration
 from topocert.verify.limits import OutOfTime, seconds_left, time_limit
 from topocert.verify.links import Ints, distinct
-from topocert.verify.paths import DeliveryEvidence, Failure, refutation, scope_of
+from topocert.verify.paths import DeliveryEvidence, Failure, refutation, scope_of, statement
 from topocert.verify.replay import show_channel
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing
@@ -63,7 +63,7 @@ def _subject(routing: Routing) -> str:
 
 
 def _claim(routing: Routing) -> str:
-    return f"{_subject(routing)} delivers every packet and cannot deadlock"
+    return statement(routing.name, routing.network.name, "deadlock")
 
 
 class _Decision:
