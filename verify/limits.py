@@ -34,6 +34,16 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         _deadline.reset(token)
 
 
+@contextmanager
+def overtime() -> Iterator[None]:
+    """Lift the limit, to check and write an answer that was found in time."""
+    token = _deadline.set(math.inf)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
 def seconds_left() -> float:
     """Infinite when there is no limit."""
     return _deadline.get() - time.monotonic()

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from contextlib import closing
-from contextvars import Context
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, islice
@@ -13,7 +12,7 @@ from topocert.formats.described import Check
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.explore import refuse_many_flows
 from topocert.verify.faults import after_failure, cables, without
-from topocert.verify.limits import OutOfTime, tracked
+from topocert.verify.limits import OutOfTime, overtime, tracked
 from topocert.verify.network import is_integer
 from topocert.verify.replay import channel_json, require
 from topocert.verify.result import Result, Verdict
@@ -144,8 +143,8 @@ class FaultSweep:
             cause = "Time ran out" if isinstance(stop, OutOfTime) else "It was interrupted"
             gap = f"{cause} after {done:,} of the {total:,} sets of {count}."
         if findings and findings[0][1] is Verdict.REFUTED:
-            # Workers keep their evidence, so the failure is found again here, free of the spent time limit.
-            again = Context().run(self.check, *after_failure(routing, traffic, findings[0][0]))
+            with overtime():  # Workers keep their evidence, so the failure is found again here.
+                again = self.check(*after_failure(routing, traffic, findings[0][0]))
             require(not again, "a failure that a worker reported does not recur")
             return findings[0][0], again
         if findings or gap:
