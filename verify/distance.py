@@ -14,6 +14,8 @@ from topocert.verify.threads import in_order
 BATCH = 62
 MAX_STEPS = 2**40
 """Sources times links, in one job."""
+FEW_PAIRS = 1000
+"""The interpreter is quicker than numpy on so few."""
 
 # Powers of two below 2^66 differ mod 67, which finds the position of a lone bit.
 _BIT_POSITION = np.zeros(67, np.int64)
@@ -62,7 +64,38 @@ def _search(
     return level, everywhere
 
 
+def _search_in_numpy(links: Links, sources: Ints, distance: NDArray[np.int32]) -> tuple[int, bool] | None:
+    """The same, visiting every link at each level. It spares loading numba, and gives None once that would pay."""
+    cells = links.size * int(links.turned_round.degree.max())
+    if not _search.put_off(cells * 1e-8):
+        return None
+    seen, levels = np.zeros(links.size, np.int64), 0
+    np.bitwise_or.at(seen, sources, 1 << np.arange(len(sources)))
+    digits: list[Ints] = []  # Bit s of digits[d][v] is binary digit d of the distance from source s to v.
+    while (fresh := np.bitwise_or.reduce(seen.take(links.tails_into)) & ~seen).any():
+        if not _search.put_off(cells * 1e-9 + 1e-5):
+            return None
+        seen |= fresh
+        levels += 1
+        digits += [np.zeros_like(seen) for _ in range(levels.bit_length() - len(digits))]
+        for place, digit in enumerate(digits):
+            if levels >> place & 1:
+                digit |= fresh
+
+    def bits(words: Ints) -> NDArray[np.uint8]:
+        return np.unpackbits(words.astype("<i8").view(np.uint8), bitorder="little").reshape(-1, 64)
+
+    if len(distance):
+        found = bits(seen).astype(np.int32) - 1
+        for place, digit in enumerate(digits):
+            found += bits(digit) * np.min_scalar_type(levels).type(1 << place)
+        distance[:] = found.T[: len(sources)]
+    return levels, bool((seen == (1 << len(sources)) - 1).all())
+
+
 def _run(links: Links, sources: Ints, distance: NDArray[np.int32]) -> tuple[int, bool]:
+    if len(sources) * links.size > FEW_PAIRS and (found := _search_in_numpy(links, sources, distance)):
+        return found
     scratch = np.zeros(5 * links.size, np.int64)
     head, sources = np.ascontiguousarray(links.head), np.ascontiguousarray(sources)
     level, everywhere = _search(links.start, head, sources, scratch, _BIT_POSITION, distance.reshape(-1))
@@ -71,9 +104,10 @@ def _run(links: Links, sources: Ints, distance: NDArray[np.int32]) -> tuple[int,
 
 def distances_from(links: Links, sources: Ints) -> NDArray[np.int32]:
     """A row for each source and a column for each node. NONE where there is no way."""
-    _search.expect(len(sources) * links.size * 3 + len(links))
+    _search.expect(len(sources) * links.size // 20)
     distance = np.full((len(sources), links.size), NONE, np.int32)
     for first in range(0, len(sources), BATCH):
+        check_time()
         _run(links, sources[first : first + BATCH], distance[first : first + BATCH])
     return distance
 
@@ -90,7 +124,7 @@ def diameter(links: Links, transitive: bool = False) -> int | None:
     """None if some node cannot reach another. If every node looks the same, node 0 stands for all."""
     sources = np.arange(1 if transitive else links.size)
     refuse_long_search(len(sources) * len(links))
-    _search.expect((len(sources) // 8 + 1) * len(links))
+    _search.expect(len(sources) * len(links) // 500)
     batches = [sources[first : first + BATCH] for first in range(0, len(sources), BATCH)]
     found = in_order(lambda batch: _run(links, batch, np.empty(0, np.int32)), batches)
     greatest = 0

@@ -29,6 +29,11 @@ class Kernel:
 
             self._compiled = numba.njit(cache=True, nogil=True)(self.function)
 
+    def put_off(self, seconds: float) -> bool:
+        """Count work that is done another way in its place. False once it is compiled, or would pay to be."""
+        self._seconds += seconds
+        return self._compiled is None and self._seconds <= WORTH_COMPILING
+
     def __call__(self, *arguments: Any) -> Any:
         self.expect(0)
         if self._compiled:

@@ -17,8 +17,11 @@ def random_graph(seed, directed=True):
     return nx.gnp_random_graph(size, rng.choice([0.7, 1.3, 2.5, 6]) / size, seed=seed, directed=directed)
 
 
+@pytest.mark.parametrize("few_pairs", [0, 10**9], ids=["numpy", "loop"])
 @pytest.mark.parametrize("seed", range(60))
-def test_distances_and_diameter_agree_with_networkx(seed):
+def test_distances_and_diameter_agree_with_networkx(seed, few_pairs, monkeypatch):
+    monkeypatch.setattr(distance, "FEW_PAIRS", few_pairs)
+    monkeypatch.setattr(distance, "_search", Kernel(distance._search.function))
     graph = random_graph(seed, directed=seed % 2)
     links, nodes = from_networkx(graph).links, np.arange(len(graph))
     expected = np.full((len(graph), len(graph)), NONE)
@@ -29,6 +32,13 @@ def test_distances_and_diameter_agree_with_networkx(seed):
     source, target = np.random.default_rng(seed).integers(len(graph), size=(2, 50))
     assert (distance.distances_between(links, source, target) == expected[source, target]).all()
     assert distance.diameter(links) == (None if (expected == NONE).any() else expected.max())
+
+
+def test_distances_past_a_byte_are_exact(monkeypatch):
+    monkeypatch.setattr(distance, "_search", Kernel(distance._search.function))
+    sources = np.array([0, 0, 7, 599])
+    found = distance.distances_from(from_networkx(nx.path_graph(600)).links, sources)
+    assert (found == abs(np.arange(600) - sources[:, None])).all()
 
 
 @pytest.mark.parametrize("seed", range(150))
