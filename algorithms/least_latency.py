@@ -62,7 +62,7 @@ class LeastLatency(Routing):
             _first_hops(links.start, links.head, self._latency, router, distance, exits)
             self._exits[router], self._known[router] = exits, True
 
-    def accelerated(self, states: int) -> Routing:
+    def accelerated(self, seconds: float) -> Routing:
         self._fill(np.flatnonzero(~self._known))
         return self
 

@@ -4,7 +4,9 @@ A state holds only what the routing reads, so a routing of node and destination 
 pair. Time is linear in the reachable states, and memory in those of one block.
 """
 
+import math
 import random
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +29,8 @@ MAX_INTERPRETED_FLOWS = 2**29
 MAX_BLOCK_STATES = 2**26
 BLOCK_STATES = 2**16
 """Few enough to stay in the processor's cache."""
+FEW_STATES, MANY_STATES = 2**17, 2**23
+"""Between these, a sample is timed to see whether compiling the routing pays."""
 KEPT_HOPS = 2**21
 """An exploration no larger than this is kept for a second pass."""
 
@@ -197,17 +201,29 @@ class Exploration:
         refuse_many_flows(self.traffic)
         # A routing that reads the source has a state for each hop of each flow.
         spread = network.size.bit_length() if "src" in routing.reads else 1
-        self._fast = routing.accelerated(flows * spread)
-        if self._fast is None:
-            advice = f"Try a smaller network, or write {routing.name} so that it can be compiled."
-            refuse_above(MAX_INTERPRETED_FLOWS, flows, what, advice)
         destinations = self.traffic.destinations
         ways_in = 4 if routing.reads & {"prev", "vc"} else 1
         each = max(network.size, flows // len(destinations) * spread) * ways_in
-        step = max(1, BLOCK_STATES // (1 if self._fast else 4) // each)
+        step = max(1, BLOCK_STATES // 4 // each)
+        self._fast = routing.accelerated(0)
+        if self._fast is None and flows * spread > FEW_STATES:
+            many = flows * spread > MANY_STATES
+            self._fast = routing.accelerated(math.inf if many else self._seconds(destinations, step))
+        if self._fast is None:
+            advice = f"Try a smaller network, or write {routing.name} so that it can be compiled."
+            refuse_above(MAX_INTERPRETED_FLOWS, flows, what, advice)
+        else:
+            step = max(1, BLOCK_STATES // each)
         self._blocks = [destinations[first : first + step] for first in range(0, len(destinations), step)]
         self._kept: list[StateGraph] | None = None
         self.small = flows * spread <= KEPT_HOPS
+
+    def _seconds(self, destinations: Ints, step: int) -> float:
+        """What the interpreter would need for all the destinations, judged by the first few."""
+        _ = self.routing.network.links, self.routing.network.numbers
+        began = time.thread_time()
+        explore(self.routing, self.traffic, destinations[:step])
+        return (time.thread_time() - began) * len(destinations) / step
 
     def each(self, function: Callable[[StateGraph], R], description: str) -> Iterator[R]:
         """Apply the function to every state graph, on several threads, and give the answers in order."""

@@ -71,7 +71,7 @@ class Unchanged(Routing):
             None if vc is None else vc[alive],
         )
 
-    def accelerated(self, states: int) -> Routing | None:
+    def accelerated(self, seconds: float) -> Routing | None:
         return self if self._routing.accelerated(0) else None
 
 

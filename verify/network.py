@@ -82,6 +82,10 @@ class Network(ABC):
         refuse_above(MAX_LINKS, self.size, f"{self.name} has {{}} nodes to list", "Try a smaller network.")
         return [self.address(number) for number in range(self.size)]
 
+    @cached_property
+    def numbers(self) -> dict[Address, int]:
+        return {address: number for number, address in enumerate(self.addresses)}
+
     def linked(self, tail: Address, head: Address) -> bool:
         return head in self.neighbours(tail)
 
@@ -101,13 +105,9 @@ class ListedNetwork(Network):
         self.addresses = addresses
         self._links = links
 
-    @cached_property
-    def _numbers(self) -> dict[Address, int]:
-        return {address: number for number, address in enumerate(self.addresses)}
-
     def __contains__(self, address: object) -> bool:
         try:
-            return address in self._numbers
+            return address in self.numbers
         except TypeError:
             return False
 
@@ -115,7 +115,7 @@ class ListedNetwork(Network):
         return self.addresses[number]
 
     def number(self, address: Address) -> int:
-        return self._numbers[address]
+        return self.numbers[address]
 
     def neighbours(self, address: Address) -> list[Address]:
         number, start = self.number(address), self.links.start

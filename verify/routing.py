@@ -3,26 +3,29 @@
 import inspect
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
+from types import GeneratorType
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.hop import Hop
 from topocert.verify.limits import OutOfTime
 from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network, bind, is_integer, show
+from topocert.verify.rows import Rows
 
 MAX_VCS = 256
 MAX_OFFERS = 2**16
 """Hops from one call of a routing, which bounds a generator that never ends."""
-WORTH_COMPILING = 500_000
-"""States. The interpreter takes as long over this many as numba takes to compile."""
+WORTH_COMPILING = 1.5
+"""Seconds. To load numba, prove a function safe and compile it takes about this long."""
 
 
 class State(NamedTuple):
@@ -102,8 +105,8 @@ class Routing(ABC):
         """For a routing that is computed from the graph, the same on a network that has only the kept links."""
         return None
 
-    def accelerated(self, states: int) -> "Routing | None":
-        """The same routing in a form that frees the interpreter, if one pays for this many states."""
+    def accelerated(self, seconds: float) -> "Routing | None":
+        """The same routing in a form that frees the interpreter, if that pays for so many seconds of its work."""
         return self
 
 
@@ -201,60 +204,50 @@ class FunctionRouting(Routing):
         return value in self.network or _kind(value) == _kind(self.network.address(0))
 
     @cached_property
-    def _exits(self) -> list[dict[Address, int]]:
-        links, addresses = self.network.links, self.network.addresses
-        exits: list[dict[Address, int]] = [{} for _ in addresses]
-        for link, (tail, head) in enumerate(zip(links.tail.tolist(), links.head.tolist(), strict=True)):
-            exits[tail].setdefault(addresses[head], link)
-        return exits
+    def _addresses(self) -> NDArray[Any]:
+        return np.fromiter(self.network.addresses, object, self.network.size)
 
     def offers(self, states: States) -> Offers:
-        addresses, exits = self.network.addresses, self._exits
-        numbers = {"node": states.node, "dst": states.dst, "src": states.src}
-        if states.via is not None:
-            numbers["prev"] = self.network.links.previous(states.node, states.via)
+        links, count = self.network.links, len(states.node)
+        prev = None if states.via is None else links.previous(states.node, states.via)
+        numbers = dict(zip(State._fields, states._replace(via=prev), strict=True))
         columns = {
-            name: [addresses[number] for number in column.tolist()]
-            for name, column in numbers.items()
-            if column is not None and name in self.arguments
+            name: (numbers[name] if name == "vc" else self._addresses.take(numbers[name])).tolist()
+            for name in self.arguments
         }
-        if states.vc is not None:
-            columns["vc"] = states.vc.tolist()
-        calls = zip(*(columns[name] for name in self.arguments), strict=True) if columns else repeat(())
-        values: tuple[Any, ...] = ()
-        function, answers = self.function, []
 
-        def arguments() -> dict[str, Any]:
-            return dict(zip(self.arguments, values, strict=True))
+        def arguments(row: int) -> dict[str, Any]:
+            return {name: column[row] for name, column in columns.items()}
 
-        with self._call.blamed(arguments):
-            for values in islice(calls, len(states.node)):
-                answer = function(*values) if self._by_position else function(**arguments())
-                answers.append((values, answer if type(answer) in _SINGLE else _drained(answer)))
-        offered: list[int] = []
-        for row, (node, (values, answer)) in enumerate(zip(states.node.tolist(), answers, strict=True)):  # noqa: B007
-            hops = answer if type(answer) is list else [answer]
-            found = [self._link_of(hop, exits[node]) for hop in hops]
-            if None in found or len(found) > MAX_OFFERS:
-                found = [(exits[node].get(hop.next, NONE), hop.vc) for hop in self._read(answer, arguments())]
-            for link, vc in dict.fromkeys(found) if len(found) > 1 else found:  # type: ignore[misc]
-                offered += row, link, vc
-        return Offers(*np.array(offered, np.int64).reshape(-1, 3).T.copy())
+        if self._by_position and columns:
+            calls = map(self.function, *columns.values())
+        else:
+            calls = (self.function(**arguments(row)) for row in range(count))
+        answers: list[Any] = []
+        with self._call.blamed(lambda: arguments(len(answers))):
+            answers.extend(answer if type(answer) in _SINGLE else _drained(answer) for answer in calls)
+            if len(answers) < count:  # `map` takes it for the end of the columns
+                raise StopIteration
+        rows, targets, vcs = _flattened(answers)
+        head = self._numbers_of(targets) if _are_plain(targets, vcs) and _are_few(rows) else None
+        if head is None or NONE in head:
+            # Something is unusual, and may be a mistake in the code, which `_read` names.
+            rows, targets, vcs = _flattened(
+                [[*self._read(a, arguments(row))] for row, a in enumerate(answers)]
+            )
+            head = self._numbers_of(targets)
+        link = np.where(head == NONE, NONE, links.find(states.node[rows], head))
+        vc = np.array(vcs, np.int64) if vcs else np.zeros_like(link)
+        if (rows[1:] == rows[:-1]).any():  # A hop that is offered twice is one choice.
+            once = Rows().assign((rows * (len(links) + 1) + link + 1) * MAX_VCS + vc)[1]
+            rows, link, vc = rows[once], link[once], vc[once]
+        return Offers(rows, link, vc)
 
-    @staticmethod
-    def _link_of(hop: Any, exits: dict[Address, int]) -> tuple[int, int] | None:
-        """The usual case, quickly: a well-formed hop over a link."""
-        target, vc = hop if type(hop) is Hop else (hop, 0)
-        if type(target) is tuple:
-            for part in target:
-                if type(part) is not int:
-                    return None
-        elif type(target) is not int and type(target) is not str:
-            return None
-        return (exits[target], vc) if target in exits and type(vc) is int and 0 <= vc < MAX_VCS else None
+    def _numbers_of(self, addresses: Sequence[Address]) -> Ints:
+        return np.fromiter(map(self.network.numbers.get, addresses, repeat(NONE)), np.int64, len(addresses))
 
-    def accelerated(self, states: int) -> Routing | None:
-        if states < WORTH_COMPILING or not isinstance(self.network, FormulaNetwork):
+    def accelerated(self, seconds: float) -> Routing | None:
+        if seconds < WORTH_COMPILING or not isinstance(self.network, FormulaNetwork):
             return None
         from topocert.verify.smt.safety import can_compile
 
@@ -280,9 +273,36 @@ _SINGLE = frozenset({int, tuple, Hop, str})
 
 def _drained(answer: Any) -> Any:
     """The hops of a generator, or a copy of a list that the function may go on to change."""
-    return (
-        list(islice(answer, MAX_OFFERS + 1)) if isinstance(answer, Iterator | list | set | range) else answer
-    )
+    several = isinstance(answer, (GeneratorType, list, set, range, Iterator))
+    return list(islice(answer, MAX_OFFERS + 1)) if several else answer
+
+
+def _types(values: Iterable[Any]) -> set[type]:
+    return set(map(type, values))
+
+
+def _flattened(answers: list[Any]) -> tuple[Ints, Sequence[Any], Sequence[Any]]:
+    """For each hop: its row, its address, and unless none names one, its virtual channel."""
+    rows, hops = np.arange(len(answers)), answers
+    if list in (kinds := _types(answers)):
+        lists = [answer if type(answer) is list else [answer] for answer in answers]
+        rows, hops = rows.repeat(list(map(len, lists))), list(chain.from_iterable(lists))
+        kinds = _types(hops)
+    if not any(issubclass(kind, Hop) for kind in kinds):
+        return rows, hops, ()
+    targets = [hop.next if isinstance(hop, Hop) else hop for hop in hops]
+    return rows, targets, [hop.vc if isinstance(hop, Hop) else 0 for hop in hops]
+
+
+def _are_plain(targets: Sequence[Any], vcs: Sequence[Any]) -> bool:
+    """Whether they are of the usual types, in which equal values mean the same."""
+    kinds = _types(targets)
+    parts = _types(chain.from_iterable(targets)) if kinds == {tuple} else kinds
+    return parts <= {int, str} and _types(vcs) <= {int} and all(0 <= vc < MAX_VCS for vc in set(vcs))
+
+
+def _are_few(rows: Ints) -> bool:
+    return not (rows[MAX_OFFERS:] == rows[:-MAX_OFFERS]).any()
 
 
 def _kind(value: object) -> object:

@@ -44,5 +44,6 @@ def test_a_function_that_would_wrap_at_64_bits_keeps_its_python_meaning(monkeypa
     def huge(node, dst):
         return node + (1 if dst > node else -1) + ((node + 1) << 62) * 4 // (1 << 61) // 8 - (node + 1)
 
-    monkeypatch.setattr("topocert.verify.routing.WORTH_COMPILING", 0)
+    monkeypatch.setattr("topocert.verify.explore.FEW_STATES", 0)
+    monkeypatch.setattr("topocert.verify.explore.MANY_STATES", 0)
     assert topocert.paths("path:6", huge, method="exhaustive")
