@@ -5,7 +5,7 @@ import threading
 import numpy as np
 
 from topocert.verify.distance import distances_to
-from topocert.verify.links import Flags, Ints, distinct, spans
+from topocert.verify.links import Flags, Ints, among_distinct, offsets, spans
 from topocert.verify.network import Network
 from topocert.verify.routing import Offers, Routing, States
 
@@ -34,24 +34,22 @@ class ShortestPaths(Routing):
             links = self.network.links
             distance = distances_to(links, dsts)
             ahead = distance.take(links.head, axis=1)
-            nearer = (ahead == distance.take(links.tail, axis=1) - 1) & (ahead >= 0)
+            nearer = (ahead < distance.take(links.tail, axis=1)) & (ahead >= 0)
             found = np.flatnonzero(nearer)
-            start = np.zeros(nearer.size + 1, np.int64)
-            np.cumsum(nearer.ravel(), out=start[1:])
-            firsts = (np.arange(len(dsts))[:, None] * len(links) + links.start[:-1]).ravel()
-            latest = self._latest.table = (
-                dsts,
-                found % max(len(links), 1),
-                np.append(start[firsts], len(found)),
-            )
+            row = found // max(len(links), 1)  # Several times as fast as divmod.
+            link = found - row * len(links)
+            start = offsets(row * links.size + links.tail.take(link), distance.size)
+            latest = self._latest.table = dsts, link, start
         return latest
 
     def offers(self, states: States) -> Offers:
-        dsts, link, start = self._nearer_links(distinct(states.dst))
-        entry = np.searchsorted(dsts, states.dst) * self.network.size + states.node
-        counts = start[entry + 1] - start[entry]
+        wanted, place = among_distinct(states.dst)
+        dsts, link, start = self._nearer_links(wanted)
+        entry = (np.searchsorted(dsts, wanted) * self.network.size).take(place) + states.node
+        first = start.take(entry)
+        counts = start.take(entry + 1) - first
         if not self._every:
             if counts.all():
-                return Offers(None, link[start[entry]], None)
+                return Offers(None, link.take(first), None)
             counts = np.minimum(counts, 1)
-        return Offers(np.repeat(np.arange(len(entry)), counts), link[spans(start[entry], counts)], None)
+        return Offers(np.repeat(np.arange(len(entry)), counts), link[spans(first, counts)], None)

@@ -6,7 +6,10 @@ import numpy as np
 
 from topocert.verify.kernel import Kernel
 from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Ints, Links, distinct
+from topocert.verify.links import NONE, Flags, Ints, Links, distinct
+
+LONG_SEARCH = 8
+"""Rounds of the search for a shortest cycle, after which it pays to import scipy and prune the graph."""
 
 
 def ranks(graph: Links) -> Ints:
@@ -29,29 +32,35 @@ def rises(graph: Links, rank: Ints) -> bool:
 
 def shortest_cycle(graph: Links) -> list[int] | None:
     """The vertices of a shortest cycle, from its lowest. None if there is no cycle."""
-    core = _near_cycles(graph)
+    core = _among(graph, (ranks(graph) == NONE) & (ranks(graph.turned_round) == NONE))
     waiting = np.bincount(core.head, minlength=core.size)
-    scratch, cycle, into = np.full(5 * core.size, NONE), np.empty(core.size, np.int64), core.turned_round
-    root, length = 0, core.size + 1
+    scratch, cycle = np.full(5 * core.size, NONE), np.empty(core.size, np.int64)
+    root, length, rounds = 0, core.size + 1, 0
     while root < core.size:
         check_time()
+        if (rounds := rounds + 1) == LONG_SEARCH:
+            core = _within_components(_among(core, waiting > 0))
+            waiting = np.bincount(core.head, minlength=core.size)
+        into = core.turned_round
         root, length = _shorten(
             core.start, core.head, into.start, into.head, root, length, waiting, scratch, cycle
         )
     return None if length > core.size else [int(vertex) for vertex in cycle[:length]]
 
 
-def _near_cycles(graph: Links) -> Links:
-    """A subgraph that keeps every cycle."""
-    inside = (ranks(graph) == NONE) & (ranks(graph.turned_round) == NONE)
-    kept = inside[graph.tail] & inside[graph.head]
-    if np.count_nonzero(kept) >= 25_000:  # enough to repay importing scipy
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import connected_components
+def _among(graph: Links, vertices: Flags) -> Links:
+    kept = vertices[graph.tail] & vertices[graph.head]
+    return Links(graph.size, graph.tail[kept], graph.head[kept])
 
-        matrix = csr_array((np.ones(len(graph), bool), (graph.tail, graph.head)), (graph.size, graph.size))
-        component = connected_components(matrix, connection="strong")[1]
-        kept = component[graph.tail] == component[graph.head]
+
+def _within_components(graph: Links) -> Links:
+    """The edges that lie on a cycle."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    matrix = csr_array((np.ones(len(graph), bool), (graph.tail, graph.head)), (graph.size, graph.size))
+    component = connected_components(matrix, connection="strong")[1]
+    kept = component[graph.tail] == component[graph.head]
     return Links(graph.size, graph.tail[kept], graph.head[kept])
 
 

@@ -16,8 +16,8 @@ import numpy as np
 
 from topocert.verify.errors import InputError, NothingThere, refuse_above
 from topocert.verify.limits import check_time, tracked
-from topocert.verify.links import NONE, Ints, offsets
-from topocert.verify.routing import Offers, Routing, States
+from topocert.verify.links import NONE, Ints, distinct, offsets, spans
+from topocert.verify.routing import MAX_VCS, Offers, Routing, States
 from topocert.verify.rows import Rows
 from topocert.verify.threads import in_order
 from topocert.verify.traffic import AllPairs, Flow, Traffic
@@ -260,10 +260,15 @@ def _ask_again(routing: Routing, graph: StateGraph) -> None:
     # Few states are asked several times, or a function that tosses one coin would pass every other run.
     rows = np.tile(np.arange(len(graph))[:: -(len(graph) // 1000 + 1)], min(16, 256 // (len(graph) + 1) + 1))
     again = StateGraph(graph.states.take(rows), 0, rows, routing.offers(graph.states.take(rows)), rows)
-    for place, row in enumerate(rows.tolist()):
-        before = set(map(graph.channel, range(graph.start[row], graph.start[row + 1])))
-        if before != set(map(again.channel, range(again.start[place], again.start[place + 1]))):
-            raise _unsteady(routing, "gave two different answers for the same arguments")
+    counts = np.diff(graph.start)[rows]
+    first = spans(graph.start[rows], counts)
+
+    def keys(place: Ints, link: Ints, vc: Ints) -> Ints:
+        return distinct(((link + 1) * MAX_VCS + vc) * len(rows) + place)
+
+    before = keys(np.arange(len(rows)).repeat(counts), graph.offers.link[first], graph.vc[first])
+    if not np.array_equal(before, keys(again.owner, again.offers.link, again.vc)):
+        raise _unsteady(routing, "gave two different answers for the same arguments")
 
 
 def _unsteady(routing: Routing, what: str) -> InputError:

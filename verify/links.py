@@ -40,6 +40,13 @@ def distinct(values: Ints) -> Ints:
     return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered
 
 
+def among_distinct(values: Ints) -> tuple[Ints, Ints]:
+    """`distinct(values)`, and the place of each value in that. It is quick where equal values stand together."""
+    firsts = np.flatnonzero(np.append(True, values[1:] != values[:-1])[: len(values)])
+    kinds = distinct(values[firsts])
+    return kinds, np.searchsorted(kinds, values[firsts]).repeat(np.diff(firsts, append=len(values)))
+
+
 @dataclass(frozen=True, eq=False)
 class Links:
     """One-way links, numbered in order of (tail, head). A two-way link is two of them."""

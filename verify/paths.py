@@ -9,7 +9,7 @@ import numpy as np
 from topocert.verify.digraph import ranks, shortest_cycle
 from topocert.verify.distance import distances_to
 from topocert.verify.explore import Exploration, Route, StateGraph
-from topocert.verify.links import NONE, Links, distinct
+from topocert.verify.links import NONE, Links, among_distinct
 from topocert.verify.network import Address, plain, show
 from topocert.verify.replay import nodes_of, replay, require, show_path
 from topocert.verify.result import Result, Verdict
@@ -86,10 +86,10 @@ def shortest_loop(graph: StateGraph) -> Failure:
 
 def _detour(graph: StateGraph, traffic: Traffic) -> Failure | None:
     """Routes are all shortest exactly if every hop brings its packet nearer."""
-    links, targets = traffic.network.links, traffic.target(graph.states.dst)
-    ends = distinct(targets)
+    links = traffic.network.links
+    ends, place = among_distinct(traffic.target(graph.states.dst))
     distance = distances_to(links, ends).ravel()
-    base = (np.searchsorted(ends, targets) * links.size)[graph.owner]
+    base = (place * links.size)[graph.owner]
     link = graph.offers.link
     astray = np.flatnonzero(distance[base + links.head[link]] != distance[base + links.tail[link]] - 1)
     if not len(astray):

@@ -1,4 +1,5 @@
 import random
+from unittest.mock import Mock
 
 import networkx as nx
 import numpy as np
@@ -52,6 +53,17 @@ def test_a_graph_has_a_rising_rank_or_a_shortest_cycle(seed):
     if cycle:
         assert nx.is_path(graph, [*cycle, cycle[0]])
         assert not list(nx.simple_cycles(graph, length_bound=len(cycle) - 1))
+
+
+def test_pruning_in_the_middle_of_a_search_keeps_the_shortest_cycle(monkeypatch):
+    # Twelve layers in a ring keep the search busy, and lead on to a shorter cycle that comes last.
+    tail, last = np.arange(1800).repeat(3), np.arange(1800, 1811)
+    head = (tail // 150 + 1) % 12 * 150 + np.random.default_rng(0).integers(150, size=len(tail))
+    links = Links.between(1811, np.r_[tail, 1799, last], np.r_[head, 1800, np.roll(last, -1)])
+    prune = Mock(wraps=digraph._within_components)
+    monkeypatch.setattr(digraph, "_within_components", prune)
+    monkeypatch.setattr(digraph, "LONG_SEARCH", 2)
+    assert digraph.shortest_cycle(links) == last.tolist() and prune.called
 
 
 def test_a_loop_is_a_cycle_of_one():
