@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.checker import FORMAT, Embedding, TooLong
-from topocert.verify.deadlock.decide import DeadlockEvidence
+from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.embedding import EmbeddingEvidence
 from topocert.verify.errors import refuse_above
 from topocert.verify.explore import Exploration, Route, StateGraph, explore

@@ -7,12 +7,12 @@ from functools import partial
 
 from topocert.algorithms import hypercycle, hypercycle_routing
 from topocert.algorithms.circuit_switching import Strategy
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.proofs import hypercycle_factor as factor
 from topocert.proofs import hypercycle_networks as networks
 from topocert.proofs import hypercycle_routes as routes
 from topocert.proofs.claim import Flaw, claim, equal, untestable
 from topocert.proofs.hypercycle_protocol import Batches, batches_up_to, check_protocol, protocol_on
-from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.network import FormulaNetwork, is_in_grid
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import FunctionRouting, State

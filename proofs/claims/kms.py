@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from topocert.algorithms.constructions import placement
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.family import Construction
 from topocert.algorithms.hypercycle import ring
 from topocert.algorithms.kms import kms
 from topocert.algorithms.kms_ring import construct
 from topocert.proofs import kms as theorems
 from topocert.proofs.claim import Flaw, claim, equal, untestable
-from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.embedding import check_embedding
 from topocert.verify.paths import check_paths
 from topocert.verify.result import Result, Verdict

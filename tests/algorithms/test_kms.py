@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from kms_oracles import class_tour, product_graph, routing_on, slide_route
 
 from topocert.algorithms import kms_walks
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.family import Impossible
 from topocert.algorithms.hypercycle import path, ring
 from topocert.algorithms.kms import KMS, kms, layout, metacube
 from topocert.algorithms.kms_ring import construct
-from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.result import Verdict
 from topocert.verify.walk import walk

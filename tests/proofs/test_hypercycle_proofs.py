@@ -3,13 +3,13 @@ import itertools
 import pytest
 
 from topocert.algorithms import hypercycle, hypercycle_routing
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.hypercycle_routing import clamp, way, wrap
 from topocert.names import load_network, load_routing
 from topocert.proofs import hypercycle_factor as factor
 from topocert.proofs import hypercycle_jams
 from topocert.proofs import hypercycle_networks as networks
 from topocert.proofs.hypercycle import certify_routing
-from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.deadlock.model import Model
 from topocert.verify.hop import Hop, replace
 from topocert.verify.paths import check_paths

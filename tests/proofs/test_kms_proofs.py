@@ -5,13 +5,13 @@ import pytest
 from kms_oracles import routing_on
 
 from topocert.algorithms import kms_ring, kms_routing
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.hypercycle import path, ring
 from topocert.algorithms.kms import kms
 from topocert.proofs import kms as proofs
 from topocert.proofs.claim import claims_in
 from topocert.proofs.claims import kms as slides
 from topocert.proofs.claims import kms_tables
-from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.hop import Hop
 from topocert.verify.paths import check_paths
 from topocert.verify.proof import Prover

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from topocert.verify.deadlock.decide import check_deadlock
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.verify.deadlock.model import Model
 from topocert.verify.hop import Hop
 from topocert.verify.links import Links

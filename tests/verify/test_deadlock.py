@@ -12,12 +12,14 @@ from deadlock_oracle import MODELS, Case, case_of_routes, compare, dependency_gr
 
 import topocert
 from topocert import Hop, InputError
-from topocert.verify.deadlock import decide, search
+from topocert.algorithms.deadlock import search, stages
+from topocert.algorithms.deadlock.peel import find_escapes
+from topocert.verify.deadlock import exhaust
 from topocert.verify.deadlock.escape import is_sound
 from topocert.verify.deadlock.model import Model
-from topocert.verify.deadlock.peel import find_escapes
 from topocert.verify.deadlock.table import tabulate
 from topocert.verify.deadlock.trace import confirm
+from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.limits import OutOfTime
 from topocert.verify.replay import ReplayFailed
 
@@ -90,7 +92,7 @@ def test_a_sample_of_random_routings_agrees_with_brute_force():
 
 @pytest.mark.parametrize("few_hops", [0, search.FEW_HOPS])
 def test_the_last_resorts_agree_with_brute_force_too(monkeypatch, few_hops):
-    monkeypatch.setattr(decide, "fill", lambda *arguments: None)
+    monkeypatch.setattr(stages, "fill", lambda *arguments: None)
     for name, value in {"ATTEMPTS": 0, "FEW_HOPS": few_hops, "REGION": 3}.items():
         monkeypatch.setattr(search, name, value)
     dice = random.Random(few_hops)
@@ -132,7 +134,7 @@ def test_packets_out_of_reach_do_not_end_the_search():
 
 
 def test_a_search_that_gives_up_on_reaching_is_unknown(monkeypatch):
-    monkeypatch.setattr(search, "EFFORT", 0)
+    monkeypatch.setattr(exhaust, "EFFORT", 0)
     result = late_traps(4).check(Model("packet"))
     assert result.verdict == "unknown" and "open" in result.reason
 
@@ -148,7 +150,7 @@ def too_slow(*arguments):
 
 
 def test_running_out_of_time_is_unknown_with_what_was_learnt(monkeypatch):
-    monkeypatch.setattr(search, "satisfiable", too_slow)
+    monkeypatch.setattr(exhaust, "satisfiable", too_slow)
     result = pigeons(4, 3).check(Model())
     assert result.verdict == "unknown" and "--timeout" in result.reason
     assert result.facts["channels"] and "No choice of escape channels" in str(result)
@@ -160,7 +162,7 @@ def test_running_out_of_time_while_shrinking_keeps_the_deadlock(monkeypatch):
     assert result.verdict == "refuted" and "A smaller deadlock may exist" in str(result)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(decide, "MAX_HOPS"), (search, "MAX_ENCODED_HOPS")])
+@pytest.mark.parametrize(("module", "limit"), [(stages, "MAX_HOPS"), (exhaust, "MAX_ENCODED_HOPS")])
 def test_past_a_limit_the_verdict_is_unknown(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 5)
     result = pigeons(4, 3).check(Model())
@@ -190,6 +192,21 @@ def test_ranks_that_are_no_proof_are_rejected():
         assert not is_sound(escapes, table, model)
     for wrong in ({"floor": escapes.floor + 1}, {"rank": np.full_like(escapes.rank, escapes.floor.max())}):
         assert not is_sound(escapes._replace(**wrong), table, Model("packet"))
+
+
+def test_a_search_that_lies_gets_no_verdict():
+    evidence = INDIRECT.check(Model()).evidence
+    judge = Judge(evidence.exploration, evidence.model, evidence.dependencies)
+    too_few, unsound = (find_escapes(judge.table, Model(way)) for way in ("wormhole", "packet"))
+    exhaustion = exhaust.Exhaustion(judge.table, judge.model)
+    for check, witness in [
+        (judge.by_escapes, too_few),
+        (judge.by_escapes, unsound),
+        (exhaustion.run, unsound),
+        (judge.by_solver, exhaustion),
+    ]:
+        with pytest.raises(ReplayFailed):
+            check(witness)
 
 
 def test_traces_that_are_no_deadlock_are_rejected():

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.hypercycle import factors
 from topocert.commands.deciding import CheckMethod, certified, within
 from topocert.commands.fault_sweep import FaultSweep
@@ -21,7 +22,6 @@ from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.sizes import Ranges
-from topocert.verify.deadlock.decide import check_deadlock
 from topocert.verify.deadlock.model import Buffers, Choice, Model, Switching
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import statement

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.repair.plans import Plan, Rerouting, forced_cycle, keep_routes, on_one_vc
 from topocert.algorithms.shortest import ShortestPaths
 from topocert.commands.deciding import certified, require_positive, within
@@ -13,8 +14,8 @@ from topocert.formats.described import DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.tables import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
-from topocert.verify.deadlock.decide import DeadlockEvidence, check_deadlock
 from topocert.verify.deadlock.model import Model
+from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.paths import check_paths
 from topocert.verify.replay import require

@@ -1,1 +1,1 @@
-"""Deadlock: dependency graphs, their ranks and cycles, and the replay of a deadlock."""
+"""Deadlock: the dependencies of a routing, and the checks of each kind of witness. Start with verdict.py."""

@@ -14,8 +14,8 @@ from topocert.formats.infiniband.lanes import DROP
 from topocert.formats.infiniband.routing import ByNode, Forwarded
 from topocert.formats.infiniband.service_levels import ANY
 from topocert.formats.infiniband.traffic import NO_LEVELS, Paths, Spokesmen
-from topocert.verify.deadlock.decide import DeadlockEvidence
 from topocert.verify.deadlock.dependencies import Dependencies
+from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.digraph import ranks, rises
 from topocert.verify.explore import Exploration, Route
 from topocert.verify.links import Ints

@@ -1,4 +1,4 @@
-"""A small part of a large table, in which the solver can look for a deadlock. Nothing here is trusted."""
+"""A small part of a large table, in which the solver can look for a deadlock."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Find escape channels, in linear time. Nothing here is trusted: `escape.is_sound` checks the outcome.
+"""Find escape channels, in linear time.
 
 A channel is safe once every packet that can hold it is sure to be offered a safe one. Marking channels until
 no more can be marked finds escapes whenever Duato's condition has any. Under packet switching the channels
@@ -7,19 +7,16 @@ that are left are the largest set that can be blocked.
 
 import numpy as np
 
-from topocert.verify.deadlock.escape import Escapes, is_sound
+from topocert.verify.deadlock.escape import Escapes
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import HopTable
 from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Flags, Ints, distinct
-from topocert.verify.replay import require
 
 
 def find_escapes(table: HopTable, model: Model) -> Escapes:
     """Escapes for as many states as can have them; on few virtual channels, if that comes easily."""
-    escapes = _peel(table, model, _likely_escapes(table))
-    require(is_sound(escapes, table, model), "the escape channels do not meet Duato's condition")
-    return escapes
+    return _peel(table, model, _likely_escapes(table))
 
 
 def _likely_escapes(table: HopTable) -> Flags:

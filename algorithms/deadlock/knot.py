@@ -1,11 +1,11 @@
-"""Grow a small set of packets that block each other, greedily. Nothing here is trusted, and it may find none."""
+"""Grow a small set of packets that block each other, greedily. It may find none."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from topocert.verify.deadlock.escape import Escapes
+from topocert.verify.deadlock.exhaust import core
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.reach import way_out
 from topocert.verify.deadlock.table import HopTable, Worm
@@ -15,47 +15,6 @@ from topocert.verify.links import NONE, Flags, Ints
 
 SHORTLIST = 4
 """Packets of each length that are looked at closely, for one resource."""
-
-
-def channels_in(worms: Iterable[Worm]) -> int:
-    return sum(map(len, worms))
-
-
-def awaited(table: HopTable, model: Model, worm: Worm, held: Mapping[int, object]) -> list[int]:
-    """The resources that must stay held for the packet to stay blocked."""
-    wanted = table.wanted(worm[-1].state)
-    return [resource for resource in wanted if resource in held][:1] if model.tied else wanted
-
-
-def _spread(edges: Mapping[int, list[int]], first: int, seen: set[int]) -> set[int]:
-    stack = [first]
-    seen.add(first)
-    while stack:
-        fresh = set(edges[stack.pop()]) - seen
-        seen |= fresh
-        stack += fresh
-    return seen
-
-
-def core(table: HopTable, model: Model, worms: Sequence[Worm]) -> list[Worm]:
-    """Some of the blocked packets, which all wait for each other, less the tails that nobody waits for."""
-    holder = {place.resource: number for number, worm in enumerate(worms) for place in worm}
-    wanted = [awaited(table, model, worm, holder) for worm in worms]
-    waits_for = {number: [holder[r] for r in resources] for number, resources in enumerate(wanted)}
-    keeps_waiting: dict[int, list[int]] = defaultdict(list)
-    for number, others in waits_for.items():
-        for other in others:
-            keeps_waiting[other].append(number)
-    # The last packet from which a backward search has to start again waits only for those that wait for it.
-    seen: set[int] = set()
-    for number in waits_for:
-        if number not in seen:
-            _spread(keeps_waiting, last := number, seen)
-    kept = sorted(_spread(waits_for, last, set()))
-    if model.switching == "circuit":
-        return [worms[number] for number in kept]
-    needed = {resource for number in kept for resource in wanted[number]}
-    return [worms[n][[place.resource in needed for place in worms[n]].index(True) :] for n in kept]
 
 
 class Grower:
@@ -75,7 +34,7 @@ class Grower:
             seed = self._dice.choice(nearby if attempt % 2 and nearby else anywhere)
             if grown := self._grow(int(seed), 2 * best + 50):
                 worms = core(self._table, self._model, grown)
-                nearby, best = [worm[-1].resource for worm in worms], min(best, channels_in(worms))
+                nearby, best = [worm[-1].resource for worm in worms], min(best, sum(map(len, worms)))
                 yield worms
 
     def _grow(self, seed: int, most: int) -> list[Worm] | None:

@@ -1,21 +1,22 @@
 """Search for a small, reachable deadlock among the states that have no escape: greedily, and then by SAT."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from topocert.algorithms.deadlock.knot import Grower
+from topocert.algorithms.deadlock.peel import find_escapes
+from topocert.algorithms.deadlock.region import around, sample
 from topocert.verify.deadlock.encoding import Encoding
 from topocert.verify.deadlock.escape import Escapes
-from topocert.verify.deadlock.knot import Grower, awaited, channels_in, core
+from topocert.verify.deadlock.exhaust import EFFORT, MAX_ENCODED_HOPS, Exhaustion, Found, awaited
 from topocert.verify.deadlock.model import Model
-from topocert.verify.deadlock.peel import find_escapes
-from topocert.verify.deadlock.reach import Step, Unreached, ways_back
-from topocert.verify.deadlock.region import around, sample
-from topocert.verify.deadlock.table import HopTable, Worm
+from topocert.verify.deadlock.reach import Unreached, ways_back
+from topocert.verify.deadlock.table import HopTable
 from topocert.verify.deadlock.trace import Deadlock, Packet
 from topocert.verify.explore import Route
 from topocert.verify.limits import OutOfTime, seconds_left, time_limit
@@ -24,45 +25,29 @@ from topocert.verify.sat import sat_solver, satisfiable
 
 ATTEMPTS, ENOUGH = 12, 4
 """Greedy attempts in all, and those that need succeed."""
-FEW_HOPS, MAX_ENCODED_HOPS, MAX_SAMPLED_HOPS = 2**11, 2**19, 2**22
+FEW_HOPS, MAX_SAMPLED_HOPS = 2**11, 2**22
 REGION, MAX_SHRUNK = 100, 500
 """In channels."""
-EFFORT = 2**21
-"""Positions of packets that one search for an order of moves may store."""
 PATIENCE = 3000
 """Conflicts, for a call of the solver that need not give an answer."""
 
 
-class _Found(NamedTuple):
-    worms: Sequence[Worm]
-    steps: Sequence[Step]
-
-    @property
-    def size(self) -> int:
-        return channels_in(self.worms)
-
-
 class Search:
-    """What it has learnt so far is in its attributes, also when time runs out."""
-
     def __init__(self, table: HopTable, model: Model, escapes: Escapes, fewest: int) -> None:
         self._table, self._model, self._escapes = table, model, escapes
         self._open, self._unsafe = escapes.open_hops(table), escapes.rank == 0
         self._hops = np.flatnonzero(self._open)
-        self._best: _Found | None = None
+        self._best: Found | None = None
         self._gave_up = False
         """Whether `_try` has forbidden packets that may be within reach."""
         self.fewest = fewest
         """No deadlock holds fewer channels."""
-        self.unreachable = 0
-        """Sets of blocked packets that were shown to be out of reach."""
-        self.gap: str | None = None
-        """Why having found no deadlock does not show that there is none."""
+        self.exhaustion = Exhaustion(table, model)
 
     def run(self) -> Deadlock | None:
-        """None means that there is no deadlock, unless `gap` is set."""
+        """After None, `exhaustion` tells whether there is no deadlock."""
         grown = self._grown()
-        self._best = next(grown, None) or self._in_regions() or self._everywhere()
+        self._best = next(grown, None) or self._in_regions() or self.exhaustion.run(self._escapes)
         if self._best is None:
             return None
         # Time must be left to replay what has been found.
@@ -73,7 +58,7 @@ class Search:
                 pass
         return self._deadlock(self._best)
 
-    def _grown(self) -> Iterator[_Found]:
+    def _grown(self) -> Iterator[Found]:
         """Packets that fit in one buffer make the plainest deadlock, so those are tried first."""
         models = [(self._model, self._escapes)]
         if self._model.switching == "wormhole":
@@ -82,9 +67,9 @@ class Search:
         for model, escapes in models:
             for worms in () if escapes.complete else Grower(self._table, model, escapes).attempts(ATTEMPTS):
                 if not isinstance(steps := ways_back(self._table, worms, EFFORT // 100), Unreached):
-                    yield _Found(worms, steps)
+                    yield Found(worms, steps)
 
-    def _in_regions(self) -> _Found | None:
+    def _in_regions(self) -> Found | None:
         """Try ever larger parts of the network, round the channel that most packets with no escape use."""
         table, size = self._table, REGION
         busiest = int(np.bincount(table.resource[self._hops]).argmax())
@@ -96,52 +81,27 @@ class Search:
             hops = sample(table, self._model, self._open, region, longest)[: MAX_ENCODED_HOPS // 4]
             encoding = Encoding(table, self._model, hops)
             with sat_solver(encoding.clauses()) as solver:
-                if isinstance(found := self._try(solver, encoding, []), _Found):
+                if isinstance(found := self._try(solver, encoding, []), Found):
                     return found
             size *= 4
         return None
 
-    def _everywhere(self) -> _Found | None:
-        if (count := len(self._hops)) > MAX_ENCODED_HOPS:
-            self.gap = (
-                f"The {count:,} hops with no escape are above the solver's limit of {MAX_ENCODED_HOPS:,}."
-            )
-            return None
-        encoding = Encoding(self._table, self._model, self._hops)
-        with sat_solver(encoding.clauses()) as solver:
-            while satisfiable(solver):
-                if isinstance(outcome := self._reach(solver, encoding, EFFORT), _Found):
-                    return outcome
-                self.unreachable += outcome.certain
-                if not outcome.certain:
-                    self.gap = "Some packets block each other, but whether they can all get there is open."
-        return None
-
-    def _reach(self, solver: Any, encoding: Encoding, effort: int) -> _Found | Unreached:
-        """Bring the solver's packets into place, or forbid them."""
-        worms = core(self._table, self._model, encoding.worms(solver.get_model()))
-        steps = ways_back(self._table, worms, effort)
-        if isinstance(steps, Unreached):
-            solver.append_formula(encoding.excluding(steps.worms))
-            return steps
-        return _Found(worms, steps)
-
-    def _try(self, solver: Any, encoding: Encoding, assumed: list[int]) -> _Found | bool | None:
+    def _try(self, solver: Any, encoding: Encoding, assumed: list[int]) -> Found | bool | None:
         """False only if there is certainly none."""
         for _ in range(20):
             if not (answer := satisfiable(solver, assumed, PATIENCE)):
                 return None if self._gave_up else answer
-            if isinstance(outcome := self._reach(solver, encoding, EFFORT // 100), _Found):
+            if isinstance(outcome := self.exhaustion.reach(solver, encoding, EFFORT // 100), Found):
                 return outcome
             self._gave_up |= not outcome.certain
         return None
 
-    def _near(self, found: _Found) -> Ints:
+    def _near(self, found: Found) -> Ints:
         held = [place.resource for worm in found.worms for place in worm]
         region = around(self._table, held, self._unsafe, REGION)
         return sample(self._table, self._model, self._open, region, max(map(len, found.worms)))
 
-    def _shrink(self, found: _Found) -> bool:
+    def _shrink(self, found: Found) -> bool:
         """Ask for ever fewer channels, near those of the deadlock. Tell whether to look again."""
         from pysat.card import ITotalizer
 
@@ -156,13 +116,13 @@ class Search:
                 outcome = self._try(
                     solver, encoding, [-bound for bound in more_than[best.size - 1 : best.size]]
                 )
-                if not isinstance(outcome, _Found):
+                if not isinstance(outcome, Found):
                     self.fewest = best.size if whole and outcome is False else self.fewest
                     break
                 best = self._best = outcome
         return not whole and best is not found
 
-    def _deadlock(self, found: _Found) -> Deadlock:
+    def _deadlock(self, found: Found) -> Deadlock:
         table, (worms, steps), moves = self._table, found, []
         backwards = [list(reversed(worm)) for worm in worms]
         for number, earlier in steps:

@@ -1,0 +1,112 @@
+"""Decide whether a routing delivers every packet and cannot deadlock. Each stage runs only if those before fail."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from topocert.algorithms.deadlock.cycle import divert, fill, packets_on
+from topocert.algorithms.deadlock.peel import find_escapes
+from topocert.algorithms.deadlock.search import Search
+from topocert.verify.deadlock.dependencies import find_dependencies
+from topocert.verify.deadlock.model import Model
+from topocert.verify.deadlock.table import MAX_HOPS
+from topocert.verify.deadlock.verdict import Judge
+from topocert.verify.digraph import shortest_cycle
+from topocert.verify.explore import Exploration
+from topocert.verify.limits import OutOfTime, seconds_left, time_limit
+from topocert.verify.links import Ints
+from topocert.verify.paths import DeliveryEvidence, Failure, refutation, statement
+from topocert.verify.replay import show_channel
+from topocert.verify.result import Result
+from topocert.verify.routing import MAX_VCS, Routing
+from topocert.verify.traffic import Traffic
+
+QUICK_HOPS = 2**20
+"""With more, a pass for packets that have no choice costs more than the search that it may save."""
+SEARCH_SECONDS = 60
+"""What the searches get when the user sets no time limit. They alone can take exponential time."""
+
+
+def check_deadlock(
+    routing: Routing, traffic: Traffic | None = None, model: Model | None = None, *, jobs: int | None = None
+) -> Result:
+    model = model or Model(choice="oblivious" if routing.oblivious else "adaptive")
+    exploration = Exploration(routing, traffic, jobs)
+    found = find_dependencies(exploration, model)
+    outcome = found if isinstance(found, Failure) else _Stages(Judge(exploration, model, found)).decide()
+    if isinstance(outcome, Failure):
+        claim = statement(routing.name, routing.network.name, "deadlock")
+        return refutation(claim, DeliveryEvidence(exploration, False, outcome), {})
+    return outcome
+
+
+class _Stages:
+    def __init__(self, judge: Judge) -> None:
+        self.judge, self.model, self.found = judge, judge.model, judge.found
+        self.network = judge.exploration.routing.network
+        self.learnt = ["No packet meets a dead end, but the dependencies have a cycle."]
+
+    def decide(self) -> Result | Failure:
+        try:
+            return self.judge.by_rank() or self._decide_cyclic()
+        except OutOfTime:
+            return self._unknown("Time ran out.")
+
+    def _decide_cyclic(self) -> Result | Failure:
+        may_escape = self.found.with_choices and not self.model.tied
+        too_large = self.found.hops > MAX_HOPS
+        if (too_large or not may_escape) and (outcome := self._by_cycle()) is not None:
+            return outcome
+        if too_large:
+            return self._unknown(f"To go on takes {self.found.hops:,} hops, above the limit of {MAX_HOPS:,}.")
+        if isinstance(table := self.judge.table, Failure):
+            return table
+        self.learnt[0] = "No packet meets a dead end or loops, but the dependencies have a cycle."
+        escapes = find_escapes(table, self.model)
+        if escapes.complete:
+            return self.judge.by_escapes(escapes)
+        unsafe = np.count_nonzero(escapes.rank == 0)
+        self.learnt.append(
+            f"No choice of escape channels is safe. A deadlock could hold only {unsafe:,} channels."
+        )
+        if may_escape and self.found.hops <= QUICK_HOPS and (outcome := self._by_cycle()) is not None:
+            return outcome
+        return self._by_search(Search(table, self.model, escapes, len(self._cycle)))
+
+    @cached_property
+    def _cycle(self) -> Ints:
+        return self.found.resources[shortest_cycle(self.found.graph)]
+
+    def _by_cycle(self) -> Result | Failure | None:
+        links, model = self.network.links, self.model
+        candidates = packets_on(self._cycle, self.judge.exploration, model)
+        if isinstance(candidates, Failure):
+            return candidates
+        deadlock = fill(self._cycle, candidates, links, model)
+        if deadlock is None and model.switching != "circuit" and (model.tied or not self.found.with_choices):
+            deadlock = divert([packets[0] for packets in candidates], links, model)
+        # Every deadlock holds a cycle of dependencies, so none is smaller than the shortest.
+        return None if deadlock is None else self.judge.refuted(deadlock, len(self._cycle))
+
+    def _by_search(self, search: Search) -> Result:
+        limited, exhaustion = math.isfinite(seconds_left()), search.exhaustion
+        try:
+            with time_limit(None if limited else SEARCH_SECONDS):
+                deadlock = search.run()
+            gap = exhaustion.gap
+        except OutOfTime:
+            advice = f"The search stopped after {SEARCH_SECONDS} s. Allow it more with --timeout."
+            deadlock, gap = None, "Time ran out." if limited else advice
+        if deadlock:
+            return self.judge.refuted(deadlock, search.fewest)
+        self.learnt += exhaustion.learnt
+        return self._unknown(gap) if gap else self.judge.by_solver(exhaustion)
+
+    def _unknown(self, why: str) -> Result:
+        if "_cycle" in vars(self):
+            shown = [divmod(resource, MAX_VCS) for resource in self._cycle[:12].tolist()]
+            steps = [show_channel(self.network, channel, self.found.vcs > 1) for channel in shown]
+            steps += ["…"] * (len(self._cycle) > len(steps))
+            self.learnt.append(f"A shortest cycle, which may be harmless: {', '.join(steps)}")
+        return self.judge.unknown(why, self.learnt)

@@ -1,0 +1,133 @@
+"""Every verdict on deadlock by enumeration. Each method checks a witness, so no search need be trusted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from topocert.verify.deadlock.dependencies import Dependencies
+from topocert.verify.deadlock.escape import Escapes, is_sound
+from topocert.verify.deadlock.exhaust import Exhaustion
+from topocert.verify.deadlock.model import ASSUMPTIONS, Model
+from topocert.verify.deadlock.report import Report
+from topocert.verify.deadlock.table import HopTable, tabulate
+from topocert.verify.deadlock.trace import Deadlock, confirm
+from topocert.verify.digraph import ranks, rises
+from topocert.verify.explore import Exploration
+from topocert.verify.links import Ints, distinct
+from topocert.verify.paths import Failure, scope_of, statement
+from topocert.verify.replay import require
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import MAX_VCS
+
+_ONLY_THE_SOLVER = "The SAT solver, CaDiCaL, is right that no deadlock is left: only it vouches for this, with no certificate."
+
+
+@dataclass(frozen=True, eq=False)
+class DeadlockEvidence:
+    """A claim that holds has a rank, or escapes, or if only the solver vouches for it, neither."""
+
+    exploration: Exploration
+    model: Model
+    dependencies: Dependencies | None = None
+    rank: Ints | None = None
+    """For each of the dependencies' resources, where they have no cycle."""
+    deadlock: Deadlock | None = None
+    escapes: Ints | None = None
+    """For each of those resources, its rank as an escape channel, or 0 if it is none."""
+
+
+class Judge:
+    """Of a routing that has dependencies, and therefore no dead end."""
+
+    def __init__(self, exploration: Exploration, model: Model, found: Dependencies) -> None:
+        self.exploration, self.model, self.found = exploration, model, found
+        self._routing = exploration.routing
+
+    @cached_property
+    def table(self) -> HopTable | Failure:
+        return tabulate(self.exploration, self.found, self.model)
+
+    def by_rank(self) -> Result | None:
+        """None if the dependencies have a cycle. A rising rank also rules out loops: no channel is taken twice."""
+        if not rises(self.found.graph, rank := ranks(self.found.graph)):
+            return None
+        return self._result(Verdict.HOLDS, self._evidence(rank=rank), assumed=())
+
+    def by_escapes(self, escapes: Escapes) -> Result:
+        sound = isinstance(self.table, HopTable) and is_sound(escapes, self.table, self.model)
+        require(sound and escapes.complete, "the escape channels do not meet Duato's condition")
+        vcs = distinct(self.found.resources[escapes.rank > 0] % MAX_VCS).tolist()
+        count = int(np.count_nonzero(escapes.rank))
+        which = f" on VC {', '.join(map(str, vcs))}" * (len(vcs) < self.found.vcs)
+        kinds = "direct and cross" if self.model.switching == "packet" else "direct, indirect and cross"
+        details = (
+            f"The dependencies have a cycle, but every packet has an escape among {count:,} channels{which}.",
+            f"Their {kinds} dependencies have no cycle (Duato's condition).",
+        )
+        evidence = self._evidence(escapes=escapes.rank)
+        return self._result(
+            Verdict.HOLDS, evidence, self._cyclic, {"escape_channels": count}, details=details
+        )
+
+    def by_solver(self, exhaustion: Exhaustion) -> Result:
+        ours = exhaustion.table is self.table and exhaustion.model == self.model
+        require(ours and exhaustion.complete, "the solver has not ruled out every deadlock")
+        details = (
+            "The dependencies have a cycle, and no choice of escape channels is safe.",
+            *exhaustion.learnt,
+            "The solver finds no deadlock among packets that can be in the network together.",
+        )
+        assumed = (*self._cyclic, _ONLY_THE_SOLVER)
+        return self._result(Verdict.HOLDS, self._evidence(), assumed, method="sat", details=details)
+
+    def refuted(self, deadlock: Deadlock, fewest: int) -> Result:
+        """`fewest` is what the search knows that any deadlock must hold, in channels."""
+        subject, model = f"{self._routing.name} routing on {self._routing.network.name}", self.model
+        smallest = sum(packet.length for packet in deadlock.packets) == fewest
+        report = Report(self.exploration, deadlock, confirm(deadlock, self.exploration, model), smallest)
+        cycle = report.cycle(model)
+        details = report.as_text(cycle, self.found.vcs > 1)
+        if self.found.with_choices and model.tied:
+            cause = "the choice is oblivious" if model.choice == "oblivious" else "buffers are shared"
+            details += (
+                f"Other hops may be free, but {cause}, so each packet keeps to the one that it has picked.",
+            )
+        return self._result(
+            Verdict.REFUTED,
+            self._evidence(deadlock=deadlock),
+            self._cyclic,
+            counterexample=report.as_json(cycle),
+            headline=f"{subject} can deadlock ({model.describe(self.found.vcs)})",
+            details=details,
+        )
+
+    def unknown(self, why: str, learnt: list[str]) -> Result:
+        return self._result(Verdict.UNKNOWN, None, self._cyclic, details=tuple(learnt), reason=why)
+
+    @property
+    def _cyclic(self) -> tuple[str, ...]:
+        return self.model.assumptions(self.found.with_choices)
+
+    def _evidence(self, **witness: Any) -> DeadlockEvidence:
+        return DeadlockEvidence(self.exploration, self.model, self.found, **witness)
+
+    def _result(
+        self,
+        verdict: Verdict,
+        evidence: DeadlockEvidence | None,
+        assumed: tuple[str, ...],
+        facts: dict[str, int] | None = None,
+        **rest: Any,
+    ) -> Result:
+        routing, graph, vcs = self._routing, self.found.graph, self.found.vcs
+        return Result(
+            f"{statement(routing.name, routing.network.name, 'deadlock')} ({self.model.describe(vcs)})",
+            verdict,
+            scope_of(self.exploration),
+            assumptions=(*routing.assumptions, *ASSUMPTIONS, *assumed),
+            facts={"channels": graph.size, "dependencies": len(graph), "vcs": vcs, **(facts or {})},
+            evidence=evidence,
+            **rest,
+        )
