@@ -184,7 +184,7 @@ def _joined(levels: list[StateGraph]) -> StateGraph:
 
 def refuse_many_flows(traffic: Traffic) -> None:
     what = f"{traffic.network.name} has {{}} pairs to enumerate"
-    refuse_above(MAX_FLOWS, traffic.count, what, "Try a smaller network, or --method smt.")
+    refuse_above(MAX_FLOWS, traffic.count, what, "Try a smaller network.")
 
 
 class Exploration:

@@ -271,7 +271,7 @@ class FormulaNetwork(Network):
             MAX_LINKS,
             self.size * max(self.ports, 1),
             f"{self.name} has {{}} ports to list",
-            "Try a smaller network, or --method smt where the command has it.",
+            "Try a smaller network.",
         )
         tail = np.arange(self.size)
         keys = [(tail * self.size + head)[head != tail] for head in self._heads_by_port(tail)]

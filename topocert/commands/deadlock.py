@@ -5,26 +5,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.hypercycle import factors
-from topocert.commands.deciding import CheckMethod, certified, within
-from topocert.commands.fault_sweep import FaultSweep
-from topocert.commands.routing_claims import (
-    FlowsLike,
-    by_best_method,
-    enumerated,
-    first_given,
-    load_flows,
-    proved,
-)
+from topocert.commands.deciding import CheckMethod
+from topocert.commands.routing_claims import FlowsLike, Question, load_flows
 from topocert.commands.sweeping import sweepable
-from topocert.formats.described import Check, DescribedNetwork
+from topocert.formats.described import DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.sizes import Ranges
 from topocert.verify.deadlock.model import Buffers, Choice, Model, Switching
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.paths import statement
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
 from topocert.verify.traffic import Traffic
@@ -94,21 +84,10 @@ def deadlock(
     model = _model(
         chosen, {"switching": switching, "choice": choice, "half_duplex": half_duplex, "buffers": buffers}
     )
-    check: Check = partial(check_deadlock, model=model, jobs=1 if faults else jobs)
-    if faults is not None:
-        check = FaultSweep(check, faults, True, jobs, scheduler)
-    decide = partial(
-        by_best_method,
-        method,
-        loaded,
-        lambda: enumerated(check, chosen, traffic, all_paths),
-        lambda: proved(chosen, "deadlock", model),
-        first_given(certificate=certificate, flows=traffic, faults=faults),
+    question = Question(
+        "deadlock", chosen, model, traffic, all_paths, faults, method, certificate, jobs, scheduler
     )
-    claim = statement(chosen.name, loaded.name, "deadlock")
-    return within(
-        timeout, claim, lambda: certified(_with_advice(decide(), chosen, model, traffic), certificate)
-    )
+    return _with_advice(question.decide(timeout), chosen, model, traffic)
 
 
 def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic | None) -> Result:

@@ -1,26 +1,16 @@
 """Does every packet arrive?"""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
-from topocert.commands.deciding import CheckMethod, certified, within
-from topocert.commands.fault_sweep import FaultSweep
-from topocert.commands.routing_claims import (
-    FlowsLike,
-    by_best_method,
-    enumerated,
-    first_given,
-    load_flows,
-    proved,
-)
+from topocert.commands.deciding import CheckMethod
+from topocert.commands.routing_claims import FlowsLike, Question, load_flows
 from topocert.commands.sweeping import sweepable
-from topocert.formats.described import Check
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.sizes import Ranges
 from topocert.verify.deadlock.model import Model
-from topocert.verify.paths import Claim, check_paths, statement
+from topocert.verify.paths import Claim
 from topocert.verify.result import Result
 
 
@@ -67,18 +57,8 @@ def paths(
     check_writable(certificate)
     loaded = load_network(network)
     chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
-    check: Check = partial(check_paths, minimal=minimal, jobs=1 if faults else jobs)
-    if faults is not None:
-        check = FaultSweep(check, faults, False, jobs, scheduler)
     claim: Claim = "minimal" if minimal else "paths"
-    decide = partial(
-        by_best_method,
-        method,
-        loaded,
-        lambda: enumerated(check, chosen, traffic, all_paths),
-        lambda: proved(chosen, claim, Model()),
-        first_given(certificate=certificate, flows=traffic, faults=faults),
+    question = Question(
+        claim, chosen, Model(), traffic, all_paths, faults, method, certificate, jobs, scheduler
     )
-    return within(
-        timeout, statement(chosen.name, loaded.name, claim), lambda: certified(decide(), certificate)
-    )
+    return question.decide(timeout)

@@ -1,22 +1,23 @@
 """What `paths` and `deadlock` share: the traffic, and the choice between enumeration and proof."""
 
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
-from topocert.commands.deciding import CheckMethod, check_method
+from topocert.commands.deciding import CheckMethod, certified, check_method, within
 from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.output import PathLike
 from topocert.names import FAMILIES, family_of, load_address
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.network import Address, Network
-from topocert.verify.paths import Claim, statement
+from topocert.verify.paths import Claim, check_paths, statement
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import FunctionRouting, Routing
 from topocert.verify.traffic import AllPairs, Flows, Traffic
@@ -25,6 +26,7 @@ FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
 
 QUICK_PAIRS = 2**24
 """Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
+_AS_GOOD_AS_ENUMERATED = ("undelivered", "not-minimal")
 _NO_METHOD = "No proof method covers this routing on this network."
 
 
@@ -88,35 +90,63 @@ def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result |
     return result
 
 
-def first_given(**options: object) -> str | None:
-    return next((f"--{name}" for name, value in options.items() if value is not None), None)
+@dataclass(frozen=True)
+class Question:
+    """A claim about a routing, and the options that say what it covers and how to decide it."""
 
+    claim: Claim
+    routing: Routing
+    model: Model
+    flows: Traffic | None
+    all_paths: bool
+    faults: int | None
+    method: CheckMethod
+    certificate: PathLike | None
+    jobs: int | None
+    scheduler: str | None
 
-def by_best_method(
-    method: CheckMethod,
-    network: Network,
-    enumerate_: Callable[[], Result],
-    prove: Callable[[], Result],
-    must_enumerate: str | None,
-) -> Result:
-    """Enumerate, unless the job is large and a proof decides it. `must_enumerate` is an option that has no proof."""
-    check_method(method, CheckMethod)
-    if method == "smt":
-        if must_enumerate:
-            raise InputError(f"--method smt cannot be used with {must_enumerate}")
-        return prove()
-    if method != "auto" or must_enumerate or network.size**2 <= QUICK_PAIRS:
-        return enumerate_()
-    proof = prove()
-    if proof or (proof.counterexample or {}).get("kind") in ("undelivered", "not-minimal"):
-        return proof
-    try:
-        return enumerate_()
-    except TooLarge as error:
-        if proof.verdict is Verdict.REFUTED:
+    def decide(self, timeout: float | None) -> Result:
+        check_method(self.method, CheckMethod)
+        words = statement(self.routing.name, self.routing.network.name, self.claim)
+        return within(timeout, words, lambda: certified(self._by_best_method(), self.certificate))
+
+    def _enumerated(self) -> Result:
+        jobs = 1 if self.faults else self.jobs
+        check: Check = partial(check_paths, minimal=self.claim == "minimal", jobs=jobs)
+        if self.claim == "deadlock":
+            from topocert.algorithms.deadlock.stages import check_deadlock
+
+            check = partial(check_deadlock, model=self.model, jobs=jobs)
+        if self.faults is not None:
+            from topocert.commands.fault_sweep import FaultSweep
+
+            check = FaultSweep(check, self.faults, self.claim == "deadlock", self.jobs, self.scheduler)
+        return enumerated(check, self.routing, self.flows, self.all_paths)
+
+    def _by_best_method(self) -> Result:
+        """Enumerate, unless the job is large and a proof decides it."""
+        without_proof = [
+            name for name in ("certificate", "flows", "faults") if getattr(self, name) is not None
+        ]
+        if self.method == "smt":
+            if without_proof:
+                raise InputError(f"--method smt cannot be used with --{without_proof[0]}")
+            return proved(self.routing, self.claim, self.model)
+        if without_proof or self.routing.network.size**2 <= QUICK_PAIRS:
+            return self._enumerated()
+        proof = None if self.method == "exhaustive" else proved(self.routing, self.claim, self.model)
+        if proof is not None and (
+            proof or (proof.counterexample or {}).get("kind") in _AS_GOOD_AS_ENUMERATED
+        ):
             return proof
-        size = str(error).partition(". ")[0]
-        if proof.reason == _NO_METHOD:
-            raise TooLarge(f"{size}. {_NO_METHOD}") from error
-        limit = f"It is too large to enumerate: {size}."
-        return replace(proof, details=(*proof.details, limit))
+        try:
+            return self._enumerated()
+        except TooLarge as error:
+            size = str(error).partition(". ")[0]
+            if proof is None:
+                raise TooLarge(f"{error} Without --method exhaustive, a proof is tried.") from error
+            if proof.verdict is Verdict.REFUTED:
+                return proof
+            if proof.reason == _NO_METHOD:
+                raise TooLarge(f"{size}. {_NO_METHOD}") from error
+            return replace(proof, details=(*proof.details, f"It is too large to enumerate: {size}."))

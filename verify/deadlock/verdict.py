@@ -21,7 +21,10 @@ from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS
 
-_ONLY_THE_SOLVER = "The SAT solver, CaDiCaL, is right that no deadlock is left: only it vouches for this, with no certificate."
+_ONLY_THE_SOLVER = (
+    "The SAT solver, CaDiCaL, is right that no deadlock is left: "
+    "only it vouches for this, with no certificate."
+)
 
 
 @dataclass(frozen=True, eq=False)
