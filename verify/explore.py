@@ -5,20 +5,20 @@ pair. Time is linear in the reachable states, and memory in those of one block.
 """
 
 import math
-import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from topocert.verify.errors import InputError, NothingThere, refuse_above
+from topocert.verify.errors import NothingThere, refuse_above
 from topocert.verify.limits import check_time, tracked
-from topocert.verify.links import NONE, Ints, distinct, offsets, spans
-from topocert.verify.routing import MAX_VCS, Offers, Routing, States
+from topocert.verify.links import NONE, Ints, offsets
+from topocert.verify.routing import Offers, Routing, States
 from topocert.verify.rows import Rows
+from topocert.verify.steady import ask_again, without_dice
 from topocert.verify.threads import in_order
 from topocert.verify.traffic import AllPairs, Flow, Traffic
 
@@ -245,33 +245,11 @@ class Exploration:
             self._kept = kept
 
     def _explore(self, number: int) -> StateGraph:
-        routing, dice = self.routing, random.getstate() if self._fast is None else None
-        graph = explore(self._fast or routing, self.traffic, self._blocks[number])
-        if dice and dice != random.getstate():
-            raise _unsteady(routing, "draws random numbers")
-        compiled = self._fast not in (None, routing)
-        if number.bit_count() <= 1 and (compiled or (self._fast is None and not routing.built_in)):
-            _ask_again(routing, graph)
+        routing, fast = self.routing, self._fast
+        work = partial(explore, fast or routing, self.traffic, self._blocks[number])
+        if fast is routing or (fast is None and routing.built_in):
+            return work()
+        graph = work() if fast else without_dice(routing, work)
+        if number.bit_count() <= 1:
+            ask_again(routing, graph.states, graph.offers)
         return graph
-
-
-def _ask_again(routing: Routing, graph: StateGraph) -> None:
-    """A second call catches a function with a memory, or a compiled one that differs from its source."""
-    # Few states are asked several times, or a function that tosses one coin would pass every other run.
-    rows = np.tile(np.arange(len(graph))[:: -(len(graph) // 1000 + 1)], min(16, 256 // (len(graph) + 1) + 1))
-    again = StateGraph(graph.states.take(rows), 0, rows, routing.offers(graph.states.take(rows)), rows)
-    counts = np.diff(graph.start)[rows]
-    first = spans(graph.start[rows], counts)
-
-    def keys(place: Ints, link: Ints, vc: Ints) -> Ints:
-        return distinct(((link + 1) * MAX_VCS + vc) * len(rows) + place)
-
-    before = keys(np.arange(len(rows)).repeat(counts), graph.offers.link[first], graph.vc[first])
-    if not np.array_equal(before, keys(again.owner, again.offers.link, again.vc)):
-        raise _unsteady(routing, "gave two different answers for the same arguments")
-
-
-def _unsteady(routing: Routing, what: str) -> InputError:
-    return InputError(
-        f"{routing.name} {what}. One run would check only some of its choices: yield every hop that it may take"
-    )

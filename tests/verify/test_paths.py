@@ -1,5 +1,6 @@
 import itertools
 import random
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import networkx as nx
@@ -94,6 +95,9 @@ def test_checking_no_packet_is_an_error(network, flows):
     [
         (lambda node: 1 // node, r"raised ZeroDivisionError on line \d+ .* node=0"),
         (lambda node: exit(0), "raised SystemExit"),
+        (lambda node: next(iter(())), "raised StopIteration .*node="),
+        (lambda node: [node ^ 1, (True,)], r"gave \(True,\), not an address"),
+        (lambda node: Hop(node ^ 1, True), "virtual channel True"),
         (lambda node: "east", "gave 'east', not an address"),
         (lambda node: float(node ^ 1), r"gave \d.0, not an address"),
         (lambda node: node == 0, "gave (True|False), not an address"),
@@ -106,6 +110,22 @@ def test_checking_no_packet_is_an_error(network, flows):
 def test_a_faulty_function_is_bad_input(routing, message):
     with pytest.raises(InputError, match=message):
         topocert.paths("ring:4", routing)
+
+
+def test_random_numbers_that_another_thread_draws_are_not_held_against_a_function():
+    def route(node):
+        elsewhere.submit(random.random).result()
+        return (node + 1) % 3
+
+    with ThreadPoolExecutor(1) as elsewhere:
+        assert topocert.paths("ring:3", route)
+
+
+def test_a_hop_that_is_offered_twice_is_one_choice():
+    result = topocert.deadlock(
+        "path:3", lambda node, dst: [step := node + (dst > node) * 2 - 1, Hop(step, 0)]
+    )
+    assert result and not result.evidence.dependencies.with_choices
 
 
 def test_a_function_with_a_memory_is_not_believed():
