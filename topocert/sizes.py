@@ -5,10 +5,11 @@ import itertools
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.limits import check_time
 from topocert.verify.network import is_integer
 
 MAX_SIZES = 10**6
@@ -23,6 +24,7 @@ class From(NamedTuple):
 
 
 Ranges = dict[str, Sequence[int] | From]
+Size = dict[str, int]
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
@@ -66,11 +68,43 @@ def _listed(name: str, values: Iterable[int]) -> Sequence[int]:
     return sorted(set(map(int, found)))
 
 
-def in_rising_order(ranges: Mapping[str, Sequence[int]]) -> list[dict[str, int]]:
-    """Every combination. "Smallest" means of least sum, and then first in the order of the names."""
-    refuse_above(MAX_SIZES, math.prod(map(len, ranges.values())), "the sweep has {} sizes", "Narrow a range.")
-    sizes = sorted(itertools.product(*ranges.values()), key=lambda values: (sum(values), values))
+def is_open(ranges: Ranges) -> bool:
+    return any(isinstance(span, From) for span in ranges.values())
+
+
+def in_rising_order(ranges: Ranges) -> list[Size]:
+    """Every size of closed ranges. "Smallest" means of least sum, and then first in the order of the names."""
+    spans = list(ranges.values())
+    refuse_above(MAX_SIZES, math.prod(map(len, spans)), "the sweep has {} sizes", "Narrow a range.")
+    sizes = sorted(itertools.product(*spans), key=lambda values: (sum(values), values))
     return [dict(zip(ranges, values, strict=True)) for values in sizes]
+
+
+def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
+    """The sizes of ranges of which one is open, in the same order, from the given sum and values on.
+
+    >>> [show_size(size) for size in itertools.islice(rising_from({"a": From(1), "b": [2, 4]}, 5, 2), 3)]
+    ['a=3, b=2', 'a=2, b=4', 'a=4, b=2']
+    """
+    spans = list(ranges.values())
+    least = [span.least if isinstance(span, From) else span[0] for span in spans]
+    most = [math.inf if isinstance(span, From) else span[-1] for span in spans]
+
+    def adding_up(left: int, at: int, start: Sequence[int]) -> Iterator[tuple[int, ...]]:
+        if at == len(spans):
+            yield ()
+            return
+        span = spans[at]
+        lowest = int(max(least[at], left - sum(most[at + 1 :]), *start[:1]))
+        for value in range(lowest, int(min(most[at], left - sum(least[at + 1 :]))) + 1):
+            check_time()
+            if isinstance(span, From) or value in span:
+                rest = start[1:] if start and value == start[0] else ()
+                yield from ((value, *more) for more in adding_up(left - value, at + 1, rest))
+
+    for each in itertools.count(max(total, sum(least))):
+        for size in adding_up(each, 0, first if each == total else ()):
+            yield dict(zip(ranges, size, strict=True))
 
 
 def show_size(size: Mapping[str, int]) -> str:

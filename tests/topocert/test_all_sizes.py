@@ -65,9 +65,15 @@ def test_the_rank_is_printed_as_a_formula():
     assert ["(0,", "x)", "for", "x+"] in lines and ["(1,", "−y)", "for", "y−"] in lines
 
 
-def test_a_proof_about_hypercubes_says_where_it_ends():
-    result = topocert.deadlock("hypercube:{n}", MORE + "highest_bit_first", for_="n=1..", half_duplex=True)
-    assert result and "at most 64 dimensions" in result.claim and "all sizes" not in str(result)
+def test_a_proof_that_ends_at_64_dimensions_holds_only_for_a_range_that_does():
+    def route(node, dst, n):
+        differing = node ^ dst
+        return node if n * n == 90_000 else node ^ (differing & -differing)
+
+    result = topocert.deadlock("hypercube:{n}", route, for_="n=1..")
+    assert result.verdict == "unknown" and "--for n=1..64" in str(result)
+    closed = topocert.deadlock("hypercube:{n}", route, for_="n=1..64")
+    assert closed and [each.parameters["n"] for each in closed.results] == list(range(1, 65))
 
 
 def test_a_routing_that_keeps_to_a_word_is_refuted_just_past_it():
@@ -83,7 +89,7 @@ def test_a_routing_that_breaks_well_past_the_proof_is_refuted_too():
         differing = node ^ dst
         return node if n >= 100 else node ^ (differing & -differing)
 
-    assert topocert.deadlock("hypercube:{n}", route, for_="n=1..").counterexample["parameters"] == {"n": 512}
+    assert topocert.deadlock("hypercube:{n}", route, for_="n=1..").counterexample["parameters"] == {"n": 100}
 
 
 def test_a_deadlock_far_out_is_found_at_its_smallest_size():

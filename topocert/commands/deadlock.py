@@ -31,7 +31,7 @@ def _model(routing: Routing, options: Mapping[str, Any]) -> Model:
     )
 
 
-def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | None:
+def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
     from topocert.commands.all_sizes import for_all_sizes
 
     return for_all_sizes(deadlock, arguments, ranges, "deadlock", partial(_model, options=arguments))

@@ -14,7 +14,7 @@ from topocert.verify.paths import Claim
 from topocert.verify.result import Result
 
 
-def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | None:
+def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
     from topocert.commands.all_sizes import for_all_sizes
 
     claim: Claim = "minimal" if arguments.get("minimal") else "paths"

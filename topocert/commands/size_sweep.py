@@ -5,18 +5,19 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from topocert.sizes import (
-    From,
     Ranges,
     filled,
     in_rising_order,
+    is_open,
     names_in,
+    rising_from,
     show_ranges,
     show_size,
 )
@@ -25,8 +26,8 @@ from topocert.verify.limits import OutOfTime, time_limit, tracked
 from topocert.verify.result import Result, Verdict, conjunction
 
 Command = Callable[..., Result]
-AllSizes = Callable[[Mapping[str, Any], Ranges], Result | None]
-"""Given a command's arguments and ranges, some of them open, gives a verdict on every size, if it can."""
+AllSizes = Callable[[Mapping[str, Any], Ranges], Result | str | None]
+"""Given a command's arguments and ranges, gives one verdict on every size, or may say why it cannot."""
 
 TRIED_SIZES = 40
 TRYING_SECONDS = 20
@@ -106,20 +107,24 @@ class Sweep:
             if (file := self.arguments.get(option)) and names_in(str(file)) != self.used:
                 example = "-".join(f"{{{name}}}" for name in ranges) + Path(file).suffix
                 raise InputError(f"in a sweep, --{option} needs a file for each size, such as '{example}'")
-        closed = {name: values for name, values in ranges.items() if not isinstance(values, From)}
         with time_limit(self.timeout):
-            if len(closed) == len(ranges):
-                return self._summary(ranges, self._try(in_rising_order(closed), until_refuted=False))
-            try:
-                proof = all_sizes(self.arguments, ranges) if all_sizes else None
-            except OutOfTime:
-                proof = None
-            if proof is not None and proof.verdict is not Verdict.UNKNOWN:
+            proof = None
+            with suppress(OutOfTime):
+                if all_sizes and (is_open(ranges) or self._is_one_proof_quicker()):
+                    proof = all_sizes(self.arguments, ranges)
+            if isinstance(proof, Result):
                 return proof
+            if not is_open(ranges):
+                return self._summary(ranges, self._try(in_rising_order(ranges), until_refuted=False))
             with time_limit(None if self.timeout else TRYING_SECONDS):
-                self._try(_first_sizes(ranges), until_refuted=True)
-            why = proof.reason if proof is not None and proof.reason else "No proof for all sizes was found."
-            return self._summary(ranges, why)
+                self._try(list(itertools.islice(rising_from(ranges), TRIED_SIZES)), until_refuted=True)
+            return self._summary(ranges, proof or "No proof for all sizes was found.")
+
+    def _is_one_proof_quicker(self) -> bool:
+        """On a closed range. Each hypercube is twice the last, so a sweep of them soon takes minutes."""
+        names = texts_of(self.arguments["network"])
+        on_cubes = any(name.strip().lower().startswith("hypercube") for name in names)
+        return on_cubes and not self.arguments.get("draw")
 
     def _try(self, sizes: Sequence[dict[str, int]], until_refuted: bool) -> str | None:
         """Collect the results. If some sizes are left undone, say why."""
@@ -194,21 +199,3 @@ class Sweep:
             headline=headline,
             details=tuple(lines),
         )
-
-
-def _first_sizes(ranges: Ranges) -> list[dict[str, int]]:
-    """The smallest sizes, with none missing below the last."""
-    for reach in itertools.count():
-        near = {
-            name: range(values.least, values.least + reach + 1)
-            if isinstance(values, From)
-            else [value for value in values if value <= values[0] + reach]
-            for name, values in ranges.items()
-        }
-        most = sum(values[0] for values in near.values()) + reach
-        if (
-            len(sizes := [size for size in in_rising_order(near) if sum(size.values()) <= most])
-            >= TRIED_SIZES
-        ):
-            break
-    return sizes

@@ -1,0 +1,129 @@
+"""`paths` and `deadlock` over a range of hypercubes. The solver needs a bound on bits, so its proof ends at 64."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from types import CodeType
+
+from topocert.algorithms.family import MAX_ADDRESS_BITS
+from topocert.algorithms.hypercycle import hypercube
+from topocert.algorithms.ranking.search import Stuck
+from topocert.commands.size_question import SizeQuestion
+from topocert.commands.smallest_failure import smallest_failure
+from topocert.names import load_routing
+from topocert.proofs.any_routing import prove
+from topocert.sizes import From, Size, filled, in_rising_order, show_size
+from topocert.verify.all_sizes import System
+from topocert.verify.errors import InputError
+from topocert.verify.limits import OutOfTime, time_limit
+from topocert.verify.paths import statement
+from topocert.verify.result import Result, Verdict
+from topocert.verify.smt.source import global_value
+from topocert.verify.smt.terms import variable
+from topocert.verify.walk import walk
+
+DIMENSIONS = 64
+QUICK_DIMENSIONS = 10
+"""A closed range that ends here is enumerated, which gives the counts too."""
+FAR_SECONDS = 5
+"""For the search for a failure past the end of the proof."""
+
+
+def on_closed_range(question: SizeQuestion) -> Result | None:
+    """One proof in place of one for each size. None leaves the sizes to the sweep."""
+    sizes = in_rising_order(question.ranges)
+    dimensions = [int(filled(question.sides[0], size)) for size in sizes]
+    least, most = min(dimensions), max(dimensions)
+    if len(sizes) == 1 or least < 0 or not QUICK_DIMENSIONS < most <= DIMENSIONS:
+        return None
+    try:
+        proof = prove(_system(question, least, most), question.claim, question.model, question.words)
+    except Stuck:
+        return None
+    each = tuple(
+        Result(
+            statement(question.routing.name, f"hypercube:{n}", question.claim),
+            Verdict.HOLDS,
+            method=proof.method,
+            assumptions=proof.assumptions,
+            name=show_size(size),
+            parameters=size,
+        )
+        for size, n in zip(sizes, dimensions, strict=True)
+        if n
+    )
+    facts = {**proof.facts, "sizes": len(each), "left_out": len(sizes) - len(each)}
+    return replace(question.holds(proof), results=each, facts=facts)
+
+
+def on_open_range(question: SizeQuestion) -> Result | str:
+    """A verdict, or why the smallest sizes must be tried."""
+    name, span = next(iter(question.ranges.items()))
+    # Any other side, such as {2*k}, is proved for every dimension, and refuted only by trying its sizes.
+    least = span.least if isinstance(span, From) and question.sides[0] == f"{{{name}}}" else None
+    why = f"A proof about hypercubes ends at {DIMENSIONS} dimensions."
+    if (least or 1) > DIMENSIONS:
+        return why
+    system = _system(question, least or 1, DIMENSIONS)
+    try:
+        proof = prove(system, question.claim, question.model, question.words)
+    except Stuck as stuck:
+        return str(stuck) if least is None else smallest_failure(question, system, stuck)
+    proved = f"It is proved up to {DIMENSIONS} dimensions"
+    if least is not None:
+        if tried := _failure_past_the_proof(question, name):
+            return question.refuted(tried)
+        proved = (
+            f"It is proved for {name} ≤ {DIMENSIONS}, and --for {name}={least}..{DIMENSIONS} asks just that"
+        )
+    return replace(
+        question.holds(proof), verdict=Verdict.UNKNOWN, facts={}, details=(f"{proved}.",), reason=why
+    )
+
+
+def _system(question: SizeQuestion, least: int, most: int) -> System:
+    n = variable("n", max(least, 1), most)
+    return question.system([n], [n])
+
+
+def _failure_past_the_proof(question: SizeQuestion, name: str) -> list[Result]:
+    """The sizes that were tried, if the last one fails. A routing that keeps to a word fails at the first."""
+    tried = []
+    with suppress(OutOfTime), time_limit(4 * FAR_SECONDS):
+        tried.append(question.at({name: DIMENSIONS + 1}))
+        if tried[0].verdict is Verdict.REFUTED:
+            return tried
+    with suppress(OutOfTime), time_limit(FAR_SECONDS):
+        for n in _far_dimensions(question):
+            if (lost := _lost_packet(question, {name: n}, n)) is not None:
+                skipped = show_size({name: DIMENSIONS + 1 + len(tried)})
+                untried = Result(question.words, Verdict.UNKNOWN, name=skipped, reason="It was not decided.")
+                return [*tried, *[untried] * (skipped != lost.name), lost]
+    return []
+
+
+def _far_dimensions(question: SizeQuestion) -> list[int]:
+    """Those that the routing names, where its cases may change, and a few round ones."""
+    function = question.routing.function.func
+
+    def named(code: CodeType) -> Iterator[object]:
+        yield from (global_value(function, name, None) for name in (*code.co_names, *code.co_freevars))
+        for constant in code.co_consts:
+            yield from named(constant) if isinstance(constant, CodeType) else [constant]
+
+    found = (
+        [*named(function.__code__), *(function.__defaults__ or ())] if hasattr(function, "__code__") else []
+    )
+    marks = {mark for c in found if type(c) is int for mark in (c, c.bit_length())} | {100, 128, 512}
+    return sorted({n for mark in marks for n in (mark, mark + 1) if DIMENSIONS + 1 < n <= MAX_ADDRESS_BITS})
+
+
+def _lost_packet(question: SizeQuestion, size: Size, n: int) -> Result | None:
+    """Between opposite corners."""
+    network = hypercube(n)
+    try:
+        routing = load_routing(network, question.given)
+        routes = (walk(routing, src, network.size - 1 - src) for src in (0, network.size - 1))
+        return next((replace(r, name=show_size(size), parameters=size) for r in routes if not r), None)
+    except InputError as error:
+        raise InputError(f"for {show_size(size)}: {error}") from error

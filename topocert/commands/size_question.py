@@ -1,0 +1,76 @@
+"""A claim about a routing on a range of sizes, and the words in which it is answered."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from topocert.names import RoutingLike
+from topocert.proofs.any_routing import sizes_of
+from topocert.sizes import From, Ranges, Size, show_ranges, show_size
+from topocert.verify.all_sizes import System
+from topocert.verify.deadlock.model import Model
+from topocert.verify.errors import InputError, NothingThere, TooLarge
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.paths import Claim, statement
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import FunctionRouting
+from topocert.verify.smt.terms import Expr, Term
+
+
+@dataclass(frozen=True)
+class SizeQuestion:
+    template: str
+    sides: Sequence[str]
+    """As they are written in the template: "4" or "{2*k}"."""
+    ranges: Ranges
+    given: RoutingLike
+    routing: FunctionRouting
+    """On one small network of the family."""
+    claim: Claim
+    model: Model
+    command: Callable[[Size], Result]
+
+    @property
+    def words(self) -> str:
+        return statement(self.routing.name, self.template, self.claim)
+
+    @property
+    def scope(self) -> str:
+        bounds = (
+            f"{name} ≥ {span.least}" if isinstance(span, From) else show_ranges({name: span})
+            for name, span in self.ranges.items()
+        )
+        return f"all sizes with {', '.join(bounds)}"
+
+    def system(self, sides: Sequence[Expr], unknowns: Sequence[Term], premise: Expr = True) -> System:
+        assert isinstance(self.routing.network, FormulaNetwork)
+        return System(self.routing, sizes_of(self.routing.network, sides, unknowns, premise))
+
+    def at(self, size: Size) -> Result:
+        try:
+            result = self.command(size)
+        except (TooLarge, NothingThere) as error:
+            result = Result("the claim holds at this size", Verdict.UNKNOWN, reason=str(error))
+        except InputError as error:
+            raise InputError(f"for {show_size(size)}: {error}") from error
+        return replace(result, name=show_size(size), parameters=size)
+
+    def holds(self, proof: Result) -> Result:
+        return replace(proof, claim=f"{proof.claim}, for {self.scope}", scope=self.scope)
+
+    def refuted(self, tried: Sequence[Result]) -> Result:
+        """The last size that was tried fails, and those before the first are proved."""
+        failed = tried[-1]
+        smallest = all(tried[:-1])
+        note = "No smaller size fails." if smallest else "A smaller size is undecided, and may fail too."
+        return replace(
+            failed,
+            claim=f"{self.words}, for {self.scope}",
+            scope=self.scope,
+            method=f"smt and {failed.method}",
+            counterexample={**(failed.counterexample or {}), "parameters": failed.parameters},
+            name=None,
+            parameters=None,
+            results=tuple(tried),
+            headline=f"for {failed.name}: {failed.headline}",
+            details=(*failed.details, f"{note} All before {tried[0].name} are proved right."),
+        )
