@@ -14,7 +14,9 @@ from topocert.algorithms.mesh_routing import STANDARD_ROUTINGS
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.graph_objects import from_networkx
 from topocert.formats.user_code import load_object, names_code
+from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError
+from topocert.verify.limits import check_time
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
 from topocert.verify.routing import FunctionRouting, Routing
 
@@ -101,8 +103,10 @@ def load_network(given: NetworkLike) -> Network:
     if names_code(given):
         found = load_object(given)
         try:
-            found = found() if callable(found) else found
+            with cut_off_in_time():
+                found = found() if callable(found) else found
         except Exception as error:
+            check_time()
             raise InputError(f"{given} raised {type(error).__name__}: {error}") from error
         if isinstance(found, str | os.PathLike | list | tuple):
             raise InputError(f"{given} is a {type(found).__name__}, not a networkx graph or a network")

@@ -42,7 +42,7 @@ def plain(address: Address) -> Any:
 
 
 def is_integer(value: object) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+    return isinstance(value, (int, np.integer)) and not isinstance(value, bool)
 
 
 class Network(ABC):
@@ -80,6 +80,9 @@ class Network(ABC):
     @cached_property
     def addresses(self) -> Sequence[Address]:
         refuse_above(MAX_LINKS, self.size, f"{self.name} has {{}} nodes to list", "Try a smaller network.")
+        return self._list_addresses()
+
+    def _list_addresses(self) -> list[Address]:
         return [self.address(number) for number in range(self.size)]
 
     @cached_property
@@ -206,9 +209,9 @@ class FormulaNetwork(Network):
         self.name, self.family, self.parameters = name, name.partition(":")[0], parameters
         self.numbering, self.size, self.ports = numbering, numbering.size, ports
         self.neighbour = bind(neighbour, parameters)
-        self._on_arrays = on_arrays and self.size <= 2**60
+        self.on_arrays = on_arrays and self.size <= 2**60
         self._likely_port = likely_port and bind(likely_port, parameters)
-        self.distance = bind(distance, parameters) if distance and self._on_arrays else None
+        self.distance = bind(distance, parameters) if distance and self.on_arrays else None
 
     def __contains__(self, address: object) -> bool:
         if self.numbering.length is None:
@@ -241,7 +244,7 @@ class FormulaNetwork(Network):
         return super().linked(tail, head)
 
     def linked_in_bulk(self, tail: Ints, head: Ints) -> Flags:
-        if not self._on_arrays:
+        if not self.on_arrays:
             pairs = zip(map(self.address, tail.tolist()), map(self.address, head.tolist()), strict=True)
             return np.fromiter((self.linked(*pair) for pair in pairs), bool, len(tail))
         linked = np.zeros(len(tail), bool)
@@ -257,11 +260,19 @@ class FormulaNetwork(Network):
             linked[rest] = found
         return np.asarray(linked & apart)
 
+    def _list_addresses(self) -> list[Address]:
+        if not self.on_arrays:
+            return super()._list_addresses()
+        every = self.numbering.address(np.arange(self.size))
+        if self.numbering.length is None:
+            return list(every.tolist())
+        return list(zip(*(column.tolist() for column in every), strict=True))
+
     def _heads_by_port(self, tail: Ints) -> Iterator[Ints]:
         number, neighbour = self.numbering.number, self.neighbour
-        nodes = self.numbering.address(tail) if self._on_arrays else list(map(self.address, tail.tolist()))
+        nodes = self.numbering.address(tail) if self.on_arrays else list(map(self.address, tail.tolist()))
         for port in tracked(range(self.ports), self.ports, f"Listing the links of {self.name}"):
-            if self._on_arrays:
+            if self.on_arrays:
                 yield number(neighbour(nodes, port))
             else:
                 yield np.array([number(neighbour(node, port)) for node in nodes], np.int64)

@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError, TooLarge
 from topocert.verify.hop import Hop
-from topocert.verify.limits import OutOfTime
+from topocert.verify.limits import OutOfTime, check_time
 from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network, bind, is_integer, show
 from topocert.verify.rows import Rows
@@ -120,10 +121,12 @@ class Call:
     def blamed(self, arguments: Callable[[], Mapping[str, Any]]) -> Iterator[None]:
         """Report an exception from the block as one of the function, called with the arguments of that moment."""
         try:
-            yield
+            with cut_off_in_time():
+                yield
         except (OutOfTime, TooLarge):
             raise
         except (Exception, SystemExit) as error:
+            check_time()
             # The line is that of the deepest frame in the function's own file.
             frames = [f for f in traceback.extract_tb(error.__traceback__)[2:] if f.filename != __file__]
             own = [frame.lineno for frame in frames if frame.filename == frames[0].filename]

@@ -3,7 +3,7 @@ import signal
 import pytest
 
 import topocert
-from topocert.alarm import cut_off_in_time
+from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.limits import OutOfTime, time_limit
 
 
@@ -19,6 +19,21 @@ def test_code_that_never_looks_at_the_clock_is_cut_off():
         assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
     finally:
         signal.signal(signal.SIGALRM, theirs)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def route(node):\n    while True: pass",
+        "def route(node):\n    while True:\n        if node < 0: yield 0",
+        "def route(node):\n    try:\n        while True: pass\n    except Exception:\n        return 1 - node",
+        "while True: pass",
+    ],
+)
+def test_a_users_code_that_never_ends_is_unknown(source, tmp_path):
+    (tmp_path / "mine.py").write_text(source)
+    result = topocert.paths("path:2", f"{tmp_path}/mine.py:route", flows=[(0, 1)], timeout=0.1)
+    assert result.verdict == "unknown" and "0.1 s" in result.reason
 
 
 def test_a_handler_of_the_users_is_left_alone():

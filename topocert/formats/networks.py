@@ -6,10 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from topocert.alarm import cut_off_in_time
 from topocert.formats import graph6, infiniband
 from topocert.formats.output import PathLike, writing
 from topocert.formats.text import read_text
+from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.links import NONE
 from topocert.verify.network import Network, show

@@ -12,7 +12,9 @@ from types import ModuleType
 from typing import Any
 
 from topocert.formats.output import PathLike
+from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError
+from topocert.verify.limits import check_time
 
 loaded_modules: dict[str, ModuleType] = {}
 """No other process can import these, so their functions must be sent to it whole."""
@@ -39,11 +41,12 @@ def load_module(path: PathLike) -> ModuleType:
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), cut_off_in_time():
             exec(compile(source, file, "exec", dont_inherit=True), module.__dict__)
     except SyntaxError as error:
         raise InputError(f"{path}, line {error.lineno}: {error.msg}") from error
     except (Exception, SystemExit) as error:
+        check_time()
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)
         ]

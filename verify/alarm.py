@@ -1,4 +1,4 @@
-"""Keep to the time limit in Python code that never looks at the clock, such as a library's."""
+"""Keep to the time limit in Python code that never looks at the clock, a library's or a user's."""
 
 import math
 import signal
@@ -40,3 +40,4 @@ def cut_off_in_time() -> Iterator[None]:
             signal.setitimer(signal.ITIMER_REAL, 0)
         finally:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    check_time()  # The block may have caught the exception, and gone on to a wrong answer.
