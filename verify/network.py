@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from topocert.verify.errors import refuse_above
-from topocert.verify.limits import tracked
+from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import NONE, Flags, Ints, Links, distinct
 
 Address = Any
@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 MAX_LINKS = 2**27
 """One-way links that may be listed."""
+_NODES_AT_ONCE = 2**14
 
 
 def bind(function: Callable[..., T], parameters: Mapping[str, Any]) -> "partial[T]":
@@ -271,7 +272,8 @@ class FormulaNetwork(Network):
     def _heads_by_port(self, tail: Ints) -> Iterator[Ints]:
         number, neighbour = self.numbering.number, self.neighbour
         nodes = self.numbering.address(tail) if self.on_arrays else list(map(self.address, tail.tolist()))
-        for port in tracked(range(self.ports), self.ports, f"Listing the links of {self.name}"):
+        for port in range(self.ports):
+            check_time()
             if self.on_arrays:
                 yield number(neighbour(nodes, port))
             else:
@@ -284,6 +286,14 @@ class FormulaNetwork(Network):
             f"{self.name} has {{}} ports to list",
             "Try a smaller network.",
         )
-        tail = np.arange(self.size)
-        keys = [(tail * self.size + head)[head != tail] for head in self._heads_by_port(tail)]
-        return Links(self.size, *np.divmod(distinct(np.concatenate([tail[:0], *keys])), self.size))
+        # Pages that stay empty take no memory.
+        tails, heads = np.empty((2, self.size * self.ports), np.int64)
+        count, firsts = 0, range(0, self.size, _NODES_AT_ONCE)
+        for first in tracked(firsts, len(firsts), f"Listing the links of {self.name}"):
+            nodes = np.arange(first, min(first + _NODES_AT_ONCE, self.size))
+            keys = [(nodes * self.size + head)[head != nodes] for head in self._heads_by_port(nodes)]
+            found = distinct(np.concatenate([nodes[:0], *keys]))
+            end = count + len(found)
+            np.divmod(found, self.size, out=(tails[count:end], heads[count:end]))
+            count = end
+        return Links(self.size, tails[:count], heads[:count])
