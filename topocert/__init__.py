@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from topocert.commands.simulate import simulate as simulate
     from topocert.proofs.claim import Flaw as Flaw
     from topocert.proofs.claim import claim as claim
-    from topocert.proofs.claim import equal as equal
     from topocert.proofs.claim import untestable as untestable
+    from topocert.proofs.claim_checks import equal as equal
     from topocert.verify.errors import InputError as InputError
     from topocert.verify.hop import Hop as Hop
     from topocert.verify.hop import replace as replace
@@ -60,7 +60,7 @@ _HOMES = {
     "Verdict": "verify.result",
     "assume": "verify.theorem",
     "claim": "proofs.claim",
-    "equal": "proofs.claim",
+    "equal": "proofs.claim_checks",
     "replace": "verify.hop",
     "theorem": "verify.theorem",
     "untestable": "proofs.claim",

@@ -13,7 +13,8 @@ from topocert.algorithms.crossed_cube_tori import construct, fits, skeleton
 from topocert.algorithms.family import Construction
 from topocert.algorithms.hypercycle import hypercube, mesh, torus
 from topocert.proofs import crossed_cube as network_theorems
-from topocert.proofs.claim import claim, equal, untestable
+from topocert.proofs.claim import claim, untestable
+from topocert.proofs.claim_checks import equal
 from topocert.proofs.crossed_cube_tori import copies_are_disjoint, grid_links_land_on_links
 from topocert.verify.embedding import check_embedding
 from topocert.verify.network import FormulaNetwork

@@ -3,6 +3,8 @@
 The figures are missing from our copy, and with them the place where each level starts.
 """
 
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise, product
 from typing import Any
 
@@ -10,9 +12,10 @@ from topocert.algorithms.hex_cell import Node, hex_cell, ring_size, size
 from topocert.algorithms.hex_cell_array import array_node, visit_levels
 from topocert.proofs import hex_cell as network_theorems
 from topocert.proofs import hex_cell_array as array_theorems
-from topocert.proofs.claim import Flaw, claim, equal, untestable
+from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim_checks import equal, fails
 from topocert.verify.network import show
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import Result
 
 DEPTHS = {"d": range(1, 13)}
 STARTS = (
@@ -30,10 +33,6 @@ def _graph(d: int) -> Any:
 
     network = hex_cell(d)
     return networkx.Graph((u, v) for u in network.addresses for v in network.neighbours(u))
-
-
-def _fails(why: str, **values: Any) -> Result:
-    return Result(why, Verdict.REFUTED, counterexample={"kind": "values", "values": values})
 
 
 @claim("hex-cell/cells-per-level", "Section 2", "Levels 1, 2 and 3 have 1, 6 and 12 hexagons")
@@ -69,7 +68,7 @@ def printed_loop_bound(d: int) -> Result:
     network, listed = hex_cell(d), list(visit_levels(d, as_printed=True))
     if strays := [node for node in listed if node not in network]:
         why = f"{len(strays)} of the {len(listed)} addresses are no nodes, the first being {show(strays[0])}"
-        return _fails(why, address=list(strays[0]))
+        return fails(why, {"address": strays[0]})
     return equal(sorted(listed), network.addresses)
 
 
@@ -100,15 +99,16 @@ claim("hex-cell/expansion-one", "Section 4", "The array is one-to-one and onto: 
 )
 
 
-def _unlinked_steps(starts: tuple[int, ...]) -> list[tuple[Node, Node]]:
-    """Where the array jumps, if each level, from the innermost, starts at the given position."""
-    d, network = len(starts), hex_cell(len(starts))
-    order = [(x, (y + starts[x - 1] - 2) % ring_size(x) + 1) for x, y in visit_levels(d)]
-    return [step for step in pairwise(order) if not network.linked(*step)]
+def array_from(starts: Sequence[int]) -> list[Node]:
+    """The array, if each level, from the innermost, starts at the given position."""
+    return [(x, (y + starts[x - 1] - 2) % ring_size(x) + 1) for x, y in visit_levels(len(starts))]
 
 
-def _all_starts(d: int) -> "product[tuple[int, ...]]":
-    return product(*(range(1, ring_size(level) + 1) for level in range(1, d + 1)))
+def _first_jumps(d: int) -> Iterator[tuple[tuple[int, ...], tuple[Node, Node] | None]]:
+    """Each choice of starts, with the array's first step over no link, if it has one."""
+    linked = cache(hex_cell(d).linked)
+    for starts in product(*(range(1, ring_size(level) + 1) for level in range(1, d + 1))):
+        yield starts, next((step for step in pairwise(array_from(starts)) if not linked(*step)), None)
 
 
 @claim(
@@ -121,17 +121,17 @@ def _all_starts(d: int) -> "product[tuple[int, ...]]":
     if_refuted="The author does not say that any start will do. The figures, which we lack, may show a good one.",
 )
 def any_starts(d: int) -> Result | bool:
-    for starts in _all_starts(d):
-        for here, there in _unlinked_steps(starts):
-            why = f"with levels starting at {show(starts)}, {show(here)} is not linked to {show(there)}"
-            return _fails(why, starts=list(starts))
+    for starts, jump in _first_jumps(d):
+        if jump:
+            why = f"with levels starting at {show(starts)}, {show(jump[0])} is not linked to {show(jump[1])}"
+            return fails(why, {"starts": starts})
     return True
 
 
 @any_starts.corrected("Only our starts and their five rotations give dilation 1", over={"d": range(1, 4)})
 def _six_starts(d: int) -> Result:
     rotations = [tuple(1 + turn * (2 * x - 1) for x in range(1, d + 1)) for turn in range(6)]
-    return equal([starts for starts in _all_starts(d) if not _unlinked_steps(starts)], rotations)
+    return equal([starts for starts, jump in _first_jumps(d) if not jump], rotations)
 
 
 claim("hex-cell/no-readdressing", "Section 4", "Adding a level changes no address", reading=STARTS)(
@@ -149,7 +149,7 @@ claim("hex-cell/no-readdressing", "Section 4", "Adding a level changes no addres
 )
 def regular(d: int) -> Result | bool:
     degrees = sorted(set(hex_cell(d).links.degree.tolist()))
-    return len(degrees) == 1 or _fails(f"there are nodes of degrees {degrees}", degrees=degrees)
+    return len(degrees) == 1 or fails(f"there are nodes of degrees {degrees}", {"degrees": degrees})
 
 
 @regular.corrected("Every node has degree 3, but for 6d of degree 2 on the outer level", over=DEPTHS)
@@ -175,7 +175,7 @@ def _automorphisms(d: int) -> list[dict[Node, Node]]:
 )
 def symmetric(d: int) -> Result | bool:
     unlike = sorted(set(hex_cell(d).addresses) - {symmetry[1, 1] for symmetry in _automorphisms(d)})
-    return not unlike or _fails(f"no automorphism takes (1,1) to {show(unlike[0])}", node=list(unlike[0]))
+    return not unlike or fails(f"no automorphism takes (1,1) to {show(unlike[0])}", {"node": unlike[0]})
 
 
 @symmetric.corrected("It has 12 automorphisms, as a hexagon does", over={"d": range(1, 5)})

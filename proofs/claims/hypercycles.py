@@ -11,7 +11,8 @@ from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.proofs import hypercycle_factor as factor
 from topocert.proofs import hypercycle_networks as networks
 from topocert.proofs import hypercycle_routes as routes
-from topocert.proofs.claim import Flaw, claim, equal, untestable
+from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim_checks import equal
 from topocert.proofs.hypercycle_protocol import Batches, batches_up_to, check_protocol, protocol_on
 from topocert.verify.network import FormulaNetwork, is_in_grid
 from topocert.verify.result import Result, Verdict
@@ -188,7 +189,7 @@ def one_path(n: int) -> bool:
 
 
 _UNTIMED = "an untimed model, in which circuits move in any order"
-_ON_A_SQUARE = "hypercube:2, all 255 batches, both duplex modes"
+_ON_A_SQUARE = "hypercube:2, at most one message from each node, both duplex modes"
 
 
 def _on_a_square(strategy: Strategy) -> Iterator[Result]:

@@ -13,7 +13,8 @@ from topocert.algorithms.hypercycle import ring
 from topocert.algorithms.kms import kms
 from topocert.algorithms.kms_ring import construct
 from topocert.proofs import kms as theorems
-from topocert.proofs.claim import Flaw, claim, equal, untestable
+from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim_checks import equal, fails
 from topocert.verify.embedding import check_embedding
 from topocert.verify.paths import check_paths
 from topocert.verify.result import Result, Verdict
@@ -97,17 +98,14 @@ def routing_trace() -> list[Result]:
     if_refuted="Each is 00001101 with a spare leading 0, which may have come from the scan and not from the "
     "slides. The route itself is right: see kms/routing-trace.",
 )
-def trace_addresses() -> Result:
+def trace_addresses() -> Result | bool:
     rows = enumerate(_printed_rows(), 1)
     wrong = [(at, part) for at, row in rows for part, n in zip(row, WIDTHS, strict=True) if len(part) != n]
     if not wrong:
-        return Result("each field has its width", Verdict.HOLDS)
+        return True
     where = ", ".join(dict.fromkeys(str(at) for at, _ in wrong))
-    return Result(
-        f"{len(wrong)} fields, in addresses {where}, are printed like {wrong[0][1]}",
-        Verdict.REFUTED,
-        counterexample={"kind": "values", "values": {"address": wrong[0][0], "field": wrong[0][1]}},
-    )
+    why = f"{len(wrong)} fields, in addresses {where}, are printed like {wrong[0][1]}"
+    return fails(why, {"address": wrong[0][0], "field": wrong[0][1]})
 
 
 @claim(

@@ -14,7 +14,8 @@ from topocert.algorithms.hypercycle import factors, hypercube, ring, torus
 from topocert.algorithms.kms import kms, metacube
 from topocert.algorithms.star import star
 from topocert.proofs import kms as theorems
-from topocert.proofs.claim import Flaw, claim, equal
+from topocert.proofs.claim import Flaw, claim
+from topocert.proofs.claim_checks import equal, fails
 from topocert.proofs.claims.kms import LINKS, cubes_up_to, proper
 from topocert.verify.distance import diameter
 from topocert.verify.network import FormulaNetwork
@@ -243,8 +244,9 @@ def _rivals(column: int) -> Iterator[tuple[float, ...]]:
     scope="each KMS-cube of up to 2^31 nodes that is no hypercube",
 )
 def lower_degree(k: int, m: int, s: int) -> bool:
+    """No node has more neighbours than ports."""
     network = kms(k, m, s)
-    return len(network.neighbours(0)) < math.log2(network.size)
+    return len(network.neighbours(0)) == network.ports < math.log2(network.size)
 
 
 @claim(
@@ -291,13 +293,12 @@ def lowest_cost_ratio() -> Result:
     (ours, name), theirs = min((ratio(cube, True), cube.name) for cube in alike), ratio(rival, False)
     if ours < theirs:
         return Result("it beats the star graph", Verdict.UNKNOWN, reason="There are other networks still.")
-    return Result(
-        f"{rival.name} has {theirs:.3f}, and the best KMS-cube of about its size, {name}, has {ours:.3f}",
-        Verdict.REFUTED,
-        counterexample={"kind": "values", "values": {rival.name: theirs, name: ours}},
-    )
+    why = f"{rival.name} has {theirs:.3f}, and the best KMS-cube of about its size, {name}, has {ours:.3f}"
+    return fails(why, {rival.name: theirs, name: ours})
 
 
-@lowest_cost_ratio.corrected("It is the lowest of those in the table", scope="the three sizes of the table")
+@lowest_cost_ratio.corrected(
+    "It is the lowest of those in the table", scope="the table's three sizes, by its printed figures"
+)
 def _lowest_listed() -> bool:
     return all(ours < min(others) for *others, ours in _rivals(3))

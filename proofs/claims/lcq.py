@@ -8,7 +8,8 @@ from typing import Any
 
 from topocert.algorithms.lcq import lcq, nodes_at
 from topocert.proofs import lcq as theorems
-from topocert.proofs.claim import Flaw, claim, equal
+from topocert.proofs.claim import Flaw, claim
+from topocert.proofs.claim_checks import equal
 from topocert.verify.distance import diameter
 from topocert.verify.links import NONE
 from topocert.verify.network import Network

@@ -8,7 +8,8 @@ from topocert.algorithms.exchanged_cube import exchanged_crossed_cube, exchanged
 from topocert.algorithms.hypercycle import hypercube
 from topocert.algorithms.lcq import lcq, nodes_at
 from topocert.algorithms.star import star_crossed_cube, star_cube
-from topocert.proofs.claim import Flaw, claim, equal, untestable
+from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim_checks import equal, fails
 from topocert.proofs.claims.lcq import measured_diameter
 from topocert.verify.network import Address, Network
 from topocert.verify.result import Result, Verdict
@@ -113,11 +114,7 @@ def star_cube_links_look_alike(m: int, n: int) -> Result:
     counts = sorted({_squares(network, node, other) for other in network.neighbours(node)})
     if len(counts) == 1:
         return Result("every link lies on as many squares", Verdict.UNKNOWN, reason="That is not enough.")
-    return Result(
-        f"one link lies on {counts[0]} squares and another on {counts[-1]}",
-        Verdict.REFUTED,
-        counterexample={"kind": "values", "values": {"squares": counts}},
-    )
+    return fails(f"one link lies on {counts[0]} squares and another on {counts[-1]}", {"squares": counts})
 
 
 @star_cube_links_look_alike.corrected("The star cube is vertex-symmetric", over=[(2, 3), (3, 3)])
@@ -158,14 +155,12 @@ def exchanged_crossed_cube_is_short(s: int, t: int) -> bool:
     return near and diameter < measured_diameter(exchanged_cube(s, t))
 
 
-def _no_wider(network: Network, dimension: int) -> Result:
+def _no_wider(network: Network, dimension: int) -> Result | bool:
     diameters = {
         n.name: measured_diameter(n) for n in (network, hypercube(dimension), crossed_cube(dimension))
     }
     shown = ", ".join(f"{name} has {diameter}" for name, diameter in diameters.items())
-    if diameters[network.name] == min(diameters.values()):
-        return Result(shown, Verdict.HOLDS)
-    return Result(shown, Verdict.REFUTED, counterexample={"kind": "values", "values": diameters})
+    return diameters[network.name] == min(diameters.values()) or fails(shown, diameters)
 
 
 @claim(
@@ -178,14 +173,14 @@ def _no_wider(network: Network, dimension: int) -> Result:
     if_refuted="The figure sets levels side by side, and at level 5 LCQ has 15 nodes to a cube's 32. "
     "Even so, the crossed cube is narrower from level 7 on.",
 )
-def smaller_diameter(nodes: int) -> Result:
+def smaller_diameter(nodes: int) -> Result | bool:
     return _no_wider(lcq(nodes), nodes.bit_length() - 1)
 
 
 @smaller_diameter.corrected(
     "It is so level by level up to level 6, with fewer nodes", over={"level": range(1, 7)}
 )
-def _by_level(level: int) -> Result:
+def _by_level(level: int) -> Result | bool:
     return _no_wider(lcq(nodes_at(level)), level)
 
 

@@ -11,7 +11,8 @@ from topocert.algorithms.hypercycle import hypercube
 from topocert.algorithms.lcq import lcq
 from topocert.algorithms.workloads import run_stages, scatter
 from topocert.proofs import balance as theorems
-from topocert.proofs.claim import Flaw, claim, equal, untestable
+from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim_checks import equal, fails
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
 
@@ -56,11 +57,8 @@ def balances(n: int, tasks: int) -> Result | bool:
     for loads in _loads(n, tasks):
         after = minimum_distance_schedule(links, loads).loads
         if max(after) > cap_for(tasks, n):
-            return Result(
-                f"{loads} ends as {after}, with LIF {float(imbalance(after)):.0%}",
-                Verdict.REFUTED,
-                counterexample={"kind": "values", "values": {"loads": loads, "after": after}},
-            )
+            why = f"{loads} ends as {after}, with LIF {float(imbalance(after)):.0%}"
+            return fails(why, {"loads": loads, "after": after})
     return True
 
 
@@ -78,14 +76,10 @@ balances.corrected("Afterwards no overloaded node has an underloaded neighbour")
     reading="the text and the table describe the same runs",
     if_refuted="Only the printed figures are compared. Which of them is wrong cannot be told.",
 )
-def text_agrees_with_table(network: str) -> Result:
+def text_agrees_with_table(network: str) -> Result | bool:
     first, least = FIRST_LIF_IN_THE_TEXT[network], LEAST_LIF_IN_TABLE_3[network]
-    if first >= least:
-        return Result("they agree", Verdict.HOLDS)
-    values = {"kind": "values", "values": {"first": first, "least": least}}
-    return Result(
-        f"it starts at {first}%, below its minimum of {least}%", Verdict.REFUTED, counterexample=values
-    )
+    why = f"it starts at {first}%, below its minimum of {least}%"
+    return first >= least or fails(why, {"first": first, "least": least})
 
 
 untestable(

@@ -3,7 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from topocert.proofs.claim import Check, Claim, Flaw, equal
+from topocert.proofs.claim import Claim, Flaw
+from topocert.proofs.claim_checks import Check, equal
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime
 from topocert.verify.result import Result, Verdict
@@ -115,3 +116,14 @@ def test_cases_may_be_assumed_away_but_not_all():
 def test_an_endless_range_is_refused():
     with pytest.raises(InputError, match="write a theorem"):
         claim_of(lambda n: True, {"n": itertools.count()}).decide()
+
+
+def test_a_long_list_of_cases_is_not_shown_as_a_range():
+    result = claim_of(lambda n: True, [*range(1, 14), 1000]).decide()
+    assert result.scope == "n = 14 listed values (1, 2, 3, …, 1000)"
+
+
+def test_samples_make_no_correction_hold():
+    claim = claim_of(lambda: False)
+    claim.corrected("the correction")(lambda: Result("x", Verdict.HOLDS, method="statistical"))
+    assert status(claim.decide()) == "undecided"

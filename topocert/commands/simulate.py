@@ -86,7 +86,7 @@ def simulate(
                 points = simulation.simulate(fabric, model, strategies, _loads(loads), runs, seed, jobs)
     except OutOfTime:
         reason = "The time limit passed. Try fewer loads or strategies, or a shorter --duration."
-        return Result(claim, Verdict.UNKNOWN, "nothing was measured", "statistical", reason=reason)
+        return Result(claim, Verdict.UNKNOWN, "nothing was measured", "none", reason=reason)
 
     rows = [_row(point) for point in points]
     if output is not None:
