@@ -1,13 +1,10 @@
-"""What Minimum Distance Scheduling guarantees: checked on each run, and proved of its step for all loads."""
+"""What Minimum Distance Scheduling guarantees, proved of its step for all loads."""
 
-from collections.abc import Sequence
+from itertools import accumulate
 
-import numpy as np
-
-from topocert.algorithms.balance import Schedule, cap_for, hand_over, stage
+from topocert.algorithms.balance import cap_for, hand_over, stage
 from topocert.algorithms.lcq import lcq
-from topocert.algorithms.one_hop import Optimum
-from topocert.verify.links import NONE, Ints, Links, distinct
+from topocert.verify.network import Network
 from topocert.verify.theorem import Theorem, assume, theorem
 
 EACH_MOVE = "A stage only repeats this move on linked nodes, so what each move keeps true is true at its end."
@@ -58,15 +55,18 @@ def the_cap_is_the_least_peak(total: int, nodes: int) -> bool:
     return (cap - 1) * nodes < total <= cap * nodes
 
 
-def whole_stage(name: str, links: Links) -> Theorem:
+def whole_stage(network: Network) -> Theorem:
     """The loop of MDS itself, with no written step, for all loads on one network."""
-    start, tail, head = links.start.tolist(), links.tail.tolist(), links.head.tolist()
-    nodes = range(links.size)
+    nodes = range(network.size)
+    near = [network.neighbours(u) for u in nodes]
+    start = [0, *accumulate(map(len, near))]
+    tail, head = [u for u in nodes for _ in near[u]], [v for u in nodes for v in near[u]]
 
     @theorem(
         name="a_stage_keeps_its_promises",
-        claim=f"A whole stage of MDS on {name} conserves tasks, moves each at most one hop, and settles each link",
-        types={"before": tuple[(int,) * links.size]},  # type: ignore[misc]
+        claim=f"A whole stage of MDS on {network.name} conserves tasks, moves each at most one hop, "
+        "and settles each link",
+        types={"before": tuple[(int,) * network.size]},  # type: ignore[misc]
     )
     def promises(before: tuple[int, ...]) -> bool:
         assume(min(before) >= 0)
@@ -84,55 +84,4 @@ def whole_stage(name: str, links: Links) -> Theorem:
 
 
 # The smallest LCQ on which MDS can stall.
-a_stage_keeps_its_promises = whole_stage("lcq:5", lcq(5).links)
-
-
-def _columns(schedule: Schedule) -> Ints:
-    return np.array(list(zip(*schedule.moves, strict=True)), np.int64).reshape(3, -1)
-
-
-def one_hop_fault(links: Links, before: Sequence[int], schedule: Schedule) -> str | None:
-    """Why the schedule is not a way to its loads in which each task moves at most one hop, if it is not."""
-    donors, acceptors, tasks = _columns(schedule)
-    ends = np.append(donors, acceptors)
-    if ((ends < 0) | (ends >= links.size)).any() or (links.find(donors, acceptors) == NONE).any():
-        return "a move takes no link"
-    if (tasks <= 0).any():
-        return "a move carries no tasks"
-    loads = list(before)
-    for move in schedule.moves:
-        loads[move.donor] -= move.tasks
-    if min(loads) < 0:
-        return "a node gives more tasks than it began with"
-    for move in schedule.moves:
-        loads[move.acceptor] += move.tasks
-    return None if loads == schedule.loads else "the moves do not lead to the final loads"
-
-
-def schedule_fault(links: Links, before: Sequence[int], schedule: Schedule) -> str | None:
-    """Which promise of MDS the schedule breaks, if any."""
-    if fault := one_hop_fault(links, before, schedule):
-        return fault
-    cap = (sum(before) + links.size - 1) // links.size
-    began, ended = np.array(before), np.array(schedule.loads)
-    donors, acceptors, _ = _columns(schedule)
-    promises = {
-        "a node at or below the cap gives tasks": (began[donors] > cap).all(),
-        "a node at or above the cap takes tasks": (began[acceptors] < cap).all(),
-        "a node crosses the cap": (ended[donors] >= cap).all() and (ended[acceptors] <= cap).all(),
-        "there are as many moves as nodes": len(donors) < links.size,
-        "a move is still possible": not ((ended[links.tail] > cap) & (ended[links.head] < cap)).any(),
-    }
-    return next((fault for fault, kept in promises.items() if not kept), None)
-
-
-def optimum_fault(links: Links, before: Sequence[int], optimum: Optimum) -> str | None:
-    """Why the schedule is not shown to have the lowest peak of all one-hop schedules, if it is not."""
-    if fault := one_hop_fault(links, before, optimum.schedule):
-        return fault
-    crowded = distinct(np.array(optimum.bottleneck, np.int64))
-    within_reach = len(distinct(np.append(crowded, links.head[links.leaving(crowded)])))
-    peak = max(optimum.schedule.loads)
-    if peak and sum(before[node] for node in crowded.tolist()) <= (peak - 1) * within_reach:
-        return "the bottleneck does not rule out a lower peak"
-    return None
+a_stage_keeps_its_promises = whole_stage(lcq(5))

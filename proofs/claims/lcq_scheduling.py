@@ -11,6 +11,7 @@ from topocert.algorithms.hypercycle import hypercube
 from topocert.algorithms.lcq import lcq
 from topocert.algorithms.workloads import run_stages, scatter
 from topocert.proofs import balance as theorems
+from topocert.proofs.balance_checks import schedule_fault
 from topocert.proofs.claim import Flaw, claim, untestable
 from topocert.proofs.claim_checks import equal, fails
 from topocert.verify.network import Network
@@ -39,7 +40,7 @@ def _loads(nodes: int, tasks: int) -> Iterator[list[int]]:
 def one_hop(n: int, tasks: int) -> Iterator[Result]:
     links = lcq(n).links
     for loads in _loads(n, tasks):
-        fault = theorems.schedule_fault(links, loads, minimum_distance_schedule(links, loads))
+        fault = schedule_fault(links, loads, minimum_distance_schedule(links, loads))
         yield equal((loads, fault), (loads, None))
 
 

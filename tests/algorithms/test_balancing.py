@@ -10,7 +10,7 @@ from topocert.algorithms.hypercycle import hypercube, path
 from topocert.algorithms.lcq import lcq
 from topocert.algorithms.one_hop import Optimum, best_one_hop
 from topocert.algorithms.tree import tree
-from topocert.proofs.balance import optimum_fault, schedule_fault
+from topocert.proofs.balance_checks import optimum_fault, schedule_fault
 
 
 @pytest.mark.parametrize(

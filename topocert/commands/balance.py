@@ -11,7 +11,7 @@ from topocert.formats.loads import read_loads
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.sheets import text_table, write_csv
 from topocert.names import NetworkLike, load_network
-from topocert.proofs.balance import optimum_fault, schedule_fault
+from topocert.proofs.balance_checks import optimum_fault, schedule_fault
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import OutOfTime, check_time, time_limit, tracked
 from topocert.verify.network import Network, plain, show
