@@ -118,7 +118,7 @@ def test_a_bad_paper_is_refused(paper, source, cause):
 
 
 def test_an_unknown_name_gets_the_nearest():
-    with pytest.raises(InputError, match="Did you mean lcq/diameter"):
+    with pytest.raises(InputError, match="Did you mean 'lcq/diameter'"):
         topocert.audit("lcq/diametre")
 
 

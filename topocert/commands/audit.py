@@ -1,6 +1,5 @@
 """Decide every claim of the papers that topocert implements, or of the user's own."""
 
-import difflib
 import importlib
 import pkgutil
 from collections import Counter
@@ -15,6 +14,7 @@ from topocert.formats.audit_report import Entry, Section, write_report
 from topocert.formats.audit_table import LEGEND, AuditTable, outcome
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.user_code import load_module
+from topocert.names import unknown
 from topocert.proofs import claims as library
 from topocert.proofs.claim import Claim, Status, claims_in
 from topocert.verify.errors import InputError
@@ -150,12 +150,10 @@ def _select(subject: str | None) -> list[Paper]:
     choices |= {claim.name: paper._replace(claims=[claim]) for paper in papers for claim in paper.claims}
     key = _normal(wanted)
     if key not in choices:
-        near = [name for name in choices if name.endswith(f"/{key}")] or difflib.get_close_matches(
-            key, choices, 1
-        )
-        listed = ", ".join(paper.name for paper in papers)
-        hint = f"Did you mean {' or '.join(near)}?" if near else f"Name one of {listed}, or a .py file."
-        raise InputError(f"there is no paper or claim '{wanted}'. {hint}")
+        lacking_its_paper = [name for name in choices if name.endswith(f"/{key}")]
+        of_that_paper = [name for name in choices if name.startswith(f"{key.partition('/')[0]}/")]
+        offered = lacking_its_paper or of_that_paper or [paper.name for paper in papers]
+        raise unknown("paper or claim", wanted, offered)
     return [choices[key]]
 
 
