@@ -20,7 +20,7 @@ from topocert.algorithms.crossed_cube import (
     twist,
 )
 from topocert.algorithms.family import Construction
-from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest, covered_network
+from topocert.proofs.verdicts import BY_INDUCTION, all_routes_shortest, measured_network
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import Claim
 from topocert.verify.result import Result
@@ -278,7 +278,7 @@ def distance_is_exact_pair_by_pair(hops: int, after: int, pair: Pair, wanted: Pa
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Prove that these very functions route by shortest paths."""
-    if (network := covered_network(routing, claim)) is None:
+    if (network := measured_network(routing, claim)) is None:
         return None
     route, cross, inside = routing.function, network.neighbour, network.numbering.is_node
     n, ports = network.parameters["n"], network.ports
@@ -297,7 +297,7 @@ def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = 
         assert 1 <= hops <= diameter(n) and inside(rival) and distance(rival, v, n) >= hops - 1
         return 0 <= taken < ports and step == cross(u, taken) and distance(step, v, n) == hops - 1
 
-    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim == "minimal", diameter(n))
+    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim, diameter(n))
 
 
 def certify_embedding(

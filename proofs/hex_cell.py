@@ -22,7 +22,7 @@ from topocert.algorithms.hex_cell import (
     ring_size,
     shortest,
 )
-from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest, covered_network
+from topocert.proofs.verdicts import BY_INDUCTION, all_routes_shortest, measured_network
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import Claim
 from topocert.verify.result import Result
@@ -181,7 +181,7 @@ def diameter_is_the_greatest_distance(u: Node, v: Node, d: int) -> bool:
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Prove that these very functions route by shortest paths."""
-    if (network := covered_network(routing, claim)) is None:
+    if (network := measured_network(routing, claim)) is None:
         return None
     route, cross, inside = routing.function, network.neighbour, network.numbering.is_node
     d, ports = network.parameters["d"], network.ports
@@ -198,7 +198,7 @@ def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = 
             assert inside(rival) and distance(rival, dst) >= hops - 1
         return 1 <= hops <= diameter(d) and step in near and distance(step, dst) == hops - 1
 
-    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim == "minimal", diameter(d))
+    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim, diameter(d))
 
 
 def certify_embedding(

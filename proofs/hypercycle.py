@@ -9,11 +9,12 @@ from topocert.algorithms.hypercycle import factors
 from topocert.proofs import hypercycle_routes as routes
 from topocert.proofs.hypercycle_jams import find_jam, on_axis
 from topocert.proofs.hypercycle_routes import Routed, Scheme
+from topocert.proofs.verdicts import all_proved, deadlocked, in_words, not_minimal, pairs
 from topocert.verify.deadlock.model import ASSUMPTIONS
 from topocert.verify.network import Address, FormulaNetwork, plain, show
 from topocert.verify.paths import Claim
 from topocert.verify.proof import Prover
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
 from topocert.verify.smt.states import address_type
 from topocert.verify.theorem import theorem
@@ -50,8 +51,7 @@ class Instance:
     """The theorems about one routing on one network."""
 
     def __init__(self, routing: FunctionRouting, network: FormulaNetwork, scheme: Scheme) -> None:
-        self.network, self.prover = network, Prover(shrink=False)
-        self.subject = f"{routing.name} routing on {network.name}"
+        self.routing, self.network, self.prover = routing, network, Prover(shrink=False)
         self.factors, options = factors(network), routing.function.keywords
         tie = options.get("tie", hypercycle_routing.BLOCK)
         self.is_product = network.family not in ("hypercube", "complete")
@@ -84,7 +84,10 @@ class Instance:
 
     def rank(self, half_duplex: bool) -> Result:
         net = self.net
-        return self._prove("the rank rises", lambda u, t, _: routes.rank_rises(net, u, t, half_duplex))
+        return self._prove(
+            "the rank of the channels rises along every route",
+            lambda u, t, _: routes.rank_rises(net, u, t, half_duplex),
+        )
 
     def lower_bound(self) -> Result:
         return self._prove("no route beats the distance", partial(routes.distance_is_a_lower_bound, self.net))
@@ -115,63 +118,32 @@ class Instance:
         return None
 
 
-def _verdict(claim: str, parts: list[Result], **fields: Any) -> Result:
-    """Holds if every part is proved. A failed proof refutes only its own witness, so it is unknown."""
-    if gap := [part for part in parts if not part]:
-        why = gap[0].reason or "The usual argument fails here."
-        return Result(
-            claim, Verdict.UNKNOWN, method="smt", reason=f"It is not proved that {gap[0].name}. {why}"
-        )
-    assumptions = (*fields.pop("assumptions", ()), *(line for part in parts for line in part.assumptions))
-    details = (f"Proved for every node and destination: {'; '.join(str(part.name) for part in parts)}.",)
-    return Result(claim, Verdict.HOLDS, method="smt", assumptions=assumptions, details=details, **fields)
-
-
 def _deadlock(instance: Instance, half_duplex: bool) -> Result:
-    duplex = " (half duplex)" * half_duplex
-    claim = f"{instance.subject} delivers every packet and cannot deadlock{duplex}"
-    if instance.is_product and (
-        jam := find_jam(instance.net, instance.origin, instance.factors, half_duplex)
-    ):
-        return Result(
-            claim,
-            Verdict.REFUTED,
-            method="replay" if len(jam.packets) == jam.length else "smt",
-            assumptions=ASSUMPTIONS,
-            counterexample=jam.as_json(),
-            headline=f"{instance.subject} can deadlock{duplex}",
-            details=tuple(jam.as_text()),
-        )
-    return _verdict(claim, [instance.delivery(), instance.rank(half_duplex)], assumptions=ASSUMPTIONS)
+    factors = instance.factors if instance.is_product else []
+    if jam := find_jam(instance.net, instance.origin, factors, half_duplex):
+        return deadlocked(instance.routing, jam, half_duplex)
+    proofs = [instance.delivery(), instance.rank(half_duplex)]
+    return all_proved(in_words(instance.routing, "deadlock", half_duplex), proofs, {}, ASSUMPTIONS)
 
 
-def _paths(instance: Instance, minimal: bool) -> Result:
-    claim = f"{instance.subject} delivers every packet{' by a shortest route' * minimal}"
-    guide, size, detour = instance.net.guide, instance.network.size, instance.detour()
-    if minimal and detour:
-        src, (dst, ahead) = instance.origin, detour
-        found = {"kind": "not-minimal", "flow": [plain(src), plain(dst)], "next": plain(ahead), "distance": 1}
-        return Result(
-            claim,
-            Verdict.REFUTED,
-            method="replay",
-            facts={"minimal": False},
-            counterexample=found,
-            headline=f"{instance.subject} takes a detour",
-            details=(f"A packet from {show(src)} to its neighbour {show(dst)} goes first to {show(ahead)}.",),
-        )
+def _paths(instance: Instance, claim: Claim) -> Result:
+    routing, guide, detour = instance.routing, instance.net.guide, instance.detour()
+    if claim == "minimal" and detour:
+        dst, ahead = detour
+        return not_minimal(routing, instance.origin, dst, f"goes first to {show(ahead)}.", next=plain(ahead))
     delivery = instance.delivery()
     if instance.network.family == "hypercube" and instance.network.ports > MAX_COUNTED_BITS:
         lengths, most = [instance.bits_flipped()], instance.network.ports
     else:
         counted, most = instance.longest_route(guide.to_go if detour else guide.distance)
         lengths = [counted] if detour else [instance.lower_bound(), counted]
-    facts: dict[str, Any] = {"pairs": size * (size - 1)}
+    facts = pairs(routing)
     if all(lengths):
         facts |= {"max_hops": most, "minimal": not detour}
     elif detour:
         facts["minimal"] = False
-    return _verdict(claim, [delivery, *lengths] if minimal or all(lengths) else [delivery], facts=facts)
+    proofs = [delivery, *lengths] if claim == "minimal" or all(lengths) else [delivery]
+    return all_proved(in_words(routing, claim), proofs, facts)
 
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
@@ -182,4 +154,4 @@ def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = 
     if "dst" not in routing.arguments or (network.numbering.length or 0) > MAX_AXES:
         return None
     instance = Instance(routing, network, scheme)
-    return _deadlock(instance, half_duplex) if claim == "deadlock" else _paths(instance, claim == "minimal")
+    return _deadlock(instance, half_duplex) if claim == "deadlock" else _paths(instance, claim)

@@ -1,56 +1,22 @@
 """Deadlocks in hypercycles and meshes that are too large to enumerate.
 
 A jam lies along one axis. Each packet takes one channel from its source and waits for the next packet's,
-so the jam can be reached from the empty network under any kind of switching.
+so the jam can be reached from the empty network.
 """
 
 import math
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from topocert.proofs.hypercycle_factor import shifted
 from topocert.proofs.hypercycle_routes import Routed, hop_of, is_link
+from topocert.proofs.verdicts import SHOWN, Jam, Packet
 from topocert.verify.hop import Hop, replace
 from topocert.verify.limits import check_time
-from topocert.verify.network import Address, plain, show
+from topocert.verify.network import Address
 from topocert.verify.theorem import assume, theorem
 
 MAX_LISTED = 20_000
 """A longer cycle is proved by the solver, and only its start is listed."""
-SHOWN = 8
-
-
-class Packet(NamedTuple):
-    src: Address
-    dst: Address
-    holds: Hop
-    wants: Hop
-
-
-class Jam(NamedTuple):
-    length: int
-    packets: list[Packet]
-    """Each waits for the next. They are only the first few if the length is above MAX_LISTED."""
-
-    def as_json(self) -> dict[str, Any]:
-        cycle = [
-            {"from": plain(src), "to": plain(holds.next), "vc": holds.vc, "flow": [plain(src), plain(dst)]}
-            for src, dst, holds, _ in self.packets
-        ]
-        return {
-            "kind": "deadlock",
-            "cycle": cycle,
-            "length": self.length,
-            "complete": len(cycle) == self.length,
-        }
-
-    def as_text(self) -> Iterator[str]:
-        for src, dst, holds, wants in self.packets[:SHOWN]:
-            here, there = show(src), show(holds.next)
-            yield f"{here}→{show(dst)} holds {here}→{there} and waits for {there}→{show(wants.next)}"
-        if self.length > SHOWN:
-            how = "each replayed" if len(self.packets) == self.length else "proved by the solver"
-            yield f"… and so on, round a cycle of {self.length:,} channels, {how}. A shorter one may exist."
 
 
 class _Candidate(NamedTuple):

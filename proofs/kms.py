@@ -3,8 +3,8 @@
 The library has them for each network of the slides and some beyond. A command proves them for its own.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from topocert.algorithms.family import Construction
 from topocert.algorithms.hypercycle import path, ring
@@ -14,16 +14,18 @@ from topocert.proofs import kms_witnesses as witnesses
 from topocert.proofs.kms_distance import distance_falls, errands_follow_links
 from topocert.proofs.kms_ring import embeds, layer_is_a_cycle
 from topocert.proofs.kms_routes import PLANS, farthest, rank_of_channel, rank_rises
+from topocert.proofs.verdicts import all_proved, deadlocked, in_words, not_minimal, pairs
 from topocert.verify.deadlock.model import ASSUMPTIONS
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import Claim
 from topocert.verify.proof import Prover
 from topocert.verify.replay import show_path
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import Theorem
 from topocert.verify.walk import walk
 
+FAMILIES = ("kms", "metacube")
 RANK_RULES_OUT_DEADLOCK = (
     "written argument: if the rank of the channels rises along every route, no cycle of packets can wait"
 )
@@ -40,73 +42,39 @@ def arrives(routing: FunctionRouting, network: FormulaNetwork) -> Theorem | None
     return rank_rises(routing, network, plan) if plan else distance_falls(routing, network)
 
 
-def _verdict(claim: str, theorems: list[Theorem], facts: dict[str, Any], *assumed: str) -> Result:
-    """Holds if every theorem is proved. One that fails may only have a wrong witness, so that is unknown."""
-    prover, proofs = Prover(shrink=False), []
-    for theorem in theorems:
-        if not (proof := prover.prove(theorem)):
-            reason = f"It is not proved that {theorem.claim}. {proof.reason or 'The usual argument fails.'}"
-            return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
-        proofs.append(proof)
-    assumptions = (*assumed, *(line for proof in proofs for line in proof.assumptions))
-    details = tuple(f"Proved: {proof.claim}." for proof in proofs)
-    return Result(claim, Verdict.HOLDS, method="smt", assumptions=assumptions, facts=facts, details=details)
+def _proofs(theorems: list[Theorem]) -> Iterator[Result]:
+    return map(Prover(shrink=False).prove, theorems)
 
 
 def _deadlock(routing: FunctionRouting, network: FormulaNetwork, half_duplex: bool) -> Result | None:
-    subject = f"{routing.name} routing on {network.name}"
-    claim = f"{subject} delivers every packet and cannot deadlock"
     if jam := witnesses.jam(routing, network):
-        return Result(
-            claim,
-            Verdict.REFUTED,
-            method="replay",
-            assumptions=ASSUMPTIONS,
-            counterexample={**jam.as_json(), "smallest": False},
-            headline=f"{subject} can deadlock",
-            details=(*jam.as_text(), "A shorter cycle may exist."),
-        )
+        return deadlocked(routing, jam, half_duplex)
     plan = PLANS.get(routing.arguments)
     if half_duplex or plan is None:
         return None
-    theorem = rank_rises(routing, network, plan._replace(rank=rank_of_channel))
-    return _verdict(claim, [theorem], {}, *ASSUMPTIONS, RANK_RULES_OUT_DEADLOCK)
+    proofs = _proofs([rank_rises(routing, network, plan._replace(rank=rank_of_channel))])
+    return all_proved(in_words(routing, "deadlock"), proofs, {}, (*ASSUMPTIONS, RANK_RULES_OUT_DEADLOCK))
 
 
-def _not_minimal(routing: FunctionRouting, claim: str, src: int, dst: int) -> Result:
+def _not_minimal(routing: FunctionRouting, src: int, dst: int) -> Result:
     if not (walked := walk(routing, src, dst)):
-        return replace(walked, claim=claim)
+        return replace(walked, claim=in_words(routing, "minimal"))
     route, hops = walked.facts["path"], walked.facts["hops"]
-    return Result(
-        claim,
-        Verdict.REFUTED,
-        method="replay",
-        facts={"minimal": False},
-        counterexample={
-            "kind": "not-minimal",
-            "flow": [src, dst],
-            "path": route,
-            "hops": hops,
-            "distance": 1,
-        },
-        headline=f"{routing.name} routing on {routing.network.name} takes a detour",
-        details=(f"A packet from {src} to its neighbour {dst} takes {hops} hops: {show_path(route)}",),
-    )
+    return not_minimal(routing, src, dst, f"takes {hops} hops: {show_path(route)}", path=route, hops=hops)
 
 
-def _paths(routing: FunctionRouting, network: FormulaNetwork, minimal: bool) -> Result | None:
-    claim = (
-        f"{routing.name} routing on {network.name} delivers every packet{' by a shortest route' * minimal}"
-    )
+def _paths(routing: FunctionRouting, network: FormulaNetwork, claim: Claim) -> Result | None:
     shape, plan, detour = layout(network), PLANS.get(routing.arguments), witnesses.detour(routing)
-    if minimal and detour:
-        return _not_minimal(routing, claim, *detour)
+    if claim == "minimal" and detour:
+        return _not_minimal(routing, *detour)
     theorems = [rank_rises(routing, network, plan)] if plan else []
     if not (plan and detour):
         if (shortest := distance_falls(routing, network)) is None:
             return None
         theorems.append(shortest)
-    result = _verdict(claim, theorems, {"pairs": network.size * (network.size - 1), "minimal": not detour})
+    result = all_proved(
+        in_words(routing, claim), _proofs(theorems), {**pairs(routing), "minimal": not detour}
+    )
     if not result:
         return result
     # The proved bound is the most hops only if some route takes that many.
@@ -118,15 +86,11 @@ def _paths(routing: FunctionRouting, network: FormulaNetwork, minimal: bool) -> 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Decide the claim for all pairs of nodes without listing them. None if no theorem covers it."""
     network = routing.network
-    if (
-        not isinstance(network, FormulaNetwork)
-        or network.family not in ("kms", "metacube")
-        or network.size < 2
-    ):
+    if not isinstance(network, FormulaNetwork) or network.family not in FAMILIES or network.size < 2:
         return None
-    if claim == "deadlock":
-        return _deadlock(routing, network, half_duplex)
-    return _paths(routing, network, claim == "minimal")
+    return (
+        _deadlock(routing, network, half_duplex) if claim == "deadlock" else _paths(routing, network, claim)
+    )
 
 
 def certify_embedding(
@@ -137,7 +101,8 @@ def certify_embedding(
         return None
     if (theorem := embeds(guest, host, construction)) is None:
         return None
-    return _verdict(theorem.claim, [theorem], {"dilation": 1, "congestion": 1, "copies": construction.copies})
+    facts = {"dilation": 1, "congestion": 1, "copies": construction.copies}
+    return all_proved(theorem.claim, _proofs([theorem]), facts)
 
 
 def embedding_theorem(guest: FormulaNetwork, host: FormulaNetwork) -> Theorem | None:

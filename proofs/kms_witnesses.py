@@ -1,7 +1,7 @@
 """Packets that show a routing of a huge KMS-cube at fault. Each is found by running the routing itself."""
 
 from topocert.algorithms.kms import layout
-from topocert.proofs.hypercycle_jams import Jam, Packet
+from topocert.proofs.verdicts import Jam, Packet
 from topocert.verify.hop import Hop
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import Routing, State

@@ -1,7 +1,7 @@
 """The Linear Crossed Cube, for all N: its links, its distance, its shortest routing and its diameter."""
 
 from topocert.algorithms.lcq import PORTS, diameter, distance, neighbour, shortest
-from topocert.proofs.shortest_routes import BY_INDUCTION, all_routes_shortest, covered_network
+from topocert.proofs.verdicts import BY_INDUCTION, all_routes_shortest, measured_network
 from topocert.verify.paths import Claim
 from topocert.verify.result import Result
 from topocert.verify.routing import FunctionRouting
@@ -103,7 +103,7 @@ def diameter_outgrows_the_root(n: int) -> bool:
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Prove that these very functions route by shortest paths. Our distance serves only as a witness."""
-    if (network := covered_network(routing, claim)) is None:
+    if (network := measured_network(routing, claim)) is None:
         return None
     route, cross, is_node = routing.function, network.neighbour, network.numbering.is_node
     n, ports = network.size, network.ports
@@ -121,4 +121,4 @@ def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = 
         assert all(is_node(other) and distance(other, dst, n) >= hops - 1 for other in near)
         return step in near and distance(step, dst, n) == hops - 1
 
-    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim == "minimal", most)
+    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim, most)

@@ -181,7 +181,7 @@ def cost_ratio(nodes: int, degree: int, hops: int) -> float:
 
 def _diameter_of(network: FormulaNetwork) -> Result:
     """It is the fact `max_hops`, where this holds."""
-    if network.family in ("kms", "metacube"):
+    if network.family in theorems.FAMILIES:
         proof = theorems.certify_routing(theorems.routing_on(network, "shortest"), "minimal")
         assert proof is not None
         return proof

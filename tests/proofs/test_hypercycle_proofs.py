@@ -7,8 +7,8 @@ from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.hypercycle_routing import clamp, way, wrap
 from topocert.names import load_network, load_routing
 from topocert.proofs import hypercycle_factor as factor
-from topocert.proofs import hypercycle_jams
 from topocert.proofs import hypercycle_networks as networks
+from topocert.proofs import verdicts
 from topocert.proofs.hypercycle import certify_routing
 from topocert.verify.deadlock.model import Model
 from topocert.verify.hop import Hop, replace
@@ -192,7 +192,7 @@ def test_a_huge_deadlock_is_the_shortest_round_of_any_axis():
 
 def test_a_round_too_long_to_list_is_proved():
     found = certify_routing(routing("ring:1000000000000"), "deadlock").counterexample
-    assert (found["length"], found["complete"], len(found["cycle"])) == (10**12, False, hypercycle_jams.SHOWN)
+    assert (found["length"], found["complete"], len(found["cycle"])) == (10**12, False, verdicts.SHOWN)
 
 
 def test_a_long_round_that_breaks_off_far_away_is_no_deadlock(one_prover):
