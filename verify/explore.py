@@ -26,7 +26,7 @@ R = TypeVar("R")
 
 MAX_FLOWS = 2**34
 MAX_INTERPRETED_FLOWS = 2**29
-MAX_BLOCK_STATES = 2**26
+MAX_BLOCK_STATES = 2**24
 BLOCK_STATES = 2**16
 """Few enough to stay in the processor's cache."""
 FEW_STATES, MANY_STATES = 2**17, 2**23

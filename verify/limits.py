@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Real
+from threading import Event
 from typing import TypeVar
 
 from topocert.verify.errors import InputError
@@ -14,6 +15,7 @@ T = TypeVar("T")
 Watcher = Callable[[str, int, int], None]
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
@@ -44,13 +46,19 @@ def overtime() -> Iterator[None]:
         _deadline.reset(token)
 
 
+def on_this_thread(seconds: float, stop: Event) -> None:
+    """Give a new thread a time limit, which `stop` ends early once nobody waits for its work."""
+    _deadline.set(time.monotonic() + seconds)
+    _stop.set(stop)
+
+
 def seconds_left() -> float:
     """Infinite when there is no limit."""
     return _deadline.get() - time.monotonic()
 
 
 def check_time() -> None:
-    if seconds_left() <= 0:
+    if seconds_left() <= 0 or ((stop := _stop.get()) and stop.is_set()):
         raise OutOfTime
 
 

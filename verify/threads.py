@@ -4,9 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event
 from typing import TypeVar
 
 from topocert.verify.errors import InputError
+from topocert.verify.limits import on_this_thread, seconds_left
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -28,7 +30,8 @@ def in_order(function: Callable[[T], R], tasks: Iterable[T], jobs: int | None = 
         yield from map(function, tasks)
         return
     pending: deque[Future[R]] = deque()
-    pool = ThreadPoolExecutor(count)
+    stop = Event()
+    pool = ThreadPoolExecutor(count, initializer=on_this_thread, initargs=(seconds_left(), stop))
     try:
         for task in tasks:
             pending.append(pool.submit(function, task))
@@ -37,4 +40,5 @@ def in_order(function: Callable[[T], R], tasks: Iterable[T], jobs: int | None = 
         while pending:
             yield pending.popleft().result()
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)

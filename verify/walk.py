@@ -12,6 +12,10 @@ from topocert.verify.routing import Routing, State
 MAX_HOPS = 10**6
 
 
+def refuse_long_route(hops: int) -> None:
+    refuse_above(MAX_HOPS, hops, "the route has at least {} hops", "Choose nodes that are nearer.")
+
+
 def walk(routing: Routing, src: Address, dst: Address) -> Result:
     """Follow the first hop offered in each state. The facts are `path`, `hops` and `vcs`."""
     network = routing.network
@@ -26,9 +30,7 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
 
     while state.node != dst:
         check_time()
-        refuse_above(
-            MAX_HOPS, len(vcs) + 1, "the route has at least {} hops", "Choose nodes that are nearer."
-        )
+        refuse_long_route(len(vcs) + 1)
         key = (state.node, *(getattr(state, name) for name in routing.reads))
         hops = routing.hops(state)
         if key in seen:

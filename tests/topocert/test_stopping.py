@@ -1,10 +1,12 @@
 import signal
+from contextlib import closing
 
 import pytest
 
 import topocert
 from topocert.verify.alarm import cut_off_in_time
-from topocert.verify.limits import OutOfTime, time_limit
+from topocert.verify.limits import OutOfTime, check_time, time_limit
+from topocert.verify.threads import in_order
 
 
 def test_code_that_never_looks_at_the_clock_is_cut_off():
@@ -34,6 +36,18 @@ def test_a_users_code_that_never_ends_is_unknown(source, tmp_path):
     (tmp_path / "mine.py").write_text(source)
     result = topocert.paths("path:2", f"{tmp_path}/mine.py:route", flows=[(0, 1)], timeout=0.1)
     assert result.verdict == "unknown" and "0.1 s" in result.reason
+
+
+def _endless_but_the_first(number):
+    while number:
+        check_time()
+
+
+def test_threads_stop_once_nobody_waits_for_them_or_time_is_up():
+    with closing(in_order(_endless_but_the_first, range(9), jobs=2)) as answers:
+        assert next(answers) is None
+    with pytest.raises(OutOfTime), time_limit(0.05):
+        list(in_order(_endless_but_the_first, range(9), jobs=2))
 
 
 def test_a_handler_of_the_users_is_left_alone():

@@ -183,6 +183,11 @@ def test_a_job_past_the_limits_is_refused_before_any_link_is_listed(ask, monkeyp
         ask("hypercube:22")
 
 
+def test_a_route_that_must_be_too_long_is_refused_before_it_is_walked():
+    with pytest.raises(InputError, match="at least 40,000,000 hops"):
+        topocert.route("ring:100000000", 0, 40_000_000)
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_one_coin_from_a_private_generator_is_noticed(seed):
     rng = np.random.default_rng(seed)

@@ -3,9 +3,9 @@
 from topocert.commands.deciding import within
 from topocert.commands.sweeping import sweepable
 from topocert.names import NetworkLike, RoutingLike, load_address, load_network, load_routing
-from topocert.verify.network import Address
+from topocert.verify.network import Address, FormulaNetwork
 from topocert.verify.result import Result
-from topocert.verify.walk import walk
+from topocert.verify.walk import refuse_long_route, walk
 
 
 @sweepable()
@@ -31,6 +31,8 @@ def route(
     """
     loaded = load_network(network)
     ends, chosen = (load_address(loaded, src), load_address(loaded, dst)), load_routing(loaded, routing)
+    if isinstance(loaded, FormulaNetwork) and loaded.distance:
+        refuse_long_route(int(loaded.distance(*ends)))
     return within(
         timeout, f"{chosen.name} routing on {loaded.name} delivers the packet", lambda: walk(chosen, *ends)
     )
