@@ -88,7 +88,7 @@ def test_a_bad_file_is_bad_input(written, text, message):
 
 def test_bad_options_are_named(tmp_path):
     for arguments, options, message in [
-        (["hexcell"], {}, "Did you mean hex-cell"),
+        (["hexcell"], {}, "Did you mean 'hex-cell'"),
         ([], {"recheck": tmp_path}, "no .smt2 file"),
         ([EXAMPLE], {"export": EXAMPLE}, "cannot export"),
         ([EXAMPLE], {"timeout": 0}, "timeout"),

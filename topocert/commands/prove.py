@@ -1,8 +1,6 @@
 """Prove the library's theorems, or the user's."""
 
 import contextvars
-import difflib
-import importlib.util
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,13 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from topocert import names
+from topocert.commands.second_opinion import second_opinion
 from topocert.formats.user_code import load_module, names_code
 from topocert.proofs.library import library, theorems_in
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, time_limit, watcher
 from topocert.verify.proof import Attempt, Prover, unknown
 from topocert.verify.result import Result, Verdict, conjunction
-from topocert.verify.smt.second_opinion import ask_cvc5
 from topocert.verify.theorem import Theorem
 from topocert.verify.threads import workers
 from topocert.workers import Failure, in_processes
@@ -62,7 +61,7 @@ def prove(
         if subject is not None or export is not None:
             raise InputError("--recheck takes only a folder: run prove with --export first")
         with time_limit(timeout):
-            return _recheck(Path(recheck), workers(jobs))
+            return second_opinion(Path(recheck), workers(jobs))
     if export is not None and method == "exhaustive":
         raise InputError("--method exhaustive asks the solver nothing, so there is nothing to export")
     named = _select(subject)
@@ -197,31 +196,6 @@ def _matching(named: dict[str, Theorem], wanted: str) -> dict[str, Theorem]:
     key = _OTHER_NAMES.get(key, key)
     found = {name: one for name, one in named.items() if key in (normal(name), *normal(name).split("/"))}
     if not found:
-        choices = [*named, *dict.fromkeys(name.partition("/")[0] for name in named)]
-        near = difflib.get_close_matches(key, choices, 1, 0.5)
-        hint = f"Did you mean {near[0]}?" if near else "Name a family, a theorem or a .py file."
-        raise InputError(f"there is no theorem or family '{wanted}'. {hint}")
+        choices = named if "/" in wanted else dict.fromkeys(name.partition("/")[0] for name in named)
+        raise names.unknown("theorem or family", wanted, choices)
     return found
-
-
-def _recheck(folder: Path, jobs: int) -> Result:
-    files = sorted(folder.glob("*.smt2"))
-    if not files:
-        raise InputError(f"there is no .smt2 file in {folder}: run prove with --export {folder} first")
-    if importlib.util.find_spec("cvc5") is None:
-        raise InputError("--recheck needs cvc5: pip install cvc5")
-    with closing(in_processes([partial(ask_cvc5, file) for file in files], jobs)) as answers:
-        others = [
-            f"{file.name}: {answer.reason if isinstance(answer, Failure) else f'cvc5 answers {answer}'}"
-            for file, answer in zip(files, answers, strict=True)
-            if answer != "unsat"
-        ]
-    return Result(
-        "two solvers agree: cvc5 too finds each exported obligation unsatisfiable",
-        Verdict.UNKNOWN if others else Verdict.HOLDS,
-        scope=f"the files in {folder}",
-        method="smt",
-        facts={"obligations": len(files), "agreed": len(files) - len(others)},
-        headline=f"cvc5 does not confirm {len(others)} of {len(files)} obligations" if others else None,
-        details=tuple(others),
-    )
