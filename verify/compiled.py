@@ -15,6 +15,7 @@ from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import overload
 
 from topocert.verify.hop import Hop, replace
+from topocert.verify.limits import OutOfTime
 from topocert.verify.links import NONE
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import MAX_VCS, FunctionRouting, Offers, Routing, States
@@ -53,7 +54,9 @@ def _for_numba(value: Any, compiled: dict[FunctionType, Any]) -> Any:
         names = {name: _for_numba(value.__globals__[name], compiled) for name in used}
         cells = tuple(CellType(_for_numba(cell.cell_contents, compiled)) for cell in value.__closure__ or ())
         defaults = tuple(_for_numba(default, compiled) for default in value.__defaults__ or ())
-        copy = FunctionType(value.__code__, value.__globals__ | names, None, defaults or None, cells)
+        code = value.__code__  # Some releases of numba mix up keyword-only arguments that come by position.
+        code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+        copy = FunctionType(code, value.__globals__ | names, None, defaults or None, cells)
         compiled[value] = numba.njit(copy)
     return compiled[value]
 
@@ -131,8 +134,10 @@ class CompiledRouting(Routing):
 
 
 def compile_routing(routing: FunctionRouting, network: FormulaNetwork) -> Routing | None:
-    """None if numba cannot type the function, as when one branch gives a Hop and another an address."""
+    """None if numba cannot compile the function, as when one branch gives a Hop and another an address."""
     try:
         return CompiledRouting(routing, network)
-    except (numba.core.errors.NumbaError, numba.core.errors.UnsupportedBytecodeError, RecursionError):
+    except OutOfTime:
+        raise
+    except Exception:  # On some bytecode numba fails an assertion of its own.
         return None

@@ -15,6 +15,7 @@ from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.hiding import HidingTranslator
 from topocert.verify.smt.interpret import Interpreter
+from topocert.verify.smt.names import Names
 from topocert.verify.smt.operators import equal, truth
 from topocert.verify.smt.source import Untranslatable, definition, survey
 from topocert.verify.smt.terms import Expr, and_, is_bool, le, lt, not_, or_
@@ -37,12 +38,11 @@ class Statement:
     def __init__(self, theorem: Theorem, fixed: Mapping[str, Any], rules: bool = True) -> None:
         """Without `rules`, nothing is hidden and no lemma is used."""
         self.theorem, self._rules = theorem, rules
-        self.arguments = {name: domain.unknown(name) for name, domain in theorem.domains.items()} | dict(
-            fixed
-        )
+        self.arguments = {name: domain.unknown(name) for name, domain in theorem.domains.items()}
+        self.arguments.update(fixed)
         self.lemmas: dict[Theorem, None] = {}
         """Those that must be proved before the obligations mean anything."""
-        intrinsics = {assume: self._assume, use: self._use}
+        intrinsics: dict[Any, Any] = {assume: self._assume, use: self._use}
         self._translator = HidingTranslator((), intrinsics, theorem.hide if rules else ())
         self.assumed = self._translator.assumed
         self.events: Sequence[Event] = ()
@@ -98,7 +98,6 @@ class Statement:
                 break
             except Dead:
                 break
-        self.events = frame.events
         return Obligation((outside, _reaches(frame.events, {Kind.FAULT, Kind.LIMIT}, otherwise=True)))
 
     def _covered_by_intervals(self) -> bool:
@@ -109,13 +108,13 @@ class Statement:
                 return False
         return True
 
-    def _assume(self, frame: Frame, condition: Value) -> None:
+    def _assume(self, frame: Names, condition: Value) -> None:
         """Its text goes into the scope, which must not read as if it spoke of an argument when it does not."""
         parts = frame.calling.args[:1] if frame.calling else []
-        text, local = ast.unparse(parts[0]) if parts else "an assumption", frame.state.names
+        text = ast.unparse(parts[0]) if parts else "an assumption"
         names = {name.id for part in parts for name in ast.walk(part) if isinstance(name, ast.Name)}
         if others := [
-            n for n, given in self.arguments.items() if n in names and local.get(n, given) is not given
+            n for n, own in self.arguments.items() if n in names and frame.read(n, False) is not own
         ]:
             text += f" [{', '.join(others)} as in {frame.where}]"
         frame.translator.assume(frame, truth(frame, condition), text)
@@ -135,6 +134,7 @@ class Statement:
             raise InputError(f"{frame.where}: in the use of {lemma.name}, {error}") from None
         ours = self._translator
         theirs = ours.sibling([*ours.premises, applies], {assume: self._assume, use: _ignore})
+        theirs.in_lemma = True
         if lemma is self.theorem:
             applies = and_(applies, self._is_lower(frame, given))
         else:
@@ -157,10 +157,7 @@ class Statement:
 
 def cases(theorem: Theorem) -> list[dict[str, Any]]:
     """Each combination of the listed values that the annotations allow."""
-    columns = {
-        name: [value for value in values if theorem.domains[name].has(value)]
-        for name, values in theorem.cases.items()
-    }
+    columns = theorem.allowed_cases
     return [dict(zip(columns, row, strict=True)) for row in itertools.product(*columns.values())]
 
 

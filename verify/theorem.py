@@ -84,6 +84,11 @@ class Theorem:
             raise InputError(f"the theorem {self.name} has no argument {strays[0]}")
         return found
 
+    @property
+    def allowed_cases(self) -> dict[str, list[Any]]:
+        """The listed values that the annotations allow."""
+        return {name: list(filter(self.domains[name].has, values)) for name, values in self.cases.items()}
+
     def prove(self, export: Path | None = None) -> Result:
         """Decide it with z3, along with its lemmas. `export` is a folder for the SMT-LIB files."""
         from topocert.verify.proof import Prover
@@ -98,7 +103,7 @@ class Theorem:
 
     def test(self, examples: int = 100) -> None:
         """Run it as a Hypothesis property, and raise AssertionError if that finds it false."""
-        from topocert.verify.trial import sample
+        from topocert.verify.sampling import sample
 
         sample(self, examples)
 

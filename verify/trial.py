@@ -1,4 +1,4 @@
-"""Run a theorem in plain Python: on given arguments, on all small ones, or on random ones."""
+"""Run a theorem in plain Python: on given arguments, or on all small ones."""
 
 import itertools
 import math
@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, tracked
-from topocert.verify.network import plain
 from topocert.verify.result import Result, Verdict
 from topocert.verify.scope import annotated
 from topocert.verify.smt.domains import Table, value_in, variables
@@ -63,13 +62,7 @@ def refutation(
     def as_json(value: Any) -> Any:
         if isinstance(value, Table):
             return [[as_json(given), as_json(answer)] for given, answer in value.seen.items()]
-        return (
-            list(map(as_json, value))
-            if isinstance(value, tuple)
-            else value
-            if type(value) is bool
-            else plain(value)
-        )
+        return list(map(as_json, value)) if isinstance(value, tuple) else value
 
     values = {name: as_json(value) for name, value in arguments.items()}
     note = "No smaller arguments fail." if smallest else "Smaller arguments may fail too."
@@ -120,58 +113,14 @@ def exhaust(theorem: Theorem) -> Result:
         admitted += outcome.admitted
     if complete and not admitted:
         raise vacuous(theorem)
-    return Result(
-        theorem.claim,
-        Verdict.HOLDS if complete else Verdict.UNKNOWN,
-        f"{annotated(theorem)}, where its assumptions hold"
-        if complete
-        else f"the {runs:,} smallest arguments",
-        assumptions=theorem.assumptions,
-        facts={"runs": admitted},
-        reason=None
-        if complete
-        else f"It is true for the {admitted:,} that meet its assumptions, but there are more.",
-        name=theorem.name,
+    result = partial(
+        Result, theorem.claim, assumptions=theorem.assumptions, facts={"runs": admitted}, name=theorem.name
     )
+    if complete:
+        return result(Verdict.HOLDS, f"{annotated(theorem)}, where its assumptions hold")
+    reason = f"It is true for the {admitted:,} that meet its assumptions, but there are more."
+    return result(Verdict.UNKNOWN, f"the {runs:,} smallest arguments", reason=reason)
 
 
 def vacuous(theorem: Theorem) -> InputError:
     return InputError(f"no arguments meet the assumptions of the theorem {theorem.name}, so it says nothing")
-
-
-def sample(theorem: Theorem, examples: int) -> None:
-    import hypothesis
-    from hypothesis import strategies
-
-    def within(radius: int | None) -> Any:
-        free = {name: domain.strategy(radius) for name, domain in theorem.domains.items()}
-        listed = {
-            name: [v for v in values if theorem.domains[name].has(v)]
-            for name, values in theorem.cases.items()
-        }
-        return strategies.fixed_dictionaries(
-            free | {n: strategies.sampled_from(v) for n, v in listed.items() if v}
-        )
-
-    # Assumptions that tie arguments together are met far more often by small ones.
-    @hypothesis.given(strategies.one_of(*map(within, (2, 6, 40, None))))
-    @hypothesis.settings(
-        max_examples=examples,
-        deadline=None,
-        database=None,
-        derandomize=True,
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    def property_holds(arguments: dict[str, Any]) -> None:
-        outcome = run(theorem, arguments)
-        hypothesis.assume(outcome.admitted)
-        if outcome.failure:
-            raise AssertionError(f"{theorem.name} {outcome.failure} for {shown(arguments)}")
-
-    try:
-        property_holds()
-    except hypothesis.errors.Unsatisfiable:
-        raise InputError(
-            f"Hypothesis found no arguments that meet the assumptions of {theorem.name}"
-        ) from None

@@ -4,7 +4,6 @@ import pytest
 import topocert
 from topocert import Hop, InputError, replace
 from topocert.names import load_network, load_routing
-from topocert.verify.certificate import table_rows
 from topocert.verify.compiled import compile_routing
 from topocert.verify.explore import explore
 from topocert.verify.traffic import AllPairs
@@ -20,7 +19,10 @@ def last_axis_first(node, dst, prev, vc, shape):
 
 def table(routing):
     network = routing.network
-    return table_rows(explore(routing, AllPairs(network), np.arange(network.size)))
+    graph = explore(routing, AllPairs(network), np.arange(network.size))
+    return [
+        np.asarray(column).tolist() for column in (*graph.states, graph.owner, graph.offers.link, graph.vc)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,3 +49,18 @@ def test_a_function_that_would_wrap_at_64_bits_keeps_its_python_meaning(monkeypa
     monkeypatch.setattr("topocert.verify.explore.FEW_STATES", 0)
     monkeypatch.setattr("topocert.verify.explore.MANY_STATES", 0)
     assert topocert.paths("path:6", huge, method="exhaustive")
+
+
+def test_keyword_only_arguments_keep_their_places():
+    network = load_network("ring:7")
+    routing = load_routing(network, lambda node, dst, *, n: (node + 1) % n)
+    assert table(compile_routing(routing, network)) == table(routing)
+
+
+def test_a_routing_on_which_numba_fails_is_left_to_python(monkeypatch):
+    def fail(*arguments, **options):
+        raise AssertionError
+
+    monkeypatch.setattr("numba.njit", fail)
+    network = load_network("ring:7")
+    assert compile_routing(load_routing(network, lambda node, n: (node + 1) % n), network) is None

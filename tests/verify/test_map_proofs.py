@@ -5,6 +5,7 @@ from topocert.names import load_network
 from topocert.verify.errors import InputError
 from topocert.verify.result import Verdict
 from topocert.verify.smt.placement import prove_map
+from topocert.verify.theorem import assume
 
 
 def proved(guest, host, place, **options):
@@ -61,3 +62,13 @@ def test_a_map_that_raises_is_bad_input():
 def test_a_map_outside_the_subset_is_unknown():
     result = proved("path:9", "path:9", lambda x: int(str(x)))
     assert result.verdict is Verdict.UNKNOWN and "line" in result.reason
+
+
+def test_a_map_cannot_assume_its_faults_away():
+    def place(node):
+        assume(node < 5)
+        return node if node < 6 else 0
+
+    ring = load_network("ring:100")
+    result = prove_map(ring, ring, place)
+    assert result.verdict == "unknown" and "calls assume" in result.reason

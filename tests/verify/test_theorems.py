@@ -1,39 +1,17 @@
-"""The kernel: what it proves, what it refutes, and the false proofs that it must not accept."""
+"""Stating a theorem: its arguments, its assumptions, its verdict and its scope."""
 
-import itertools
-import random
 import re
+import typing
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import pytest
-from random_programs import define
+from theorem_results import failing, gap
 
 from topocert.verify.errors import InputError
 from topocert.verify.limits import time_limit
-from topocert.verify.result import Verdict
-from topocert.verify.theorem import U8, U32, U64, assume, theorem, use
-
-
-def failing(result):
-    assert result.verdict is Verdict.REFUTED, result
-    assert result.counterexample["kind"] == "values"
-    return result.counterexample["values"]
-
-
-def gap(result):
-    assert result.verdict is Verdict.UNKNOWN, result
-    return result.reason
-
-
-def double(x):
-    return x + x
-
-
-def triangle(n):
-    return sum(range(n + 1))
+from topocert.verify.theorem import U8, U32, U64, assume, theorem
 
 
 def test_one_statement_serves_three_ways():
@@ -96,7 +74,10 @@ def test_a_theorem_must_give_a_boolean(function):
         theorem(function, types={"x": U8}).prove()
 
 
-@pytest.mark.parametrize("annotation", [float, tuple[int, ...], Annotated[int, range(0)], "Missing", None])
+@pytest.mark.parametrize(
+    "annotation",
+    [float, tuple[int, ...], typing.Tuple, typing.Callable, Annotated[int, range(0)], "Missing", None],  # noqa: UP006
+)
 def test_an_argument_must_say_what_it_ranges_over(annotation):
     with pytest.raises(InputError, match="argument x"):
         theorem(lambda x: True, types={"x": annotation} if annotation else {}).prove()
@@ -137,158 +118,6 @@ def test_a_time_out_is_unknown_and_saves_the_question(tmp_path, monkeypatch):
     assert saved.parent == tmp_path and "(check-sat)" in saved.read_text()
 
 
-def by_cases(values, most=4):
-    @theorem(cases={"n": values})
-    def fits(n: int, x: U8) -> bool:
-        assume(0 <= n <= 4)
-        return len([bit for bit in range(n) if x >> bit & 1]) <= most
-
-    return fits.prove()
-
-
-def test_cases():
-    assert by_cases(range(5)).scope == "all n in ℤ; x in 0..255 with 0 <= n <= 4"
-    assert failing(by_cases(range(4, -1, -1), most=1)) == {"n": 2, "x": 3}
-
-
-@pytest.mark.parametrize(("values", "missed"), [([0, 1, 2, 4], "n = 3"), (range(4), "n = 4"), ([], "n = ")])
-def test_cases_that_leave_something_out_prove_nothing(values, missed):
-    assert f"No case covers {missed}" in gap(by_cases(values))
-
-
-@theorem(written=["a step on paper"])
-def _doubles_are_even(x: int) -> bool:
-    assume(x >= 0)
-    return double(x) % 2 == 0
-
-
-def test_a_lemma_stands_in_for_a_hidden_body_and_hands_on_its_written_steps():
-    @theorem(hide=[double])
-    def odd(x: U8) -> bool:
-        use(_doubles_are_even, x + 1)
-        return (double(x + 1) + 1) % 2 == 1
-
-    assert (result := odd.prove())
-    assert result.assumptions == ("written argument: a step on paper",)
-    assert result.facts["lemmas"] == "_doubles_are_even"
-
-
-def test_a_lemma_says_nothing_outside_its_assumptions():
-    @theorem(hide=[double])
-    def everywhere(x: int) -> bool:
-        use(_doubles_are_even, x)
-        return double(x) % 2 == 0
-
-    assert "too little" in gap(everywhere.prove())
-
-
-def test_a_lemma_says_nothing_outside_its_annotations():
-    small = theorem(lambda x: x < 256, types={"x": U8})
-
-    @theorem
-    def wrong(x: U32) -> bool:
-        use(small, x)
-        return x < 256
-
-    assert failing(wrong.prove()) == {"x": 256}
-
-
-def test_a_lemma_s_assumptions_do_not_bound_a_hidden_function_elsewhere():
-    @theorem
-    def small(n: int) -> bool:
-        assume(0 <= n <= 3)
-        return triangle(n) <= 6
-
-    @theorem(hide=[triangle])
-    def wrong(n: Annotated[int, range(9)]) -> bool:
-        use(small, n)
-        return triangle(n) <= 6
-
-    assert failing(wrong.prove()) == {"n": 4}
-
-
-def test_a_hidden_function_may_still_raise():
-    def share(x):
-        return 6 // (x - 2)
-
-    assert failing(theorem(lambda x: share(x) == share(x), types={"x": int}, hide=[share]).prove()) == {
-        "x": 2
-    }
-
-
-def test_a_false_lemma_proves_nothing():
-    false = theorem(lambda x: x != 70, types={"x": int}, name="false")
-
-    @theorem
-    def leans(x: int) -> bool:
-        use(false, x)
-        return x != 70
-
-    assert "Its lemma false is refuted" in gap(leans.prove())
-
-
-def test_lemmas_cannot_prove_each_other():
-    @theorem
-    def hen(x: int) -> bool:
-        use(egg, x)
-        return x != 700
-
-    @theorem
-    def egg(x: int) -> bool:
-        use(hen, x)
-        return x != 700
-
-    with pytest.raises(InputError, match="circular: hen uses egg uses hen"):
-        hen.prove()
-
-
-def test_induction_proves_what_one_step_cannot():
-    def pairs(n):
-        return n * (n + 1)
-
-    @theorem
-    def recurrence(n: int) -> bool:
-        return pairs(0) == 0 and pairs(n) == pairs(n - 1) + 2 * n
-
-    def even(inductive):
-        @theorem(hide=[pairs], decreases=lambda n: n)
-        def is_even(n: int) -> bool:
-            assume(n >= 0)
-            use(recurrence, n)
-            if inductive:
-                use(is_even, n - 1)
-            return pairs(n) % 2 == 0
-
-        return is_even.prove()
-
-    assert even(True)
-    with time_limit(0.5):
-        assert even(False).verdict is Verdict.UNKNOWN
-
-
-@pytest.mark.parametrize(
-    ("step", "measure"), [(0, lambda n: n), (1, lambda n: n), (1, lambda n: -n), (-1, lambda n: 0)]
-)
-def test_induction_needs_a_measure_that_falls_and_has_a_floor(step, measure):
-    @theorem(decreases=measure)
-    def wrong(n: int) -> bool:
-        assume(n >= 0)
-        use(wrong, n + step)
-        return n < 700
-
-    assert failing(wrong.prove()) == {"n": 700}
-
-
-def test_a_theorem_cannot_use_itself_without_a_measure():
-    @theorem
-    def itself(n: int) -> bool:
-        use(itself, n - 1)
-        return True
-
-    with pytest.raises(InputError, match="decreases"):
-        itself.prove()
-
-
 def test_arbitrary_functions():
     @theorem
     def same(f: Callable[[tuple[int, int]], U8], x: int, y: int) -> bool:
@@ -307,67 +136,7 @@ def test_arbitrary_functions():
 
 def test_a_theorem_is_not_its_own_verdict():
     with pytest.raises(TypeError, match="prove"):
-        bool(_doubles_are_even)
-
-
-def random_theorem(seed):
-    """A statement about a hidden or visible helper, with a lemma, assumptions and perhaps cases."""
-    chance = random.Random(seed)
-
-    def number(names, depth=2):
-        if depth == 0 or chance.random() < 0.25:
-            return chance.choice([*names, *names, f"({chance.randint(-3, 6)})"])
-        forms = [
-            "{} + {}",
-            "{} - {}",
-            "{} * {}",
-            "{} ^ {}",
-            "{} & {}",
-            "{} // ({} | 1)",
-            "{} % 3",
-            "{} << ({} & 3)",
-        ]
-        forms += ["min({}, {})", "sum(range({} % 5))", *["h({})"] * 4 * (len(names) > 1)]
-        return f"({chance.choice(forms).format(number(names, depth - 1), number(names, depth - 1))})"
-
-    def condition(depth):
-        return f"{number('ab', depth)} {chance.choice(['<', '<=', '==', '!=', '!='])} {number('ab', depth)}"
-
-    source = f"""
-from typing import Annotated
-from topocert import assume, theorem, use
-Small = Annotated[int, range(-4, 6)]
-def h(a):
-    return {number("a")} + {chance.choice(["0", "0", "6 // (a - 3)"])}
-@theorem
-def lemma(a: Small, b: Small):
-    assume({condition(0)})
-    return {condition(1)} or {condition(1)} or {condition(1)}
-@theorem(hide={chance.choice(["[]", "[h]"])}, cases={chance.choice(["{}", "{}", "dict(b=range(-4, 6))"])})
-def f(a: Small, b: Small):
-    assume({condition(0)})
-    {chance.choice(["pass", f"use(lemma, {number('ab', 1)}, b)"])}
-    assume({condition(1)})
-    return {condition(2)} or {condition(2)}
-"""
-    return define(source)
-
-
-def compare_with_enumeration(seed):
-    statement, verdicts = random_theorem(seed), []
-    for way in (statement.prove, statement.exhaust):
-        try:
-            result = way()
-            values = result.counterexample and result.counterexample["values"].values()
-            verdicts.append(sum(map(abs, values)) if values else result.verdict)
-        except InputError as error:
-            verdicts.append(Verdict.UNKNOWN if "lemma" in str(error) else "vacuous")
-    assert verdicts[0] in (verdicts[1], Verdict.UNKNOWN), (seed, verdicts)
-    return verdicts[0]
-
-
-def test_proof_and_enumeration_agree_on_random_theorems():
-    assert {Verdict.HOLDS, 0, 1} <= set(map(compare_with_enumeration, range(30)))
+        bool(theorem(lambda: True))
 
 
 def below_200(x):
@@ -392,33 +161,6 @@ def test_an_assumption_that_a_generator_may_never_reach_is_not_made(has_a_zero):
     assert "assumption cannot be made in a generator" in gap(false.prove())
 
 
-PORTS = (((True, 1), (True, 2)), ((True, 3), (False, None)))
-
-
-@pytest.mark.parametrize(
-    "number",
-    [
-        lambda n: min(to for up, to in PORTS[n] if up),
-        lambda n: sorted(to for up, to in PORTS[n] if up)[0],
-        lambda n: len(list(itertools.combinations((1, 2), n))) if n else 0,
-        lambda n: len(list(itertools.product((1, 2), repeat=n))) if n else 0,
-        lambda n: partial((abs, double)[n], 3)() if n else 0,
-    ],
-)
-def test_a_lemma_that_is_proved_by_cases_gives_no_false_fact_in_general(number):
-    @theorem(cases={"n": (0, 1)})
-    def lemma(n: Annotated[int, range(2)]) -> bool:
-        return number(n) >= 0
-
-    @theorem
-    def false(n: U8, x: U8) -> bool:
-        use(lemma, n)
-        return n != 1 or x < 200
-
-    assert lemma.prove()
-    assert not false.prove()
-
-
 def test_the_scope_tells_an_argument_from_a_later_value_of_its_name():
     @theorem
     def only_above_five(x: U8) -> bool:
@@ -426,4 +168,11 @@ def test_the_scope_tells_an_argument_from_a_later_value_of_its_name():
         assume(x > 0)
         return x + 5 > 5
 
-    assert re.fullmatch(r"all x in 0..255 with x > 0 \[x as in .*, line \d+\]", only_above_five.prove().scope)
+    @theorem
+    def in_a_closure(x: U8) -> bool:
+        x -= 5
+        (lambda: assume(x > 0))()
+        return x + 5 > 5
+
+    for statement in (only_above_five, in_a_closure):
+        assert re.fullmatch(r"all x in 0..255 with x > 0 \[x as in .*, line \d+\]", statement.prove().scope)

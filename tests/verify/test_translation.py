@@ -296,6 +296,13 @@ REFUSED = {
     "the same with +=": "x = [0]; x += (x[-1] + a for k in (0, 1))",
     "a sum of floats": "return a and sum([0.1] * 10) == 1",
     "an index that changes within +=": "x = [0, 1]; x[a] += (a := 1)",
+    "a generator that reads what a later argument binds": "return next((a for k in (0,)), (a := 0))",
+    "the same with a star": "return max(*(a for k in (0, 1)), key=(a := None))",
+    ":= in a comprehension": "return [a := k for k in (0, 1)]",
+    "a sum of strings": "return a and sum(['a'], '')",
+    "a product with a start by position": "return math.prod([a], 2)",
+    "sorting NaN": "return sorted([2.0, math.nan, 1.0])",
+    "sorting sets": "return sorted([SETS[0], SETS[1]])",
     "the order of a set": "return next(k for k in {a, 1})",
     "identity of integers": "return a is a + 0",
     "the class of a number": "return isinstance(a, bool)",
@@ -312,7 +319,7 @@ REFUSED = {
 @pytest.mark.parametrize("body", REFUSED.values(), ids=REFUSED)
 def test_what_is_not_exact_is_refused_with_its_line(body):
     with pytest.raises(Untranslatable, match=r"line [23]"):
-        Translator().apply(define(f"def f(a):\n    {body}\n"), variable("a"))
+        Translator().apply(define(f"def f(a):\n    {body}\nSETS = {{1}}, {{2}}"), variable("a"))
 
 
 def test_an_enum_with_its_own_operator_is_not_taken_for_an_integer():
@@ -324,6 +331,42 @@ def test_an_enum_with_its_own_operator_is_not_taken_for_an_integer():
 
     with pytest.raises(Untranslatable, match="Way has operators of its own"):
         Translator().apply(lambda a: a + -Way.NORTH, variable("a"))
+
+
+def test_a_class_is_not_taken_to_add_in_place_or_to_build_its_tuple_as_usual():
+    class Way(enum.IntEnum):
+        NORTH = 1
+
+        def __iadd__(self, other):
+            return 0
+
+    class Point(tuple):
+        _fields = ("x",)
+
+        def __new__(cls, x):
+            return tuple.__new__(cls, [0 if x == 200 else x])
+
+    def turned(a, way=Way.NORTH):
+        way += a
+        return way
+
+    for function, why in ((turned, "in place"), (lambda a: Point(a), "Point is neither")):
+        with pytest.raises(Untranslatable, match=why):
+            Translator().apply(function, variable("a"))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return len(range(2**63 - 1 + a))",
+        "return range(2**64)[a]",
+        "if a:\n        def g(x: Missing): pass",
+        "return (lambda frame, function: frame - function)(frame=a, function=1)",
+        "return list(itertools.permutations((a, 1), None))",
+    ],
+)
+def test_python_raises_just_where_the_formula_faults(body):
+    agrees(define(f"import itertools\ndef f(a):\n    {body}\n"), range(-1, 2))
 
 
 ARRAY, CALLS = np.array([1, 2]), []

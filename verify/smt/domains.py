@@ -1,4 +1,4 @@
-"""What a theorem's annotations mean: to the solver and to Hypothesis."""
+"""What a theorem's annotations mean to the solver."""
 
 import math
 import typing
@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections import abc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from topocert.verify.errors import InputError
 from topocert.verify.smt.terms import Expr, Symbol, Term, and_, application, is_bool, within
-from topocert.verify.smt.values import Arbitrary, Value, is_number, is_tuple, leaves, map_leaves
+from topocert.verify.smt.values import Arbitrary, Value, is_number, is_record, leaves, map_leaves
 
 U8 = Annotated[int, range(2**8)]
 U16 = Annotated[int, range(2**16)]
@@ -27,10 +27,6 @@ class Domain(ABC):
     def has(self, value: Value) -> Expr:
         """Whether a value, which may hold terms, is a member. A value of another shape is an error."""
 
-    @abstractmethod
-    def strategy(self, size: int | None) -> Any:
-        """For Hypothesis. With `size`, numbers lie that near to the one that is nearest to 0."""
-
 
 @dataclass(frozen=True)
 class Numbers(Domain):
@@ -46,37 +42,22 @@ class Numbers(Domain):
             raise InputError(f"{value!r} is not {'a Boolean' if self.is_bool else 'an integer'}")
         return self.is_bool or within(value, self.low, self.high)
 
-    def strategy(self, size: int | None) -> Any:
-        from hypothesis import strategies
-
-        if self.is_bool:
-            return strategies.booleans()
-        if size is not None:
-            centre = max(self.low, min(0, self.high))
-            return strategies.integers(max(centre - size // 4, self.low), min(centre + size, self.high))
-        return strategies.integers(*(end if type(end) is int else None for end in (self.low, self.high)))
-
 
 @dataclass(frozen=True)
 class Tuples(Domain):
     parts: tuple[Domain, ...]
     kind: Any = tuple
 
-    def _of(self, items: Any) -> Any:
+    def of(self, items: Any) -> Any:
         return tuple.__new__(self.kind, items)
 
     def unknown(self, name: str) -> Value:
-        return self._of(part.unknown(f"{name}[{at}]") for at, part in enumerate(self.parts))
+        return self.of(part.unknown(f"{name}[{at}]") for at, part in enumerate(self.parts))
 
     def has(self, value: Value) -> Expr:
         if type(value) is not self.kind or len(value) != len(self.parts):
             raise InputError(f"{value!r} is not a {self.kind.__name__} of {len(self.parts)} items")
         return and_(*(part.has(item) for part, item in zip(self.parts, value, strict=True)))  # type: ignore[no-any-return]
-
-    def strategy(self, size: int | None) -> Any:
-        from hypothesis import strategies
-
-        return strategies.tuples(*(part.strategy(size) for part in self.parts)).map(self._of)
 
 
 class Table:
@@ -120,12 +101,6 @@ class Functions(Domain):
             )
         return True
 
-    def strategy(self, size: int | None) -> Any:
-        from hypothesis import strategies
-
-        functions = strategies.functions(like=lambda *_: None, returns=self.result.strategy(size), pure=True)
-        return functions.map(Table)
-
 
 def domain(annotation: Any) -> Domain:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
@@ -135,17 +110,13 @@ def domain(annotation: Any) -> Domain:
         values = arguments[1]
         if type(values) is range and values.step == 1 and values:
             return Numbers(values.start, values.stop - 1)
-    if origin is tuple and ... not in arguments:
+    if origin is tuple and hasattr(annotation, "__args__") and ... not in arguments:
         return Tuples(tuple(map(_data, arguments)))
-    if origin is abc.Callable and isinstance(arguments[0], list):
+    if origin is abc.Callable and arguments and isinstance(arguments[0], list):
         return Functions(Tuples(tuple(map(_data, arguments[0]))), _data(arguments[1]))
-    if (
-        isinstance(annotation, type)
-        and hasattr(annotation, "_fields")
-        and is_tuple(tuple.__new__(annotation))
-    ):
+    if type(annotation) is type and is_record(annotation):
         hints = typing.get_type_hints(annotation, include_extras=True)
-        return Tuples(tuple(_data(hints.get(field)) for field in annotation._fields), annotation)
+        return Tuples(tuple(_data(hints.get(field)) for field in cast(Any, annotation)._fields), annotation)
     raise InputError(
         f"{annotation!r} is none of int, bool, U8, U16, U32, U64, Annotated[int, range(a, b)], "
         "a tuple of these with a fixed length, or a Callable between them"

@@ -4,35 +4,21 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from topocert.verify.smt import library, operators
 from topocert.verify.smt.names import Local, Names
 from topocert.verify.smt.operators import truth
 from topocert.verify.smt.source import Definition, Untranslatable
 from topocert.verify.smt.terms import Expr, and_, is_bool, not_
-from topocert.verify.smt.values import (
-    Dead,
-    Entry,
-    Stream,
-    Value,
-    is_constant,
-    listed,
-)
-
-if TYPE_CHECKING:
-    pass
+from topocert.verify.smt.values import Dead, Entry, Stream, Value, is_constant, listed
 
 
 class Expressions(Names):
-    _is_comprehension = False
-
     def _Constant(self, node: ast.Constant) -> Value:
         return node.value
 
     def _NamedExpr(self, node: ast.NamedExpr) -> Value:
-        if self._is_comprehension:
-            raise Untranslatable(":= in a comprehension binds a name outside it")
         self._bind(node.target.id, value := self.visit(node.value))
         return value
 
@@ -116,7 +102,9 @@ class Expressions(Names):
         return Local(node, self, tuple(map(self.visit, form.defaults)))
 
     def _Call(self, node: ast.Call) -> Value:
-        function = self.visit(node.func)
+        return self.each(partial(self._call, node), self.visit(node.func))
+
+    def _call(self, node: ast.Call, function: Value) -> Value:
         match node.args:
             case [ast.GeneratorExp() as first, *rest] if any(function is f for f in (all, any, next)):
                 arguments = [self.visit(first, False, function), *map(self.visit, rest)]
@@ -139,7 +127,7 @@ class Expressions(Names):
         targets = [part for clause in node.generators for part in ast.walk(clause.target)]
         bound = frozenset(part.id for part in targets if isinstance(part, ast.Name))
         inner = Expressions(self.translator, self.home, {}, bound, self)
-        inner.where, inner._is_comprehension = self.where, True
+        inner.where = self.where
         found: list[Entry] = []
         wanted: list[Expr] = [True]
 

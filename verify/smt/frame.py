@@ -78,15 +78,15 @@ class Frame:
     def fault_if(self, condition: Expr, what: str) -> None:
         """Python raises an exception here under this condition. What follows is then of no account.
 
-        It must not depend on whether a value is a constant or a term: where a lemma that was proved case by
-        case is used, its faults are taken to be impossible.
+        It must be exact, for constants and terms alike: where a lemma is used, it is taken to be impossible.
         """
         self.record(Kind.FAULT, condition, what)
         if condition is True:
             raise Dead
 
     def fault(self, what: str) -> NoReturn:
-        self.fault_if(True, what)
+        """Python seems sure to raise here, from the kinds of the values. No lemma is trusted to rule it out."""
+        self.record(Kind.LIMIT if self.translator.in_lemma else Kind.FAULT, True, what)
         raise Dead
 
     def _run(self, start: State, condition: Expr, action: Callable[[], Value]) -> tuple[State, Value, bool]:

@@ -96,7 +96,7 @@ class HidingTranslator(Translator):
         def form(value: Value) -> Value:
             if _is_spread(value):
                 return like(value, map(form, value))
-            return is_bool(value) if is_number(value) else value
+            return application(Symbol("any", is_bool(value))) if is_number(value) else value
 
         outline = self._outline(function, {name: general(value) for name, value in names.items()})
         if outline.value is UNBOUND:

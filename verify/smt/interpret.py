@@ -1,28 +1,19 @@
 """Statements. A form that has no method here is refused."""
 
+import __future__
+
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from topocert.verify.smt import operators
 from topocert.verify.smt.expressions import Expressions
 from topocert.verify.smt.frame import State, join
 from topocert.verify.smt.source import Definition, Untranslatable, survey
 from topocert.verify.smt.terms import Expr, and_, not_
-from topocert.verify.smt.values import (
-    Dead,
-    Entry,
-    Span,
-    Stream,
-    Value,
-    first_of,
-    listed,
-)
-
-if TYPE_CHECKING:
-    pass
+from topocert.verify.smt.values import Dead, Entry, Span, Stream, Value, first_of, listed
 
 
 def _names_paired_with(targets: list[ast.expr], value: ast.expr) -> list[str]:
@@ -116,14 +107,7 @@ class Interpreter(Expressions):
             self._Assign(ast.Assign([node.target], node.value))
 
     def _AugAssign(self, node: ast.AugAssign) -> None:
-        def update(old: Value, operand: Value) -> Value:
-            if operators.is_list(old) or type(old) in (dict, set):
-                raise Untranslatable("the operator changes a list, a dict or a set in place")
-            return operators.binary(self, type(node.op), old, operand)
-
-        if not isinstance(node.target, ast.Name) and ast.NamedExpr in map(type, ast.walk(node)):
-            raise Untranslatable(":= while an item of a list is updated")
-        old = self._peek(node.target)
+        old, update = self._peek(node.target), partial(operators.augmented, self, type(node.op))
         if isinstance(node.op, ast.Add) and operators.is_list(old):
             self._extend(node.target, self._more(node.target, node.value))
         else:
@@ -135,7 +119,7 @@ class Interpreter(Expressions):
         raise Dead
 
     def _Raise(self, node: ast.Raise) -> None:
-        self.fault(ast.unparse(node))
+        self.fault_if(True, ast.unparse(node))
 
     def _Assert(self, node: ast.Assert) -> None:
         self.fault_if(not_(self.test(node.test)), f"assert {ast.unparse(node.test)}")
@@ -146,6 +130,14 @@ class Interpreter(Expressions):
     def _FunctionDef(self, node: ast.FunctionDef) -> None:
         if node.decorator_list:
             raise Untranslatable("a local function has a decorator")
+        if not self.home.__code__.co_flags & __future__.annotations.compiler_flag:
+            hints = [
+                node.returns,
+                *(part.annotation for part in ast.walk(node.args) if isinstance(part, ast.arg)),
+            ]
+            for part in (part for hint in hints if hint for part in ast.walk(hint)):
+                if isinstance(part, ast.Name):
+                    self.visit(part)  # Python evaluates annotations, so their names must have values.
         self._bind(node.name, self._Lambda(node))
 
     def _Break(self, node: ast.Break | ast.Continue) -> None:

@@ -1,10 +1,12 @@
 """The built-in functions and methods that can be translated. They are recognised by identity, not by name."""
 
 import ast
-import itertools
 import math
+import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, combinations, pairwise, permutations, product
+from types import MethodDescriptorType
 from typing import Any
 
 from topocert.verify.smt import operators
@@ -71,17 +73,24 @@ def _range(frame: Frame, first: Value, /, *rest: Value) -> Value:
     return Span(start, stop, step)
 
 
-def _total(op: type, unit: int, frame: Frame, items: Value, /, start: Value = UNBOUND) -> Value:
-    total = unit if start is UNBOUND else start
-    for guard, item in frame.entries(items):
+def _total(op: type, frame: Frame, items: Value, start: Value) -> Value:
+    entries, total = list(frame.entries(items)), start
+    kinds = {type(one) for _, part in [(True, start), *entries] for _, one in options(part)}
+    if op is ast.Add and kinds & {float, str, bytes}:
+        raise Untranslatable("sum does not simply add floats or strings")
+    for guard, item in entries:
         if is_number(item) and is_number(total):
-            total = binary(frame, op, total, merge(guard, item, unit))
-        elif op is ast.Add and any(type(one) is float for _, one in options(item)):
-            raise Untranslatable("sum rounds floats in a way that depends on the version of Python")
+            total = binary(frame, op, total, merge(guard, item, int(op is ast.Mult)))
         else:
             more = partial(frame.each, partial(binary, frame, op), total, item)
             total = frame.branch(guard, more, partial(lambda same: same, total))
     return total
+
+
+def _len(frame: Frame, value: Value, /) -> Value:
+    size = operators.length(frame, value)
+    frame.fault_if(isinstance(value, range | Span) and lt(sys.maxsize, size), "the range is too long for len")
+    return size
 
 
 def _any(frame: Frame, items: Value, /) -> Value:
@@ -204,7 +213,7 @@ def _index(frame: Frame, items: Value, wanted: Value, /) -> Value:
 
 
 def _count(frame: Frame, items: Value, wanted: Value, /) -> Value:
-    return _total(ast.Add, 0, frame, [operators.equal(frame, item, wanted) for item in frame.items(items)])
+    return _total(ast.Add, frame, [operators.equal(frame, item, wanted) for item in frame.items(items)], 0)
 
 
 def _replace_fields(frame: Frame, record: Any, /, **changes: Value) -> Value:
@@ -214,6 +223,10 @@ def _replace_fields(frame: Frame, record: Any, /, **changes: Value) -> Value:
 
 def _get(frame: Frame, table: Any, key: Value, default: Value = None, /) -> Value:
     return _or_default(frame, operators.lookup(frame, table, key), default)
+
+
+def _view(name: str, frame: Frame, table: Any, /) -> Value:
+    return listed(((True, item) for item in getattr(table, name)()), dict)
 
 
 def _on_constants(
@@ -227,8 +240,8 @@ def _on_constants(
 def _rearranged(function: Callable[..., Any], frame: Frame, /, *arguments: Value, **keywords: int) -> Value:
     if Term in map(type, arguments) or not is_constant(keywords):
         raise Untranslatable(f"a number that is given to {function.__name__} must be a constant")
-    given = [a if is_number(a) else frame.items(a) for a in arguments]
-    return _stream(fold(frame, function, *given, **keywords))
+    given = [a if is_number(a) or a is None else frame.items(a) for a in arguments]
+    return fold(frame, lambda: _stream(function(*given, **keywords)))
 
 
 FUNCTIONS: dict[Any, Callable[..., Value]] = {
@@ -242,7 +255,7 @@ FUNCTIONS: dict[Any, Callable[..., Value]] = {
     int.bit_count: partial(_of_bits, "bit_count"),
     int.bit_length: partial(_of_bits, "bit_length"),
     isinstance: _isinstance,
-    len: lambda frame, value, /: operators.length(frame, value),
+    len: _len,
     list: lambda frame, items=(), /: listed(frame.entries(items)),
     map: _map,
     max: partial(_extreme, False),
@@ -253,36 +266,14 @@ FUNCTIONS: dict[Any, Callable[..., Value]] = {
     reversed: _reversed,
     set: _set,
     sorted: _sorted,
-    sum: partial(_total, ast.Add, 0),
+    sum: lambda frame, items, /, start=0: _total(ast.Add, frame, items, start),
     tuple: lambda frame, items=(), /: frame.as_tuple(items),
     zip: _zip,
     math.isqrt: _isqrt,
-    math.prod: partial(_total, ast.Mult, 1),
-    **{
-        function: partial(_on_constants, function)
-        for function in (
-            float,
-            round,
-            math.ceil,
-            math.comb,
-            math.factorial,
-            math.floor,
-            math.gcd,
-            math.lcm,
-            math.log2,
-            math.sqrt,
-        )
-    },
-    **{
-        function: partial(_rearranged, function)
-        for function in (
-            itertools.chain,
-            itertools.combinations,
-            itertools.pairwise,
-            itertools.permutations,
-            itertools.product,
-        )
-    },
+    math.prod: lambda frame, items, /, *, start=1: _total(ast.Mult, frame, items, start),
+    **{f: partial(_on_constants, f) for f in (float, round, math.ceil, math.floor, math.log2, math.sqrt)},
+    **{f: partial(_on_constants, f) for f in (math.comb, math.factorial, math.gcd, math.lcm)},
+    **{f: partial(_rearranged, f) for f in (chain, combinations, pairwise, permutations, product)},
 }
 
 EAGER = (all, any, len, list, max, min, next, set, sorted, sum, tuple, math.prod)
@@ -298,12 +289,8 @@ def method(owner: Value, name: str) -> Callable[..., Value] | None:
     if is_tuple(owner) and type(owner) is not tuple and name == "_replace":
         return _replace_fields
     if type(owner) is dict and name in ("get", "items", "keys", "values"):
-        return (
-            _get
-            if name == "get"
-            else lambda frame, table, /: listed(((True, x) for x in getattr(table, name)()), dict)
-        )
+        return _get if name == "get" else partial(_view, name)
     # Merged branches keep no difference between True and 1, but formatting would show one.
-    if type(owner) is str and hasattr(str, name) and "format" not in name and not name.startswith("_"):
+    if type(owner) is str and type(vars(str).get(name)) is MethodDescriptorType and "format" not in name:
         return partial(_on_constants, getattr(str, name))
     return None

@@ -13,10 +13,7 @@ from topocert.verify.smt.frame import Frame, State
 from topocert.verify.smt.operators import truth
 from topocert.verify.smt.source import Definition, Untranslatable, global_value
 from topocert.verify.smt.terms import Expr
-from topocert.verify.smt.values import (
-    UNBOUND,
-    Value,
-)
+from topocert.verify.smt.values import UNBOUND, Value
 
 if TYPE_CHECKING:
     from topocert.verify.smt.translate import Translator

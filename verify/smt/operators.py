@@ -59,7 +59,7 @@ _BINARY: dict[type, tuple[str, Callable[..., Any]]] = {
 _INTEGER_METHODS = vars(int).keys() - {"__doc__", "__format__", "__new__", "__repr__", "__str__"}
 
 
-def fold(frame: Frame, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Value:
+def fold(frame: Frame, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Value:
     """Run a pure built-in on constants."""
     try:
         return function(*arguments, **keywords)
@@ -68,6 +68,9 @@ def fold(frame: Frame, function: Callable[..., Any], *arguments: Any, **keywords
 
 
 def plain(value: Value) -> Value:
+    """An operand, with a member of an IntEnum as its integer."""
+    if type(value) is float and math.isnan(value):
+        raise Untranslatable("NaN is used")
     if not isinstance(value, IntEnum):
         return value
     if any(
@@ -130,6 +133,13 @@ def binary(frame: Frame, op: type, a: Value, b: Value) -> Value:
     raise Untranslatable(f"the operator is not supported between {describe(a)} and {describe(b)}")
 
 
+def augmented(frame: Frame, op: type, a: Value, b: Value) -> Value:
+    """`a op= b`, where that means `a = a op b`."""
+    if is_list(a) or hasattr(type(a), f"__i{_BINARY[op][1].__name__.strip('_')}__"):
+        raise Untranslatable(f"the operator changes {describe(a)} in place")
+    return binary(frame, op, a, b)
+
+
 def _on_numbers(frame: Frame, name: str, function: Callable[..., Any], a: Any, b: Any) -> Value:
     if name in ("shl", "**") and type(b) is int and b > 64 * MAX_SHIFT:
         raise Untranslatable(f"the result may have more than {64 * MAX_SHIFT:,} bits")
@@ -178,8 +188,6 @@ def equal(frame: Frame, a: Value, b: Value) -> Any:
     a, b = plain(a), plain(b)
     if is_number(a) and is_number(b):
         return eq(a, b)
-    if float in (type(a), type(b)) and any(type(x) is float and math.isnan(x) for x in (a, b)):
-        raise Untranslatable("NaN is compared")
     if is_sequence(a) and is_sequence(b):
         comparable = len(a) == len(b) and is_tuple(a) == is_tuple(b)
         return comparable and and_(*(equal(frame, x, y) for x, y in zip(a, b, strict=True)))
@@ -206,11 +214,11 @@ def less(frame: Frame, a: Value, b: Value, or_equal: bool = False) -> Any:
             return len(a) < len(b) + or_equal
         rest = partial(less, frame, a[1:], b[1:], or_equal)
         return frame.branch(equal(frame, a[0], b[0]), rest, partial(less, frame, a[0], b[0]))
-    if is_constant(a) and is_constant(b):
+    if is_constant(a) and is_constant(b) and type(a) not in (set, frozenset):  # Sets have no total order.
         return fold(frame, operator.le if or_equal else operator.lt, a, b)
-    if type(a) is float and isinstance(b, Term) and not math.isnan(a):
+    if type(a) is float and isinstance(b, Term):
         return not_(less(frame, b, a, not or_equal))
-    if type(b) is float and isinstance(a, Term) and not math.isnan(b):
+    if type(b) is float and isinstance(a, Term):
         return b > 0 if math.isinf(b) else le(a, math.floor(b)) if or_equal else lt(a, math.ceil(b))
     if a is None or b is None:
         frame.fault("None is ordered")
@@ -270,7 +278,7 @@ def length(frame: Frame, value: Value) -> Any:
         for guard, _ in value.entries:
             total = add(total, guard)
         return total
-    if isinstance(value, Span):
+    if isinstance(value, range | Span):
         ahead = sub(value.stop, value.start) if value.step > 0 else sub(value.start, value.stop)
         return ite(lt(0, ahead), arithmetic("div", add(ahead, abs(value.step) - 1), abs(value.step)), 0)
     if is_sequence(value) or type(value) is dict or is_constant(value):

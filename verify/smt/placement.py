@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from topocert.verify.network import Address, FormulaNetwork, plain, show
+from topocert.verify.obligations import Statement
 from topocert.verify.proof import Prover
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Call
@@ -49,6 +50,9 @@ def prove_map(
                 return replace(_explain(guest, image, name, result), claim=claim)
             if not result:
                 return Result(claim, Verdict.UNKNOWN, method="smt", reason=result.reason)
+            if statement.name == "outside" and len(Statement(statement, {}).translate().assumed) > 1:
+                reason = f"{name} calls assume, which would leave some nodes out."
+                return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
             obligations += result.facts.get("obligations", 0)
     # Different guest links have different pairs of ends, so one-to-one they lie on different host links.
     most = int(guest.size > 1)

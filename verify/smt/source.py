@@ -67,9 +67,7 @@ def _definitions(text: str, under_pytest: bool, piecewise: bool) -> dict[CodeTyp
                     twin.lineno, twin.end_lineno = tag, tag + 1
                     nodes["<lambda>", tag] = node
                 elif isinstance(node, ast.FunctionDef):
-                    nodes[node.name, min([node.lineno, *(part.lineno for part in node.decorator_list)])] = (
-                        node
-                    )
+                    nodes[node.name, (node.decorator_list or [node])[0].lineno] = node
             if under_pytest:
                 from _pytest.assertion.rewrite import rewrite_asserts
 
@@ -94,6 +92,7 @@ def _compiled(module: ast.Module, piecewise: bool) -> Iterator[CodeType]:
 def survey(node: Definition) -> tuple[frozenset[str], bool]:
     """The names that a function binds, and whether it is a generator. Code that never runs counts too."""
     names, yields = set(), False
+    reordered: list[ast.AST] = []  # The parts of these are not translated in Python's order, or in its scope.
     stack: list[ast.AST] = [*node.body] if isinstance(node.body, list) else [node.body]
     while stack:
         part: Any = stack.pop()
@@ -110,6 +109,15 @@ def survey(node: Definition) -> tuple[frozenset[str], bool]:
                 names.add(name)
             case ast.Yield() | ast.YieldFrom():
                 yields = True
+            case ast.NamedExpr() if any(part in ast.walk(whole) for whole in reordered):
+                raise Untranslatable(
+                    ":= is not supported in a comprehension, beside a generator or while an item is updated",
+                    f"line {part.lineno}",
+                )
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.AugAssign(target=ast.Subscript()):
+                reordered.append(part)
+            case ast.Call(args=[ast.GeneratorExp() | ast.Starred(value=ast.GeneratorExp()), *_]):
+                reordered.append(part)
         if isinstance(part, ast.comprehension):
             stack += [part.iter, *part.ifs]
         elif isinstance(part, ast.FunctionDef | ast.Lambda):

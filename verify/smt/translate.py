@@ -16,7 +16,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum
 from functools import lru_cache, partial
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from topocert.verify.limits import check_time
 from topocert.verify.smt import library
@@ -27,15 +27,7 @@ from topocert.verify.smt.names import Local, Names
 from topocert.verify.smt.operators import fold, plain
 from topocert.verify.smt.solver import Undecided, solve
 from topocert.verify.smt.source import Definition, Untranslatable, definition, survey
-from topocert.verify.smt.terms import (
-    Expr,
-    Term,
-    and_,
-    application,
-    implies,
-    not_,
-    or_,
-)
+from topocert.verify.smt.terms import Expr, Term, and_, application, implies, not_, or_
 from topocert.verify.smt.values import (
     UNBOUND,
     Arbitrary,
@@ -51,6 +43,7 @@ from topocert.verify.smt.values import (
     describe,
     is_constant,
     is_number,
+    is_record,
     is_tuple,
     leaves,
     map_leaves,
@@ -59,6 +52,8 @@ from topocert.verify.smt.values import (
 MAX_DEPTH = 40
 """Calls within calls."""
 _ANYWHERE = (Kind.FAULT, Kind.FACT)
+_USUAL_LOOKUPS: tuple[Any, ...] = (object.__getattribute__, type.__getattribute__, tuple.__getattribute__)
+_PLAIN_DESCRIPTORS = (FunctionType, staticmethod, classmethod, MemberDescriptorType, partial)
 
 
 class Run(NamedTuple):
@@ -85,6 +80,8 @@ class Translator:
         intrinsics: Mapping[Any, Callable[..., Value]] = {},
     ) -> None:
         self.premises = list(premises)
+        self.in_lemma = False
+        """Whether it translates a lemma that is being used, and not one that is being proved."""
         self.assumed: dict[str, None] = {}
         """The text of each assumption that was reached."""
         self.early_reads: list[list[tuple[Names, str]]] = []
@@ -179,17 +176,14 @@ class Translator:
             return self.call(frame, function.__func__, [function.__self__, *arguments], keywords)
         if kind is Arbitrary and not keywords:
             return frame.each(partial(_call_arbitrary, function), *arguments)
-        is_record = kind is type and issubclass(function, tuple) and is_tuple(tuple.__new__(function))
         if function is partial:
             return frame.each(
                 lambda *head: fold(frame, partial, *head, *arguments[1:], **keywords), *arguments[:1]
             )
-        if is_record:
+        if kind is type and is_record(function):
             return fold(frame, function, *arguments, **keywords)
-        if (
-            type(method := inspect.getattr_static(kind, "__call__", None)) is FunctionType
-            and kind is not type
-        ):
+        method = inspect.getattr_static(kind, "__call__", None)
+        if type(method) is FunctionType and callable(function):
             return self.call(frame, method, [function, *arguments], keywords)
         name = getattr(function, "__name__", describe(function))
         raise Untranslatable(f"{name} is neither a plain Python function nor a supported built-in")
@@ -212,11 +206,8 @@ class Translator:
     ) -> Value:
         check_time()
         local = isinstance(function, Local)
-        node = function.node if local else _definition(function, function.__code__)
-        binder = _binder(node)
-        binder = FunctionType(
-            binder.__code__, {}, None, function.defaults if local else function.__defaults__
-        )
+        defaults = function.defaults if local else function.__defaults__
+        binder = FunctionType(_binder(_tree(function)).__code__, {}, None, defaults)
         binder.__kwdefaults__ = None if local else function.__kwdefaults__
         names = fold(frame, binder, *arguments, **keywords)
         key = None if local else identity((function, *names.values()))
@@ -224,10 +215,7 @@ class Translator:
         # How far a loop is unrolled depends on the caller, and an iterator can be read only once.
         reusable = all(map(is_number, leaves(run.value))) and all(e.kind in _ANYWHERE for e in run.events)
         if key and reusable:
-            self._done[key] = (
-                run,
-                (function, names),
-            )  # The key holds identities, so their objects must live on.
+            self._done[key] = run, (function, names)  # The objects whose ids are in the key must live on.
         for event in run.events:
             frame.record(*event)
         if run.value is UNBOUND:
@@ -236,9 +224,8 @@ class Translator:
 
     def run(self, frame: Frame, function: Any, names: dict[str, Value]) -> Run:
         """Translate the body of a function, given its arguments by name."""
-        local = isinstance(function, Local)
-        node = function.node if local else _definition(function, function.__code__)
-        home, outer = (function.maker.home, function.maker) if local else (function, None)
+        node = _tree(function)
+        home, outer = (function.maker.home, function.maker) if type(function) is Local else (function, None)
         bound, lazy = survey(node)
         callee, value = Interpreter(self, home, names, bound, outer), UNBOUND
         with self.within(frame), self.ahead_of_time() if lazy else nullcontext(), suppress(Dead):
@@ -259,22 +246,16 @@ class Translator:
         if isinstance(owner, type) and issubclass(owner, Enum) and name in owner.__members__:
             return owner[name]
         ours = isinstance(owner, Term | Guarded | Stream | Span | Local | Arbitrary | Method)
-        usual = cast(Any, type(owner)).__getattribute__ in (
-            object.__getattribute__,
-            type.__getattribute__,
-            tuple.__getattribute__,
-        )
+        usual = type(owner).__getattribute__ in _USUAL_LOOKUPS
         mangled = name.startswith("__")
         found = UNBOUND if ours or mangled or not usual else inspect.getattr_static(owner, name, UNBOUND)
         if found is UNBOUND and is_tuple(owner):
             frame.fault(f"a tuple has no {name}")
-        if found is not UNBOUND:
-            if type(found) is property and not isinstance(owner, type):
-                return self.call(frame, found.fget, [owner], {})
-            if type(found) in (FunctionType, staticmethod, classmethod, MemberDescriptorType):
-                return getattr(owner, name)
-            if not hasattr(type(found), "__get__") or type(found) is partial or id(found) in self._known:
-                return found
+        if type(found) is property and not isinstance(owner, type):
+            return self.call(frame, found.fget, [owner], {})
+        runs_code = hasattr(type(found), "__get__") and type(found) not in _PLAIN_DESCRIPTORS
+        if found is not UNBOUND and (not runs_code or id(found) in self._known):
+            return getattr(owner, name)
         raise Untranslatable(f"the attribute {name} of {describe(owner)} is not supported")
 
 
@@ -295,12 +276,17 @@ def identity(value: Value) -> Any:
     if is_number(value) or type(value) is str:
         return type(value), value
     if type(value) is partial:
-        return identity((value.func, value.args, tuple(value.keywords.items())))
+        whole = identity((value.func, value.args, tuple(value.keywords.items())))
+        return whole and (partial, whole)
     steady = type(value) in (FunctionType, Arbitrary) or is_constant(value)
     return ("object", id(value)) if steady else None
 
 
 _signature = lru_cache(maxsize=256)(inspect.signature)
+
+
+def _tree(function: FunctionType | Local) -> Definition:
+    return function.node if isinstance(function, Local) else _definition(function, function.__code__)
 
 
 @lru_cache(maxsize=4096)

@@ -96,22 +96,16 @@ def is_number(value: Value) -> bool:
 
 
 def is_tuple(value: Value) -> bool:
-    """A tuple or a NamedTuple that has no operators of its own."""
-    return type(value) is tuple or (isinstance(value, tuple) and _is_record(type(value)))
+    return type(value) is tuple or (isinstance(value, tuple) and is_record(type(value)))
 
 
 @lru_cache(maxsize=256)
-def _is_record(kind: type) -> bool:
+def is_record(kind: type) -> bool:
+    """Whether it is a NamedTuple with no operators or constructor of its own."""
     special = {name for name in vars(kind) if name.startswith("__") and callable(getattr(kind, name))}
-    plain = special <= {
-        "__new__",
-        "__repr__",
-        "__str__",
-        "__getnewargs__",
-        "__class_getitem__",
-        "__replace__",
-    }
-    return plain and kind.__bases__ == (tuple,) and hasattr(kind, "_fields")
+    harmless = {"__new__", "__repr__", "__str__", "__getnewargs__", "__class_getitem__", "__replace__"}
+    generated = getattr(kind.__new__, "__module__", None) == f"namedtuple_{kind.__name__}"
+    return generated and special <= harmless and kind.__bases__ == (tuple,)
 
 
 def like(model: Value, items: Iterable[Value]) -> Value:
