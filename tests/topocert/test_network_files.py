@@ -59,6 +59,7 @@ def test_an_edge_list_however_it_is_saved(tmp_path, text):
         ("b a\na c\n", ["b", "a", "c"]),
         ("10 9\n9 -1\n", [-1, 9, 10]),
         ("01 1\n1 10\n", ["01", "1", "10"]),
+        ("01 1\n1 2\n", ["01", "1", "2"]),
         ("one,other,km\nb,a,1\na,c,2\n", ["b", "a", "c"]),
     ],
 )
@@ -82,6 +83,7 @@ GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="
         ("e.edges", " \n", 1, "empty"),
         ("e.edges", "# nothing\n", 1, "no links"),
         ("e.edges", "0 1\n\n1 2\n2", 4, "only 1 of 2"),
+        ("e.csv", "\nsource,target,directed\n\n0,1,1\n1,2,2\n", 5, "directed must be"),
         ("e.edges", "0 1\n1 2 3\n", 2, "more than 2"),
         ("e.edges", "0 1 2 3\n1 0 2 3\n", 1, "two names"),
         ("e.edges", "Rome Oslo 1\nRome New York\n", 2, "not a weight"),
@@ -100,9 +102,15 @@ GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="
         ("g.graphml", GRAPHML.format("</graph><graph>"), 4, "second graph"),
         ("g.graphml", GRAPHML[:-12], 4, "XML"),
         ("g.graphml", '<!DOCTYPE x [<!ENTITY e "ee">]><graphml/>', 1, "entities"),
-        ("g.gml", "graph [\nnode [ id 0 ]\nedge [ source 0 target 1 ]\n]", 3, "undefined target"),
-        ("g.gml", "graph [\nnode [ id 0 ]\nnode [ id 0 ]\n]", 3, "duplicated"),
+        ("g.gml", "graph [\nnode [ id 0 ]\nedge [ source 0 target 1 ]\n]", 3, "not declared"),
+        ("g.gml", "graph [\nnode [ id 0 ]\nnode [ id 0 ]\n]", 3, "twice"),
         ("g.gml", "graph [\nnode [ id 0 ]\nnode [ id", 3, "GML"),
+        ("g.gml", "graph [\nnode [ id 0 id 1 ]\n]", 2, "one id"),
+        ("g.gml", "graph [ node [ id 0 ]\nedge [ source 0 ] ]", 2, "one target"),
+        ("g.gml", "graph [ node [ id 0 ] ]\nedge [ source 0 target 0 ]", 2, "in the graph"),
+        ("g.gml", "graph [ node [ id 0 ] ]\ngraph [ ]", 2, "second graph"),
+        ("g.gml", "graph [ directed yes node [ id 0 ] ]", 1, "0 or 1"),
+        ("g.graphml", GRAPHML.format('<edge source="a" target="b" directed="yes"/>'), 4, "'yes'"),
         ("g.dot", "graph {\na -- b\nb -> c }", 3, "'->'"),
         ("g.dot", "graph {\na -- b\n", 2, "end of the file"),
         ("g.dot", "graph { a -- b }\ngraph { c }", 2, "end of the file"),
@@ -110,8 +118,8 @@ GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="
         ("g.dot", "graph {}", 1, "no nodes"),
         ("g.g6", "EhE", 1, "length"),
         ("g.g6", "EhEG\nEhEG\n", 2, "second graph"),
-        ("g.json", '{"nodes": [{"id": 0}],\n"links": [\n{"source": 0, "target": 1}]}', 3, "not in 'nodes'"),
-        ("g.json", '{"nodes": [{"id": 0},\n{"id": 0}], "edges": []}', 2, "repeats"),
+        ("g.json", '{"nodes": [{"id": 0}],\n"links": [\n{"source": 0, "target": 1}]}', 3, "not declared"),
+        ("g.json", '{"nodes": [{"id": 0},\n{"id": 0}], "edges": []}', 2, "twice"),
         ("g.json", '{"nodes": [\n', 2, "not JSON"),
         ("g.json", "[" * 5000, 1, "JSON"),
     ],
@@ -120,10 +128,11 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, name, text, line, cause):
     assert cause in refusal(load_network, saved(tmp_path, name, text), line)
 
 
-def test_a_file_past_the_limit_is_refused_before_it_is_parsed(tmp_path, monkeypatch):
-    monkeypatch.setattr("topocert.formats.graph_files.MAX_MARKUP_BYTES", 5)
-    with pytest.raises(InputError, match="above the limit of 5"):
-        load_network(saved(tmp_path, "g.gml", "not even GML"))
+def test_a_file_past_the_limit_is_refused_before_it_is_read(tmp_path):
+    with (path := tmp_path / "g.gml").open("wb") as file:
+        file.truncate(2**28 + 1)
+    with pytest.raises(InputError, match="above the limit"):
+        load_network(path)
 
 
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
@@ -154,6 +163,14 @@ def test_gml_with_repeated_labels_and_undeclared_parallel_links(tmp_path):
     nodes = 'node [ id 5 label "x" ] node [ id 2 label "x" ]'
     network = load_network(saved(tmp_path, "z.gml", f"graph [ {nodes} {'edge [ source 5 target 2 ] ' * 2}]"))
     assert links_of(network) == both_ways((2, 5), (2, 5))
+
+
+def test_gml_with_comments_entities_and_lists_of_its_own(tmp_path):
+    text = """Creator "node [ id 9 ]" graph # edge [ source 1 target 2 ]
+        [ edge [ source 01 target 2 graphics [ Line [ point [ x -1.5e3 y INF ] ] ] ] Directed 1
+        node [ id 1 LabelGraphics [ label "no" id 7 ] label "AT&T &amp; Z&#252;rich" ]
+        node[id 2 label"#]"]]"""
+    assert links_of(load_network(saved(tmp_path, "g.gml", text))) == [("AT&T & Zürich", "#]")]
 
 
 def test_graphml_with_a_group_and_mixed_directions(tmp_path):
@@ -210,6 +227,7 @@ def test_names_survive(tmp_path, suffix):
         (nx.Graph([(1, "1")]), "g.dot", "both be written"),
         (nx.Graph([("a\\", "b")]), "g.dot", "cannot hold"),
         (nx.Graph([("\x1b", "b")]), "g.graphml", "cannot hold"),
+        (nx.Graph([("\x1b", "b")]), "g.gml", "cannot hold"),
         (nx.Graph([(0, 1)]), "g.png", "must end in"),
     ],
 )

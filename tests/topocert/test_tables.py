@@ -11,7 +11,10 @@ from random_tables import random_routing
 import topocert
 from topocert import Hop, InputError
 from topocert.algorithms.table_routing import TableRouting
-from topocert.formats.tables import read_flows, read_routing_table, write_routing_table
+from topocert.formats.flows import read_flows
+from topocert.formats.node_names import NodeNames
+from topocert.formats.table_writing import write_routing_table
+from topocert.formats.tables import read_routing_table
 from topocert.names import load_network
 from topocert.verify.links import NONE
 from topocert.verify.routing import State, States
@@ -213,3 +216,15 @@ def test_ports_that_cannot_be_followed_are_not_passed_over(text, complaint, tmp_
     (tmp_path / "t.csv").write_text(text)
     with pytest.raises(topocert.InputError, match=complaint):
         topocert.deadlock("ring:3", tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize(
+    "name", ["ring:5", "mesh:3x2", "mesh:4", "hex-cell:2", "star:3", "star-cube:1,3", "hypercube:70"]
+)
+def test_names_found_together_are_those_found_one_by_one(name):
+    names = NodeNames(network := load_network(name))
+    parts = ["0", "1", "2", "3", "07", "9" * 18]
+    texts = [",".join(p) for length in range(5) for p in itertools.product(parts, repeat=length)]
+    texts = [text for text in texts if text.count(",") <= (network.numbering.length or 1)] + ["0x1", "(1, 1)"]
+    assert names.numbers(texts).tolist() == list(map(names.number, texts))
+    assert len(set(names.numbers(texts))) > 3

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from topocert.commands.deciding import within
 from topocert.commands.routing_claims import FlowsLike, enumerated, load_flows
-from topocert.formats.anynet import Anynet
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.networks import output_format, write_network
 from topocert.formats.output import PathLike, check_writable, writing
-from topocert.formats.tables import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.verify.errors import InputError
 from topocert.verify.network import Network
@@ -57,6 +55,8 @@ def convert(
 
 
 def _table(routing: Routing, flows: Traffic | None, output: PathLike) -> Result:
+    from topocert.formats.table_writing import write_routing_table
+
     claim = f"the table of {routing.name} routing on {routing.network.name} is written to {output}"
     with writing(output) as temporary:
 
@@ -81,11 +81,10 @@ def _network(network: Network, output: PathLike) -> Result:
     write_network(output, network)
     kind, details = output_format(output), []
     if kind.numbered and list(network.addresses) != list(range(network.size)):
-        how = "as Scotch numbers them" if kind.module == "scotch" else "from 0 in node order"
+        how = "as Scotch numbers them" if kind.module == "scotch_graph" else "from 0 in node order"
         details.append(f"The file has no names: the nodes are numbered {how}.")
-    if isinstance(network, DescribedNetwork) and not (
-        isinstance(network, Anynet) and kind.module == "anynet"
-    ):
+    # A format keeps all that its own reader found.
+    if isinstance(network, DescribedNetwork) and type(network).__module__ != kind.imported().__name__:
         details.append("The file has only the nodes and links: not who sends, nor how packets are routed.")
     facts = {"nodes": network.size, "links": len(network.links) // (1 if network.directed else 2)}
     return Result(

@@ -12,7 +12,7 @@ from topocert.commands.routing_claims import FlowsLike, load_flows
 from topocert.commands.sweeping import sweepable
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
-from topocert.formats.tables import write_routing_table
+from topocert.formats.table_writing import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.verdict import DeadlockEvidence

@@ -34,7 +34,7 @@ def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
     if flows is None:
         return None
     if isinstance(flows, str | os.PathLike):
-        from topocert.formats.tables import read_flows
+        from topocert.formats.flows import read_flows
 
         return read_flows(Path(flows), network)
     if not isinstance(flows, Iterable):

@@ -13,14 +13,15 @@ from topocert.algorithms.search.routes import check_with_detours
 from topocert.commands.deciding import CheckMethod, certified, check_method, require_positive, within
 from topocert.commands.sweeping import sweepable
 from topocert.formats.output import PathLike, check_writable
-from topocert.formats.scotch import ScotchGraph
+from topocert.formats.scotch_graph import ScotchGraph
 from topocert.formats.user_code import load_object, names_code
-from topocert.names import NetworkLike, load_address, load_network
+from topocert.names import NetworkLike, family_of, load_address, load_network
 from topocert.verify.embedding import EmbeddingEvidence, expansion
 from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
 from topocert.verify.links import Ints
 from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, bind, show
+from topocert.verify.obstacles import countable
 from topocert.verify.placement import listed, number_type
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Call
@@ -95,7 +96,8 @@ def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int 
     place = _with_parameters(given, guest, host)
     result = prove_map(guest, host, place, name)
     if result:
-        return replace(result, facts={**result.facts, "expansion": expansion(guest, host), "load": 1})
+        facts = {**result.facts, "expansion": expansion(guest, host), "load": 1}
+        return _with_dilation_sum(replace(result, facts=facts), guest)
     found = result.counterexample
     if found and found["cause"] == "outside":
         raise InputError(f"{name} is not a map into {host.name}. {result.reason}")
@@ -107,6 +109,18 @@ def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int 
         f"{result.reason} The solver decides only one-to-one maps of dilation 1. Try --method exhaustive."
     )
     return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
+
+
+def _with_dilation_sum(proved: Result, guest: FormulaNetwork) -> Result:
+    """At dilation 1 it is the number of guest links."""
+    if countable(guest):
+        links = len(guest.links) // 2
+    elif (family := family_of(guest)) and (measures := family.measures(guest)):
+        links = measures.links
+        proved = replace(proved, details=("The dilation sum is the closed form for the guest's links.",))
+    else:
+        return proved
+    return replace(proved, facts={**proved.facts, "dilation_sum": links, "mean_dilation": min(links, 1)})
 
 
 def _with_weights(result: Result) -> Result:

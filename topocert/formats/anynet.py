@@ -9,16 +9,18 @@ import numpy as np
 
 from topocert.algorithms.least_latency import LeastLatency
 from topocert.formats.described import DescribedNetwork
-from topocert.formats.text import bad_line, line_at, quoted, refuse_large
+from topocert.formats.listing import write_adjacency
+from topocert.formats.text import bad_line, line_at, quoted
 from topocert.verify.distance import distances_from
 from topocert.verify.errors import InputError
-from topocert.verify.links import NONE, Ints, Links
+from topocert.verify.links import NONE, Ints, Links, distinct
 from topocert.verify.network import Network
 from topocert.verify.routing import Routing
 from topocert.verify.traffic import AllPairs, Traffic
 
-MAX_ANYNET_BYTES = 2**26
-_ITEM = re.compile(r"\s*(router|node)\s+([0-9]{1,9})(?:\s+([0-9]{1,9}))?(?:\s+|$)", re.IGNORECASE)
+_ITEM = r"(?:router|node) ++[0-9]{1,9}\b *+"
+_LINE = re.compile(rf" *+(?:{_ITEM}(?:{_ITEM}(?:[0-9]{{1,9}}\b *+)?+)*+)?+", re.IGNORECASE | re.ASCII)
+_ROUTER, _NODE, _LINE_END = -1, -2, -3
 
 
 class Anynet(DescribedNetwork):
@@ -48,15 +50,26 @@ class Anynet(DescribedNetwork):
         return AllPairs(self, np.array([self.number(router) for router in self.terminals.values()], np.int64))
 
 
-def _items(path: Path, line: int, content: str) -> Iterator[tuple[str, int, int | None]]:
-    offset = 0
-    while offset < len(content):
-        if not (item := _ITEM.match(content, offset)):
-            raise bad_line(path, line, f"expected 'router N' or 'node N', not {quoted(content[offset:])}")
-        if item[3] and not offset:
-            raise bad_line(path, line, "a latency must follow the far end of a link")
-        offset = item.end()
-        yield item[1].lower(), int(item[2]), int(item[3]) if item[3] else None
+def _as_numbers(path: Path, text: str) -> Ints:
+    """The file's numbers, with negative ones for its words and for a line end before and after each line."""
+    text = re.sub(r"[^\S \n]", " ", re.sub(r"#.*|//.*", "", text)) + "\n"
+    good = re.match(rf"(?:{_LINE.pattern}\n)*+{_LINE.pattern}", text, _LINE.flags)
+    if good and good.end() < len(text):
+        rest = text[good.end() : text.index("\n", good.end())]
+        what = f"expected 'router N' or 'node N', not {quoted(rest)}"
+        hint = ". One latency may follow the far end of a link" * rest[:1].isdigit()
+        raise bad_line(path, line_at(text, good.end()), what + hint)
+    text = f"\n{text}".lower().replace("router", str(_ROUTER)).replace("node", str(_NODE))
+    return np.fromstring(text.replace("\n", f" {_LINE_END} "), np.int64, sep=" ")
+
+
+def _links(size: int, tail: Ints, head: Ints, cycles: Ints) -> tuple[Links, Ints]:
+    """As in BookSim, the last naming of a link gives its latency, but not that of the way back."""
+    keys = np.append(tail * size + head, head * size + tail)
+    named = distinct(keys[np.tile(tail != head, 2)])
+    last = np.full(len(named), NONE)
+    np.maximum.at(last, np.searchsorted(named, keys[: len(tail)][tail != head]), np.flatnonzero(tail != head))
+    return Links(size, *np.divmod(named, size)), np.append(cycles, 1)[last]
 
 
 def _typing_quirks(path: Path, text: str) -> Iterator[str]:
@@ -73,52 +86,51 @@ def _typing_quirks(path: Path, text: str) -> Iterator[str]:
             yield f"{quirk} on line {line_at(raw, found.start())}"
 
 
-def read_anynet(path: Path, text: str) -> Anynet:
-    refuse_large(path, len(text), MAX_ANYNET_BYTES)
-    routers: set[int] = set()
-    latency: dict[tuple[int, int], int] = {}
+def read(path: Path, text: str) -> Anynet:
+    values = _as_numbers(path, text)
+    at = np.flatnonzero((values == _ROUTER) | (values == _NODE))
+    # For each item, such as `router 3 10`. The first on a line is linked to the others.
+    is_router, number, cycles = values[at] == _ROUTER, values[at + 1], values[at + 2]
+    line, is_first = np.cumsum(values == _LINE_END)[at], values[at - 1] == _LINE_END
+    first = np.flatnonzero(is_first)[np.cumsum(is_first) - 1]
+    between_routers = ~is_first & is_router & is_router[first]
+
     terminals: dict[int, int] = {}
-    heading_nodes: dict[int, int] = {}
-    misread = []
-    for line, content in enumerate(re.sub(r"(#|//).*", "", text).split("\n"), 1):
-        if not content.strip():
-            continue
-        (kind, first, _), *others = _items(path, line, content.strip())
-        routers.update(n for k, n, _ in [(kind, first, None), *others] if k == "router")
-        if kind == "node":
-            heading_nodes.setdefault(first, line)
-        for other_kind, other, cycles in others:
-            if kind == other_kind == "router":
-                # As in BookSim, naming a link resets its latency, but not that of the way back.
-                latency[first, other] = 1 if cycles is None else cycles
-                latency.setdefault((other, first), 1)
-                continue
-            if kind == other_kind:
-                raise bad_line(path, line, f"node {first} is linked to node {other}, not to a router")
-            node, router = (first, other) if kind == "node" else (other, first)
-            if terminals.setdefault(node, router) != router:
-                raise bad_line(
-                    path, line, f"node {node} is on router {terminals[node]} and on router {router}"
-                )
-            if cycles is not None:
-                misread.append(f"takes the latency of node {node} on line {line} for that of another link")
-    for node, line in heading_nodes.items():
-        if node not in terminals:
-            raise bad_line(path, line, f"node {node} has no router")
+    attached = np.flatnonzero(~is_first & ~between_routers)
+    for item in attached[~is_router[attached] & ~is_router[first[attached]]][:1]:
+        what = f"node {number[first[item]]} is linked to node {number[item]}, not to a router"
+        raise bad_line(path, line[item], what)
+    ends = number[attached], number[first[attached]]
+    nodes, homes = np.where(is_router[attached], ends[::-1], ends).tolist()
+    for item, node, router in zip(attached, nodes, homes, strict=True):
+        if terminals.setdefault(node, router) != router:
+            raise bad_line(
+                path, line[item], f"node {node} is on router {terminals[node]} and on router {router}"
+            )
+    leading = np.flatnonzero(is_first & ~is_router)
+    for item in leading[~np.isin(number[leading], nodes)][:1]:
+        raise bad_line(path, line[item], f"node {number[item]} has no router")
     if not terminals:
         raise bad_line(path, line_at(text, len(text.rstrip())), "the file ends without naming a node")
-    addresses = sorted(routers)
-    pairs = sorted(pair for pair in latency if pair[0] != pair[1])
-    tail, head = np.searchsorted(addresses, np.array(pairs, np.int64).reshape(-1, 2)).T.copy()
-    network = Anynet(str(path), addresses, Links(len(addresses), tail, head))
-    network.latency, network.terminals = np.array([latency[pair] for pair in pairs], np.int64), terminals
+
+    routers = distinct(number[is_router])
+    tail, head = (np.searchsorted(routers, end[between_routers]) for end in (number[first], number))
+    links, latency = _links(len(routers), tail, head, np.where(cycles < 0, 1, cycles)[between_routers])
+    network = Anynet(str(path), routers.tolist(), links)
+    network.latency, network.terminals = latency, terminals
+    misread = [
+        f"takes the latency of node {nodes[place]} on line {line[attached[place]]} for that of another link"
+        for place in np.flatnonzero(cycles[attached] >= 0)[:1]
+    ]
     numbering = {
-        "hangs on the gap in the routers' numbers": addresses[-1] >= len(addresses),
+        "hangs on the gap in the routers' numbers": routers[-1] >= len(routers),
         "aborts on the gap in the nodes' numbers": max(terminals) >= len(terminals),
-        "makes a router of each node that starts a line, and hangs": not routers.issuperset(heading_nodes),
+        "makes a router of each node that starts a line, and hangs": not np.isin(
+            number[leading], routers
+        ).all(),
         "hangs on a network that is not connected": not _is_connected(network),
     }
-    network.quirks = (*_typing_quirks(path, text), *misread[:1], *(q for q, met in numbering.items() if met))
+    network.quirks = (*_typing_quirks(path, text), *misread, *(q for q, met in numbering.items() if met))
     return network
 
 
@@ -126,18 +138,18 @@ def _is_connected(network: Network) -> bool:
     return bool((distances_from(network.links, np.array([0])) != NONE).all())
 
 
-def write_anynet(file: TextIO, network: Network) -> None:
+def write(file: TextIO, network: Network) -> None:
     """Routers are numbered from 0 in node order. Each endpoint gets one terminal, unless it has its own."""
     links = network.links
     if not _is_connected(network):
         raise InputError(f"{network.name} is not connected, and BookSim would hang on it")
-    cycles, homes = [1] * len(links), list(range(network.size))
+    routers, homes = [f" router {router}" for router in range(network.size)], list(range(network.size))
+    items = np.array(routers, object)[links.head]
     if isinstance(network, Anynet):
-        cycles = network.latency.tolist()
         homes = [network.number(router) for _, router in sorted(network.terminals.items())]
-    lines = [[f"router {router}"] for router in range(network.size)]
+        for link in np.flatnonzero(network.latency != 1):
+            items[link] += f" {network.latency[link]}"
+    lines = [router.lstrip() for router in routers]
     for node, router in enumerate(homes):
-        lines[router].append(f"node {node}")
-    for tail, head, latency in zip(links.tail.tolist(), links.head.tolist(), cycles, strict=True):
-        lines[tail].append(f"router {head}" + f" {latency}" * (latency != 1))
-    file.writelines(" ".join(words) + "\n" for words in lines)
+        lines[router] += f" node {node}"
+    write_adjacency(file, lines, items.tolist(), links.start[:-1], links.start[1:])

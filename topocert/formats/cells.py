@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from topocert.formats.text import bad_line, quoted, refuse_large
+from topocert.formats.text import bad_line, quoted
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import check_time
 from topocert.verify.links import Flags, Ints
@@ -22,7 +22,6 @@ SEPARATORS = (",", ";", "\t", "|", " ")
 """A space stands for any run of spaces and tabs."""
 MAX_TITLE_LINES = 100
 MAX_COLUMNS = 256
-MAX_TABLE_BYTES = 2**29
 _BATCH = 512
 """Rows. So few die young, which spares the garbage collector."""
 
@@ -45,6 +44,8 @@ class Cells:
         return len(self.lines)
 
     def take(self, rows: Flags | slice) -> "Cells":
+        if not isinstance(rows, slice) and rows.all():
+            return self
         return Cells(self.path, self.texts, self.codes[rows], self.lines[rows])
 
     def text(self, row: int, column: int) -> str:
@@ -59,13 +60,18 @@ class Cells:
             row = int(wrong.argmax())
             raise self.error(row, what(row))
 
-    def read(self, column: int, convert: Callable[[str], int], dtype: type = np.int64) -> Ints:
+    def read(self, column: int, convert: Callable[[str], int]) -> Ints:
         """A column, with each distinct text converted once."""
-        codes = self.codes[:, column]
+        return self.read_together(column, lambda texts: np.array(list(map(convert, texts)), np.int64))
+
+    def read_together(self, column: int, convert: Callable[[list[str]], Ints]) -> Ints:
+        """A column, with all its distinct texts converted in one call."""
+        codes = self.codes[:, column].astype(np.intp)
         used = np.flatnonzero(np.bincount(codes))
-        values: Ints = np.zeros(len(self.texts), dtype)
-        values[used] = [convert(self.texts[code]) for code in used.tolist()]
-        return np.asarray(values[codes])
+        converted = convert([self.texts[code] for code in used.tolist()])
+        values = np.zeros(len(self.texts), converted.dtype)
+        values[used] = converted
+        return values[codes]
 
 
 def _reader(text: str, separator: str) -> Any:
@@ -75,7 +81,9 @@ def _reader(text: str, separator: str) -> Any:
         text = '"'.join(parts)
     if separator in ", " and '"' not in text and ("(" in text or "[" in text):
         text = _BARE_TUPLE.sub(r'"\g<0>"', text)
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    # A StringIO would take four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="\n")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -103,10 +111,32 @@ def first_lines(text: str) -> Iterator[tuple[int, int, str]]:
         yield line, match.start(), match[0][:10_000]
 
 
+def _plain_numbers(path: Path, text: str, line: int, separator: str, width: int) -> Cells | None:
+    """The rows, if all are full of small whole numbers and nothing else. numpy reads those several times as fast."""
+    body = text.strip("\n")
+    row, digits = (separator * (width - 1) + "\n").encode(), b"0123456789"
+    if not body[:1].isdigit() or body[:100].encode().translate(None, digits + row):
+        return None
+    gaps = body.encode().translate(None, digits) + b"\n"
+    if gaps != row * (rows := len(gaps) // width):
+        return None
+    values = np.fromstring(body.replace(separator, " "), np.int64, sep=" ")
+    if len(values) != rows * width or values.max() > 4 * len(values):
+        return None
+    counts = np.bincount(values)
+    used = np.flatnonzero(counts)
+    texts = list(map(str, used.tolist()))
+    if counts[used] @ np.fromiter(map(len, texts), np.int64) + len(gaps) - 1 != len(body):
+        return None  # 01 and 1 may be two names.
+    codes = np.cumsum(counts > 0, dtype=np.int32)[values].reshape(rows, width)
+    return Cells(path, ["", *texts], codes, np.arange(rows) + line + text.index(body[0]))
+
+
 def split_cells(path: Path, text: str, line: int, separator: str, least: int, width: int) -> Cells:
     """The rows of a text that starts on `line`. Each has `least` to `width` cells; blank ones are left out."""
-    refuse_large(path, len(text), MAX_TABLE_BYTES)
     refuse_above(MAX_COLUMNS, width, f"{path} has {{}} columns", "Remove those that are not needed.")
+    if plain := _plain_numbers(path, text, line, separator, width):
+        return plain
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     numbers[""]
     # A quote that is never closed would swallow this last, empty row.
@@ -129,13 +159,15 @@ def split_cells(path: Path, text: str, line: int, separator: str, least: int, wi
         if set(map(len, rows)) != {width}:
             starts, rows = starts[np.array(list(map(any, rows)))], list(filter(any, rows))
             rows = [_fitted(path, at, row, least, width) for at, row in zip(starts, rows, strict=True)]
-        cells = map(numbers.__getitem__, chain.from_iterable(rows))
-        codes.append(np.fromiter(cells, np.int32, len(rows) * width))
+        codes.append(
+            np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int32, len(rows) * width)
+        )
         lines.append(starts)
     texts, table = list(numbers), np.concatenate(codes).reshape(-1, width)
     if any(map(str.isspace, texts)):
         table[np.array([text.isspace() for text in texts])[table]] = 0
-    return Cells(path, texts, table, np.concatenate(lines)).take(np.asarray(table.any(axis=1)))
+    cells = Cells(path, texts, table, np.concatenate(lines))
+    return cells if table.all() else cells.take(np.asarray(table.any(axis=1)))
 
 
 def _fitted(path: Path, line: int, row: list[str], least: int, width: int) -> list[str]:
@@ -170,6 +202,9 @@ class Header:
     def others(self) -> list[int]:
         """The columns that are not known."""
         return [place for place in range(len(self.cells)) if place not in self.columns.values()]
+
+    def refuse_blank(self, cells: Cells, title: str) -> None:
+        cells.refuse(cells.codes[:, self.columns[title]] == 0, lambda _: f"{title} is blank. Write * for any")
 
     def rows(self, path: Path, text: str) -> Cells:
         least = max(self.columns.values()) + 1

@@ -4,13 +4,15 @@ networkx's reader is not used: it loses the links inside subgraphs, and takes a 
 """
 
 import re
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from pathlib import Path
 from typing import TextIO
 
-from topocert.formats.graph_files import MAX_MARKUP_BYTES, Listing
-from topocert.formats.node_names import require_distinct, written
-from topocert.formats.text import bad_line, line_at, quoted, refuse_large
+import numpy as np
+
+from topocert.formats.listing import listed_network, write_links
+from topocert.formats.node_names import distinct_names
+from topocert.formats.text import bad_line, line_at, quoted
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.network import ListedNetwork, Network
 
@@ -25,16 +27,20 @@ _TOKEN = re.compile(
       | (?P<stray>\S+))""",
     re.VERBOSE,
 )
+_NOT_DOT = re.compile(r'\0|\r|(?<!\\)(?:\\\\)*\\(?:"|\n|\Z)')
 _KEYWORDS = {"strict", "graph", "digraph", "subgraph", "node", "edge"}
 _NAME, _END = "a name", "the end of the file"
 
 
 class _Parser:
     def __init__(self, path: Path, text: str) -> None:
-        self.path, self.text, self.listing = path, text, Listing(path)
+        self.path, self.text = path, text
+        self.numbers: dict[str, int] = {}
+        self.ends: list[int] = []
+        self.one_way: list[bool] = []
         self.subgraphs: dict[str, dict[int, None]] = {}
         self.kind = self.value = self.arrow = ""
-        self.start = self.end = self.count = 0
+        self.start = self.end = 0
         self.advance()
 
     def error(self, what: str) -> InputError:
@@ -47,7 +53,8 @@ class _Parser:
         self.value, self.start, self.end = token[group], token.start(group), token.end()
         if group == "string":
             self.kind = _NAME
-            self.value = re.sub(r"(?s)\\(.)", lambda m: {'"': '"', "\n": ""}.get(m[1], m[0]), self.value)
+            if "\\" in self.value:
+                self.value = re.sub(r"(?s)\\(.)", lambda m: {'"': '"', "\n": ""}.get(m[1], m[0]), self.value)
         elif group == "word":
             self.kind = self.value.lower() if self.value.lower() in _KEYWORDS else _NAME
         elif group == "stray":
@@ -89,7 +96,8 @@ class _Parser:
         self.accept(_NAME)
         self.block("forward", 0)
         self.expect(_END)
-        return self.listing.network(merge=strict)
+        ends, one_way = np.array(self.ends, np.int64), np.array(self.one_way, bool)
+        return listed_network(self.path, list(self.numbers), ends, one_way, merge=strict)
 
     def direction(self, default: str) -> str:
         """Read lists of attributes, and give `dir`."""
@@ -131,7 +139,7 @@ class _Parser:
             if self.accept("="):
                 self.name()
                 break
-            nodes[self.listing.node(name)] = None
+            nodes[self.numbers.setdefault(name, len(self.numbers))] = None
             while self.accept(":"):
                 self.name()
         return nodes
@@ -139,29 +147,31 @@ class _Parser:
     def join(self, ends: list[dict[int, None]], direction: str) -> None:
         one_way = self.arrow == "->" and direction not in ("both", "none")
         for tails, heads in pairwise(ends):
-            self.count += len(tails) * len(heads)
-            refuse_above(MAX_DOT_LINKS, self.count, f"{self.path} has {{}} links", "Give an edge list.")
-            for tail, head in product(heads, tails) if direction == "back" else product(tails, heads):
-                self.listing.link(tail, head, one_way)
+            count = len(tails) * len(heads)
+            refuse_above(
+                MAX_DOT_LINKS, len(self.one_way) + count, f"{self.path} has {{}} links", "Give an edge list."
+            )
+            self.ends += chain.from_iterable(
+                product(heads, tails) if direction == "back" else product(tails, heads)
+            )
+            self.one_way += [one_way] * count
 
 
-def read_dot(path: Path, text: str) -> ListedNetwork:
+def read(path: Path, text: str) -> ListedNetwork:
     """In a digraph, a link is one-way as it is drawn: dir=both or none makes it two-way, and back turns it."""
-    refuse_large(path, len(text), MAX_MARKUP_BYTES)
     return _Parser(path, text).graph()
 
 
 def _string(name: str) -> str:
-    if re.search(r'\0|\r|(?<!\\)(?:\\\\)*\\(?:"|\n|\Z)', name):
+    if _NOT_DOT.search(name):
         raise InputError(f"DOT cannot hold the name {quoted(name)}. Write .json")
     return '"' + name.replace('"', '\\"') + '"'
 
 
-def write_dot(file: TextIO, network: Network) -> None:
-    links, names = network.links, require_distinct(network, [_string(written(a)) for a in network.addresses])
+def write(file: TextIO, network: Network) -> None:
+    names = list(map(_string, distinct_names(network)))
     kind, arrow = ("digraph", "->") if network.directed else ("graph", "--")
     file.write(f"{kind} {{\n")
     file.writelines(f"  {name};\n" for name in names)
-    pairs = zip(links.tail.tolist(), links.head.tolist(), strict=True)
-    file.writelines(f"  {names[u]} {arrow} {names[v]};\n" for u, v in pairs if network.directed or u < v)
+    write_links(file, f"  %s {arrow} %s;\n", network, names)
     file.write("}\n")

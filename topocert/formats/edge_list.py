@@ -1,10 +1,9 @@
 """Edge lists: two names a line, as plain text or as CSV, with or without a header and weights."""
 
-import csv
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 from unicodedata import normalize
 
 import numpy as np
@@ -21,8 +20,8 @@ from topocert.formats.cells import (
     split_line,
     without_comments,
 )
-from topocert.formats.graph_objects import from_named_pairs
-from topocert.formats.node_names import cell, plainly, require_distinct, uncell
+from topocert.formats.listing import listed_network, write_links
+from topocert.formats.node_names import cell, distinct_names, in_quotes, plainly, uncell
 from topocert.formats.text import bad_line, quoted
 from topocert.verify.links import NONE, Ints
 from topocert.verify.network import ListedNetwork, Network
@@ -152,7 +151,7 @@ def _one_way(header: Header, cells: Cells) -> Ints:
     return cells.read(header.columns["type"], lambda text: heading(text) == "directed")
 
 
-def read_edge_list(path: Path, text: str) -> ListedNetwork:
+def read(path: Path, text: str) -> ListedNetwork:
     """Links are two-way, and one that is listed again, in either direction, is the same link."""
     if any(mark in text for mark in "#%/`="):
         text = without_comments(text, _COMMENT)
@@ -175,11 +174,13 @@ def read_edge_list(path: Path, text: str) -> ListedNetwork:
     first = np.sort(first[first < ends.size])
     codes = ends.ravel()[first]
     names = _checked([cells.texts[code] for code in codes.tolist()], cells, first // 2)
-    numbers: dict[str, int] = {}
     number = np.zeros(len(cells.texts), np.int64)
-    number[codes] = [numbers.setdefault(name, len(numbers)) for name in names]
-    tail, head = number[ends].T
-    return from_named_pairs(str(path), list(numbers), tail, head, one_way, merge=True)
+    number[codes] = np.arange(len(names))
+    if len(set(names)) < len(names):  # 3 and 3.0
+        numbers: dict[str, int] = {}
+        number[codes] = [numbers.setdefault(name, len(numbers)) for name in names]
+        names = list(numbers)
+    return listed_network(path, names, number[ends], one_way, merge=True)
 
 
 def _checked(names: list[str], cells: Cells, rows: Ints) -> list[str]:
@@ -196,16 +197,13 @@ def _checked(names: list[str], cells: Cells, rows: Ints) -> list[str]:
     return numerals if all(numeral.lstrip("-").isdigit() for numeral in numerals) else names
 
 
-def write_edge_list(file: TextIO, network: Network, separator: str) -> None:
+def write(file: TextIO, network: Network, separator: str) -> None:
     """With a header, unless it is plain text and needs none."""
-    links, names = (
-        network.links,
-        np.array(require_distinct(network, list(map(cell, network.addresses))), object),
-    )
-    plain = all(map(_NUMERIC.fullmatch, names))
-    quoting: Any = csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL
-    writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=quoting)
-    if separator != " " or not plain:
-        writer.writerow(["source", "target"])
-    once = links.tail < links.head
-    writer.writerows(zip(names[links.tail[once]], names[links.head[once]], strict=True))
+    names = distinct_names(network, cell)
+    letters = "".join(names)
+    numeric = letters.isdecimal() or all(map(_NUMERIC.fullmatch, names))
+    if not numeric or separator in letters:
+        names = list(map(in_quotes, names))
+    if not numeric or separator != " ":
+        file.write(f"source{separator}target\n")
+    write_links(file, f"%s{separator}%s\n", network, names)

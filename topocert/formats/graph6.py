@@ -7,6 +7,7 @@ from typing import TextIO
 import numpy as np
 
 from topocert.formats.graph_objects import from_pairs
+from topocert.formats.listing import links_once
 from topocert.formats.text import bad_line, line_at, refuse_large
 from topocert.verify.network import ListedNetwork, Network
 
@@ -15,7 +16,7 @@ _ZERO, _LONG = ord("?"), 63
 """The character of six zero bits, and the first value of a count that takes more than one character."""
 
 
-def read_graph6(path: Path, text: str) -> ListedNetwork:
+def read(path: Path, text: str) -> ListedNetwork:
     first, *others = re.finditer(r"\S+", text)
     if others:
         raise bad_line(path, line_at(text, others[0].start()), "a second graph starts here. Give one a file")
@@ -37,10 +38,8 @@ def read_graph6(path: Path, text: str) -> ListedNetwork:
     return from_pairs(str(path), list(range(size)), pair - before[high], high, directed=False)
 
 
-def write_graph6(file: TextIO, network: Network) -> None:
-    size, links = network.size, network.links
-    rising = links.tail < links.head
-    low, high = links.tail[rising].astype(np.int64), links.head[rising].astype(np.int64)
+def write(file: TextIO, network: Network) -> None:
+    size, (low, high) = network.size, np.array(links_once(network), np.int64)
     bits = np.zeros(((size * (size - 1) // 2 + 5) // 6, 6), bool)
     bits.flat[high * (high - 1) // 2 + low] = True
     count = [size] if size < _LONG else [_LONG, *(size >> shift & 63 for shift in (12, 6, 0))]

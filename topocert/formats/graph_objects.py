@@ -1,19 +1,16 @@
 """Networks to and from networkx graphs."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from topocert.verify.errors import InputError
-from topocert.verify.links import Flags, Ints, Links, distinct
+from topocert.verify.links import Ints, Links
 from topocert.verify.network import Address, ListedNetwork, Network, is_integer
 
 if TYPE_CHECKING:
     import networkx as nx
-
-_WHOLE = re.compile(r"-?[0-9]{1,18}")
 
 
 def from_pairs(name: str, addresses: list[Address], tail: Ints, head: Ints, directed: bool) -> ListedNetwork:
@@ -30,30 +27,6 @@ def from_pairs(name: str, addresses: list[Address], tail: Ints, head: Ints, dire
             links.size, links.tail, links.head, np.arange(len(links)) - links.find(links.tail, links.head)
         )
     return ListedNetwork(name, addresses, links, directed)
-
-
-def from_named_pairs(
-    name: str, names: Sequence[Address], tail: Ints, head: Ints, one_way: Flags, merge: bool
-) -> ListedNetwork:
-    """A network from a file. Names that are all whole numbers become integers, in rising order.
-
-    With `merge`, a link that is given again is the same link, and not a parallel one.
-    """
-    addresses = list(names)
-    if all(is_integer(n) or (isinstance(n, str) and _WHOLE.fullmatch(n)) for n in names):
-        values = list(map(int, names))
-        if len(set(values)) == len(values):
-            order = np.array(sorted(range(len(values)), key=values.__getitem__), np.int64)
-            addresses, place = sorted(values), np.argsort(order)
-            tail, head = place[tail], place[head]
-    directed = bool(one_way.any())
-    if directed:
-        tail, head = np.append(tail, head[~one_way]), np.append(head, tail[~one_way])
-    if merge and addresses:
-        if not directed:
-            tail, head = np.minimum(tail, head), np.maximum(tail, head)
-        tail, head = np.divmod(distinct(tail * len(addresses) + head), len(addresses))
-    return from_pairs(name, addresses, tail, head, directed)
 
 
 def from_networkx(
@@ -73,11 +46,11 @@ def from_networkx(
     return network
 
 
-def to_networkx(network: Network, names: Sequence[Address] | None = None) -> "nx.Graph[Any]":
-    """The nodes are the addresses, unless other names are given."""
+def to_networkx(network: Network) -> "nx.Graph[Any]":
+    """The nodes are the addresses."""
     import networkx as nx
 
-    links, addresses = network.links, names or network.addresses
+    links, addresses = network.links, network.addresses
     kinds: Any = (nx.MultiGraph, nx.MultiDiGraph) if links.has_parallel else (nx.Graph, nx.DiGraph)
     graph: nx.Graph[Any] = kinds[network.directed](name=network.name)
     graph.add_nodes_from(addresses)

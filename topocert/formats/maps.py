@@ -3,21 +3,23 @@
 import csv
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 
 from topocert.formats.cells import read_rows
-from topocert.formats.node_names import NodeNames, as_address, cell, require_distinct, written
-from topocert.formats.output import PathLike, check_writable, writing
-from topocert.formats.scotch import mapping_lines, read_mapping, whole_map
-from topocert.formats.text import bad_line, json_line, quoted, read_json, read_text
+from topocert.formats.node_names import NodeNames, as_address, cell, distinct_names, written
+from topocert.formats.output import PathLike, check_writable, writing_text
+from topocert.formats.scotch_graph import Labels
+from topocert.formats.scotch_numbers import TOO_BIG, Numbers, repeats
+from topocert.formats.text import MAX_TABLE_BYTES, bad_line, json_line, quoted, read_json, read_text
 from topocert.verify.errors import InputError
-from topocert.verify.links import NONE, Ints
-from topocert.verify.network import Network, plain
+from topocert.verify.links import NONE, Flags, Ints
+from topocert.verify.network import Network, plain, show
 from topocert.verify.placement import number_type
 
 SUFFIXES = (".json", ".csv", ".map")
@@ -31,13 +33,31 @@ HEADINGS = {
 def read_map(path: PathLike, guest: Network, host: Network) -> list[Ints]:
     """For each copy of the guest, the host number of each guest number. The content tells the format."""
     path = Path(path)
-    text = read_text(path)
+    text = read_text(path, MAX_TABLE_BYTES)
     if path.suffix.lower() == ".json" or re.match(r"\s*\[\s*\[", text):
         return _read_json(path, text, guest, host)
     # A count on a line of its own is Scotch's. People also give the name .map to plain pairs.
     if re.match(r"\s*[0-9]+[ \t]*(\n|\Z)" + r"|\s*[0-9]+([ \t]+[0-9]+){2}" * (path.suffix == ".map"), text):
-        return [read_mapping(path, text, guest, host)]
+        return [_read_scotch(path, text, guest, host)]
     return _read_csv(path, text, guest, host)
+
+
+def _whole_map(guest: Network, vertex: Ints, image: Ints, error: Callable[[int, str], InputError]) -> Ints:
+    """The images in order of vertex. `error` complains about a pair, unless each vertex comes exactly once."""
+    if len(vertex) == guest.size:
+        images = np.full(guest.size, NONE, image.dtype)
+        images[vertex] = image
+        if (images != NONE).all():
+            return images
+    if (again := repeats(vertex)).any():
+        pair = int(again.argmax())
+        raise error(pair, f"the vertex {show(guest.address(vertex[pair]))} is mapped a second time")
+    missing = int((np.append(np.sort(vertex), NONE) != np.arange(len(vertex) + 1)).argmax())
+    raise error(
+        max(len(vertex) - 1, 0),
+        f"the map ends with {len(vertex):,} of the {guest.size:,} vertices of {guest.name}: "
+        f"{show(guest.address(missing))} is missing",
+    )
 
 
 def _read_csv(path: Path, text: str, guest: Network, host: Network) -> list[Ints]:
@@ -55,14 +75,40 @@ def _read_csv(path: Path, text: str, guest: Network, host: Network) -> list[Ints
     def error(rows: Ints, pair: int, what: str) -> InputError:
         return cells.error(rows[pair], what)
 
-    return [whole_map(guest, vertex[rows], image[rows], partial(error, rows)) for rows in groups]
+    return [_whole_map(guest, vertex[rows], image[rows], partial(error, rows)) for rows in groups]
 
 
-def _json_number(names: NodeNames, value: object) -> int:
-    address = as_address(value)
-    if address in names.network:
-        return names.network.number(address)
-    return NONE if address is None else names.number(cell(address))
+def _read_scotch(path: Path, text: str, guest: Network, host: Network) -> Ints:
+    """The host number of each guest number."""
+    numbers = Numbers(path, text)
+    count, pairs = int(numbers.values[0]), numbers.values[1:]
+    if len(pairs) != 2 * count:
+        place = min(len(pairs), 2 * count) + 1
+        raise numbers.error(place, f"the file announces {count:,} pairs, but has {len(pairs):,} numbers more")
+    vertices, processors = Labels(guest), Labels(host, as_target=True)
+    vertex, image = vertices.numbers(pairs[::2]), processors.numbers(pairs[1::2])
+
+    def refuse(wrong: Flags, what: Callable[[int], str]) -> None:
+        numbers.refuse(wrong, lambda pair: 2 * pair + 1, what)
+
+    refuse(vertex == NONE, lambda pair: vertices.complaint(pairs[2 * pair], "vertex"))
+    refuse(image == NONE, lambda pair: processors.complaint(pairs[2 * pair + 1], "processor"))
+    return _whole_map(guest, vertex, image, lambda pair, what: numbers.error(2 * pair + 1, what))
+
+
+def _json_numbers(names: NodeNames, values: list[Any]) -> Ints:
+    network, kinds = names.network, set(map(type, values))
+    numbers: Ints = np.full(len(values), NONE, number_type(network))
+    if kinds == {int} or (kinds == {list} and len(set(map(len, values))) == 1):
+        flat = values if kinds == {int} else list(chain.from_iterable(values))
+        if set(map(type, flat)) == {int} and min(flat) >= 0 and max(flat) < TOO_BIG:
+            numbers[:] = names.at_coordinates(np.array(flat, np.int64).reshape(len(values), -1))
+    for place in np.flatnonzero(numbers == NONE).tolist():
+        if (address := as_address(values[place])) in network:
+            numbers[place] = network.number(address)
+        elif address is not None:
+            numbers[place] = names.number(cell(address))
+    return numbers
 
 
 def _read_json(path: Path, text: str, guest: Network, host: Network) -> list[Ints]:
@@ -92,12 +138,10 @@ def _read_json(path: Path, text: str, guest: Network, host: Network) -> list[Int
                 )
         ends: list[Ints] = []
         for side, known in enumerate(names):
-            numbers = [_json_number(known, pair[side]) for pair in pairs]
-            if NONE in numbers:
-                place = numbers.index(NONE)
+            ends.append(_json_numbers(known, [pair[side] for pair in pairs]))
+            for place in np.flatnonzero(ends[-1] == NONE)[:1].tolist():
                 raise error(copy, place, known.complaint(written(as_address(pairs[place][side]))))
-            ends.append(np.array(numbers, number_type(known.network)))
-        maps.append(whole_map(guest, ends[0], ends[1], partial(error, copy)))
+        maps.append(_whole_map(guest, ends[0], ends[1], partial(error, copy)))
     return maps
 
 
@@ -113,15 +157,23 @@ def write_map(path: PathLike, guest: Network, host: Network, copies: Sequence[In
     suffix = Path(path).suffix.lower()
     if suffix == ".map" and len(copies) != 1:
         raise InputError(f"cannot write {path}: a Scotch mapping holds one copy, not {len(copies)}")
-    with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        if suffix == ".map":
-            file.writelines(mapping_lines(guest, host, copies[0]))
-        else:
-            (_write_csv if suffix == ".csv" else _write_json)(file, guest, host, copies)
+    write = {".map": _write_scotch, ".csv": _write_csv, ".json": _write_json}[suffix]
+    with writing_text(path) as file:
+        write(file, guest, host, copies)
+
+
+def _write_scotch(file: TextIO, guest: Network, host: Network, copies: Sequence[Ints]) -> None:
+    vertices = Labels(guest).of(np.arange(guest.size))
+    processors = Labels(host, as_target=True).of(copies[0])
+    if processors.max() >= TOO_BIG:
+        raise InputError(f"the nodes of {host.name} are too many for Scotch to number. Write .csv or .json")
+    order = np.argsort(vertices, kind="stable")
+    file.write(f"{guest.size}\n")
+    file.writelines(map("{}\t{}\n".format, vertices[order].tolist(), processors[order].tolist()))
 
 
 def _write_csv(file: TextIO, guest: Network, host: Network, copies: Sequence[Ints]) -> None:
-    vertices, several = require_distinct(guest, list(map(cell, guest.addresses))), len(copies) > 1
+    vertices, several = distinct_names(guest, cell), len(copies) > 1
     writer = csv.writer(file)
     writer.writerow(["guest", "host", "copy"][: 2 + several])
     for copy, images in enumerate(copies):

@@ -1,14 +1,15 @@
 """Networks from and to files. Each format's module is imported only when it is needed."""
 
 import re
-from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import NamedTuple
 
 from topocert.formats import graph6, infiniband
-from topocert.formats.output import PathLike, writing
-from topocert.formats.text import read_text
+from topocert.formats.output import PathLike, writing_text
+from topocert.formats.text import MAX_BYTES, MAX_TABLE_BYTES, read_text, refuse_large
 from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.links import NONE
@@ -17,103 +18,47 @@ from topocert.verify.network import Network, show
 
 class Format(NamedTuple):
     title: str
-    suffixes: tuple[str, ...]
-    opening: str | None
-    """How a file with another suffix starts, after any comments."""
     module: str
-    reader: str
-    writer: str | None
+    """It has `read(path, text)` and, if the format is writable, `write(file, network)`."""
+    suffixes: tuple[str, ...]
+    opening: str | None = None
+    """How a file with another suffix starts, after any comments."""
     general: bool = False
     """Whether it holds one-way and parallel links."""
     numbered: bool = False
     """Whether it has numbers in place of names."""
+    writable: bool = True
+    max_bytes: int = 2**28
     max_nodes: int | None = None
 
-    def function(self, name: str) -> Callable[..., Any]:
-        found: Callable[..., Any] = getattr(import_module(f"topocert.formats.{self.module}"), name)
-        return found
+    def imported(self) -> ModuleType:
+        return import_module(f"topocert.formats.{self.module}")
 
 
 EDGE_LIST = Format(
-    "an edge list",
-    (".edges", ".edgelist", ".txt", ".csv", ".tsv"),
-    None,
-    "edge_list",
-    "read_edge_list",
-    "write_edge_list",
+    "an edge list", "edge_list", (".edges", ".edgelist", ".txt", ".csv", ".tsv"), max_bytes=MAX_TABLE_BYTES
 )
 FORMATS = (
-    Format(
-        "GraphML",
-        (".graphml",),
-        r"<(\?xml|graphml|!--)",
-        "graph_files",
-        "read_graphml",
-        "write_graphml",
-        general=True,
-    ),
-    Format(
-        "GML",
-        (".gml",),
-        r"(Creator\s.*\s+)?(Version\s.*\s+)?graph\s*\[",
-        "graph_files",
-        "read_gml",
-        "write_gml",
-        general=True,
-    ),
-    Format(
-        "DOT",
-        (".dot", ".gv"),
-        r"(strict\s+)?(di)?graph\b[^{\n]*\s*\{",
-        "dot",
-        "read_dot",
-        "write_dot",
-        general=True,
-    ),
-    Format(
-        "node-link JSON",
-        (".json",),
-        r'\{\s*"',
-        "graph_files",
-        "read_node_link",
-        "write_node_link",
-        general=True,
-    ),
-    Format(
-        "graph6",
-        (".g6", ".graph6"),
-        r">>graph6<<",
-        "graph6",
-        "read_graph6",
-        "write_graph6",
-        numbered=True,
-        max_nodes=graph6.MAX_NODES,
-    ),
-    Format(
-        "anynet",
-        (".anynet",),
-        r"(router|node)\s+\d+\s+(router|node)\s+\d",
-        "anynet",
-        "read_anynet",
-        "write_anynet",
-        numbered=True,
-    ),
+    Format("GraphML", "graphml", (".graphml",), r"<(\?xml|graphml|!--)", general=True),
+    Format("GML", "gml", (".gml",), r"(Creator\s.*\s+)?(Version\s.*\s+)?graph\s*\[", general=True),
+    Format("DOT", "dot", (".dot", ".gv"), r"(strict\s+)?(di)?graph\b[^{\n]*\s*\{", general=True),
+    Format("node-link JSON", "node_link", (".json",), r'\{\s*"', general=True),
+    Format("graph6", "graph6", (".g6", ".graph6"), r">>graph6<<", numbered=True, max_nodes=graph6.MAX_NODES),
+    Format("anynet", "anynet", (".anynet",), r"((router|node)\s+\d+\s*){2}", numbered=True, max_bytes=2**26),
     Format(
         "a Scotch graph",
+        "scotch_graph",
         (".grf", ".src"),
         r"0[ \t]*\n\s*\d+\s+\d+\s+\d+\s+[01]{3}\s",
-        "scotch",
-        "read_graph",
-        "write_graph",
         numbered=True,
+        max_bytes=MAX_BYTES,
     ),
     Format(
         "a Scotch target",
+        "scotch_target",
         (".tgt",),
         r"(hcub|cmplt|(mesh|torus)[23x]d)(\s+\d+)+\s*\Z",
-        "scotch",
-        "read_target",
-        None,
+        writable=False,
     ),
 )
 _COMMENTS = r"(?:\s+|#.*|//.*|/\*(?s:.*?)\*/)*+"
@@ -131,11 +76,12 @@ def read_network(paths: list[Path]) -> Network:
         return infiniband.read_fabric(paths)
     if kind in (None, EDGE_LIST) and path.is_file() and infiniband.looks_like_fabric(path):
         return infiniband.read_fabric(paths)
-    text = read_text(path)
+    text = read_text(path, (kind or EDGE_LIST).max_bytes)
     if kind is None or kind is EDGE_LIST:
         opened = (f for f in FORMATS if re.match(f"{_COMMENTS}(?:{f.opening})", text[: 2**16], re.IGNORECASE))
         kind = next(opened, EDGE_LIST)
-    read = kind.function(kind.reader)
+    refuse_large(path, len(text), kind.max_bytes)
+    read = kind.imported().read
     with cut_off_in_time():
         network: Network = read(path, text)
     return network
@@ -143,8 +89,8 @@ def read_network(paths: list[Path]) -> Network:
 
 def output_format(path: PathLike) -> Format:
     kind = _by_suffix(Path(path))
-    if kind is None or kind.writer is None:
-        suffixes = ", ".join(s for f in (EDGE_LIST, *FORMATS) if f.writer for s in f.suffixes)
+    if kind is None or not kind.writable:
+        suffixes = ", ".join(s for f in (EDGE_LIST, *FORMATS) if f.writable for s in f.suffixes)
         raise InputError(f"cannot write {path}: a network's name must end in one of {suffixes}")
     return kind
 
@@ -166,12 +112,8 @@ def write_network(path: PathLike, network: Network) -> None:
         raise InputError(
             f"cannot write {path}: {kind.title} cannot hold the {lost} in {network.name}. Try .graphml"
         )
-    separator = {".csv": ",", ".tsv": "\t"}.get(Path(path).suffix.lower(), " ")
-    assert kind.writer
-    write = kind.function(kind.writer)
-    with (
-        writing(path) as temporary,
-        temporary.open("w", encoding="utf-8", newline="") as file,
-        cut_off_in_time(),
-    ):
-        write(file, network, *[separator] * (kind is EDGE_LIST))
+    write = kind.imported().write
+    if kind is EDGE_LIST:
+        write = partial(write, separator={".csv": ",", ".tsv": "\t"}.get(Path(path).suffix.lower(), " "))
+    with writing_text(path) as file, cut_off_in_time():
+        write(file, network)

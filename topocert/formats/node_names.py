@@ -1,30 +1,41 @@
 """The names of nodes as they stand in files."""
 
 import itertools
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from unicodedata import normalize
+
+import numpy as np
 
 from topocert.formats.cells import Cells
 from topocert.formats.text import quoted
 from topocert.names import find_address, load_address
 from topocert.verify.errors import InputError
+from topocert.verify.limits import tracked
 from topocert.verify.links import NONE, Ints
-from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
+from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, plain, show
 from topocert.verify.placement import number_type
 
 # What a spreadsheet would run, or a reader take for a wildcard, a comment or padding.
 _NEEDS_APOSTROPHE = re.compile(r"[-=+@'#%/*\s]|\Z|.*\s\Z", re.DOTALL)
+_NEEDS_QUOTES = re.compile('[,"\r\n]')
 _FLOAT = re.compile(r"-?\d+(?:\.0+|(?:\.\d+)?[eE][-+]\d+)")
 _NEGATIVE = re.compile(r"-[0-9]+")
 
 
 def written(address: Address) -> str:
     """An address as one word: 45, 3,1 or a name."""
+    if type(address) in (int, str):
+        return str(address)
     if isinstance(address, tuple) and all(map(is_integer, address)):
         return ",".join(map(str, address))
     return show(address)
+
+
+def as_json(address: Address) -> str:
+    return str(address) if type(address) is int else json.dumps(plain(address))
 
 
 def as_address(value: object, depth: int = 8) -> Address:
@@ -45,15 +56,28 @@ def plainly(text: str) -> str:
 
 def cell(address: Address) -> str:
     """An address as a cell. An apostrophe in front marks text, as in a spreadsheet."""
+    if type(address) is int:
+        return str(address)
     text = written(address)
     return f"'{text}" if _NEEDS_APOSTROPHE.match(text) and not _NEGATIVE.fullmatch(text) else text
+
+
+def csv_cell(address: Address) -> str:
+    """An address as it stands between commas, quoted where it must be."""
+    text = cell(address)
+    return in_quotes(text) if _NEEDS_QUOTES.search(text) else text
+
+
+def in_quotes(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
 
 
 def uncell(text: str) -> str:
     return text[1:] if text[:1] == "'" and _NEEDS_APOSTROPHE.match(text[1:]) else text.strip()
 
 
-def require_distinct(network: Network, names: Sequence[str]) -> Sequence[str]:
+def distinct_names(network: Network, spell: Callable[[Address], str] = written) -> list[str]:
+    names = list(map(spell, network.addresses))
     if len(set(names)) < len(names):
         ordered = sorted(names)
         twice = next(name for name, after in itertools.pairwise(ordered) if name == after)
@@ -95,11 +119,36 @@ class NodeNames:
                 return number
             if (number := self._loose.get(_loosely(name))) is not None:
                 return number
-        elif len(name) < 4000 and name.replace(",", "").isdecimal() and "" not in (parts := name.split(",")):
-            address = tuple(map(int, parts)) if network.numbering.length or parts[1:] else int(name)
-            return network.number(address) if address in network else NONE
         found = find_address(network, plainly(name))
         return NONE if found is None else network.number(found)
+
+    def at_coordinates(self, coordinates: Ints) -> Ints:
+        """For each row, the node with that address, where a formula can find them all at once. Else NONE."""
+        network, length = self.network, coordinates.shape[1]
+        if not isinstance(network, FormulaNetwork) or not network.on_arrays:
+            return np.full(len(coordinates), NONE)
+        numbering = network.numbering
+        if length != (numbering.length or 1):
+            return np.full(len(coordinates), NONE)
+        numbers = numbering.number(tuple(coordinates.T) if numbering.length else coordinates[:, 0])
+        # What is no address may give any number, but that number does not lead back to it.
+        numbers = numbers.clip(0, network.size - 1)
+        again = np.reshape(numbering.address(numbers), (length, -1))
+        return np.where((again == coordinates.T).all(axis=0), numbers, NONE)
+
+    def numbers(self, texts: list[str]) -> Ints:
+        """`number` for each text. Those that are written as topocert writes them are found together."""
+        numbers: Ints = np.full(len(texts), NONE, number_type(self.network))
+        if isinstance(self.network, FormulaNetwork):
+            length = self.network.numbering.length or 1
+            usual = list(map(bool, map(re.compile(",".join(["[0-9]{1,18}"] * length)).fullmatch, texts)))
+            coordinates = np.fromstring(",".join(itertools.compress(texts, usual)), np.int64, sep=",")
+            numbers[np.array(usual, bool)] = self.at_coordinates(coordinates.reshape(-1, length))
+        else:
+            numbers[:] = [self._exact.get(uncell(text), NONE) if text else NONE for text in texts]
+        rest = np.flatnonzero(numbers == NONE)
+        numbers[rest] = [self.number(texts[place]) for place in tracked(rest, len(rest), "Finding nodes")]
+        return numbers
 
     def __call__(self, text: str) -> bool:
         return self.number(text) != NONE
@@ -114,13 +163,16 @@ class NodeNames:
     def column(self, cells: Cells, column: int, title: str, wildcard: int | None = None) -> Ints:
         """The node in each row. A blank or * gives `wildcard`, if there is one."""
 
-        def number(text: str) -> int:
-            return wildcard if wildcard is not None and text.strip() in ("", "*") else self.number(text)
+        def numbers_or_wildcards(texts: list[str]) -> Ints:
+            numbers = self.numbers(texts)
+            if wildcard is not None:
+                numbers[[place for place, text in enumerate(texts) if text.strip() in ("", "*")]] = wildcard
+            return numbers
 
         def complaint(row: int) -> str:
             text = cells.text(row, column)
             return f"in the column {title}, {self.complaint(text)}" if text else f"{title} is blank"
 
-        numbers = cells.read(column, number, number_type(self.network))
+        numbers = cells.read_together(column, numbers_or_wildcards)
         cells.refuse(numbers == NONE, complaint)
         return numbers

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from topocert.verify.errors import InputError
 
@@ -38,3 +39,9 @@ def writing(path: PathLike) -> Iterator[Path]:
     finally:
         if not stream:
             temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_text(path: PathLike) -> Iterator[TextIO]:
+    with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        yield file

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable, Sequence
 
-from topocert.formats.output import PathLike, writing
+from topocert.formats.output import PathLike, writing_text
 from topocert.verify.result import printable
 
 Row = Sequence[object]
@@ -17,7 +17,7 @@ def _inert(value: object) -> object:
 
 def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Row]) -> None:
     """Write the whole file or none of it. None is an empty cell."""
-    with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+    with writing_text(path) as file:
         writer = csv.writer(file)
         writer.writerow(map(_inert, header))
         writer.writerows(map(_inert, row) for row in rows)

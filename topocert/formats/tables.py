@@ -1,28 +1,19 @@
-"""Routing tables and flows as CSV."""
+"""Read a routing table from CSV."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from topocert.algorithms.table_routing import ANY, TableRouting
-from topocert.formats.cells import MAX_TABLE_BYTES, Cells, Header, heading, read_rows
-from topocert.formats.node_names import NodeNames, cell, plainly, require_distinct
-from topocert.formats.output import PathLike, writing
-from topocert.formats.text import bad_line, quoted, read_text
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.explore import Exploration, StateGraph
-from topocert.verify.links import NONE, Flags, Ints, Links, distinct, spans
+from topocert.formats.cells import heading, read_rows
+from topocert.formats.node_names import NodeNames, plainly
+from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
+from topocert.verify.links import NONE, Flags, Ints, Links, spans
 from topocert.verify.network import Network, show
 from topocert.verify.routing import MAX_VCS, Routing, States
-from topocert.verify.traffic import AllPairs, Flows, Traffic
 
-TABLE_HEADINGS = {
+HEADINGS = {
     "node": ("router", "switch", "current", "current node"),
     "dst": ("dest", "destination"),
     "next": ("next hop", "next node"),
@@ -34,33 +25,7 @@ TABLE_HEADINGS = {
     "prev_port": (),
     "choice": (),
 }
-FLOW_HEADINGS = {"src": ("source", "from"), "dst": ("dest", "destination", "target", "to"), "endpoint": ()}
 REMARKS = ("comment", "comments", "note", "notes")
-
-
-def read_flows(path: Path, network: Network) -> Traffic:
-    """The columns src,dst, where * is every node; or one column, endpoint, for all pairs of those."""
-    names = NodeNames(network)
-    header, cells = read_rows(path, read_text(path), FLOW_HEADINGS, [("src", "dst"), ("endpoint",)], names)
-    size = network.links.size
-    if not {"src", "dst"} <= set(header.columns):
-        return AllPairs(network, names.column(cells, header.columns["endpoint"], "endpoint"))
-    for title in ("src", "dst"):
-        _refuse_blank(cells, header, title)
-    src, dst = (names.column(cells, header.columns[title], title, ANY) for title in ("src", "dst"))
-    if ((src == ANY) & (dst == ANY)).any():
-        return AllPairs(network)
-    counts = np.where((src == ANY) | (dst == ANY), size, 1)
-    refuse_above(2**27, int(counts.sum()), f"{path} has {{}} flows", "List the endpoints instead.")
-    every = spans(np.zeros_like(counts), counts)
-    src, dst = (np.where(end == ANY, every, end) for end in (src.repeat(counts), dst.repeat(counts)))
-    if (src == dst).all():
-        raise cells.error(0, "no flow leaves its node, so there is nothing to check")
-    return Flows(network, src, dst)
-
-
-def _refuse_blank(cells: Cells, header: Header, title: str) -> None:
-    cells.refuse(cells.codes[:, header.columns[title]] == 0, lambda _: f"{title} is blank. Write * for any")
 
 
 class _Table:
@@ -69,10 +34,10 @@ class _Table:
     def __init__(self, path: Path, network: Network) -> None:
         self.network, self.links, self.names = network, network.links, NodeNames(network)
         self.header, cells = read_rows(
-            path, read_text(path), TABLE_HEADINGS, [("node", "dst", "next")], self.names
+            path, read_text(path, MAX_TABLE_BYTES), HEADINGS, [("node", "dst", "next")], self.names
         )
         self.columns = self.header.columns
-        _refuse_blank(cells, self.header, "dst")
+        self.header.refuse_blank(cells, "dst")
         node = self.names.column(cells, self.columns["node"], "node")
         dst = self.names.column(cells, self.columns["dst"], "dst", ANY)
         # A packet stops where it arrives, whatever its row says: local, - or nothing.
@@ -178,7 +143,7 @@ class _Table:
         return rows.repeat(counts), spans(np.where(prev == ANY, ANY, first), counts)
 
     def routing(self) -> TableRouting:
-        head = self.cells.read(self.columns["next"], self.names.number)
+        head = self.cells.read_together(self.columns["next"], self.names.numbers)
         link, parallel = self.links_between(self.node, head, "port")
         if (parallel > 1).any():
             self.notes.append("A row that names no port takes the first of its parallel links.")
@@ -212,7 +177,7 @@ class _Table:
                     later,
                     f"this row and line {self.cells.lines[earlier]} give one state two hops, and the column "
                     f"{title} may tell them apart. Remove it if they are choices, or name it one of "
-                    f"{', '.join(TABLE_HEADINGS)}",
+                    f"{', '.join(HEADINGS)}",
                 )
 
     def ignored(self) -> list[str]:
@@ -262,72 +227,3 @@ def read_routing_table(path: Path, network: Network) -> Routing:
     if not len(table.cells):
         raise bad_line(path, table.header.line, "node is dst in every row, so no packet is routed")
     return table.routing()
-
-
-def _as_cells(values: Sequence[object]) -> NDArray[Any]:
-    """Each value as it stands in a CSV file, quoted where it must be."""
-    texts = []
-    for value in values:
-        csv.writer(text := io.StringIO()).writerow([value, ""])
-        texts.append(text.getvalue().removesuffix(",\r\n"))
-    return np.array(texts, object)
-
-
-def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
-    """The columns of the table: numbers of nodes, of links for `next` and `prev`, and of virtual channels."""
-    own, targets = type(traffic) in (AllPairs, Flows), traffic.target(traffic.destinations)
-    if len(distinct(targets)) < len(targets) or ("src" in routing.reads and not own):
-        raise InputError(
-            f"the routing on {routing.network.name} reads service levels or several addresses for one node, "
-            "which a table of nodes cannot hold"
-        )
-
-    def rows(graph: StateGraph) -> dict[str, Ints]:
-        node, dst, src, via, vc = graph.states.take(graph.owner)
-        columns = {"node": node, "dst": traffic.target(dst), "next": graph.offers.link}
-        columns |= {"next_vc": graph.vc, "place": np.arange(len(node)) - graph.start[graph.owner]}
-        read = {"src": src, "prev": via, "vc": vc}
-        return {t: c.astype(np.int32) for t, c in (columns | read).items() if c is not None}
-
-    # No row is shorter than this, and a longer file could not be read back.
-    most, what = MAX_TABLE_BYTES // 16, f"the table of {routing.name} has at least {{}} rows"
-    refuse_above(most, traffic.count, what, "Try a smaller network.")
-    parts, count = [], 0
-    for part in Exploration(routing, traffic).each(rows, "Listing the table"):
-        parts.append(part)
-        refuse_above(most, count := count + len(part["node"]), what, "Try a smaller network.")
-    order = np.argsort(np.concatenate([part["node"] for part in parts]), kind="stable")
-    return {title: np.concatenate([part[title] for part in parts])[order] for title in parts[0]}
-
-
-def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | None = None) -> int:
-    """Write a row for each hop in each state that the traffic can reach. Give the number of rows.
-
-    A hop over no link has a blank `next`.
-    """
-    network, links = routing.network, routing.network.links
-    rows = _reachable_rows(routing, traffic or AllPairs(network))
-    names = _as_cells([*require_distinct(network, list(map(cell, network.addresses))), ""])
-    numerals, node = _as_cells(range(MAX_VCS)), rows["node"]
-    # A last entry in each of these serves the link NONE.
-    head, tail = np.append(links.head, NONE), np.append(links.tail, NONE)
-    columns = {"node": (names, node), "dst": (names, rows["dst"]), "next": (names, head[rows["next"]])}
-    if "src" in rows:
-        columns["src"] = names, rows["src"]
-    if "prev" in rows:
-        columns["prev"] = names, np.where(rows["prev"] == NONE, node, tail[rows["prev"]])
-    if "vc" in rows:
-        columns["vc"] = numerals, rows["vc"]
-    if "vc" in rows or rows["next_vc"].any():
-        columns["next_vc"] = numerals, rows["next_vc"]
-    if links.ports is not None and links.has_parallel:
-        ports = _as_cells([*map(cell, links.ports.tolist()), ""])
-        columns |= {t: (ports, rows[of]) for t, of in (("port", "next"), ("prev_port", "prev")) if of in rows}
-    if routing.oblivious and rows["place"].any():
-        columns["choice"] = _as_cells(["oblivious"]), np.zeros_like(node)
-    with writing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(columns) + "\n")
-        for first in range(0, len(node), 2**16):
-            block = (texts[codes[first : first + 2**16]].tolist() for texts, codes in columns.values())
-            file.write("\n".join(map(",".join, zip(*block, strict=True))) + "\n")
-    return len(node)

@@ -8,6 +8,7 @@ from typing import Any
 from topocert.verify.errors import InputError, refuse_above
 
 MAX_BYTES = 2**30
+MAX_TABLE_BYTES = 2**29
 
 
 def bad_line(path: Path, line: int, what: str) -> InputError:
@@ -24,14 +25,14 @@ def quoted(value: object) -> str:
     return f"'{text}'" if len(text) <= 60 else f"'{text[:60]}…'"
 
 
-def refuse_large(path: Path, size: int, limit: int = MAX_BYTES) -> None:
+def refuse_large(path: Path, size: int, limit: int) -> None:
     refuse_above(limit, size, f"{path} has {{}} bytes", "Try a smaller file.")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     """The text, in which every line ends in "\\n". An empty file is bad input."""
     try:
-        refuse_large(path, path.stat().st_size)
+        refuse_large(path, path.stat().st_size, limit)
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error

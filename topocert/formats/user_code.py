@@ -1,11 +1,11 @@
 """Run a Python file that the user has named. Nothing else in topocert runs a file."""
 
-import hashlib
 import linecache
 import os
 import re
 import sys
 import traceback
+import zlib
 from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
@@ -33,7 +33,7 @@ def load_module(path: PathLike) -> ModuleType:
         source = file.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    module = ModuleType(f"{file.stem}_{hashlib.sha256(bytes(file)).hexdigest()[:8]}")
+    module = ModuleType(f"{file.stem}_{zlib.crc32(bytes(file)):08x}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = loaded_modules[module.__name__] = module
     linecache.cache.pop(str(file), None)
