@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from topocert.commands import COMMANDS
+from topocert.verify.consulted import consulting
 
 if TYPE_CHECKING:
     from topocert.commands.audit import audit as audit
@@ -72,7 +73,8 @@ __all__ = sorted(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'topocert' has no attribute '{name}'")
-    return globals().setdefault(name, getattr(import_module(f"topocert.{_HOMES[name]}"), name))
+    found = getattr(import_module(f"topocert.{_HOMES[name]}"), name)
+    return globals().setdefault(name, consulting(found) if name in COMMANDS else found)
 
 
 def __dir__() -> list[str]:

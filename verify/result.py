@@ -8,6 +8,8 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import Any
 
+from topocert.verify.consulted import consult
+
 
 class Verdict(StrEnum):
     HOLDS = "holds"
@@ -57,6 +59,7 @@ class Result:
         object.__setattr__(self, "facts", MappingProxyType(dict(self.facts)))
 
     def __bool__(self) -> bool:
+        consult(self)
         return self.verdict is Verdict.HOLDS
 
     def __getstate__(self) -> dict[str, Any]:

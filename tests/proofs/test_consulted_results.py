@@ -1,0 +1,94 @@
+import pickle
+
+import pytest
+
+import topocert
+from topocert import Result, Verdict, assume, equal
+from topocert.proofs.claim import Claim
+from topocert.proofs.claim_checks import Check
+from topocert.verify.consulted import consulting
+
+GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")
+
+
+def unknown():
+    return topocert.deadlock("ring:6", "shortest", method="smt")
+
+
+def refuted():
+    return topocert.deadlock("ring:5")
+
+
+def sampled():
+    return topocert.simulate("ring:3", strategy="origin", loads=0.1, duration=20, runs=2)
+
+
+def decided(function, over=None):
+    result = Claim("paper/it", "Theorem 1", "it is so", Check("it is so", function, over, None)).decide()
+    return result.verdict, result.facts["audit"]["status"]
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        lambda: bool(unknown()),
+        lambda: not unknown(),
+        lambda: not GAVE_UP,
+        lambda: all(result for result in [GAVE_UP]),
+        lambda: unknown() or refuted(),
+        lambda: [result := unknown(), bool(result)],
+        lambda: unknown().verdict == "refuted",
+        lambda: unknown().counterexample is None,
+        lambda: equal(unknown().facts.get("channels"), 12),
+        lambda: (bool(unknown()) for _ in range(2)),
+        lambda: bool(sampled()) and not unknown(),
+        lambda: topocert.simulate("ring:3", timeout=1e-9),
+    ],
+)
+def test_no_verdict_comes_of_an_unknown(check):
+    assert decided(check) == ("unknown", "undecided")
+
+
+def test_an_unknown_assumes_no_case_away():
+    def check(n):
+        assume(n == 0 or GAVE_UP)
+        return True
+
+    assert decided(check, range(2)) == ("unknown", "undecided")
+
+
+@pytest.mark.parametrize(
+    "check",
+    [sampled, lambda: bool(sampled()), lambda: equal(sampled().facts["points"][0]["delay"], 0)],
+)
+def test_no_verdict_comes_of_samples(check):
+    assert decided(check) == ("unknown", "statistical")
+
+
+@pytest.mark.parametrize(
+    ("check", "over"),
+    [
+        (lambda: [unknown(), refuted()], None),
+        (lambda: [refuted(), unknown()], None),
+        (lambda: (command() for command in (unknown, refuted)), None),
+        (lambda n: bool(refuted() if n else unknown()), range(2)),
+    ],
+)
+def test_an_unknown_beside_a_refutation_leaves_it_standing(check, over):
+    assert decided(check, over) == ("refuted", "decided")
+
+
+def test_what_a_command_tries_on_its_way_does_not_count():
+    command = consulting(lambda: GAVE_UP or Result("x", Verdict.HOLDS))
+    assert decided(lambda: bool(command())) == ("holds", "decided")
+
+
+def test_a_claim_inherits_what_its_results_assume():
+    result = Check(
+        "it is so", lambda: topocert.info("kms:3,7,1").facts["diameter"] == 33, None, None
+    ).decide()
+    assert result and "closed forms" in result.assumptions[0]
+
+
+def test_a_command_can_be_sent_to_another_process():
+    assert pickle.loads(pickle.dumps(topocert.deadlock)) is topocert.deadlock
