@@ -10,18 +10,13 @@ import numpy as np
 from topocert.verify.checker import FORMAT, Embedding, TooLong
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.embedding import EmbeddingEvidence
-from topocert.verify.errors import refuse_above
-from topocert.verify.explore import Exploration, Route, StateGraph, explore
-from topocert.verify.links import NONE, Ints, distinct
-from topocert.verify.network import FormulaNetwork, Network, plain
+from topocert.verify.explore import Route
+from topocert.verify.network import Network
 from topocert.verify.obstacles import Obstacle
 from topocert.verify.paths import DeliveryEvidence, completed
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS
-from topocert.verify.traffic import AllPairs
-
-MAX_ROWS = 2**23
-"""Of links, of flows, of a table or of a map."""
+from topocert.verify.subject import describe_network, limit_items, routing_subject
 
 Parts = tuple[dict[str, Any], dict[str, Any], dict[str, Any]]
 """The claim, the subject and the witness."""
@@ -47,66 +42,6 @@ def parts(evidence: object) -> Parts | None:
     return None
 
 
-def _limit(rows: int) -> None:
-    refuse_above(MAX_ROWS, rows, "the certificate needs {} rows or more", "Run without --certificate.")
-
-
-def _nullable(column: Ints) -> list[int | None]:
-    return [None if value == NONE else value for value in column.tolist()]
-
-
-def describe_network(network: Network) -> dict[str, Any]:
-    _limit(network.size * (network.ports if isinstance(network, FormulaNetwork) else 1))
-    links = network.links
-    return {
-        "name": network.name,
-        "built_in": network.family is not None,
-        "nodes": list(map(plain, network.addresses)),
-        "links": list(
-            map(list, zip(links.tail.tolist(), links.head.tolist(), _nullable(links.reverse), strict=True))
-        ),
-    }
-
-
-def table_rows(graph: StateGraph) -> list[list[Any]]:
-    node, dst, *read = graph.states
-    columns = [[None] * len(graph) if column is None else _nullable(column) for column in (dst, node, *read)]
-    hops = list(map(list, zip(_nullable(graph.offers.link), graph.vc.tolist(), strict=True)))
-    start = graph.start.tolist()
-    return [
-        [*state, hops[first:last]] for *state, first, last in zip(*columns, start, start[1:], strict=False)
-    ]
-
-
-def _routing_subject(exploration: Exploration, routes: list[Route] | None = None) -> dict[str, Any]:
-    """The table covers every reachable state, or, for a refutation, those of the routes' destinations."""
-    routing, traffic = exploration.routing, exploration.traffic
-    table: list[list[Any]] = []
-    if routes is None:
-        _limit(traffic.count)
-        graphs = exploration.each(lambda graph: graph, "Listing the table")
-    else:
-        dsts = distinct(np.array([route.flow.dst for route in routes]))
-        graphs = (explore(routing, traffic, dsts[i : i + 1]) for i in range(len(dsts)))
-    for graph in graphs:
-        _limit(len(table) + len(graph))
-        table += table_rows(graph)
-    if type(traffic) is AllPairs:
-        sent = {"endpoints": traffic.destinations.tolist()}
-    else:
-        _limit(traffic.count)
-        source, place, label = traffic.sent_to(traffic.destinations)
-        dst = traffic.destinations[place]
-        sent = {"flows": np.stack((source, dst, label, traffic.target(dst)), axis=1).tolist()}
-    described = {
-        "name": routing.name,
-        "built_in": routing.built_in,
-        "reads": sorted(routing.reads),
-        "table": table,
-    }
-    return {"network": describe_network(routing.network), "routing": described, "traffic": sent}
-
-
 def _packet(route: Route) -> dict[str, Any]:
     return {"flow": list(route.flow), "route": list(map(list, route.channels))}
 
@@ -116,9 +51,9 @@ def _delivery(evidence: DeliveryEvidence) -> Parts:
     claim = {"property": "delivery", "minimal": evidence.minimal}
     exploration, failure = evidence.exploration, evidence.failure
     if failure is None:
-        return claim, _routing_subject(exploration), {}
+        return claim, routing_subject(exploration), {}
     route = completed(exploration, failure.route) if failure.cause == "detour" else failure.route
-    return claim, _routing_subject(exploration, [route]), {"undelivered": _packet(route)}
+    return claim, routing_subject(exploration, [route]), {"undelivered": _packet(route)}
 
 
 @parts.register
@@ -126,13 +61,13 @@ def _deadlock(evidence: DeadlockEvidence) -> Parts | None:
     claim, exploration = {"property": "deadlock-freedom", **asdict(evidence.model)}, evidence.exploration
     if deadlock := evidence.deadlock:
         packets = [{**_packet(packet.route), "holds": packet.length} for packet in deadlock.packets]
-        subject = _routing_subject(exploration, [packet.route for packet in deadlock.packets])
+        subject = routing_subject(exploration, [packet.route for packet in deadlock.packets])
         return claim, subject, {"packets": packets, "moves": list(deadlock.moves)}
     heights = evidence.escapes if evidence.rank is None else evidence.rank
     if evidence.dependencies is None or heights is None:
         return None
     rank = np.stack((*np.divmod(evidence.dependencies.resources, MAX_VCS), heights), axis=1)
-    return claim, _routing_subject(exploration), {"rank": rank.tolist()}
+    return claim, routing_subject(exploration), {"rank": rank.tolist()}
 
 
 def embedding_parts(
@@ -147,7 +82,7 @@ def embedding_parts(
 @parts.register
 def _embedding(evidence: EmbeddingEvidence) -> Parts | None:
     placement, paths, fault = evidence.placement, evidence.paths, evidence.fault
-    _limit(placement.images.size)
+    limit_items(placement.images.size, "placed nodes")
     given = not evidence.one_to_one
     bounds = evidence.dilation, evidence.congestion
     claim, subject = embedding_parts(
@@ -162,7 +97,7 @@ def _embedding(evidence: EmbeddingEvidence) -> Parts | None:
         return None
     witness["paths"] = None
     if paths is not None:
-        _limit(len(paths.nodes) // 2)
+        limit_items(len(paths.nodes) // 2, "steps of paths")
         nodes, start = paths.nodes.tolist(), paths.start.tolist()
         witness["paths"] = [nodes[first + 1 : last - 1] for first, last in pairwise(start)]
     return claim, subject, witness

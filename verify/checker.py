@@ -4,22 +4,24 @@ Exit status: 0 valid, whichever verdict it certifies; 1 invalid; 2 not a certifi
 
 This file shares no code with topocert, and trusts nothing but the subject: the links, the routing table or
 map, and the flows. From these it derives the reachable states and their dependencies itself. It never runs
-anything that the file holds. It takes time in proportion to the file, or more to show that no embedding exists.
+anything that the file holds. It visits each row once, and searches only to show that no embedding exists.
 """
 
+import gc
 import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from graphlib import CycleError, TopologicalSorter
+from functools import cache, cached_property
+from itertools import count, filterfalse, repeat
+from math import inf
 from typing import Any
 
-FORMAT = "topocert-certificate/1"
+FORMAT, FIRST_FORMAT = "topocert-certificate/2", "topocert-certificate/1"
 MAX_TRIES = 2**20  # at placing a part of a guest
 
 Channel = tuple[Any, int]  # a link, or None for a hop over no link; and a virtual channel
-Flow = tuple[int, int, int, int]  # source node, destination, label, the node at which it arrives
-State = tuple[Any, ...]  # destination, node, label, link from the previous node, virtual channel
+Hops = dict[Channel, int]  # the state to which each hop leads
 
 
 class Unreadable(Exception):
@@ -39,34 +41,38 @@ def need(condition: object, complaint: str) -> None:
         raise Invalid(complaint)
 
 
-def whole(value: Any, below: float = float("inf")) -> int:
+def whole(value: Any, below: float = inf) -> int:
     if type(value) is not int or not 0 <= value < below:
         raise Invalid(f"{value!r:.40} is not a whole number below {below}")
     return value
 
 
 class Graph:
-    """Nodes are numbered by their place in "nodes". A link is [tail, head, its other direction or null]."""
+    """Nodes and one-way links are numbered by their places. "opposite" has a link's other direction, or null."""
 
     def __init__(self, network: Any) -> None:
-        self.size = len(network["nodes"])
+        self.size, links = len(network["nodes"]), network["links"]
         need(len(set(map(repr, network["nodes"]))) == self.size > 0, "the nodes are missing or repeated")
-        self.links = [(whole(u, self.size), whole(v, self.size)) for u, v, _ in network["links"]]
-        self.opposite = [back for _, _, back in network["links"]]
-        self.out: list[list[int]] = [[] for _ in range(self.size)]
-        self.into: list[list[int]] = [[] for _ in range(self.size)]
-        for link, (u, v) in enumerate(self.links):
-            need(u != v, f"link {link} is a loop")
-            self.out[u].append(v)
-            self.into[v].append(u)
-            if (back := self.opposite[link]) is not None:
-                paired = self.links[whole(back, len(self.links))] == (v, u) and self.opposite[back] == link
-                need(paired, f"link {back} is not the other direction of link {link}")
-        self.two_way = None not in self.opposite
+        self.tail, self.head, self.opposite = [*links["tail"]], [*links["head"]], [*links["opposite"]]
+        for ends in (self.tail, self.head):
+            need(set(map(type, ends)) <= {int} and set(ends) <= set(range(self.size)), "a link ends nowhere")
+        for link, (u, v, back) in enumerate(zip(self.tail, self.head, self.opposite, strict=True)):
+            if u == v or (back is not None and (self.opposite[whole(back)] != link or self.head[back] != u)):
+                raise Invalid(f"link {link} is a loop, or has the wrong opposite")
         kind = "the built-in" if network["built_in"] is True else "the listed network, labelled"
         self.title = f"{kind} {network['name']!r} ({self.size} nodes)"
 
-    def distances_to(self, target: int, limit: float = float("inf")) -> dict[int, int]:
+    def links(self) -> Iterator[tuple[int, int]]:
+        return zip(self.tail, self.head, strict=True)
+
+    @cached_property
+    def into(self) -> list[list[int]]:
+        into: list[list[int]] = [[] for _ in range(self.size)]
+        for u, v in self.links():
+            into[v].append(u)
+        return into
+
+    def distances_to(self, target: int, limit: float = inf) -> dict[int, int]:
         distance, queue = {target: 0}, [target]
         for node in queue:
             for other in self.into[node]:
@@ -77,9 +83,8 @@ class Graph:
 
 
 class Routing:
-    """A row of the table is [destination, node, label, previous link, virtual channel, hops].
-
-    A column that the routing does not read is null, as is the previous link at injection.
+    """A rule is a state, [node, label, previous link, virtual channel], and then its hops. What the routing does
+    not read is null, as is the previous link at injection. The table names the rules for each destination.
     """
 
     def __init__(self, subject: Any) -> None:
@@ -87,116 +92,122 @@ class Routing:
         routing, traffic = subject["routing"], subject["traffic"]
         self.reads = set(routing["reads"])
         need(self.reads <= {"src", "prev", "vc"}, "the routing reads something unknown")
-        self.table = {tuple(row[:5]): row[5] for row in routing["table"]}
-        need(len(self.table) == len(routing["table"]), "a state has two rows")
+        self.states_at: dict[int | None, dict[Any, int]] = defaultdict(dict)
+        self.unused_numbers = count()
+        self.rules = {str(name): self.rule(*rule) for name, rule in enumerate(routing["rules"])}
+        self.table = {whole(dst): names for dst, names in routing["table"]}
+        need(len(self.table) == len(routing["table"]), "a destination has two tables")
+
         need(len(traffic) == 1, "the traffic must be either endpoints or flows")
-        self.endpoints = {whole(node, graph.size) for node in traffic.get("endpoints", ())}
-        self.listed: dict[int, set[Flow]] = defaultdict(set)
-        self.target = {node: node for node in self.endpoints}
-        for source, dst, label, target in traffic.get("flows", ()):
-            self.listed[whole(dst)].add(
-                (whole(source, graph.size), dst, whole(label), whole(target, graph.size))
-            )
-            need(self.target.setdefault(dst, target) == target != source, "a flow ends in the wrong place")
-        count = len(self.endpoints) * (len(self.endpoints) - 1) + sum(map(len, self.listed.values()))
-        need(count > 0, "no packet is sent")
+        self.target: dict[int, Any] = {whole(node, graph.size): node for node in traffic.get("endpoints", ())}
+        self.endpoints = {node: self.state(node, node, None, 0) for node in self.target}
+        self.sources: dict[int, dict[int, str]] = defaultdict(dict)  # by destination and label
+        nodes, flows = set(map(str, range(graph.size))), len(self.endpoints) * (len(self.endpoints) - 1)
+        for sources, dst, label, target in traffic.get("flows", ()):
+            need(whole(label) not in self.sources[whole(dst)], "flows are listed twice")
+            self.sources[dst][label], names = sources, set(sources.split())
+            need(names and names <= nodes and str(target) not in names, "a flow starts in the wrong place")
+            need(self.target.setdefault(dst, target) == target, "a flow ends in the wrong place")
+            need(target is None or whole(target) < graph.size, "a flow ends at no node")
+            flows += len(names)
+        need(flows > 0, "no packet is sent")
         kind = "the built-in routing" if routing["built_in"] is True else "the listed routing, labelled"
-        sent = "all pairs" if len(self.endpoints) == graph.size else f"{count} listed flows"
+        sent = "all pairs" if len(self.endpoints) == graph.size else f"{flows} listed flows"
         self.title = f"{kind} {routing['name']!r} on {graph.title}, for {sent}"
 
-    def flows_to(self, dst: int) -> set[Flow]:
-        return (
-            {(s, dst, s, dst) for s in self.endpoints if s != dst}
-            if dst in self.endpoints
-            else self.listed[dst]
-        )
+    def number(self, node: int | None, *known: int | None) -> int:
+        return self.states_at[node].setdefault(known, next(self.unused_numbers))
 
-    def state(self, dst: int, node: int, label: int, link: int | None, vc: int) -> State:
-        read = self.reads
-        return (
-            dst,
-            node,
-            label if "src" in read else None,
-            link if "prev" in read else None,
-            vc if "vc" in read else None,
-        )
+    def state(self, node: int | None, label: int, link: int | None, vc: int) -> int:
+        src, prev, lane = "src" in self.reads, "prev" in self.reads, "vc" in self.reads
+        return self.number(node, label if src else None, link if prev else None, vc if lane else None)
 
-    def hops(self, state: State) -> list[Channel]:
-        need(state in self.table, "the table has no row for a reachable state")
-        for link, vc in self.table[state]:
-            whole(vc)
-            if link is not None and self.graph.links[whole(link, len(self.graph.links))][0] != state[1]:
-                raise Invalid(f"the table takes link {link} from a node that it does not leave")
-        return [(link, vc) for link, vc in self.table[state]]
+    def rule(self, node: int, label: int, via: int, lane: int, offered: Any) -> tuple[int, Hops]:
+        """To offer nothing counts as a hop over no link. That leads to a state at no node, which has no rule."""
+        hops: Hops = {}
+        for link, vc in [*offered] or [(None, 0)]:
+            need(link is None or self.graph.tail[whole(link)] == node, "a rule takes another node's link")
+            head = None if link is None else self.graph.head[link]
+            hops[link, whole(vc)] = self.state(head, label, link, vc)
+        return self.number(whole(node, self.graph.size), label, via, lane), hops
 
-    def after(self, state: State, hop: Channel) -> State | None:
-        """None once the packet has arrived."""
-        need(hop[0] is not None, "a reachable state offers a hop over no link")
-        node = self.graph.links[hop[0]][1]
-        return None if node == self.target[state[0]] else self.state(state[0], node, state[2], *hop)
+    def rows(self, dst: int, rules: dict[str, tuple[int, Any]]) -> dict[int, Any]:
+        """What `rules` says about each state in the table of one destination."""
+        names = self.table[dst].split()
+        rows = dict(map(rules.__getitem__, names))
+        need(len(rows) == len(names), "a state has two rules")
+        return rows
 
-    def reachable(self) -> Iterator[dict[State, dict[Channel, State | None]]]:
-        """For each destination, where each hop of each reachable state leads. Every such state must offer one."""
-        for dst in self.target:
-            moves: dict[State, dict[Channel, State | None]] = {}
-            pending = [self.state(dst, source, label, None, 0) for source, _, label, _ in self.flows_to(dst)]
-            while pending:
-                if (state := pending.pop()) not in moves:
-                    moves[state] = {hop: self.after(state, hop) for hop in self.hops(state)}
-                    need(moves[state], "a reachable state offers no hop")
-                    pending += filter(None, moves[state].values())
-            yield moves
+    def climb(self, rank: Any, floor_of: Any, stretches: bool) -> Iterator[tuple[int, dict[int, float]]]:
+        """Search depth first from every source: each packet must arrive, and each hop rank below the next floor.
 
-    def follow(self, packet: Any) -> list[State | None]:
-        """The states of a packet, {"flow": [source, destination, label], "route": channels}, along its route."""
+        A state's floor is `floor_of` the ranks of its hops or, if a packet stretches, any lower floor ahead of it.
+        Yield each destination with the floor of each state that is reached, which is infinite on arrival.
+        """
+        ranked = {}
+        for name, (state, hops) in self.rules.items():
+            ranked[name] = state, (floor_of(map(rank, hops)), [(rank(hop), hops[hop]) for hop in hops])
+        start = cache(lambda source, label: self.state(int(source), label, None, 0))
+        for dst, target in self.target.items():
+            need(target is not None, "a destination is at no node")
+            rows, floor = self.rows(dst, ranked), dict.fromkeys(self.states_at[target].values(), inf)
+            starts = [*self.endpoints.values()]
+            for label, sources in self.sources[dst].items():
+                starts += map(start, sources.split(), repeat(label))
+            for state in filterfalse(floor.__contains__, starts):
+                path = [state]
+                while path:
+                    lowest, moves = rows[path[-1]]
+                    for height, after in moves:
+                        if (ahead := floor.get(after)) is None:
+                            if after not in rows or len(path) == len(rows):
+                                raise Invalid("a packet can loop, or reach a state that has no hop")
+                            path.append(after)
+                            break
+                        if ahead <= height:
+                            raise Invalid("a packet can wait for no higher rank")
+                        if ahead < lowest and stretches:
+                            lowest = ahead
+                    else:
+                        floor[path.pop()] = lowest
+            yield dst, floor
+
+    def follow(self, packet: Any) -> tuple[list[int], Hops | None]:
+        """The states along a packet's route, and the hops that it is then offered, or None if it has arrived."""
         source, dst, label = map(whole, packet["flow"])
-        need(
-            dst in self.target and (source, dst, label, self.target[dst]) in self.flows_to(dst),
-            "a flow is not sent",
-        )
-        states: list[State | None] = [self.state(dst, source, label, None, 0)]
+        pair = label == source != dst and source in self.endpoints and dst in self.endpoints
+        need(pair or str(source) in self.sources[dst][label].split(), "a flow is not sent")
+        rows, states = self.rows(dst, self.rules), [self.state(source, label, None, 0)]
+        hops = rows[states[0]]
         for link, vc in packet["route"]:
-            if (state := states[-1]) is None or (whole(link), whole(vc)) not in self.hops(state):
-                raise Invalid("a packet takes a hop that it is not offered")
-            states.append(self.after(state, (link, vc)))
-        return states
-
-
-def ends_first(moves: dict[State, dict[Channel, State | None]]) -> list[State]:
-    """The states, each after all that it leads to."""
-    try:
-        return list(
-            TopologicalSorter({s: filter(None, hops.values()) for s, hops in moves.items()}).static_order()
-        )
-    except CycleError:
-        raise Invalid("a packet can loop") from None
+            need(hops and (whole(link), whole(vc)) in hops, "a packet takes a hop that it is not offered")
+            states.append(hops[link, vc])
+            hops = None if self.graph.head[link] == self.target[dst] else rows[states[-1]]
+        return states, hops
 
 
 def check_delivered(routing: Routing, minimal: bool) -> None:
-    for moves in routing.reachable():
-        dst = ends_first(moves)[0][0]
+    for dst, floor in routing.climb(lambda _: 0, lambda _: 1, stretches=False):
         if minimal:
-            distance = routing.graph.distances_to(routing.target[dst])
-            taken = (routing.graph.links[link] for hops in moves.values() for link, _ in hops)
-            need(all(distance[v] < distance[u] for u, v in taken), "a hop brings its packet no nearer")
+            graph, rows = routing.graph, routing.rows(dst, routing.rules)
+            distance = graph.distances_to(routing.target[dst])
+            taken = {link for state in floor if floor[state] < inf for link, _ in rows[state]}
+            nearer = all(distance[graph.head[link]] < distance[graph.tail[link]] for link in taken)
+            need(nearer, "a hop brings its packet no nearer")
 
 
 def check_undelivered(routing: Routing, packet: Any, minimal: bool) -> None:
-    *earlier, last = routing.follow(packet)
-    if last is None:
+    (*earlier, last), hops = routing.follow(packet)
+    if hops is None:
         distance = routing.graph.distances_to(routing.target[packet["flow"][1]])[packet["flow"][0]]
         need(minimal and len(earlier) > distance, "the packet arrives as claimed")
     else:
-        hops = routing.hops(last)
-        need(
-            last in earlier or not hops or any(link is None for link, _ in hops),
-            "the packet is not shown to fail",
-        )
+        need(last in earlier or any(link is None for link, _ in hops), "the packet is not shown to fail")
 
 
 def resource(graph: Graph, claim: Any, channel: Any) -> Channel:
     """What a packet on the channel holds. In half duplex both directions of a link are one."""
-    link, vc = whole(channel[0], len(graph.links)), whole(channel[1])
+    link, vc = whole(channel[0], len(graph.tail)), whole(channel[1])
     back = graph.opposite[link] if claim["half_duplex"] else None
     return link if back is None else min(link, back), vc
 
@@ -216,14 +227,12 @@ def check_rank(routing: Routing, claim: Any, witness: Any) -> None:
     """
     rank = {resource(routing.graph, claim, channel): whole(height) for *channel, height in witness["rank"]}
     need(len(rank) == len(witness["rank"]), "a channel has two ranks")
-    pick, stretches = min if is_tied(claim) else max, claim["switching"] != "packet"
-    for moves in routing.reachable():
-        floor: dict[State, int] = {}  # a rank that it can take, here or wherever it stretches to from here
-        for state in ends_first(moves):
-            height = {hop: rank[resource(routing.graph, claim, hop)] for hop in moves[state]}
-            ahead = {hop: floor[after] for hop, after in moves[state].items() if after}
-            need(all(height[hop] < ahead[hop] for hop in ahead), "a packet can wait for no higher rank")
-            floor[state] = min([pick(height.values()), *(ahead.values() if stretches else ())])
+
+    def rank_of(hop: Channel) -> float:  # Nothing is above a hop with no rank, so none may be reached.
+        return inf if hop[0] is None else rank.get(resource(routing.graph, claim, hop), inf)
+
+    for _ in routing.climb(cache(rank_of), min if is_tied(claim) else max, claim["switching"] != "packet"):
+        pass
 
 
 def check_deadlock(routing: Routing, claim: Any, witness: Any) -> None:
@@ -231,12 +240,8 @@ def check_deadlock(routing: Routing, claim: Any, witness: Any) -> None:
     packets, held = witness["packets"], set()
     routes = [[resource(routing.graph, claim, channel) for channel in packet["route"]] for packet in packets]
     progress = [0] * len(packets)
-    for number in witness["moves"]:
-        step, route, length = (
-            progress[whole(number, len(packets))],
-            routes[number],
-            whole(packets[number]["holds"]),
-        )
+    for number in map(whole, witness["moves"]):
+        step, route, length = progress[number], routes[number], whole(packets[number]["holds"])
         need(route[step] not in held, "a packet takes a channel that is not free")
         held.add(route[step])
         if step >= length:
@@ -246,48 +251,35 @@ def check_deadlock(routing: Routing, claim: Any, witness: Any) -> None:
     tied = is_tied(claim, short_packets=all(packet["holds"] == 1 for packet in packets))
     for packet, route in zip(packets, routes, strict=True):
         lengths = {"packet": [1], "circuit": [len(route)], "wormhole": range(1, len(route) + 1)}
-        need(
-            route and packet["holds"] in lengths[claim["switching"]],
-            "a packet's length does not fit the switching",
-        )
-        if (last := routing.follow(packet)[-1]) is None:
+        need(route and packet["holds"] in lengths[claim["switching"]], "a packet's length does not fit")
+        if (hops := routing.follow(packet)[1]) is None:
             raise Invalid("a packet has arrived")
-        blocked = [resource(routing.graph, claim, hop) in held for hop in routing.hops(last)]
+        blocked = [resource(routing.graph, claim, hop) in held for hop in hops]
         need(any(blocked) if tied else all(blocked), "a packet can still move")
 
 
 def check_routing(claim: Any, holds: bool, subject: Any, witness: Any) -> str:
     routing = Routing(subject)
     if claim["property"] == "delivery":
-        need(
-            claim.keys() == {"property", "minimal"} and type(claim["minimal"]) is bool,
-            "the claim is malformed",
-        )
+        need(len(claim) == 2 and type(claim["minimal"]) is bool, "the claim is malformed")
         if holds:
             need(witness == {}, "delivery needs no witness")
             check_delivered(routing, claim["minimal"])
         else:
             check_undelivered(routing, witness["undelivered"], claim["minimal"])
         return f"{routing.title}, delivers every packet{' by a shortest route' * claim['minimal']}"
-    words = {
-        "switching": "wormhole packet circuit",
-        "choice": "adaptive oblivious",
-        "buffers": "one-packet shared",
-    }
-    known = (
-        all(claim[key] in choices.split() for key, choices in words.items())
-        and type(claim["half_duplex"]) is bool
-    )
-    need(known and len(claim) == 5, "the claim is malformed")
+    need(claim["switching"] in ("wormhole", "packet", "circuit"), "the switching is unknown")
+    need(claim["choice"] in ("adaptive", "oblivious"), "the choice is unknown")
+    need(claim["buffers"] in ("one-packet", "shared"), "the buffers are unknown")
+    need(len(claim) == 5 and type(claim["half_duplex"]) is bool, "the claim is malformed")
     if holds:
         check_rank(routing, claim, witness)
     elif "undelivered" in witness:
         check_undelivered(routing, witness["undelivered"], minimal=False)
     else:
         check_deadlock(routing, claim, witness)
-    model = ", ".join(f"{claim[key]} {key}" for key in words) + (
-        ", half duplex" if claim["half_duplex"] else ""
-    )
+    model = "{switching} switching, {choice} choice, {buffers} buffers".format_map(claim)
+    model += ", half duplex" * claim["half_duplex"]
     return f"{routing.title}, delivers every packet and cannot deadlock ({model})"
 
 
@@ -297,69 +289,60 @@ class Embedding:
     def __init__(self, claim: Any, subject: Any) -> None:
         self.guest, self.host = Graph(subject["guest"]), Graph(subject["host"])
         self.copies = whole(claim["copies"])
-        self.dilation, self.congestion = (
-            float("inf") if claim[bound] is None else whole(claim[bound])
-            for bound in ("dilation", "congestion")
-        )
-        self.two_way = subject["two_way"]
-        may_be = self.guest.two_way and self.host.two_way
+        self.dilation = inf if claim["dilation"] is None else whole(claim["dilation"])
+        self.congestion = inf if claim["congestion"] is None else whole(claim["congestion"])
+        self.two_way, may_be = subject["two_way"], None not in self.guest.opposite + self.host.opposite
         need(self.two_way is False or self.two_way is may_be, "two_way is malformed, or a link is one-way")
-        self.guest_links = [(u, v) for u, v in self.guest.links if u < v or not self.two_way]
-        self.capacity = Counter((u, v) for u, v in self.host.links if u < v or not self.two_way)
 
     def link(self, u: int, v: int) -> tuple[int, int]:
         return (v, u) if self.two_way and v < u else (u, v)
 
     def placed(self, images: Any) -> tuple[bool, list[tuple[int, int]]]:
         """Whether the map is one-to-one, and the ends of each guest link that it places apart."""
-        need(
-            len(images) == self.copies > 0 and all(len(c) == self.guest.size for c in images),
-            "the map is incomplete",
-        )
+        need(len(images) == self.copies and set(map(len, images)) == {self.guest.size}, "the map has gaps")
         used = {whole(node, self.host.size) for copy in images for node in copy}
-        pairs = [(copy[u], copy[v]) for copy in images for u, v in self.guest_links if copy[u] != copy[v]]
+        links = [(u, v) for u, v in self.guest.links() if u < v or not self.two_way]
+        pairs = [(copy[u], copy[v]) for copy in images for u, v in links if copy[u] != copy[v]]
         return len(used) == self.copies * self.guest.size, pairs
 
     def check_paths(self, pairs: list[tuple[int, int]], inner: Any) -> None:
         """`inner` has the nodes between the ends of each path, or is null if no path has any."""
-        load: Counter[tuple[int, int]] = Counter()
-        inner = [[]] * len(pairs) if inner is None else inner
+        steps: list[tuple[int, int]] = []
+        inner = [()] * len(pairs) if inner is None else inner
         for (u, v), between in zip(pairs, inner, strict=True):
             need(len(between) < self.dilation, "a path is too long")
-            load.update(map(self.link, [u, *map(whole, between)], [*between, v]))
-        need(load.keys() <= self.capacity.keys(), "a path uses a link that the host lacks")
-        need(
-            all(load[link] <= self.congestion * self.capacity[link] for link in load),
-            "a link carries too much",
-        )
+            steps += map(self.link, [u, *map(whole, between)], [*between, v])
+        load = Counter(steps)
+        parallel = Counter(filter(load.__contains__, self.host.links()))
+        need(len(parallel) == len(load), "a path uses a link that the host lacks")
+        need(all(load[link] <= self.congestion * parallel[link] for link in load), "a link carries too much")
 
     def crossings(self, u: int, v: int, narrow: set[tuple[int, int]]) -> float:
         """The fewest narrow links on a path from u to v within the dilation. Infinite if there is no such path."""
-        least, changed, hops = {u: 0}, {u: 0}, 0
-        while changed and hops < self.dilation and min(changed.values()) < least.get(v, float("inf")):
+        least, changed, hops = {v: 0}, {v: 0}, 0
+        while changed and hops < self.dilation and min(changed.values()) < least.get(u, inf):
             frontier, changed, hops = changed, {}, hops + 1
-            for node, count in frontier.items():
-                for other in self.host.out[node]:
-                    if (total := count + (self.link(node, other) in narrow)) < least.get(other, float("inf")):
+            for node, crossed in frontier.items():
+                for other in self.host.into[node]:
+                    if (total := crossed + (self.link(other, node) in narrow)) < least.get(other, inf):
                         least[other] = changed[other] = total
-        return least.get(v, float("inf"))
+        return least.get(u, inf)
 
     def check_overloaded(self, pairs: list[tuple[int, int]], witness: Any) -> None:
         """Some guest links cannot be routed at all, or must cross the narrow links more often than those allow."""
         chosen, narrow = set(map(whole, witness["links"])), {self.link(u, v) for u, v in witness["narrow"]}
         forced = sum(self.crossings(*pairs[number], narrow) for number in chosen)
-        room = sum(self.capacity[link] for link in narrow)
-        need(
-            forced == float("inf") or (room and forced > room * self.congestion),
-            "the bounds are not shown to fail",
-        )
+        room = sum(link in narrow for link in self.host.links())
+        need(forced == inf or (room and forced > room * self.congestion), "the bounds are not shown to fail")
 
     def check_impossible(self, witness: Any) -> None:
         guest, host, reason, hops = self.guest, self.host, witness["reason"], self.dilation
         need(self.copies > 0, "no copy is asked for")
         if self.copies * guest.size > host.size:
             return
-        wanted, room = [len(out) for out in guest.out], [len(out) * self.congestion for out in host.out]
+        guest_out, host_out = Counter(guest.tail), Counter(host.tail)
+        wanted = [guest_out[node] for node in range(guest.size)]
+        room = [host_out[node] * self.congestion for node in range(host.size)]
         if self.copies * guest.size == host.size and max(room) <= min(wanted) + self.two_way:
             # Each host node holds a guest node, whose links leave no room to pass through.
             hops = min(hops, 1)
@@ -378,22 +361,17 @@ class Embedding:
 
     def check_parity(self, hops: float, node: int, side: set[int]) -> None:
         """Every link changes side, so the nodes at odd distance from one node go on one side, the rest on the other."""
-        need(
-            hops <= 1 and all((u in side) != (v in side) for u, v in self.host.links),
-            "a link may keep its side",
-        )
+        need(hops <= 1 and all((u in side) != (v in side) for u, v in self.host.links()), "a link keeps side")
         odd = {other: distance % 2 for other, distance in self.guest.distances_to(node).items()}
-        if all(odd[u] != odd[v] for u, v in self.guest.links if u in odd and v in odd):
+        if all(odd[u] != odd[v] for u, v in self.guest.links() if u in odd and v in odd):
             some, left = sum(odd.values()), sum(other in side for other in range(self.host.size))
             ways = (k * some + (self.copies - k) * (len(odd) - some) for k in range(self.copies + 1))
-            right = self.host.size - left
-            need(
-                all(way > left or self.copies * len(odd) - way > right for way in ways), "the classes may fit"
-            )
+            total, right = self.copies * len(odd), self.host.size - left
+            need(all(way > left or total - way > right for way in ways), "the classes may fit")
 
     def check_part(self, hops: float, nodes: list[int], symmetries: list[list[int]]) -> None:
         """Try each way to place the nodes in turn. No symmetry of the host lowers the least one that fits."""
-        size, everywhere, links = self.guest.size, set(range(self.host.size)), set(self.host.links)
+        size, everywhere, links = self.guest.size, set(range(self.host.size)), set(self.host.links())
         place = {node: i for i, node in enumerate(nodes)}
         need(len(place) == len(nodes) and max(nodes) < self.copies * size, "the part is not in the guest")
         for to in symmetries:
@@ -401,15 +379,11 @@ class Embedding:
             need(kept and sorted(map(whole, to)) == sorted(everywhere), "a symmetry is none")
         into = [set(self.host.distances_to(node, hops)) for node in range(self.host.size)]
         out_of = [{other for other in everywhere if node in into[other]} for node in range(self.host.size)]
-        ties = [  # Each earlier node that a node is linked to, and where that leaves it to go.
-            [
-                (place[other], near)
-                for ends, near in ((self.guest.out, into), (self.guest.into, out_of))
-                for v in ends[u % size]
-                if place.get(other := u - u % size + v, i) < i
-            ]
-            for u, i in place.items()
-        ]
+        ties: list[list[Any]] = [[] for _ in nodes]  # earlier neighbours, and where each leaves a node to go
+        for v, i in place.items():
+            for u in self.guest.into[v % size]:
+                if (j := place.get(v - v % size + u)) is not None:
+                    ties[max(i, j)].append((j, out_of) if j < i else (i, into))
         pending: list[tuple[tuple[int, ...], list[list[int]]]] = [((), symmetries)]
         for _ in range(MAX_TRIES):
             if not pending:
@@ -441,47 +415,62 @@ def check_embedding(claim: Any, holds: bool, subject: Any, witness: Any) -> str:
     return f"{what}{embedding.guest.title} in {embedding.host.title} with {bounds}{each_way}"
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+CHECKS = dict.fromkeys(("delivery", "deadlock-freedom"), check_routing)
+CHECKS |= dict.fromkeys(("embedding", "map"), check_embedding)
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(dict(pairs)) != len(pairs):
         raise ValueError("a key is repeated")
     return dict(pairs)
 
 
-def read(data: bytes) -> Any:
+def read(path: Any) -> Any:
     try:
-        certificate = json.loads(data, object_pairs_hook=_without_repeats)
+        with open(path, encoding="utf-8-sig") as file:
+            certificate = json.load(file, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"it is cut short or is not JSON ({error})") from None
-    if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
-        raise Unreadable(f"its format is not {FORMAT}")
+    if not isinstance(certificate, dict) or certificate.get("format") not in (FORMAT, FIRST_FORMAT):
+        raise Unreadable(f"its format is not {FORMAT} or {FIRST_FORMAT}")
     return certificate
+
+
+def upgraded(old: Any) -> Any:
+    """A subject of the first format, which had a row for each link, each flow and each destination's state."""
+    new, tables, flows = {**old}, defaultdict(list), defaultdict(list)
+    for key in old.keys() & {"network", "guest", "host"}:
+        tail, head, back = zip(*old[key]["links"], strict=True) if old[key]["links"] != [] else ((), (), ())
+        new[key] = old[key] | {"links": {"tail": [*tail], "head": [*head], "opposite": [*back]}}
+    if "routing" in old:
+        for name, row in enumerate(rows := old["routing"]["table"]):
+            tables[whole(row[0])].append(str(name))
+        table = [[dst, " ".join(names)] for dst, names in tables.items()]
+        new["routing"] = old["routing"] | {"rules": [row[1:] for row in rows], "table": table}
+        for source, *rest in old["traffic"].get("flows", ()):
+            flows[tuple(map(whole, rest))].append(str(whole(source)))
+        if flows:
+            new["traffic"] = old["traffic"] | {"flows": [[" ".join(flows[key]), *key] for key in flows]}
+    return new
 
 
 def check(certificate: Any) -> str:
     """Raise Invalid, or give the claim that the certificate's verdict is about, in words."""
-    checks = {
-        "delivery": check_routing,
-        "deadlock-freedom": check_routing,
-        "embedding": check_embedding,
-        "map": check_embedding,
-    }
     try:
         need(certificate.keys() == {"format", "claim", "verdict", "subject", "witness"}, "its keys are wrong")
-        claim, verdict = certificate["claim"], certificate["verdict"]
+        claim, verdict, subject = certificate["claim"], certificate["verdict"], certificate["subject"]
         need(verdict in ("holds", "refuted"), "the verdict must be holds or refuted")
-        return checks[claim["property"]](
-            claim, verdict == "holds", certificate["subject"], certificate["witness"]
-        )
+        subject = upgraded(subject) if certificate["format"] == FIRST_FORMAT else subject
+        return CHECKS[claim["property"]](claim, verdict == "holds", subject, certificate["witness"])
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         raise Invalid(f"a part is missing or malformed ({type(error).__name__}: {error})") from None
 
 
 def main(path: str) -> int:
+    gc.disable()  # Millions of lists are made, and none is garbage.
     try:
-        with open(path, "rb") as file:
-            certificate = read(file.read())
-        claim = check(certificate)
-    except (OSError, Unreadable) as error:
+        claim = check(certificate := read(path))
+    except (OSError, MemoryError, Unreadable) as error:
         print(f"cannot read the certificate: {error!a}", file=sys.stderr)
         return 2
     except Invalid as error:

@@ -1,6 +1,5 @@
 """Verdicts on InfiniBand fabrics, against a plain walk of every path."""
 
-import json
 import random
 from collections import Counter
 from pathlib import Path
@@ -257,6 +256,21 @@ def test_tables_do_not_survive_a_failed_link(tmp_path, either_way):
 def test_a_certificate_covers_every_host(tmp_path, either_way):
     model, certificate = with_datelines(with_lanes(ring(5, hosts=2))), tmp_path / "certificate.json"
     assert topocert.deadlock(model.write(tmp_path), certificate=certificate).facts["certified"]
-    assert len(json.loads(certificate.read_text())["subject"]["traffic"]["flows"]) == 90
+    assert "for 90 listed flows" in str(topocert.check(certificate))
     assert not topocert.deadlock(ring(5, hosts=2).write(tmp_path), certificate=certificate)
     assert topocert.check(certificate)
+
+
+@pytest.mark.parametrize(("lmc", "traffic", "flows"), [(0, "endpoints", 30), (1, "flows", 60)])
+def test_a_certificate_covers_every_lid(tmp_path, lmc, traffic, flows):
+    certificate = tmp_path / "certificate.json"
+    assert topocert.deadlock(ring(3, hosts=2, lmc=lmc).write(tmp_path), certificate=certificate)
+    assert f'"{traffic}":' in certificate.read_text()
+    assert f"for {flows} listed flows" in str(topocert.check(certificate))
+
+
+def test_a_switch_that_drops_its_own_lid_has_a_certificate(tmp_path):
+    model, certificate = routed([(0, 1)], [1, 1]), tmp_path / "certificate.json"
+    del model.table["s1"][2]
+    assert not topocert.deadlock(model.write(tmp_path), all_paths=True, certificate=certificate)
+    assert topocert.check(certificate).facts["certifies"] == "refuted"

@@ -1,5 +1,6 @@
 import ast
 import copy
+import gc
 import json
 import shutil
 import subprocess
@@ -10,15 +11,17 @@ import networkx as nx
 import pytest
 
 import topocert
-from topocert import InputError
-from topocert.verify import checker
+from topocert import Hop, InputError
+from topocert.verify import checker, subject
 
-STORED = Path(__file__).parent.parent / "fixtures" / "certificates-1"
-NAMES = sorted(path.stem for path in STORED.glob("*.json"))
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+EXAMPLES = Path(__file__).parents[2] / "examples" / "routings.py"
+STORED = FIXTURES / "certificates-2"
+FILES = sorted(FIXTURES.glob("certificates-*/*.json"))
 
 
-def stored(name):
-    return json.loads((STORED / f"{name}.json").read_text())
+def stored(name, version=2):
+    return json.loads((FIXTURES / f"certificates-{version}" / f"{name}.json").read_text())
 
 
 def accepted(certificate, tmp_path):
@@ -35,13 +38,14 @@ def changed(certificate, path, value):
     return certificate
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_stored_certificates_stay_valid_and_prove_one_verdict_only(name, tmp_path):
-    assert topocert.check(STORED / f"{name}.json")
-    flipped = changed(stored(name), "verdict", lambda verdict: "holds" if verdict == "refuted" else "refuted")
+@pytest.mark.parametrize("file", FILES, ids=lambda file: f"{file.parent.name}/{file.stem}")
+def test_stored_certificates_stay_valid_and_prove_one_verdict_only(file, tmp_path):
+    assert topocert.check(file)
+    flipped = changed(json.loads(file.read_text()), "verdict", {"holds": "refuted", "refuted": "holds"}.get)
     assert not accepted(flipped, tmp_path)
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize(
     ("name", "path", "value"),
     [
@@ -50,10 +54,6 @@ def test_stored_certificates_stay_valid_and_prove_one_verdict_only(name, tmp_pat
         ("rank", "witness.rank", lambda ranks: ranks[1:]),
         ("rank", "subject.routing.table", lambda rows: rows[1:]),
         ("rank", "subject.routing.table", lambda rows: [*rows, rows[0]]),
-        ("rank", "subject.routing.table.0.5", []),
-        ("rank", "subject.routing.table.0.5.0.0", None),
-        ("rank", "subject.routing.table.0.5.0.0", lambda link: link - 10),
-        ("rank", "subject.routing.table.0.5.0.0", lambda link: (link + 4) % 10),
         ("rank", "subject.traffic.endpoints", [0]),
         ("rank", "claim.half_duplex", True),
         ("rank", "claim.switching", "bubble"),
@@ -77,9 +77,77 @@ def test_stored_certificates_stay_valid_and_prove_one_verdict_only(name, tmp_pat
         ("bottleneck", "witness.narrow", []),
     ],
 )
-def test_the_standalone_checker_rejects_tampering(name, path, value):
+def test_the_standalone_checker_rejects_tampering(name, path, value, version):
     with pytest.raises(checker.Invalid):
-        checker.check(changed(stored(name), path, value))
+        checker.check(changed(stored(name, version), path, value))
+
+
+@pytest.mark.parametrize(("version", "hops"), [(1, "table.0.5"), (2, "rules.0.4")])
+@pytest.mark.parametrize("value", [[], [[None, 1]], [[-8, 1]], [[6, 1]], [[2, 1], [3, 1]], [[2, 7]]])
+def test_a_wrong_hop_is_rejected(version, hops, value):
+    certificate, path = stored("rank", version), f"subject.routing.{hops}"
+    assert changed(certificate, path, [[2, 1]]) == certificate
+    with pytest.raises(checker.Invalid):
+        checker.check(changed(certificate, path, value))
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "value"),
+    [
+        ("rank", "routing.table.0.1", lambda names: names[2:]),
+        ("rank", "routing.table.0.1", lambda names: f"{names} 0"),
+        ("rank", "routing.table.0.1", lambda names: f"{names} 99"),
+        ("rank", "routing.table.0.1", lambda names: names.replace("3", "-1")),
+        ("rank", "network.links.head.0", 0),
+        ("rank", "network.links.head.0", -4),
+        ("rank", "network.links.tail.2", True),
+        ("rank", "network.links.opposite.0", 3),
+        ("rank", "network.links.opposite", lambda backs: backs[:-1]),
+        ("flows", "traffic.flows", []),
+        ("flows", "traffic.flows", lambda flows: [*flows, flows[0]]),
+        ("flows", "traffic.flows.0.0", lambda sources: f"{sources} -1"),
+        ("flows", "traffic.flows.0", lambda flow: [f"{flow[0]} {flow[3]}", *flow[1:]]),
+        ("flows", "traffic.flows.0.2", 9),
+        ("flows", "traffic.flows", lambda flows: [[*flow[:3], None] for flow in flows]),
+    ],
+)
+def test_a_damaged_subject_is_rejected(name, path, value):
+    with pytest.raises(checker.Invalid):
+        checker.check(changed(stored(name), f"subject.{path}", value))
+
+
+def test_a_packet_that_can_loop_is_not_delivered():
+    links = {"tail": [0, 1, 1], "head": [1, 0, 2], "opposite": [1, 0, None]}
+    rules = [[0, None, None, None, [[0, 0]]], [1, None, None, None, [[2, 0]]]]
+    network = {"name": "line", "built_in": False, "nodes": [0, 1, 2], "links": links}
+    routing = {"name": "on", "built_in": False, "reads": [], "rules": rules, "table": [[2, "0 1"]]}
+    parts = {"network": network, "routing": routing, "traffic": {"flows": [["0", 2, 0, 2]]}}
+    checker.check(certificate := stored("delivery") | {"subject": parts})
+    rules[1][4].append([1, 0])
+    with pytest.raises(checker.Invalid, match="loop"):
+        checker.check(certificate)
+
+
+def test_escape_channels_prove_only_the_models_that_they_serve(tmp_path):
+    topocert.deadlock("mesh:3x3", f"{EXAMPLES}:duato", certificate=tmp_path / "c.json")
+    certificate = checker.read(tmp_path / "c.json")
+    for key, value in (("choice", "oblivious"), ("buffers", "shared")):
+        with pytest.raises(checker.Invalid, match="rank"):
+            checker.check(changed(certificate, f"claim.{key}", value))
+
+
+def test_a_stretched_packet_must_find_a_rank_above_all_that_it_holds(tmp_path):
+    def onward(node, vc):
+        yield from (Hop(node + 1, lane) for lane in ((0, 1) if node == 1 else (vc,)))
+
+    line = nx.path_graph(4, nx.DiGraph)
+    topocert.deadlock(line, onward, flows=[(0, 3)], certificate=tmp_path / "c.json")
+    # On lane 0, the third link ranks above the second but not above the first.
+    rank = [[0, 0, 1], [1, 0, 0], [2, 0, 1], [1, 1, 2], [2, 1, 3]]
+    certificate = changed(checker.read(tmp_path / "c.json"), "witness.rank", rank)
+    checker.check(changed(certificate, "claim.switching", "packet"))
+    with pytest.raises(checker.Invalid, match="rank"):
+        checker.check(certificate)
 
 
 @pytest.mark.parametrize(
@@ -95,8 +163,9 @@ def test_the_standalone_checker_rejects_tampering(name, path, value):
         ("embedding", "subject.guest.name", "ring:6"),
     ],
 )
-def test_a_sound_certificate_under_a_false_name_is_rejected(name, path, value, tmp_path):
-    renamed = changed(stored(name), path, value)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_sound_certificate_under_a_false_name_is_rejected(name, path, value, version, tmp_path):
+    renamed = changed(stored(name, version), path, value)
     checker.check(renamed)
     assert not accepted(renamed, tmp_path)
 
@@ -131,9 +200,9 @@ def test_reordered_links_do_not_pass_another_table_off_as_a_built_in(tmp_path):
     graph = nx.DiGraph([(0, 1), (0, 2), (1, 2)])
     topocert.paths(graph, "shortest", flows=[(0, 2)], certificate=tmp_path / "c.json")
     forged = json.loads((tmp_path / "c.json").read_text())
-    links, table = forged["subject"]["network"]["links"], forged["subject"]["routing"]["table"]
-    links[:2] = links[1::-1]
-    table.append([2, 1, None, None, None, [[2, 0]]])
+    forged["subject"]["network"]["links"]["head"][:2] = 2, 1
+    routing = forged["subject"]["routing"]
+    routing |= {"rules": [*routing["rules"], [1, None, None, None, [[2, 0]]]], "table": [[2, "0 1"]]}
     forged |= {"verdict": "refuted", "claim": {"property": "delivery", "minimal": True}}
     forged["witness"] = {"undelivered": {"flow": [0, 2, 0], "route": [[1, 0], [2, 0]]}}
     assert "shortest route" in checker.check(forged)
@@ -143,3 +212,41 @@ def test_reordered_links_do_not_pass_another_table_off_as_a_built_in(tmp_path):
 def test_nodes_that_print_alike_are_bad_input_for_a_certificate(tmp_path):
     with pytest.raises(InputError, match="same name"):
         topocert.paths(nx.Graph([(1.5, "1.5")]), certificate=tmp_path / "c.json")
+
+
+@pytest.mark.parametrize(
+    ("network", "routing"), [("torus:4x3", "duato"), ("mesh:4x4", "up-down"), ("ring:9", "e-cube")]
+)
+def test_blocks_and_slices_make_no_difference(network, routing, tmp_path, monkeypatch):
+    topocert.deadlock(network, routing, certificate=tmp_path / "whole.json")
+    for name in ("verify.explore.BLOCK_STATES", "verify.subject.BLOCK_STATES", "formats.certificates._SLICE"):
+        monkeypatch.setattr(f"topocert.{name}", 2)
+    topocert.deadlock(network, routing, certificate=tmp_path / "pieces.json")
+    whole, pieces = (
+        checker.read(tmp_path / f"{name}.json")["subject"]["routing"] for name in ("whole", "pieces")
+    )
+    assert rows_of(whole) == rows_of(pieces) and topocert.check(tmp_path / "pieces.json")
+    assert len(set(map(repr, pieces["rules"]))) == len(pieces["rules"])
+
+
+def rows_of(routing):
+    return {
+        (dst, repr(routing["rules"][int(name)])) for dst, names in routing["table"] for name in names.split()
+    }
+
+
+def test_a_refutation_lists_only_the_states_that_its_packets_pass(tmp_path):
+    assert not topocert.deadlock("ring:60", certificate=tmp_path / "c.json")
+    certificate = checker.read(tmp_path / "c.json")
+    passed = sum(len(packet["route"]) + 1 for packet in certificate["witness"]["packets"])
+    assert len(rows_of(certificate["subject"]["routing"])) <= passed < 60 * 59
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "what"), [("ROWS", 71, "72 rows"), ("ITEMS", 17, "18 links"), ("ITEMS", 18, "rules")]
+)
+def test_a_certificate_past_a_limit_is_refused_and_leaves_nothing(limit, value, what, tmp_path, monkeypatch):
+    monkeypatch.setattr(subject, f"MAX_{limit}", value)
+    with pytest.raises(InputError, match=what):
+        topocert.deadlock("ring:9", "dateline", certificate=tmp_path / "c.json")
+    assert not list(tmp_path.iterdir()) and gc.isenabled()

@@ -1,24 +1,28 @@
 """Is a certificate valid?"""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from topocert.formats.certificates import collector_paused
 from topocert.formats.output import PathLike
 from topocert.names import built_in_network, named_routing
 from topocert.verify import checker
-from topocert.verify.certificate import describe_network, table_rows
 from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.explore import StateGraph
-from topocert.verify.links import NONE, Links
+from topocert.verify.explore import BLOCK_STATES
+from topocert.verify.limits import tracked
+from topocert.verify.links import NONE, Ints, Links, spans
 from topocert.verify.network import ListedNetwork, Network
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import States
+from topocert.verify.routing import MAX_VCS
+from topocert.verify.subject import describe_network
 
-MAX_BYTES = 2**30
+MAX_BYTES = 2**31
 
 
+@collector_paused()
 def check(certificate: PathLike) -> Result:
     """Check a certificate, whichever verdict it certifies.
 
@@ -32,14 +36,17 @@ def check(certificate: PathLike) -> Result:
         refuse_above(
             MAX_BYTES, path.stat().st_size, f"{path} has {{}} bytes", "topocert writes none so large."
         )
-        content = checker.read(path.read_bytes())
+        content = checker.read(path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except checker.Unreadable as error:
         raise InputError(f"{path} is not a certificate: {error}") from error
     try:
         certified = checker.check(content)
-        unconfirmed = _confirm_names(content["subject"])
+        subject = content["subject"]
+        unconfirmed = _confirm_names(
+            subject if content["format"] == checker.FORMAT else checker.upgraded(subject)
+        )
     except checker.Invalid as error:
         headline = f"{certificate} is not a valid certificate"
         return Result(
@@ -74,7 +81,7 @@ def _confirm_names(subject: dict[str, Any]) -> list[str]:
 
 def _network(listed: dict[str, Any]) -> Network:
     if listed["built_in"] is not True:
-        tail, head = np.array([link[:2] for link in listed["links"]], np.int64).reshape(-1, 2).T
+        tail, head = (np.array(listed["links"][end], np.int64) for end in ("tail", "head"))
         size = len(listed["nodes"])
         return ListedNetwork(str(listed["name"]), range(size), Links(size, tail, head))
     network = built_in_network(listed["name"].partition(" (")[0])
@@ -87,22 +94,42 @@ def _confirm_table(listed: dict[str, Any], network: Network, traffic: dict[str, 
     # The table names links by their places, which must be those that the built-in routing gives them.
     in_order = (np.diff(network.links.tail * network.size + network.links.head) >= 0).all()
     checker.need(in_order, "its links are not in order of tail and head, as a built-in routing numbers them")
-    routing, rows = named_routing(network, listed["name"]), listed["table"]
+    routing, rules = named_routing(network, listed["name"]), listed["rules"]
     complaint = f"its table is not that of {routing.name} routing on {network.name}"
     checker.need(listed["reads"] == sorted(routing.reads), complaint)
-    checker.need(
-        all(flow[2:] == flow[:2] for flow in traffic.get("flows", ())), "a flow is not between two nodes"
+    between_nodes = (
+        (sources, dst) == (str(label), target) for sources, dst, label, target in traffic.get("flows", ())
     )
-    step = max(2**16, network.size)
-    for first in range(0, len(rows), step):
-        some = rows[first : first + step]
-        numbers = np.array(
-            [[NONE if value is None else value for value in row[:5]] for row in some], np.int64
-        )
-        dst, node, src, via, vc = numbers.T.copy()
-        in_range = (
-            (numbers[:, :2] >= 0).all() and (numbers[:, :3] < network.size).all() and (dst != node).all()
-        )
-        checker.need(in_range, complaint)
-        states: States = routing.states(node, dst, src, via, vc)
-        checker.need(table_rows(StateGraph(states, 0, node, routing.offers(states), node)) == some, complaint)
+    checker.need(all(between_nodes), "a flow is not between two nodes")
+    node, src, via, vc = (_numbers(rule[column] for rule in rules) for column in range(4))
+    for read, column, low, high in (
+        ("src", src, 0, network.size),
+        ("prev", via, NONE, len(network.links)),
+        ("vc", vc, 0, MAX_VCS),
+    ):
+        checker.need(read not in routing.reads or ((low <= column) & (column < high)).all(), complaint)
+    counts = _numbers(len(rule[4]) for rule in rules)
+    link, lane = (_numbers(hop[column] for rule in rules for hop in rule[4]) for column in range(2))
+    first = counts.cumsum() - counts
+    routing = routing.accelerated(sum(names.count(" ") for _, names in listed["table"])) or routing
+    for dst, rule in _rows(listed, BLOCK_STATES // network.size + 1):
+        checker.need(((dst < network.size) & (dst != node[rule])).all(), complaint)
+        offers = routing.offers(routing.states(node[rule], dst, src[rule], via[rule], vc[rule]))
+        hops = spans(first[rule], counts[rule])
+        offered = 1 if offers.state is None else np.bincount(offers.state, minlength=len(rule))
+        same = (counts[rule] == offered).all() and (link[hops] == offers.link).all()
+        checker.need(same and (lane[hops] == (0 if offers.vc is None else offers.vc)).all(), complaint)
+
+
+def _numbers(values: Iterable[int | None]) -> Ints:
+    return np.fromiter((NONE if value is None else value for value in values), np.int64)
+
+
+def _rows(listed: dict[str, Any], step: int) -> Iterator[tuple[Ints, Ints]]:
+    """The destination and the rule of each row, for `step` destinations at a time."""
+    number = {str(rule): rule for rule in range(len(listed["rules"]))}
+    firsts = range(0, len(listed["table"]), step)
+    for first in tracked(firsts, len(firsts), "Comparing the table"):
+        dsts, texts = zip(*listed["table"][first : first + step], strict=True)
+        rules = [np.fromiter(map(number.__getitem__, text.split()), np.int64) for text in texts]
+        yield np.repeat(dsts, list(map(len, rules))), np.concatenate(rules)
