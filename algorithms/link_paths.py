@@ -1,36 +1,55 @@
 """Choose a shortest host path for each guest link, so that few of them share a host link."""
 
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from topocert.verify.distance import (
+    SMALL_TABLE,
+    TRIAL_STEPS,
+    both_ways,
+    distances_to,
+    shortest_path,
+    table_pays,
+)
 from topocert.verify.kernel import Kernel
 from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Ints
+from topocert.verify.links import NONE, Ints, distinct
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.placement import Demand, Paths
+from topocert.verify.placement import Demand, Paths, around, listable, number_type
 
 BALANCING_STEPS = 2**28
 """Long links times host links. Past this, a host with a closed form for distance is crossed port by port."""
+ROUNDS = 12
 
 
 def find_paths(demand: Demand) -> Paths:
     host = demand.host
     start = np.concatenate(([0], np.cumsum(demand.distance + 1)))
-    nodes = np.empty(start[-1], np.int64)
+    nodes = np.empty(start[-1], number_type(host))
     nodes[start[:-1]], nodes[start[1:] - 1] = demand.source, demand.target
-    long = np.flatnonzero(demand.distance > 1)
+    paths, long = Paths(start, nodes), np.flatnonzero(demand.distance > 1)
     if not len(long):
-        return Paths(start, nodes)
+        return paths
     if (
         isinstance(host, FormulaNetwork)
         and host.distance
-        and len(long) * host.size * host.ports > BALANCING_STEPS
+        and not _worth_balancing(host, demand.distance[long])
     ):
-        _descend(host, demand, long, Paths(start, nodes))
+        _descend(host, demand, long, paths)
+    elif listable(host):
+        _balance(demand, long, paths)
     else:
-        _balance(demand, long, Paths(start, nodes))
-    return Paths(start, nodes)
+        _one_by_one(demand, long, paths)
+    return paths
+
+
+def _worth_balancing(host: FormulaNetwork, distance: Ints) -> bool:
+    if host.family in ("ring", "path") and (2 * distance == host.size).mean() < 0.01:
+        return False  # Only opposite nodes of a ring have a choice.
+    return len(distance) * host.size * host.ports <= BALANCING_STEPS
 
 
 def _descend(host: FormulaNetwork, demand: Demand, long: Ints, paths: Paths) -> None:
@@ -58,70 +77,113 @@ def _descend(host: FormulaNetwork, demand: Demand, long: Ints, paths: Paths) -> 
         assert left.sum() < before, "the closed form for distance is wrong"
 
 
-def _balance(demand: Demand, long: Ints, paths: Paths) -> None:
-    """Lay each path where the load is least, then lift and lay each again, a few times if that is cheap."""
+def _one_by_one(demand: Demand, long: Ints, paths: Paths) -> None:
+    """Take links that are still unused, if they make a path as short."""
+    short = demand.distance == 1
+    used = set(map(frozenset, zip(demand.source[short].tolist(), demand.target[short].tolist(), strict=True)))
+    every = partial(around, demand.host)
+
+    def unused(node: int) -> list[int]:
+        return [other for other in every(node) if frozenset((node, other)) not in used]
+
+    for link in long.tolist():
+        job = int(demand.source[link]), int(demand.target[link]), int(demand.distance[link])
+        path = shortest_path(unused, *job) or shortest_path(every, *job)
+        assert path
+        paths.nodes[paths.start[link] : paths.start[link + 1]] = path
+        used.update(map(frozenset, pairwise(path)))
+
+
+def _balance(demand: Demand, todo: Ints, paths: Paths) -> None:
+    """Lay each of these paths where the load is least. Then lift those on the busiest links, and lay them again."""
     links, (start, nodes) = demand.host.links, paths
     cable = np.arange(len(links))
     cable = np.minimum(cable, links.reverse) if demand.two_way else cable
     short = demand.distance == 1
-    load = np.bincount(cable[links.find(demand.source[short], demand.target[short])], minlength=len(links))
-    taken, scratch = np.full(len(nodes), NONE), np.full(5 * links.size, NONE)
-    ends = np.ascontiguousarray(links.tail), np.ascontiguousarray(links.head)
-    _lay.expect(30 * len(long))
-    for _ in range(4 if len(long) * len(links) < BALANCING_STEPS else 1):
-        done = 0
-        scratch[:] = NONE
-        while done < len(long):
+    # The extra last entry is NONE's.
+    load = np.bincount(
+        cable[links.find(demand.source[short], demand.target[short])], minlength=len(links) + 1
+    )
+    taken, scratch = np.full(len(nodes), NONE), np.full(12 * links.size, NONE)
+    cable = np.append(cable, cable[np.argsort(links.head, kind="stable")])
+    state = *both_ways(links), cable, load, start, nodes, taken, scratch
+    left, row = np.empty(0, np.int32), np.zeros(len(short), np.int64)
+
+    def trial(done: int) -> tuple[int, int]:
+        """Lay a few, and estimate the steps that the rest will take."""
+        now = _lay(*state, left, row, todo, done, TRIAL_STEPS)
+        return now, TRIAL_STEPS * (len(todo) - now) // max(now - done, 1)
+
+    (done, steps), targets = trial(0), distinct(demand.target[todo])
+    entries = len(targets) * links.size
+    if entries <= SMALL_TABLE and table_pays(entries, int(demand.distance.max()), steps):
+        left, row = distances_to(links, targets).ravel(), np.searchsorted(targets, demand.target) * links.size
+        done, steps = trial(done)
+    _lay.expect(2 * steps)
+    # Laying every path again gains little, so it is for small jobs, and for a bound that is to be met.
+    whole_rounds, spare = 4 if demand.congestion or steps < 4 * TRIAL_STEPS else 1, len(todo) // 2 + 100
+    for finished in range(1, ROUNDS + 1):
+        while done < len(todo):
             check_time()
-            done = _lay(links.start, *ends, cable, load, long, done, start, nodes, taken, scratch)
+            done = _lay(*state, left, row, todo, done, 500_000)
+        busiest = np.maximum.reduceat(load[taken], start[:-1])
+        if busiest.max() == 1 or not spare:
+            break
+        if finished >= whole_rounds:
+            todo = np.flatnonzero(busiest == busiest.max())[:spare]
+            spare -= len(todo)
+        done, scratch[:] = 0, NONE
 
 
 @Kernel
 def _lay(
-    first: Any,
-    tail: Any,
-    head: Any,
-    cable: Any,
-    load: Any,
-    long: Any,
-    done: int,
-    start: Any,
-    nodes: Any,
-    taken: Any,
-    scratch: Any,
-) -> int:
-    size, steps = len(first) - 1, 0
-    visitor, depth, cost = scratch[:size], scratch[size : 2 * size], scratch[2 * size : 3 * size]
-    way_in, queue = scratch[3 * size : 4 * size], scratch[4 * size :]
-    while done < len(long) and steps < 500_000:
-        begin, end = start[long[done]], start[long[done] + 1] - 1
-        for place in range(begin, end):
-            if taken[place] >= 0:
-                load[taken[place]] -= 1
-        source = queue[0] = nodes[begin]
-        visitor[source], depth[source], cost[source] = done, 0, 0
-        seen, count = 0, 1
-        while seen < count and depth[queue[seen]] < end - begin:
-            node = queue[seen]
-            seen += 1
-            for link in range(first[node], first[node + 1]):
-                steps += 1
-                other, busy = head[link], min(load[cable[link]], 10_000)
-                price = cost[node] + busy * busy * busy
-                if visitor[other] != done:
-                    visitor[other], depth[other], cost[other], way_in[other] = (
-                        done,
-                        depth[node] + 1,
-                        price,
-                        link,
-                    )
-                    queue[count] = other
-                    count += 1
-                elif depth[other] > depth[node] and price < cost[other]:
-                    cost[other], way_in[other] = price, link
-        for place in range(end - 1, begin - 1, -1):
-            link = way_in[nodes[place + 1]]
-            nodes[place], taken[place] = tail[link], cable[link]
-            load[cable[link]] += 1
+    first: Any, head: Any, cable: Any, load: Any, start: Any, nodes: Any, taken: Any, scratch: Any,
+    left: Any, row: Any, todo: Any, done: int, steps: int,
+) -> int:  # fmt: skip
+    """Lay paths for about so many steps, and give how many of `todo` are then done.
+
+    The search is of `both_ways`, from the two ends to the middle. If `left` has the distances to each target, it
+    goes from the source alone, and only to nodes that are nearer.
+    """
+    size, guided = (len(first) - 1) // 2, len(left) > 0
+    visitor, depth, cost = scratch[: 2 * size], scratch[2 * size : 4 * size], scratch[4 * size : 6 * size]
+    parent, way_in, queue = scratch[6 * size : 8 * size], scratch[8 * size : 10 * size], scratch[10 * size :]
+    while done < len(todo) and steps > 0:
+        begin, end, own = start[todo[done]], start[todo[done] + 1] - 1, row[todo[done]]
+        for used in taken[begin:end]:
+            load[used] -= used >= 0
+        middle = end if guided else (begin + end + 1) // 2
+        # `depth` counts the hops that a search has still to make.
+        for root, hops in ((nodes[end] + size, end - middle), (nodes[begin], middle - begin)):
+            queue[0], visitor[root], depth[root], cost[root] = root, done, hops, 0
+            seen, count = 0, 1
+            while seen < count and depth[queue[seen]] > 0:
+                node = queue[seen]
+                seen += 1
+                ahead, paid = depth[node] - 1, cost[node]
+                steps -= 8 + first[node + 1] - first[node]
+                for link in range(first[node], first[node + 1]):
+                    other = head[link]
+                    if guided and left[own + other] != ahead:
+                        continue
+                    busy = load[cable[link]]
+                    price = paid + (busy * busy * busy if busy < 10_000 else 10**8 * busy)
+                    if visitor[other] != done:
+                        visitor[other], depth[other], queue[count] = done, ahead, other
+                        count += 1
+                    elif depth[other] != ahead or price >= cost[other]:
+                        continue
+                    cost[other], parent[other], way_in[other] = price, node, cable[link]
+        meeting, least = -1, 0
+        for node in queue[seen:count]:
+            if visitor[node + size] == done and (meeting < 0 or cost[node] + cost[node + size] < least):
+                meeting, least = node, cost[node] + cost[node + size]
+        nodes[middle] = meeting
+        for place in range(middle - 1, begin - 1, -1):
+            nodes[place], taken[place] = parent[nodes[place + 1]], way_in[nodes[place + 1]]
+        for place in range(middle, end):
+            nodes[place + 1], taken[place] = parent[nodes[place] + size] - size, way_in[nodes[place] + size]
+        for used in taken[begin:end]:
+            load[used] += 1
         done += 1
     return done

@@ -1,17 +1,19 @@
 """Measure a placement, and decide bounds on its dilation and congestion, by looking at every guest link."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from topocert.verify.congestion import Bottleneck, achieved, bottleneck
-from topocert.verify.distance import distances_between
-from topocert.verify.errors import InputError
+from topocert.verify.distance import distances_between, shortest_path
+from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import tracked
 from topocert.verify.links import NONE, Flags, Ints, total
-from topocert.verify.network import MAX_LINKS, FormulaNetwork, Network, plain, show
-from topocert.verify.placement import Demand, PathFinder, Paths, Placement
+from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, plain, show
+from topocert.verify.placement import Demand, PathFinder, Paths, Placement, around, listable
 from topocert.verify.replay import show_path
 from topocert.verify.result import Result, Verdict
 from topocert.verify.threads import in_order
@@ -19,6 +21,8 @@ from topocert.verify.threads import in_order
 CHUNK = 2**15
 SEARCH_STEPS = 2**26
 """Pairs times host links. Past this, distances come from the host's closed form, if it has one."""
+UNLISTED_STEPS = 2**22
+"""Links to look at, in a host that has neither a list of links nor a closed form."""
 REPORTED_NODES = 100_000
 """Paths with more nodes than this, in all, are left to the certificate."""
 
@@ -211,7 +215,26 @@ def _distances(host: Network, source: Ints, target: Ints, assumptions: list[str]
         return np.asarray(
             host.distance(host.numbering.address(source), host.numbering.address(target)), np.int64
         )
+    if not listable(host):
+        pairs = tracked(
+            zip(source.tolist(), target.tolist(), strict=True), len(source), "Measuring long links"
+        )
+        return np.array([_distance_unlisted(host, *pair, len(source)) for pair in pairs], np.int64)
     return distances_between(host.links, source, target)
+
+
+def _distance_unlisted(host: Network, source: int, target: int, pairs: int) -> int:
+    steps = 0
+
+    def neighbours(node: int) -> list[int]:
+        nonlocal steps
+        found = around(host, node)
+        steps += len(found) * pairs
+        what = f"{host.name} is too large to list, and to measure the long links in it takes about {{}} steps or more"
+        refuse_above(UNLISTED_STEPS, steps, what, "Try a smaller host.")
+        return found
+
+    return len(shortest_path(neighbours, source, target, host.size) or ()) - 1
 
 
 def _direct(demand: Demand) -> Paths:
@@ -222,19 +245,21 @@ def _direct(demand: Demand) -> Paths:
 
 def _report_paths(placement: Placement, paths: Paths, links: Ints, facts: dict[str, Any]) -> tuple[str, ...]:
     """Add the paths of more than one hop to the facts, and give the first few as text."""
-    guest, (tail, head) = placement.guest, placement.guest_links
-    long = np.flatnonzero(np.diff(paths.start) > 2)
-    found, lines = [], []
-    for number in (long if np.diff(paths.start)[long].sum() <= REPORTED_NODES else long[:5]).tolist():
-        link = links[number] % len(tail)
-        ends = guest.address(tail[link]), guest.address(head[link])
-        path = list(map(placement.host.address, paths.nodes[paths.start[number] : paths.start[number + 1]]))
-        found.append({"guest": plain(ends), "path": plain(tuple(path))})
-        lines.append(f"{'–'.join(map(show, ends))} takes {show_path(path)}")
-    if len(found) == len(long) > 0:
-        facts["paths"] = found
-    where = "--json" if "paths" in facts else "--certificate"
-    return (
-        *lines[:5],
-        *([f"… and {len(long) - 5} more long links, which {where} lists"] if len(long) > 5 else []),
-    )
+    long, (tail, head) = np.flatnonzero(np.diff(paths.start) > 2), placement.guest_links
+
+    def described(numbers: Ints, form: Callable[[Address], Any]) -> Iterator[tuple[list[Any], list[Any]]]:
+        guest, host = (
+            cache(lambda node, net=net: form(net.address(node))) for net in (placement.guest, placement.host)
+        )
+        for link, first, last in zip(
+            links[numbers] % len(tail), paths.start[numbers], paths.start[numbers + 1], strict=True
+        ):
+            yield [guest(tail[link]), guest(head[link])], list(map(host, paths.nodes[first:last].tolist()))
+
+    if 0 < np.diff(paths.start)[long].sum() <= REPORTED_NODES:
+        facts["paths"] = [{"guest": ends, "path": path} for ends, path in described(long, plain)]
+    lines = [f"{'–'.join(ends)} takes {show_path(path)}" for ends, path in described(long[:5], show)]
+    if len(long) > 5:
+        where = "--json" if "paths" in facts else "--certificate"
+        lines.append(f"… and {len(long) - 5} more long links, which {where} lists")
+    return tuple(lines)

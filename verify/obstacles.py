@@ -10,7 +10,8 @@ from topocert.verify.distance import distances_from
 from topocert.verify.embedding import embedding_claim
 from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Ints, Links, distinct
-from topocert.verify.network import FormulaNetwork, Network, plain, show
+from topocert.verify.network import Network, plain, show
+from topocert.verify.placement import listable
 from topocert.verify.result import Result, Verdict
 
 MAX_COUNTED_LINKS = 2**22
@@ -81,8 +82,7 @@ class Obstacle:
 
 
 def countable(network: Network) -> bool:
-    ports = network.size * max(network.ports, 1) if isinstance(network, FormulaNetwork) else 0
-    return ports <= MAX_COUNTED_LINKS
+    return listable(network, MAX_COUNTED_LINKS)
 
 
 def names(network: Network, numbers: Any, most: int = 12) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from topocert.verify.errors import refuse_above
 from topocert.verify.limits import tracked
 from topocert.verify.links import Ints
-from topocert.verify.network import MAX_LINKS, Network
+from topocert.verify.network import MAX_LINKS, FormulaNetwork, Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,15 @@ class Placement:
 
 def number_type(network: Network) -> type:
     return np.int64 if network.size <= 2**62 else object
+
+
+def listable(network: Network, most: int = MAX_LINKS) -> bool:
+    return not isinstance(network, FormulaNetwork) or network.size * max(network.ports, 1) <= most
+
+
+def around(network: Network, node: int) -> list[int]:
+    """`Network.neighbours`, by number."""
+    return list(map(network.number, network.neighbours(network.address(node))))
 
 
 def listed(guest: Network, host: Network, copies: Sequence[Ints], name: str = "the map") -> Placement:

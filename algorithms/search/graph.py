@@ -84,17 +84,19 @@ class Graph:
         return np.lexsort((self.distance.sum(axis=1), -self.links.degree))
 
     def grown_from(self, first: int) -> Iterator[int]:
-        """Every node, each time one that has most links to those before it, so that cycles close early."""
-        ties, done, found = [0] * self.size, set[int](), dict[int, int]()
-        for root in (first, *self.middle_first.tolist()):
-            waiting = [(0, 0, root)]
-            while waiting:
-                if (node := heapq.heappop(waiting)[2]) not in done:
-                    done.add(node)
-                    yield node
-                    for other in self.neighbours[node]:
-                        if other not in done:
-                            ties[other] += 1
-                            heapq.heappush(
-                                waiting, (-ties[other], found.setdefault(other, len(found)), other)
-                            )
+        return grown(self.neighbours, [first, *self.middle_first.tolist()])
+
+
+def grown(neighbours: list[list[int]], roots: list[int]) -> Iterator[int]:
+    """Every node, each time one that has most links to those before it, so that cycles close early."""
+    ties, done, found = [0] * len(neighbours), set[int](), dict[int, int]()
+    for root in roots:
+        waiting = [(0, 0, root)]
+        while waiting:
+            if (node := heapq.heappop(waiting)[2]) not in done:
+                done.add(node)
+                yield node
+                for other in neighbours[node]:
+                    if other not in done:
+                        ties[other] += 1
+                        heapq.heappush(waiting, (-ties[other], found.setdefault(other, len(found)), other))

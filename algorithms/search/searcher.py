@@ -10,6 +10,7 @@ from topocert.algorithms.link_paths import find_paths
 from topocert.algorithms.search.annealing import anneal
 from topocert.algorithms.search.clauses import SOLVER_ALONE, Formula
 from topocert.algorithms.search.detours import Cables, negotiate
+from topocert.algorithms.search.first_fit import first_fit
 from topocert.algorithms.search.graph import MAX_NODES, Graph
 from topocert.algorithms.search.part import misfit
 from topocert.algorithms.search.rotations import find_line, line_order
@@ -28,6 +29,9 @@ from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
 
 ROUNDS = 40
+MAX_FIRST_FIT = 2**17
+SMALL_GUEST = 2**10
+"""Up to this many nodes, a first fit is quicker than counting, and is tried before it."""
 MAX_WINDOW_PORTS = 2**10
 CERTIFIED_SYMMETRY_ENTRIES = 2**17
 
@@ -49,7 +53,26 @@ class Searcher:
             return self._host.graph.distance
         return distances_from(self.network.links, np.arange(self.network.size)).astype(np.int64)
 
+    def at_once(self, question: Question) -> Result | None:
+        return self._first_fit(question) if question.nodes <= SMALL_GUEST else None
+
+    def _first_fit(self, question: Question) -> Result | None:
+        """An embedding of dilation 1, if the first few tries find one."""
+        guest = question.guest
+        if question.nodes > MAX_FIRST_FIT or not question.two_way:
+            return None
+        if (
+            not countable(guest)
+            or question.copies * len(guest.links) > 8 * MAX_FIRST_FIT
+            or guest.links.has_parallel
+        ):
+            return None
+        images = first_fit(guest.links, question.copies, self.network, self.seed)
+        return None if images is None else _checked(question, np.array(images, number_type(self.network)))
+
     def decide(self, question: Question) -> Steps[Result]:
+        if question.nodes > SMALL_GUEST and (fitted := self._first_fit(question)):
+            return fitted
         jobs = [self._as_line(question)]
         if question.nodes <= MAX_NODES:
             guest = Graph.of(question.guest.links, question.copies)

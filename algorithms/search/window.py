@@ -5,6 +5,7 @@ import numpy as np
 from topocert.algorithms.search.graph import Graph
 from topocert.verify.limits import check_time
 from topocert.verify.network import Network
+from topocert.verify.placement import around
 
 
 def window(host: Network, size: int) -> tuple[list[int], Graph]:
@@ -14,7 +15,7 @@ def window(host: Network, size: int) -> tuple[list[int], Graph]:
     def neighbours(node: int) -> list[int]:
         check_time()
         if node not in ahead:
-            ahead[node] = list(map(host.number, host.neighbours(host.address(node))))
+            ahead[node] = around(host, node)
         return ahead[node]
 
     def piece(nodes: list[int]) -> tuple[list[int], Graph]:

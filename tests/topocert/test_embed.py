@@ -184,6 +184,10 @@ def test_a_small_guest_in_a_huge_host():
     assert topocert.embed("complete:3", "crossed-cube:40").verdict == "unknown"
 
 
+def test_an_easy_guest_fits_where_it_is_too_large_for_the_search():
+    assert topocert.embed(nx.balanced_tree(2, 12), "hypercube:30").method == "search"
+
+
 def test_a_time_out_keeps_the_best_found_and_the_proved_bound(monkeypatch):
     def expire(*_):
         raise OutOfTime
@@ -193,6 +197,17 @@ def test_a_time_out_keeps_the_best_found_and_the_proved_bound(monkeypatch):
     assert result and [result.facts[key] for key in ("dilation", "lower_bound", "optimal")] == [2, 2, True]
     result = topocert.embed("ring:8", "hex-cell:2", minimise="dilation")
     assert result and [result.facts[key] for key in ("dilation", "lower_bound", "optimal")] == [2, 1, False]
+
+
+def test_the_best_map_is_written_after_the_time_has_run_out(monkeypatch, tmp_path):
+    def use_it_up(*_):
+        time.sleep(max(seconds_left(), 0))
+        raise OutOfTime
+
+    monkeypatch.setattr(Answers, "steps", use_it_up)
+    files = {"output": tmp_path / "map.csv", "certificate": tmp_path / "c.json"}
+    result = topocert.embed("ring:8", "hex-cell:2", minimise="dilation", timeout=0.3, **files)
+    assert result and certifies(result, files["certificate"]) and files["output"].exists()
 
 
 def test_a_search_has_a_time_limit_of_its_own(monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 
 import topocert
 from topocert import InputError
+from topocert.algorithms import link_paths
 from topocert.names import load_network
 from topocert.verify.embedding import check_embedding
 from topocert.verify.placement import Paths, listed
@@ -44,6 +45,21 @@ def test_measures_agree_with_networkx_and_bounds_with_brute_force(seed, tmp_path
         assert result.verdict == ("holds" if possible else "refuted")
         if result.facts["certified"]:
             assert topocert.check(file).facts["certifies"] == result.verdict
+
+
+@pytest.mark.parametrize("guided", [False, True])
+def test_paths_are_shortest_and_spread_over_the_links(guided, monkeypatch):
+    monkeypatch.setattr(link_paths, "TRIAL_STEPS", 20)
+    monkeypatch.setattr(link_paths, "table_pays", lambda *_: guided)
+    guest, places = nx.random_regular_graph(4, 60, seed=1), random.Random(1).sample(range(64), 60)
+    facts = topocert.score(guest, "torus:8x8", lambda node: divmod(places[node], 8)).facts
+    torus = nx.grid_2d_graph(8, 8, periodic=True)
+    any_paths = [nx.shortest_path(torus, divmod(places[u], 8), divmod(places[v], 8)) for u, v in guest.edges]
+    assert facts["dilation_sum"] == sum(len(path) - 1 for path in any_paths)
+    assert facts["congestion"] <= 0.7 * congestion_of(any_paths)
+    one_way = nx.DiGraph((u, (3 * u + step) % 64) for u in range(64) for step in (1, 3))
+    hops = sum(nx.shortest_path_length(one_way, places[u], places[v]) for u, v in guest.to_directed().edges)
+    assert topocert.score(guest, one_way, dict(enumerate(places))).facts["dilation_sum"] == hops
 
 
 def test_ring_of_16_on_a_torus():
@@ -98,6 +114,16 @@ def test_a_host_too_large_to_search_uses_its_closed_form_and_says_so():
     assert "closed form" in result.assumptions[0]
 
 
+def test_a_host_with_no_list_and_no_closed_form_is_searched_near_the_ends(monkeypatch):
+    places = [0, 77, 13, 200, 255, 96]
+    small, huge = (topocert.score("ring:6", f"crossed-cube:{n}", places.__getitem__).facts for n in (8, 25))
+    assert huge["dilation_sum"] == small["dilation_sum"] > 12
+    assert topocert.embed("ring:7", "hypercube:70", dilation=2).facts["congestion"] == 1
+    monkeypatch.setattr("topocert.verify.embedding.UNLISTED_STEPS", 600)
+    with pytest.raises(InputError, match="too large to list"):
+        topocert.score("ring:6", "crossed-cube:25", places.__getitem__)
+
+
 @pytest.mark.parametrize(
     ("place", "message"),
     [
@@ -122,7 +148,8 @@ def by_rows(i):
 
 def test_the_solver_scores_a_map_too_large_to_list():
     guest, host = f"path:{10**12}", "mesh:1000000x1000000"
-    assert topocert.score(guest, host, snake, dilation=1, congestion=1).method == "smt"
+    proved = topocert.score(guest, host, snake, dilation=1, congestion=1)
+    assert (proved.method, proved.facts["dilation_sum"]) == ("smt", 10**12 - 1)
     assert topocert.score(guest, host, by_rows, dilation=1).counterexample["cause"] == "long-link"
     assert topocert.score(guest, host, by_rows, dilation=2, method="smt").verdict == "unknown"
 

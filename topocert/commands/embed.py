@@ -12,7 +12,7 @@ from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, load_network
 from topocert.verify.embedding import EmbeddingEvidence
 from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime, time_limit
+from topocert.verify.limits import OutOfTime, overtime, time_limit
 from topocert.verify.network import is_integer
 from topocert.verify.obstacles import SEARCH_ALONE, Question
 from topocert.verify.result import Result, Verdict
@@ -83,11 +83,12 @@ def embed(
     result = within(timeout, question.claim, lambda: _decide(answers, question, goal, bool(certificate)))
     # That bound is for the one map that was found, and would be read as one for every map.
     result = replace(result, facts={k: v for k, v in result.facts.items() if k != "congestion_lower_bound"})
-    if output and result and isinstance(result.evidence, EmbeddingEvidence):
-        from topocert.formats.maps import write_map
+    with overtime():  # The search for a better map may have used up all the time.
+        if output and result and isinstance(result.evidence, EmbeddingEvidence):
+            from topocert.formats.maps import write_map
 
-        write_map(output, question.guest, question.host, list(result.evidence.placement.images))
-    result = certified(result, certificate)
+            write_map(output, question.guest, question.host, list(result.evidence.placement.images))
+        result = certified(result, certificate)
     if result.verdict is Verdict.REFUTED and result.facts.get("certified"):
         return replace(result, assumptions=tuple(a for a in result.assumptions if a != SEARCH_ALONE))
     return result

@@ -15,8 +15,9 @@ from topocert.commands.deciding import Method
 from topocert.names import FAMILIES
 from topocert.verify.embedding import EmbeddingEvidence, check_embedding, expansion
 from topocert.verify.limits import OutOfTime, check_time, time_limit
-from topocert.verify.network import MAX_LINKS, FormulaNetwork, Network
+from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.obstacles import Question, find_obstacle, too_large
+from topocert.verify.placement import listable
 from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
 
@@ -73,10 +74,17 @@ class Answers:
                 self._checked[question.copies] = self._check_construction(question.copies)
             if (checked := self._checked[question.copies]) and (found := restated(checked, question)):
                 return found
-        return self.against(question)
+        found = self._plainly_not(question)
+        if found is None:
+            found = self._searcher.at_once(question) or find_obstacle(question)
+        return found
 
     def against(self, question: Question) -> Result | None:
         """A refutation that takes no search."""
+        found = self._plainly_not(question)
+        return find_obstacle(question) if found is None else found
+
+    def _plainly_not(self, question: Question) -> Result | None:
         if (found := too_large(question)) is not None:
             return found
         if self.method in ("auto", "smt"):
@@ -84,7 +92,7 @@ class Answers:
             why = known if isinstance(known, Impossible) else why_not_dilation_one(self.guest, self.host)
             if why and question.hops == 1:
                 return question.refuted("theorem", why.reason, assumptions=why.assumptions)
-        return find_obstacle(question)
+        return None
 
     def steps(self, question: Question) -> Steps[Result]:
         found = self.without_search(question)
@@ -111,13 +119,9 @@ class Answers:
     def _check_construction(self, copies: int) -> Result | None:
         known, result = self._known, None
         assert isinstance(known, Construction)
-        # To measure a long link takes the host's links, or a closed form for its distances.
-        host = self.host
-        unlisted = (
-            isinstance(host, FormulaNetwork) and host.size * host.ports > MAX_LINKS and not host.distance
-        )
-        large = copies * self.guest.size > QUICK_NODES or (known.dilation > 1 and unlisted)
-        if self.method == "smt" or (large and not self.listing):
+        # Long links are slow to measure in a host that is too large to list.
+        quick = QUICK_NODES if known.dilation == 1 or listable(self.host) else QUICK_NODES // 256
+        if self.method == "smt" or (copies * self.guest.size > quick and not self.listing):
             result = self._proved(known, copies)
         if not result and self.method != "smt":
             check_time()  # A proof that ran out of time is no reason to refuse the guest as too large.

@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
@@ -101,11 +100,8 @@ def _run_once(command: Command, /, draw: PathLike | None = None, **arguments: An
     check_picture(draw)
     timeout = arguments.get("timeout")
     try:
-        with ExitStack() as limit:
-            limit.enter_context(time_limit(timeout))
+        with time_limit(timeout):
             networks = {name: load_network(arguments[name]) for name in _NETWORKS if name in arguments}
-            if command.__name__ == "embed":
-                limit.close()  # It writes the best map that it has found after its own limit has passed.
             result = command(**arguments | networks)
     except OutOfTime:
         return timed_out(timeout, f"the claim of `{as_typed(command, arguments)}` holds")
