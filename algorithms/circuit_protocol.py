@@ -7,7 +7,7 @@ channel, or delivers. Waiters keep no order, so persisting for a finite time is 
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from topocert.algorithms.circuit_switching import Strategy
@@ -17,6 +17,8 @@ Flow = tuple[int, int]
 """A source and a destination, by node number."""
 ADVANCING = -1
 MAX_STATES = 2 * 10**6
+remembered = lru_cache(2**15)
+"""Bounded, since millions of batches may share no path."""
 
 
 class Circuit(NamedTuple):
@@ -70,7 +72,7 @@ class Protocol:
     ) -> None:
         self.strategy, self.long, self.half_duplex = strategy, long, half_duplex
         self._neighbours, self._distance, self._e_cube = neighbours, distance, e_cube
-        self.wanted, self.held = cache(self._wanted), cache(self._held)
+        self.wanted, self.held = remembered(self._wanted), remembered(self._held)
 
     def resource(self, tail: int, head: int) -> tuple[int, int]:
         return (head, tail) if self.half_duplex and head < tail else (tail, head)
@@ -131,10 +133,9 @@ class _Graph:
         self.number = {self.states[0]: 0}
         self.successors: list[list[int]] = []
         for state in self.states:
-            if len(self.successors) % 4096 == 0:
-                check_time()
-                if len(self.states) > max_states:
-                    raise TooManyStates
+            check_time()
+            if len(self.states) > max_states:
+                raise TooManyStates
             row = []
             for mover, after in protocol.steps(state, batch):
                 reached = take(state, mover, after)

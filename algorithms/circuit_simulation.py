@@ -21,7 +21,8 @@ from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import OutOfTime, check_time, tracked
 from topocert.verify.threads import workers
 
-MAX_PATH_CELLS = 2**27
+MAX_WORDS = 2**27
+"""For the circuits of one run, and of all the runs that are under way at once."""
 MAX_RUNS = 10**5
 MAX_DURATION = 10**9
 COMPILE_FROM = 30_000
@@ -42,7 +43,7 @@ class Model:
 
     def __post_init__(self) -> None:
         ranges = {
-            "the number of ports": (self.ports, 1, MAX_PATH_CELLS),
+            "the number of ports": (self.ports, 1, MAX_WORDS),
             "the hop time": (self.hop_time, 1e-6, 100),
             "the duration": (self.duration, 1, MAX_DURATION),
             "the number of polls": (self.polls, 0, 10**9),
@@ -118,6 +119,13 @@ def usual_loads(fabric: Fabric, model: Model) -> list[float]:
     most_by_ports = model.ports / (1 + 2 * fabric.mean_distance * model.hop_time) / arrival_rate(fabric, 1)
     step = float(f"{min(1, most_by_ports) / 10:.1g}") / 2
     return [float(f"{step * count:.4g}") for count in range(1, 21)]
+
+
+def runs_that_fit(circuits: int, diameter: int) -> int:
+    """In memory at once. A job in which none does is refused."""
+    words = circuits * (diameter + 2 * kernel.COLUMNS)
+    refuse_above(MAX_WORDS, words, "the circuits take {} words", "Try fewer ports or a smaller network.")
+    return MAX_WORDS // words
 
 
 def _rules(fabric: Fabric, model: Model, strategy: Strategy, load: float) -> tuple[Any, ...]:
@@ -260,8 +268,7 @@ def simulate(
     threads = workers(jobs)
     points = [(strategy, load) for strategy in strategies for load in loads]
     refuse_above(MAX_RUNS, len(points) * runs, "the simulation has {} runs", "Ask for fewer loads or runs.")
-    cells = fabric.nodes * model.ports * (fabric.diameter + 2 * kernel.COLUMNS)
-    refuse_above(MAX_PATH_CELLS, cells, "the circuits take {} words", "Try fewer ports or a smaller network.")
+    threads = min(threads, runs_that_fit(fabric.nodes * model.ports, fabric.diameter))
     messages = sum(arrival_rate(fabric, load) for _, load in points) * runs * fabric.nodes * model.duration
     small = messages * (fabric.mean_distance + 0.1 / model.hop_time) < COMPILE_FROM
     run_events = kernel.run_events if small else kernel.compiled()

@@ -118,6 +118,17 @@ def axes(network: FormulaNetwork) -> list[tuple[int, int, int]]:
     return [(m, rho, stride) for (m, rho), stride in zip(sides, strides, strict=True) if m > 1]
 
 
+def diameter_of(network: FormulaNetwork) -> int:
+    return sum(factor_distance(0, m // 2, m, rho) for m, rho in factors(network))
+
+
+def known_deadlock(network: FormulaNetwork, strategies: Sequence[Strategy]) -> list[str]:
+    """A line for a result that met no deadlock, where one is known to exist."""
+    if Strategy.E_CUBE in strategies and any(m > 4 * rho for m, rho in factors(network)):
+        return [f"Other traffic does deadlock e-cube here: see `topocert deadlock {network.name}`."]
+    return []
+
+
 def fabric_of(network: FormulaNetwork, half_duplex: bool) -> Fabric:
     dimensions = axes(network)
     degree = sum(min(2 * rho, m - 1) for m, rho, _ in dimensions)

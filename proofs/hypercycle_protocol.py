@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 from topocert.algorithms import hypercycle
@@ -18,11 +17,12 @@ from topocert.algorithms.circuit_protocol import (
     Step,
     TooManyStates,
     explore,
+    remembered,
     replays,
     start,
     take,
 )
-from topocert.algorithms.circuit_switching import Strategy, axes, long_route
+from topocert.algorithms.circuit_switching import Strategy, axes, diameter_of, long_route
 from topocert.algorithms.hypercycle_routing import factor_distance
 from topocert.verify.errors import refuse_above
 from topocert.verify.limits import OutOfTime, tracked
@@ -33,6 +33,7 @@ from topocert.verify.routing import FunctionRouting
 from topocert.verify.routing import State as RoutingState
 
 MAX_BATCHES = 2 * 10**6
+MAX_PORTS = 2**14
 USUAL_BATCHES = 2000
 LONGEST_ROUND = 6
 ASSUMPTIONS = (
@@ -58,10 +59,13 @@ class Batches(NamedTuple):
 def protocol_on(
     network: FormulaNetwork, strategy: Strategy, half_duplex: bool = False, long: int | None = None
 ) -> Protocol:
+    refuse_above(
+        MAX_PORTS, network.ports, f"a node of {network.name} has {{}} ports", "Try a smaller network."
+    )
     family, dimensions = _FAMILIES[str(network.family)], axes(network)
     e_cube = FunctionRouting(network, family.routings["e-cube"].function, "e-cube")
 
-    @cache
+    @remembered
     def distance(node: int, dst: int) -> int:
         return sum(factor_distance(node // by % m, dst // by % m, m, rho) for m, rho, by in dimensions)
 
@@ -72,7 +76,7 @@ def protocol_on(
         here = network.address(node)
         return network.number(e_cube.hops(RoutingState(here, network.address(dst), here, here, 0))[0].next)
 
-    long = long_route(family.measures(network).diameter or 0, long)
+    long = long_route(diameter_of(network), long)
     return Protocol(strategy, neighbours, distance, e_cube_hop, long, half_duplex)
 
 

@@ -38,6 +38,12 @@ def test_the_scope_names_the_batches():
     assert found and found.scope == "every batch of up to 3 messages from different nodes"
 
 
+def test_batches_too_small_for_a_known_deadlock_say_so():
+    found = protocol("hypercycle:9/2", strategy="e-cube", messages=1)
+    assert found and "does deadlock e-cube" in str(found)
+    assert "does deadlock" not in str(protocol("hypercycle:8/2", strategy="e-cube", messages=1))
+
+
 def test_a_time_out_is_unknown():
     assert protocol("hypercube:3", strategy="e-cube", messages=4, timeout=0.05).verdict is Verdict.UNKNOWN
 
@@ -51,6 +57,8 @@ def test_a_time_out_is_unknown():
         ("hypercube:2", {"send": ["0:3"], "messages": 2}, "only one"),
         ("hypercube:2", {"messages": 0}, "at least 1"),
         ("hypercube:3", {"messages": 8}, "above the limit"),
+        ("ring:5000", {"send": ["0:1001"]}, "1,001 hops"),
+        ("complete:100000000", {"send": ["0:1"]}, "ports"),
         ("hypercube:40", {"messages": 1}, "above the limit"),
     ],
 )

@@ -52,7 +52,7 @@ def test_a_deadlock_that_does_not_replay_is_never_reported(monkeypatch):
 
 
 def test_a_deadlock_that_the_runs_miss_is_pointed_out():
-    assert "e-cube has one" in str(simulate("ring:5", strategy="e-cube", loads=0.05, duration=100))
+    assert "does deadlock e-cube" in str(simulate("ring:5", strategy="e-cube", loads=0.05, duration=100))
 
 
 def test_a_run_with_no_messages_gives_no_delay():
@@ -75,7 +75,8 @@ def test_a_time_out_is_unknown_and_writes_nothing(tmp_path):
     [
         ("mesh:4x4", {}, "needs a hypercycle"),
         ("ring:1", {}, "one node"),
-        ("hypercube:40", {}, "above the limit"),
+        ("hypercube:21", {}, "channels to simulate"),
+        ("ring:16000000", {}, "the circuits take"),
         ("ring:4", {"strategy": "unordered"}, "no strategy 'unordered'"),
         ("ring:4", {"loads": "0.1,high"}, "must be numbers"),
         ("ring:4", {"loads": "0"}, "above 0"),

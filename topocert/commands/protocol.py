@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from topocert.algorithms.circuit_protocol import Flow
-from topocert.algorithms.circuit_switching import Strategy, as_hypercycle, strategies_named
+from topocert.algorithms.circuit_switching import Strategy, as_hypercycle, known_deadlock, strategies_named
 from topocert.names import load_address, load_network
 from topocert.proofs.hypercycle_protocol import (
     ASSUMPTIONS,
@@ -15,11 +15,13 @@ from topocert.proofs.hypercycle_protocol import (
     protocol_on,
     usual_batches,
 )
-from topocert.verify.errors import InputError
+from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import time_limit
 from topocert.verify.network import FormulaNetwork, show
 from topocert.verify.result import Result, conjunction
 
+MAX_HOPS = 1000
+"""Each state keeps whole paths, so memory grows with the square of their length."""
 _SAME_AS_RANDOM = (Strategy.PERSIST, Strategy.PERSIST_LENGTH)
 
 
@@ -55,8 +57,9 @@ def protocol(
             else:
                 found[each] = check_protocol(net, protocol_on(net, each, half_duplex, long), batches)
     results = tuple(found.values())
+    caveat = known_deadlock(net, [each for each, result in found.items() if result])
     if len(results) == 1:
-        return replace(results[0], name=None)
+        return replace(results[0], name=None, details=(*results[0].details, *caveat))
     verdict = conjunction(result.verdict for result in results)
     failed = [result for result in results if result.counterexample]
     duplex = "half" if half_duplex else "full"
@@ -70,7 +73,7 @@ def protocol(
         headline=f"{len(failed)} of {len(results)} strategies fail on {net.name} ({duplex} duplex)"
         if failed
         else None,
-        details=_summary(results),
+        details=(*_summary(results), *caveat),
     )
 
 
@@ -96,10 +99,12 @@ def _flow(network: FormulaNetwork, message: Any) -> Flow:
     ends = message.split(":") if isinstance(message, str) else message
     if not isinstance(ends, list | tuple) or len(ends) != 2:
         raise InputError(f"a message is written SOURCE:DESTINATION, such as 0:3, not {message!r}")
-    src, dst = (network.number(load_address(network, end)) for end in ends)
+    src, dst = (load_address(network, end) for end in ends)
     if src == dst:
         raise InputError(f"the message {message!r} ends where it starts")
-    return src, dst
+    assert network.distance is not None
+    refuse_above(MAX_HOPS, network.distance(src, dst), "a message takes {} hops", "Send it to a nearer node.")
+    return network.number(src), network.number(dst)
 
 
 def _summary(results: Sequence[Result]) -> tuple[str, ...]:
@@ -108,7 +113,8 @@ def _summary(results: Sequence[Result]) -> tuple[str, ...]:
     for result in results:
         kind = result.counterexample["kind"] if result.counterexample else None
         outcome = f"{kind} in {result.facts[f'{kind}s']:,} of" if kind else "no deadlock or livelock in"
-        counted = f"{outcome} {result.facts['batches']:,} batches, {result.facts['states']:,} states"
+        batches, states = result.facts["batches"], result.facts["states"]
+        counted = f"{outcome} {batches:,} batch{'es' * (batches != 1)}, {states:,} states"
         lines.append(f"{result.verdict.upper():7}  {result.name:14}  {result.reason or counted}")
         if kind:
             traces.setdefault((kind, *result.details), []).append(str(result.name))

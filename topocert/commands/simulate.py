@@ -11,11 +11,12 @@ from topocert.algorithms.circuit_switching import (
     PAPERS_STRATEGIES,
     Strategy,
     as_hypercycle,
+    diameter_of,
     fabric_of,
+    known_deadlock,
     long_route,
     strategies_named,
 )
-from topocert.algorithms.hypercycle import factors
 from topocert.formats.figures import drawing, picture_format
 from topocert.formats.output import check_writable
 from topocert.formats.sheets import text_table, write_csv
@@ -77,6 +78,8 @@ def simulate(
     claim = f"no simulated run of circuit switching deadlocked ({setting})"
     try:
         with time_limit(timeout):
+            # A long ring is refused before its tables are built.
+            simulation.runs_that_fit(net.size, diameter_of(net))
             fabric = fabric_of(net, half_duplex)
             duration = simulation.usual_duration(fabric, hop_time) if duration is None else duration
             model = Model(duration, ports, hop_time, polls, long_route(fabric.diameter, long))
@@ -106,10 +109,7 @@ def simulate(
     details = _table(points)
     stuck = [(point, run) for point in points for run in point.runs if run.deadlock]
     if not stuck:
-        if {Strategy.E_CUBE, Strategy.MIXED} & set(strategies) and any(
-            m > 4 * rho for m, rho in factors(net)
-        ):
-            details.append(f"No run met a deadlock, but e-cube has one: see `topocert deadlock {net.name}`.")
+        details += known_deadlock(net, strategies)
         headline = f"the simulation ran to its end ({setting}): these are estimates, not proofs"
         return Result(claim, Verdict.HOLDS, headline=headline, details=tuple(details), **common)
     point, run = min(stuck, key=lambda pair: len(pair[1].deadlock))
