@@ -52,7 +52,7 @@ class Anynet(DescribedNetwork):
 
 def _as_numbers(path: Path, text: str) -> Ints:
     """The file's numbers, with negative ones for its words and for a line end before and after each line."""
-    text = re.sub(r"[^\S \n]", " ", re.sub(r"#.*|//.*", "", text)) + "\n"
+    text = re.sub(r"[^\S \n]", " ", re.sub(r"//.*", "", re.sub(r"#.*", "", text))) + "\n"
     good = re.match(rf"(?:{_LINE.pattern}\n)*+{_LINE.pattern}", text, _LINE.flags)
     if good and good.end() < len(text):
         rest = text[good.end() : text.index("\n", good.end())]
@@ -73,7 +73,10 @@ def _links(size: int, tail: Ints, head: Ints, cycles: Ints) -> tuple[Links, Ints
 
 
 def _typing_quirks(path: Path, text: str) -> Iterator[str]:
-    raw = path.read_bytes().decode("latin-1") if path.is_file() else text
+    raw = path.read_bytes() if path.is_file() else text.encode()
+    if not raw.translate(None, b"router node 0123456789\n"):
+        return
+    text = raw.decode("latin-1")
     for pattern, quirk in (
         (r"\A\xef\xbb\xbf", "aborts on the byte order mark"),
         (r"\t", "does not split words at the tab"),
@@ -82,8 +85,8 @@ def _typing_quirks(path: Path, text: str) -> Iterator[str]:
         (r"(?m)^ *\r", "aborts on the carriage return"),
         (r"\d +\r", "reads the space before the carriage return as a latency of 0"),
     ):
-        if found := re.search(pattern, raw):
-            yield f"{quirk} on line {line_at(raw, found.start())}"
+        if found := re.search(pattern, text):
+            yield f"{quirk} on line {line_at(text, found.start())}"
 
 
 def read(path: Path, text: str) -> Anynet:
@@ -102,7 +105,7 @@ def read(path: Path, text: str) -> Anynet:
         raise bad_line(path, line[item], what)
     ends = number[attached], number[first[attached]]
     nodes, homes = np.where(is_router[attached], ends[::-1], ends).tolist()
-    for item, node, router in zip(attached, nodes, homes, strict=True):
+    for item, node, router in zip(attached.tolist(), nodes, homes, strict=True):
         if terminals.setdefault(node, router) != router:
             raise bad_line(
                 path, line[item], f"node {node} is on router {terminals[node]} and on router {router}"

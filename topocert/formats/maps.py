@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -16,7 +17,15 @@ from topocert.formats.node_names import NodeNames, as_address, cell, distinct_na
 from topocert.formats.output import PathLike, check_writable, writing_text
 from topocert.formats.scotch_graph import Labels
 from topocert.formats.scotch_numbers import TOO_BIG, Numbers, repeats
-from topocert.formats.text import MAX_TABLE_BYTES, bad_line, json_line, quoted, read_json, read_text
+from topocert.formats.text import (
+    MAX_TABLE_BYTES,
+    bad_line,
+    collector_paused,
+    json_line,
+    quoted,
+    read_json,
+    read_text,
+)
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import Network, plain, show
@@ -101,8 +110,9 @@ def _json_numbers(names: NodeNames, values: list[Any]) -> Ints:
     numbers: Ints = np.full(len(values), NONE, number_type(network))
     if kinds == {int} or (kinds == {list} and len(set(map(len, values))) == 1):
         flat = values if kinds == {int} else list(chain.from_iterable(values))
-        if set(map(type, flat)) == {int} and min(flat) >= 0 and max(flat) < TOO_BIG:
-            numbers[:] = names.at_coordinates(np.array(flat, np.int64).reshape(len(values), -1))
+        if set(map(type, flat)) == {int}:
+            with suppress(OverflowError):
+                numbers[:] = names.at_coordinates(np.fromiter(flat, np.int64).reshape(len(values), -1))
     for place in np.flatnonzero(numbers == NONE).tolist():
         if (address := as_address(values[place])) in network:
             numbers[place] = network.number(address)
@@ -111,6 +121,7 @@ def _json_numbers(names: NodeNames, values: list[Any]) -> Ints:
     return numbers
 
 
+@collector_paused()
 def _read_json(path: Path, text: str, guest: Network, host: Network) -> list[Ints]:
     copies = read_json(path, text)
     if not isinstance(copies, list) or not copies or not all(isinstance(copy, list) for copy in copies):

@@ -10,7 +10,7 @@ import numpy as np
 
 from topocert.formats.listing import declared_ends, links_once, listed_network, write_rows
 from topocert.formats.node_names import as_address, as_json, distinct_names
-from topocert.formats.text import bad_line, json_line, read_json
+from topocert.formats.text import bad_line, collector_paused, json_line, read_json
 from topocert.verify.network import Address, ListedNetwork, Network
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -33,6 +33,7 @@ def _names(path: Path, values: list[Any], line: Callable[[int], int], needs: str
     return names
 
 
+@collector_paused()
 def read(path: Path, text: str) -> ListedNetwork:
     """Where nodes have no id, links give their places in the list."""
     data = read_json(path, text)

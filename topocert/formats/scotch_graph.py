@@ -39,6 +39,12 @@ def _degree_places(numbers: Numbers, size: int, before: int, stride: int) -> Int
     return np.array(places)
 
 
+def _keys(high: Ints, low: Ints, shift: int) -> Ints:
+    keys = high << shift
+    keys |= low
+    return keys
+
+
 def read(path: Path, text: str) -> ScotchGraph:
     numbers = Numbers(path, text)
     values = numbers.values
@@ -81,20 +87,21 @@ def read(path: Path, text: str) -> ScotchGraph:
 
     refuse(head == NONE, ", which is no vertex")
     refuse(head == tail, ", which is itself")
-    # Shifts, since division is slow; and a merging sort, since the arcs are nearly in order.
+    # Shifts, since division is slow; a merging sort, since the arcs are nearly in order; and all in place.
     shift = size.bit_length()
-    keys = tail << shift | head
-    ordered = np.sort(keys, kind="stable")
+    ordered, turned = _keys(tail, head, shift), _keys(head, tail, shift)
+    ordered.sort(kind="stable")
+    turned.sort()
     if (ordered[1:] == ordered[:-1]).any():
-        refuse(repeats(keys), " twice")
-    heads, back = ordered & (1 << shift) - 1, np.flatnonzero(tail > head)
-    if not np.array_equal(ordered[tail < heads], np.sort(head[back] << shift | tail[back], kind="stable")):
-        refuse(~np.isin(head << shift | tail, keys), ", which does not list it")
+        refuse(repeats(_keys(tail, head, shift)), " twice")
+    if not np.array_equal(ordered, turned):
+        refuse(~np.isin(_keys(head, tail, shift), ordered), ", which does not list it")
+    heads = np.bitwise_and(turned, (1 << shift) - 1, out=turned)
     graph = ScotchGraph(str(path), names, Links(size, tail, heads))
     graph.base = base
     if weighted_links:
-        graph.link_weights = listed[np.argsort(keys, kind="stable"), 0]
-        opposite = np.searchsorted(ordered, head << shift | tail)
+        graph.link_weights = listed[np.argsort(_keys(tail, head, shift), kind="stable"), 0]
+        opposite = np.searchsorted(ordered, _keys(head, tail, shift))
         refuse(graph.link_weights[opposite] != listed[:, 0], ", which gives the edge another weight")
     if weighted_nodes:
         graph.node_weights = values[at - 1]

@@ -57,8 +57,10 @@ def repeats(values: Ints) -> Flags:
 
 
 def places_in(names: Sequence[int], wanted: Ints) -> Ints:
-    """Where each wanted name is, or NONE."""
+    """Where each wanted name is, or NONE. No name is negative."""
     if isinstance(names, range):
+        if names.start == 0 and wanted.max(initial=0) < names.stop:
+            return wanted
         places = wanted - names.start
         places[(wanted < names.start) | (wanted >= min(names.stop, TOO_BIG))] = NONE
         return places

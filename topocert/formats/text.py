@@ -1,7 +1,10 @@
 """A user's file as text, and complaints that name the file and the line."""
 
+import gc
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +47,18 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     if not text or text.isspace():
         raise bad_line(path, 1, "the file is empty")
     return text
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work on a large JSON value, in whose many lists the collector would look for cycles in vain."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def read_json(path: Path, text: str) -> Any:

@@ -11,8 +11,6 @@ from typing import Any
 import numpy as np
 
 import topocert
-from topocert.algorithms.hex_cell import ring_size
-from topocert.algorithms.hex_cell_array import visit_levels
 from topocert.algorithms.lcq import nodes_at
 from topocert.names import load_network
 from topocert.pictures.painting import paint
@@ -72,10 +70,11 @@ def _unlike(values: Values) -> list[Scene]:
 
 
 def _other_starts(values: Values) -> list[Scene]:
+    from topocert.proofs.claims.hex_cell import array_from
+
     (scene,) = _networks(f"hex-cell:{values['d']}")
     starts = values["starts"]
-    order = [(x, (y + starts[x - 1] - 2) % ring_size(x) + 1) for x, y in visit_levels(len(starts))]
-    for step in pairwise(order):
+    for step in pairwise(array_from(starts)):
         linked = scene.network.linked(*step)
         scene.strokes.append(Stroke(*step, BLUE) if linked else Stroke(*step, VERMILION, "stray"))
     scene.title += f", with its levels starting at positions {show(tuple(starts))}"

@@ -1,13 +1,15 @@
-"""Layouts that come from the links alone: tiers for trees and fabrics, and stress majorisation for the rest."""
+"""Layouts that come from the links alone: tiers for trees and fabrics, and stress majorisation for the rest.
+
+scipy takes longer to load than a small network takes to draw, so it is imported only where it is needed.
+"""
 
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components, depth_first_order, dijkstra
 
 from topocert.pictures.layouts import Layout, Points, circle, snake
-from topocert.verify.links import Flags, Ints
+from topocert.verify.distance import distances_from
+from topocert.verify.links import NONE, Flags, Ints, Links, distinct
 
 ALL_PAIRS = 300
 """Up to this many nodes, each keeps its distance from every other. Beyond, only from the pivots."""
@@ -19,14 +21,12 @@ MAX_PIECES = 50
 
 def graph_layout(size: int, tail: Ints, head: Ints, hosts: Flags | None = None) -> Layout:
     """The same links always give the same layout. `hosts` are the nodes that belong in the lowest tier."""
-    graph = _matrix(size, tail, head)
-    count, piece = connected_components(graph)
-    if count > 1:
-        return Layout(_packed(graph, piece))
-    degree = np.diff(graph.indptr)
-    is_tree = graph.nnz == 2 * (size - 1)
+    graph = Links(size, *np.divmod(distinct(np.append(tail * size + head, head * size + tail)), size))
+    if (_hops(graph, 0) == NONE).any():
+        return Layout(_packed(graph))
+    degree, is_tree = graph.degree, len(graph) == 2 * (size - 1)
     if is_tree and degree.max() <= 2:
-        return Layout(snake(size)[_hops(graph, degree.argmin()).astype(np.int64)])
+        return Layout(snake(size)[_hops(graph, degree.argmin())])
     if is_tree and (hosts is None or not hosts.any()):
         return Layout(_tree(graph), "tiers")
     if (tier := _tiers(graph, degree == 1 if hosts is None else hosts)) is not None:
@@ -34,12 +34,13 @@ def graph_layout(size: int, tail: Ints, head: Ints, hosts: Flags | None = None) 
     return Layout(_by_stress(graph))
 
 
-def _packed(graph: Any, piece: Any) -> Points:
+def _packed(graph: Links) -> Points:
     """The connected pieces in rows, largest first."""
+    piece = _pieces(graph)
     pieces = np.split(np.argsort(piece, kind="stable"), np.cumsum(np.bincount(piece))[:-1])
     pieces.sort(key=len, reverse=True)
     shapes = [
-        _by_stress(graph[nodes][:, nodes]) if len(nodes) > 3 and rank < MAX_PIECES else circle(len(nodes))
+        _by_stress(_piece(graph, nodes)) if len(nodes) > 3 and rank < MAX_PIECES else circle(len(nodes))
         for rank, nodes in enumerate(pieces)
     ]
     boxes = np.array([np.ptp(shape, axis=0) + 1 for shape in shapes])
@@ -53,21 +54,44 @@ def _packed(graph: Any, piece: Any) -> Points:
     return points
 
 
-def _matrix(size: int, tail: Ints, head: Ints) -> Any:
-    ends = np.append(tail, head).astype(np.int32), np.append(head, tail).astype(np.int32)
-    return coo_array((np.ones(2 * len(tail)), ends), shape=(size, size)).tocsr()
+def _piece(graph: Links, nodes: Ints) -> Links:
+    links = graph.leaving(nodes)
+    return Links(
+        len(nodes), np.searchsorted(nodes, graph.tail[links]), np.searchsorted(nodes, graph.head[links])
+    )
 
 
-def _hops(graph: Any, sources: Any, nearest: bool = False) -> Any:
-    return dijkstra(graph, indices=sources, unweighted=True, min_only=nearest)  # type: ignore[call-overload]
+def _matrix(graph: Links) -> Any:
+    from scipy.sparse import csr_array
+
+    rows = np.ones(len(graph)), graph.head.astype(np.int32), graph.start.astype(np.int32)
+    return csr_array(rows, shape=(graph.size, graph.size))
 
 
-def _tree(graph: Any) -> Points:
+def _pieces(graph: Links) -> Any:
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(_matrix(graph))[1]
+
+
+def _hops(graph: Links, sources: Any) -> Ints:
+    """From the nearest of the sources, or NONE if one source has no way."""
+    if graph.size <= ALL_PAIRS:
+        return np.asarray(distances_from(graph, np.atleast_1d(sources)).min(axis=0), np.int64)
+    from scipy.sparse.csgraph import dijkstra
+
+    hops = dijkstra(_matrix(graph), indices=sources, unweighted=True, min_only=True)
+    return np.where(np.isinf(hops), NONE, hops).astype(np.int64)
+
+
+def _tree(graph: Links) -> Points:
     """Hung from its centre, with each node above the middle of its children."""
+    from scipy.sparse.csgraph import depth_first_order
+
     one_end = _hops(graph, _hops(graph, 0).argmax())
     root = int(np.maximum(one_end, _hops(graph, one_end.argmax())).argmin())
-    order, parent = depth_first_order(graph, root, return_predecessors=True)
-    leaves = order[np.diff(graph.indptr)[order] == 1]
+    order, parent = depth_first_order(_matrix(graph), root, return_predecessors=True)
+    leaves = order[graph.degree[order] == 1]
     left, right = np.full(len(order), np.inf), np.full(len(order), -np.inf)
     left[leaves] = right[leaves] = np.arange(len(leaves))
     for node in order[:0:-1].tolist():
@@ -76,28 +100,28 @@ def _tree(graph: Any) -> Points:
     return np.stack(((left + right) / 2, -_hops(graph, root)), axis=1)
 
 
-def _tiers(graph: Any, lowest: Flags) -> Ints | None:
+def _tiers(graph: Links, lowest: Flags) -> Ints | None:
     """The height of each node, if the network is a few tiers with links only from one to the next."""
-    size, (tail, head) = graph.shape[0], graph.nonzero()
+    size, tail, head = graph.size, graph.tail, graph.head
     if not lowest.any():
         # Leaves and spines with no hosts: each node of one side is linked to all of the other.
         side = _hops(graph, 0) % 2 == 1
         lowest = side if 2 * side.sum() > size else ~side
-        if size <= 4 or graph.nnz != 2 * side.sum() * (~side).sum():
+        if size <= 4 or len(graph) != 2 * side.sum() * (~side).sum():
             return None
-    tier = _hops(graph, np.flatnonzero(lowest), nearest=True).astype(np.int64)
+    tier = _hops(graph, np.flatnonzero(lowest))
     widths = np.bincount(tier)
     fits = len(widths) <= MAX_TIERS and 3 * widths[0] >= widths.max() and (tier[tail] != tier[head]).all()
     return tier if fits else None
 
 
-def _in_tiers(graph: Any, tier: Ints) -> Points:
+def _in_tiers(graph: Links, tier: Ints) -> Points:
     """Nodes that the tiers up to some height connect, such as a pod, stay together."""
-    size, (tail, head) = len(tier), graph.nonzero()
+    size, tail, head = graph.size, graph.tail, graph.head
     groups: list[Any] = []
     for height in range(1, tier.max() + 1):
         below = np.maximum(tier[tail], tier[head]) <= height
-        groups.append(connected_components(_matrix(size, tail[below], head[below]))[1])
+        groups.append(_pieces(Links(size, tail[below], head[below])))
     points, width = np.stack((np.zeros(size), tier), axis=1).astype(float), np.bincount(tier).max()
     for height in range(tier.max() + 1):
         nodes = np.flatnonzero(tier == height)
@@ -106,18 +130,18 @@ def _in_tiers(graph: Any, tier: Ints) -> Points:
     return points
 
 
-def _by_stress(graph: Any) -> Points:
+def _by_stress(graph: Links) -> Points:
     """Start from classical scaling, and move each node to where its distances best match those in the graph."""
-    size = graph.shape[0]
+    size = graph.size
     if size <= ALL_PAIRS:
-        pivots, hops = np.arange(size), _hops(graph, None)
+        pivots, hops = np.arange(size), distances_from(graph, np.arange(size)).astype(float)
     else:
         chosen, rows, nearest = [0], [], np.full(size, np.inf)
         for _ in range(PIVOTS):
             rows.append(_hops(graph, chosen[-1]))
             nearest = np.minimum(nearest, rows[-1])
             chosen.append(int(nearest.argmax()))
-        pivots, hops = np.array(chosen[:-1]), np.array(rows).T
+        pivots, hops = np.array(chosen[:-1]), np.array(rows, float).T
     centred = hops**2 - (hops**2).mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
     # Unlike an eigensolver, power iteration settles the ties of a symmetric network alike on every machine.
@@ -129,7 +153,7 @@ def _by_stress(graph: Any) -> Points:
     start *= hops.mean() / max(np.abs(start[:, None] - start[pivots]).mean(), 1e-9)
     place = start + random.normal(scale=0.05, size=(size, 2)) @ np.array([1, 1j])
     weight = np.where(hops > 0, 1 / np.maximum(hops, 1) ** 2, 0) * min(size / len(pivots), 8)
-    tail, head = graph.nonzero() if size > ALL_PAIRS else (pivots[:0], pivots[:0])
+    tail, head = (graph.tail, graph.head) if size > ALL_PAIRS else (pivots[:0], pivots[:0])
     total = weight.sum(axis=1) + np.bincount(tail, minlength=size)
     for _ in range(120 if size <= ALL_PAIRS else 30):
         pull = (weight * (place[pivots] + hops * _unit(place[:, None] - place[pivots]))).sum(axis=1)
