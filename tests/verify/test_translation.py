@@ -312,6 +312,9 @@ REFUSED = {
     "a formatted string": "return f'{a}'",
     "unbounded recursion": "return f(a - 1) if a else 0",
     "a handler": "try: return 1 // a\n    except ZeroDivisionError: return 0",
+    "too many items": "return [a] * 10**10",
+    "too many orders": "return next(itertools.permutations(range(14)))",
+    "too many bits": "return (10**1000) ** 10**6",
     "a power that varies": "return a ** a",
 }
 
@@ -319,7 +322,9 @@ REFUSED = {
 @pytest.mark.parametrize("body", REFUSED.values(), ids=REFUSED)
 def test_what_is_not_exact_is_refused_with_its_line(body):
     with pytest.raises(Untranslatable, match=r"line [23]"):
-        Translator().apply(define(f"def f(a):\n    {body}\nSETS = {{1}}, {{2}}"), variable("a"))
+        Translator().apply(
+            define(f"def f(a):\n    {body}\nimport itertools\nSETS = {{1}}, {{2}}"), variable("a")
+        )
 
 
 def test_an_enum_with_its_own_operator_is_not_taken_for_an_integer():

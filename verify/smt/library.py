@@ -5,12 +5,13 @@ import math
 import sys
 from collections.abc import Callable
 from functools import partial
-from itertools import chain, combinations, pairwise, permutations, product
+from itertools import chain, combinations, islice, pairwise, permutations, product
 from types import MethodDescriptorType
 from typing import Any
 
+from topocert.verify.limits import check_time
 from topocert.verify.smt import operators
-from topocert.verify.smt.frame import Frame
+from topocert.verify.smt.frame import MAX_ITEMS, Frame
 from topocert.verify.smt.operators import binary, fold, integer, less, truth
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, absolute, add, and_, arithmetic, lt, not_, number, or_
@@ -32,7 +33,10 @@ from topocert.verify.smt.values import (
 
 
 def _stream(items: Any) -> Stream:
-    return Stream(tuple((True, item) for item in items))
+    entries = tuple((True, item) for item in islice(items, MAX_ITEMS + 1))
+    if len(entries) > MAX_ITEMS:
+        raise Untranslatable(f"the iterator has more than {MAX_ITEMS:,} items")
+    return Stream(entries)
 
 
 def _abs(frame: Frame, value: Value, /) -> Value:
@@ -155,6 +159,7 @@ def _sorted(frame: Frame, items: Value, /, *, key: Value = None, reverse: Value 
     rows = _keyed(frame, frame.entries(items), key)
     # A stable insertion sort, which moves absent items to the end.
     for end in range(len(rows)):
+        check_time()
         for i in range(end, 0, -1):
             early, late = rows[i - 1], rows[i]
             keys = (early[1], late[1]) if reverse else (late[1], early[1])

@@ -8,7 +8,6 @@ from enum import Enum, IntEnum
 from functools import partial
 from typing import Any, cast
 
-from topocert.verify.smt.bounds import MAX_SHIFT
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import (
@@ -40,6 +39,9 @@ from topocert.verify.smt.values import (
     listed,
     merge,
 )
+
+MAX_SIZE = 2**20
+"""Items of a repeated list, and bits of a power or a shifted number."""
 
 _BINARY: dict[type, tuple[str, Callable[..., Any]]] = {
     ast.Add: ("add", operator.add),
@@ -124,6 +126,8 @@ def binary(frame: Frame, op: type, a: Value, b: Value) -> Value:
     if op is ast.Add and is_tuple(a) and is_tuple(b):
         return (*a, *b)
     if op is ast.Mult and {type(a), type(b)} in ({int, list}, {int, tuple}):
+        if (len(a) * b if type(b) is int else a * len(b)) > MAX_SIZE:
+            raise Untranslatable(f"the result has more than {MAX_SIZE:,} items")
         return a * b
     formats = op is ast.Mod and isinstance(a, str | bytes)  # which would tell True from 1
     if is_constant(a) and is_constant(b) and not formats:
@@ -141,8 +145,9 @@ def augmented(frame: Frame, op: type, a: Value, b: Value) -> Value:
 
 
 def _on_numbers(frame: Frame, name: str, function: Callable[..., Any], a: Any, b: Any) -> Value:
-    if name in ("shl", "**") and type(b) is int and b > 64 * MAX_SHIFT:
-        raise Untranslatable(f"the result may have more than {64 * MAX_SHIFT:,} bits")
+    growth = max(a.bit_length() - 1, 1) if name == "**" and type(a) is int else 1
+    if name in ("shl", "**") and type(b) is int and b * growth > MAX_SIZE:
+        raise Untranslatable(f"the result may have more than {MAX_SIZE:,} bits")
     if Term not in (type(a), type(b)):
         return fold(frame, function, a, b)
     if name.startswith("bit") and is_bool(a) and is_bool(b):

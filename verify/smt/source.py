@@ -67,7 +67,8 @@ def _definitions(text: str, under_pytest: bool, piecewise: bool) -> dict[CodeTyp
                     twin.lineno, twin.end_lineno = tag, tag + 1
                     nodes["<lambda>", tag] = node
                 elif isinstance(node, ast.FunctionDef):
-                    nodes[node.name, (node.decorator_list or [node])[0].lineno] = node
+                    first = node.decorator_list[0] if node.decorator_list else node
+                    nodes[node.name, first.lineno] = node
             if under_pytest:
                 from _pytest.assertion.rewrite import rewrite_asserts
 
