@@ -204,6 +204,36 @@ def test_without_path_sls_the_verdict_must_not_depend_on_them(tmp_path, size, ro
     assert expected != "unknown" or "path-sl.txt" in result.reason
 
 
+def logged(*engines):
+    line = "Jan 02 07:59:01 1 [A6C0] 0x02 -> osm_ucast_mgr_process: {} tables configured on all switches\n"
+    return "opensm.log", "".join(map(line.format, engines))
+
+
+@pytest.mark.parametrize(
+    ("file", "with_loop", "without"),
+    [
+        (("opensm.conf", "routing_engine ftree\nqos FALSE\n# routing_engine lash\n"), "deadlock", None),
+        (("opensm.conf", "qos FALSE\nqos_sl2vl 0,15\n"), "deadlock", None),
+        (("opensm.conf", "routing_engine torus-2QoS,no_fallback\r\n"), "unknown", None),
+        (("opensm.conf", "qos\tTRUE  # for storage\n"), "unknown", None),
+        (("opensm.conf", "qos TRUE\nqos_swe_sl2vl 0,1,15,15\n"), "unknown", "unknown"),
+        (("opensm.conf", "routing_engine ar_updn\n"), "unknown", "unknown"),
+        (logged(), "deadlock", None),
+        (logged("lash", "minhop"), "deadlock", None),
+        (logged("minhop", "dfsssp"), "unknown", None),
+        (logged("ar_ftree"), "unknown", "unknown"),
+    ],
+)
+def test_settings_that_show_more_than_the_tables_do_are_heeded(tmp_path, file, with_loop, without):
+    (tmp_path / file[0]).write_text(file[1])
+    for model, expected in ((ring(5), with_loop), (ring(3), without)):
+        result = topocert.deadlock(model.write(tmp_path))
+        assert kind(result) == expected and (expected != "unknown" or file[0] in result.reason)
+    assert topocert.deadlock([path for path in tmp_path.iterdir() if path.name != file[0]])
+    del model.table["s0"][5]
+    assert kind(topocert.deadlock(model.write(tmp_path))) == "undelivered"
+
+
 def test_traffic_on_vl15_is_undelivered(tmp_path):
     model = with_datelines(with_lanes(ring(5), [0, 15] * 8))
     result = topocert.deadlock(model.write(tmp_path))

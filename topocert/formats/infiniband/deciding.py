@@ -13,6 +13,7 @@ from topocert.formats.described import Check
 from topocert.formats.infiniband.lanes import DROP
 from topocert.formats.infiniband.routing import ByNode, Forwarded
 from topocert.formats.infiniband.service_levels import ANY
+from topocert.formats.infiniband.settings import Settings
 from topocert.formats.infiniband.traffic import NO_LEVELS, Paths, Spokesmen
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.verdict import DeadlockEvidence
@@ -30,9 +31,19 @@ LEVEL_ZERO = np.zeros(1, np.int64)
 
 NO_PATH_SLS = "the file of path SLs is missing (path-sl.txt, with lines of source GUID, LID and SL)"
 NO_LANE_MAPS = "The SL-to-VL tables are missing (opensm-sl2vl.dump, which OpenSM writes when QoS is on)."
+_ALONE = "For a verdict on the tables alone, name the dumps instead of their folder."
 
 
-def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
+def decide(check: Check, routing: ByNode, pairs: Traffic, settings: Settings) -> Result:
+    result = _by_the_tables(check, routing, pairs, settings)
+    if settings.adaptive is None or result.verdict is Verdict.UNKNOWN or _is_misrouted(result):
+        return result
+    finding = "the claim holds" if result else "the claim fails"
+    why = f"{settings.adaptive}: with adaptive routing, packets may take ports that no dump lists."
+    return _unknown(result, f"{why} By the tables {finding}. {_ALONE}")
+
+
+def _by_the_tables(check: Check, routing: ByNode, pairs: Traffic, settings: Settings) -> Result:
     lanes, levels = routing.laned.lanes, routing.levels
 
     @cache
@@ -40,9 +51,14 @@ def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
         return _run(check, Paths(routing.merged, pairs, None, LEVEL_ZERO))
 
     if lanes is None:
-        if levels is None:
+        if levels is not None:
+            return _unless_lanes_matter(merged(), NO_LANE_MAPS)
+        if settings.lanes is None:
             return _within(merged(), "on one lane, as there is no lane data")
-        return _unless_lanes_matter(merged(), NO_LANE_MAPS)
+        if settings.discards is None and _holds_without_cycle(merged()):
+            return _within(merged(), "with all lanes merged, if no SL in use is mapped to VL15")
+        why = f"Lanes may be in use, as {settings.discards or settings.lanes}."
+        return _unless_lanes_matter(merged(), f"{why} {NO_LANE_MAPS}")
 
     # A cycle of lanes is also one of links, and merging costs a fraction of trying every level.
     never_dropped = lanes.in_use.max(initial=0) < DROP
@@ -81,17 +97,23 @@ def _within(result: Result, lanes: str) -> Result:
 
 def _unless_lanes_matter(merged: Result, missing: str) -> Result:
     """No choice of lanes brings a lost packet home, or shortens a route."""
-    if merged.counterexample and merged.counterexample["kind"] != "deadlock":
+    if _is_misrouted(merged):
         return _within(merged, "whatever the lanes")
     finding = (
         merged.reason or "With all lanes merged there is a credit loop, which the lanes may or may not break."
     )
     if merged:
         finding = "With all lanes merged the claim holds, but a path might be mapped to VL15."
-    claim = merged.claim.removesuffix(f" ({merged.claim.rpartition(' (')[2]}")
-    return Result(
-        claim, Verdict.UNKNOWN, merged.scope, assumptions=merged.assumptions, reason=f"{missing} {finding}"
-    )
+    return _unknown(merged, f"{missing} {finding}")
+
+
+def _is_misrouted(result: Result) -> bool:
+    return result.counterexample is not None and result.counterexample["kind"] != "deadlock"
+
+
+def _unknown(result: Result, reason: str) -> Result:
+    claim = result.claim.removesuffix(f" ({result.claim.rpartition(' (')[2]}")
+    return Result(claim, Verdict.UNKNOWN, result.scope, assumptions=result.assumptions, reason=reason)
 
 
 def _routes(result: Result) -> list[Route]:

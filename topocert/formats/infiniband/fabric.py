@@ -11,6 +11,7 @@ from topocert.formats.infiniband.forwarding import Forwarding
 from topocert.formats.infiniband.lanes import LaneMaps
 from topocert.formats.infiniband.routing import ByNode, Forwarded
 from topocert.formats.infiniband.service_levels import ServiceLevels
+from topocert.formats.infiniband.settings import Settings
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.verify.errors import InputError
 from topocert.verify.result import Result
@@ -28,6 +29,7 @@ class Fabric(DescribedNetwork):
         self.forwarding: Forwarding | None = None
         self.lanes: LaneMaps | None = None
         self.levels: ServiceLevels | None = None
+        self.settings = Settings()
         self.unchecked: list[str] = []
         """What the files hold that no verdict on the tables covers."""
 
@@ -67,7 +69,7 @@ class Fabric(DescribedNetwork):
                 raise InputError(f"a flow goes to {name}, which has no LID")
             unchecked.append(f"{name}{f' and {len(without) - 1} more' * (len(without) > 1)}, with no LID")
             pairs = self._pairs(np.isin(np.arange(self.size), ends) & (self.subnet.lid > 0))
-        result = decide(check, routing, pairs)
+        result = decide(check, routing, pairs, self.settings)
         scope = result.scope.replace("this instance", "unicast in this fabric", 1)
         assumptions = result.assumptions
         if self.levels and self.levels.by_host:

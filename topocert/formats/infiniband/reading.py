@@ -9,6 +9,7 @@ from topocert.formats.infiniband.kinds import Kind, files_in, is_named_as_dump, 
 from topocert.formats.infiniband.lanes import LaneMaps
 from topocert.formats.infiniband.lines import Place, lines_of
 from topocert.formats.infiniband.service_levels import ServiceLevels
+from topocert.formats.infiniband.settings import may_hold_settings, read_settings
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.formats.infiniband.subnet_list import read_subnet_list
 from topocert.verify.errors import InputError
@@ -59,8 +60,10 @@ def _read(paths: list[Path]) -> Fabric:
         fabric.lanes = LaneMaps(subnet, addresses, files[Kind.LANES])
     if files[Kind.PATH_SLS] or files[Kind.PATH_RECORDS]:
         fabric.levels = ServiceLevels(subnet, addresses, files[Kind.PATH_SLS], files[Kind.PATH_RECORDS])
+    fabric.settings = read_settings(settings := list(filter(may_hold_settings, files[None])))
     if multicast := [path for path in files[Kind.MULTICAST] if _has_groups(path)]:
         fabric.unchecked.append(f"the multicast tables in {_some(multicast)}")
+    named.difference_update(settings)
     if strangers := [path for path in files[None] if path in named and "mcfdbs" not in path.name]:
         fabric.unchecked.append(f"{_some(strangers)}, not recognised as a dump")
     return fabric
