@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from topocert.algorithms.ranking.any_cube import AnyCube
 from topocert.algorithms.ranking.samples import Rows, count
 from topocert.algorithms.ranking.search import Found, Search, Stuck
 from topocert.verify.all_sizes import Sizes, System, Terms, first_gap, substitute
+from topocert.verify.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
 from topocert.verify.deadlock.model import ASSUMPTIONS, Model
 from topocert.verify.errors import TooLarge
 from topocert.verify.hop import Hop
@@ -21,11 +23,15 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import FunctionRouting, Offers, Routing, State, States
 from topocert.verify.smt.solver import Undecided
 from topocert.verify.smt.source import Untranslatable
-from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, le
+from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, le, variable
 from topocert.verify.walk import walk
 
 SIZED_FAMILIES = ("mesh", "torus", "ring", "path", "hypercube")
 MAX_PORTS = 512
+CUBE_DIMENSIONS = 64
+"""Where z3 alone stops on a range of hypercubes: operations on bits need a bound."""
+MAX_CUT_OFF = 96
+_FIRST_CUT_OFF = 10
 PROVING_SECONDS = 60
 """What the search gets when the user sets no time limit."""
 REPLAYS = 12
@@ -45,7 +51,33 @@ def sizes_of(network: FormulaNetwork, sides: Sequence[Any], unknowns: Sequence[T
 
 def prove(system: System, claim: Claim, model: Model, words: str) -> Result:
     """A result that holds. Raises Stuck, Untranslatable or Undecided."""
-    found = Search(system, claim, model).run()
+    return _checked(system, Search(system, claim, model).run(), claim, model, words)
+
+
+def cubes(routing: FunctionRouting, least: int, most: int) -> System:
+    assert isinstance(routing.network, FormulaNetwork)
+    n = variable("n", max(least, 1), most)
+    return System(routing, sizes_of(routing.network, [n], [n], True))
+
+
+def prove_cubes_from(least: int, routing: FunctionRouting, claim: Claim, model: Model, words: str) -> Result:
+    """A result that holds on every hypercube of at least this many dimensions. Raises as `prove` does."""
+    price_of_a_call(routing)  # It refuses at once, and names the line.
+    most, needed = 0, _FIRST_CUT_OFF
+    while most < needed:
+        if (most := needed) > MAX_CUT_OFF:
+            raise Untranslatable(
+                f"a failure may need {needed} dimensions to show, and the limit is {MAX_CUT_OFF}"
+            )
+        system = cubes(routing, min(least, most), most)
+        found = Search(system, claim, model, AnyCube(system, model.half_duplex)).run()
+        needed = dimensions_needed(system, found.witness, claim, model)
+    proof = _checked(system, found, claim, model, words)
+    reach = f"z3 proves that up to {most} dimensions, and a failure in a larger cube would show in {most} of them."
+    return replace(proof, assumptions=(*proof.assumptions, ASSUMPTION), details=(*proof.details, reach))
+
+
+def _checked(system: System, found: Found, claim: Claim, model: Model, words: str) -> Result:
     require(first_gap(system, found.witness, claim, model) is None, "the witness has a gap")
     assumptions = system.routing.assumptions
     facts: dict[str, Any] = {} if claim == "deadlock" else _lengths(system, found.witness.distance)
@@ -113,9 +145,18 @@ def why_unproved(error: Stuck | Untranslatable | OutOfTime) -> str:
     return "Time ran out in the search for a proof." if isinstance(error, OutOfTime) else str(error)
 
 
+def why_not_all_cubes(error: Stuck | Untranslatable) -> str:
+    why = "no invariant and rank were found that treat all dimensions alike"
+    if isinstance(error, Untranslatable):
+        why = f"in {error.where}, {error.what}" if error.where else error.what
+    return f"No proof reaches every dimension: {why}."
+
+
 def can_try(routing: Routing) -> bool:
     network = routing.network
-    is_formula = isinstance(network, FormulaNetwork) and network.ports <= MAX_PORTS
+    is_formula = isinstance(network, FormulaNetwork) and (
+        network.ports <= MAX_PORTS or network.family == "hypercube"
+    )
     return isinstance(routing, FunctionRouting) and is_formula
 
 
@@ -123,12 +164,32 @@ def decide_instance(routing: FunctionRouting, claim: Claim, model: Model, words:
     """Holds by a proof, is refuted by a route that is replayed in Python, or is unknown."""
     try:
         with proving_time():
+            if (proof := _on_a_large_cube(routing, claim, model, words)) is not None:
+                return proof
             system = System(routing)
             return prove(system, claim, model, words)
     except (Stuck, Untranslatable, OutOfTime) as error:
         if isinstance(error, Stuck) and (failure := _replayed(system, error, claim)) is not None:
             return replace(failure, claim=words, scope="this instance", method="replay")
         return Result(words, Verdict.UNKNOWN, method="smt", reason=why_unproved(error))
+
+
+def _on_a_large_cube(routing: FunctionRouting, claim: Claim, model: Model, words: str) -> Result | None:
+    network = routing.network
+    if network.family != "hypercube" or (n := network.parameters["n"]) <= CUBE_DIMENSIONS:
+        return None
+    try:
+        proof = prove_cubes_from(n, routing, claim, model, words)
+    except (Stuck, Untranslatable) as error:
+        if n <= MAX_PORTS:
+            return None
+        return Result(words, Verdict.UNKNOWN, method="smt", reason=why_not_all_cubes(error))
+    facts = dict(proof.facts)
+    if claim != "deadlock":
+        facts |= {"pairs": network.size * (network.size - 1)} | (
+            {"max_hops": n} if "minimal" in facts else {}
+        )
+    return replace(proof, facts=facts)
 
 
 class _Steered(Routing):

@@ -173,6 +173,8 @@ class Witness(NamedTuple):
     """Whether that channel is an escape channel. If not all are, there must be a floor."""
     floor: Terms = ()
     """A rank that a packet in this state is sure to be offered, as in `deadlock.escape`."""
+    way_out: Terms = ()
+    """The hop that offers it."""
 
 
 class Gap(NamedTuple):
@@ -185,7 +187,7 @@ def first_gap(system: System, witness: Witness, claim: Claim, model: Model) -> G
     """None if the witness proves the claim for all pairs of nodes, at every size. Raises Undecided."""
     if system.counterexample(False) is None:
         raise NothingThere("no network of these sizes has two nodes")
-    for goal, statement in _goals(system, witness, claim, model):
+    for goal, statement in goals(system, witness, claim, model):
         if (values := system.counterexample(statement)) is not None:
             return Gap(goal, values)
     return None
@@ -196,10 +198,10 @@ def _require_only(terms: Iterable[Expr], allowed: Iterable[Term]) -> None:
         raise ValueError(f"the witness reads {sorted(map(repr, stray))} where it may not")
 
 
-def _goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[tuple[str, Expr]]:
+def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[tuple[str, Expr]]:
     """Each goal relies on those before it."""
-    invariant, distance, progress, rank, escape, floor = witness
-    _require_only([invariant, *floor], (*s.sizes.unknowns, *s.state))
+    invariant, distance, progress, rank, escape, floor, way_out = witness
+    _require_only([invariant, *floor, *way_out], (*s.sizes.unknowns, *s.state))
     _require_only(distance, (*s.sizes.unknowns, *s.node, *s.dst))
     _require_only(progress, (*s.sizes.unknowns, *s.state, *s.hop))
     _require_only([*rank, escape], (*s.sizes.unknowns, *s.node, *s.hop))
@@ -234,9 +236,8 @@ def _goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[
         yield "the rank rises", implies(two_hops, below(rank, s.then(*rank)))
         return
     yield "a blocked packet may take any hop", not model.tied
-    is_way_out = and_(escape, not_(below(rank, floor)))
-    ways_out = (and_(offered, *substitute([is_way_out], s.hop, hop)) for offered, hop in s.offers)
-    yield "an escape is offered", implies(invariant, or_(*ways_out))
+    is_way_out = and_(s.taken, escape, not_(below(rank, floor)))
+    yield "an escape is offered", implies(invariant, *substitute([is_way_out], s.hop, way_out))
     yield "the rank of escapes rises", implies(and_(onward, escape), below(rank, s.then(*floor)))
     if model.switching != "packet":
         yield "other hops lead to no lower escape", implies(onward, not_(below(s.then(*floor), floor)))

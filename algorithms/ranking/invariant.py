@@ -17,13 +17,12 @@ def guess_invariant(words: Vocabulary, rows: Rows) -> list[Expr]:
     if not s.routing.reads:
         return []
     directions = [direction.term for direction in words.directions]
-    each_offer = [(offered, substitute(directions, s.hop, hop)) for offered, hop in s.offers]
-    heading = [or_(*(and_(offered, way[i]) for offered, way in each_offer)) for i in range(len(directions))]
+    heading = words.headings()
     tests = [*words.relations(), *heading, *words.own_tests(s.state)]
     cases: list[Expr] = [True]
     clauses: list[Expr] = []
     if s.routing.reads & {"prev", "vc"}:
-        linked, *came = substitute([s.linked, *directions], (*s.node, *s.next), (*s.prev, *s.node))
+        linked, *came = substitute([words.linked, *directions], (*s.node, *s.next), (*s.prev, *s.node))
         injected = and_(same(s.node, s.prev), same(s.node, s.src), eq(s.vc, 0))
         used = np.unique(rows[s.vc]).tolist()
         lanes = [eq(s.vc, vc) for vc in used] if len(used) <= MAX_LANES else [le(s.vc, used[-1])]

@@ -42,9 +42,9 @@ class Stuck(Exception):
 
 
 class Search:
-    def __init__(self, system: System, claim: Claim, model: Model) -> None:
+    def __init__(self, system: System, claim: Claim, model: Model, words: Vocabulary | None = None) -> None:
         self.system, self.claim, self.model = system, claim, model
-        self.words = vocabulary(system, model.half_duplex)
+        self.words = words or vocabulary(system, model.half_duplex)
         self.samples = Samples(system, self.words.extents)
 
     def run(self) -> Found:
@@ -130,6 +130,7 @@ class Search:
         has_escape, escaping, goes_on = values([has_one, escape, s.goes_on], rows)
         if not has_escape.all():
             return None
+        first = self.words.restated(first, rows)
         unknowns, at_floor = (*s.hop, _TIE), (*first, ite(self.words.is_tie(first), 1, 0))
         onward = assigned(take(rows, goes_on), s.state, s.successor)
         if not values([has_one], onward)[0].all():
@@ -153,7 +154,10 @@ class Search:
             return None
         terms = as_terms(ranking.rank)
         witness = found.witness._replace(
-            rank=substitute(terms, [_TIE], [0]), escape=escape, floor=substitute(terms, unknowns, at_floor)
+            rank=substitute(terms, [_TIE], [0]),
+            escape=escape,
+            floor=substitute(terms, unknowns, at_floor),
+            way_out=first,
         )
         shown = {
             tuple(part for part in piece if part.term is not not_(tie.term)): entries

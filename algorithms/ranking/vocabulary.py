@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
+from topocert.algorithms.ranking.samples import Rows
 from topocert.verify.all_sizes import System, Terms, same, substitute, unknowns_in
 from topocert.verify.smt.bounds import Bounds, finite
 from topocert.verify.smt.terms import (
@@ -87,6 +88,7 @@ class Vocabulary:
 
     def __init__(self, system: System, half_duplex: bool) -> None:
         self.system, self.half_duplex = system, half_duplex
+        self.linked = system.linked
         axes = range(len(system.node))
         self.letters = ["xyzw"[axis] if len(axes) <= 4 else f"x{axis}" for axis in axes]
         self.names: dict[Term, str] = {unknown: unknown.label.name for unknown in system.sizes.unknowns}
@@ -109,6 +111,16 @@ class Vocabulary:
             level = same(s.node[:axis], s.next[:axis])
             found += [self.named(and_(level, lt(a, b))) for a, b in ((here, there), (there, here))]
         return found
+
+    def headings(self) -> list[Expr]:
+        """For each direction, whether the routing offers a hop in it."""
+        s, directions = self.system, [direction.term for direction in self.directions]
+        offers = [(offered, substitute(directions, s.hop, hop)) for offered, hop in s.offers]
+        return [or_(*(and_(offered, way[i]) for offered, way in offers)) for i in range(len(directions))]
+
+    def restated(self, hop: Terms, rows: Rows) -> Terms:
+        """A hop that the routing offers, or a plainer formula that agrees with it on the samples."""
+        return hop
 
     def potentials(self) -> Iterator[Named]:
         """Numbers that a channel may be ranked by, the simplest first."""
@@ -265,11 +277,11 @@ class Words(Vocabulary):
 
     def __init__(self, system: System, half_duplex: bool) -> None:
         super().__init__(system, half_duplex)
-        self._differing = arithmetic("bitxor", *system.node, *system.dst)
+        self.differing = arithmetic("bitxor", *system.node, *system.dst)
         if system.network.family == "hypercube":
             bits = (self.extents[0] - 1).bit_length()
             self.extents = (arithmetic("shl", 1, system.sizes.ports),)
-            shifted = (arithmetic("shr", self._differing, bit) for bit in range(bits))
+            shifted = (arithmetic("shr", self.differing, bit) for bit in range(bits))
             self.distance = tuple(arithmetic("bitand", word, 1) for word in shifted)
 
     def potentials(self) -> Iterator[Named]:
@@ -278,16 +290,16 @@ class Words(Vocabulary):
         yield from super().potentials()
 
     def ways_to_go(self) -> Iterator[Expr]:
-        yield self._differing
+        yield self.differing
 
     def relations(self) -> Iterator[Expr]:
         s = self.system
         (node,), (src,), (prev,) = s.node, s.src, s.prev
         for behind in [prev, src] if "src" in s.routing.reads else [prev]:
             flipped = arithmetic("bitxor", node, behind)
-            yield eq(arithmetic("bitand", flipped, self._differing), 0)
-            yield eq(arithmetic("bitand", sub(flipped, 1), self._differing), 0)
-            yield lt(self._differing, flipped)
+            yield eq(arithmetic("bitand", flipped, self.differing), 0)
+            yield eq(arithmetic("bitand", sub(flipped, 1), self.differing), 0)
+            yield lt(self.differing, flipped)
 
 
 def vocabulary(system: System, half_duplex: bool) -> Vocabulary:

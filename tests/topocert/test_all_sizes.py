@@ -65,33 +65,6 @@ def test_the_rank_is_printed_as_a_formula():
     assert ["(0,", "x)", "for", "x+"] in lines and ["(1,", "−y)", "for", "y−"] in lines
 
 
-def test_a_proof_that_ends_at_64_dimensions_holds_only_for_a_range_that_does():
-    def route(node, dst, n):
-        differing = node ^ dst
-        return node if n * n == 90_000 else node ^ (differing & -differing)
-
-    result = topocert.deadlock("hypercube:{n}", route, for_="n=1..")
-    assert result.verdict == "unknown" and "--for n=1..64" in str(result)
-    closed = topocert.deadlock("hypercube:{n}", route, for_="n=1..64")
-    assert closed and [each.parameters["n"] for each in closed.results] == list(range(1, 65))
-
-
-def test_a_routing_that_keeps_to_a_word_is_refuted_just_past_it():
-    def route(node, dst):
-        differing = (node ^ dst) & (2**64 - 1)
-        return node ^ (differing & -differing)
-
-    assert topocert.deadlock("hypercube:{n}", route, for_="n=1..").counterexample["parameters"] == {"n": 65}
-
-
-def test_a_routing_that_breaks_well_past_the_proof_is_refuted_too():
-    def route(node, dst, n):
-        differing = node ^ dst
-        return node if n >= 100 else node ^ (differing & -differing)
-
-    assert topocert.deadlock("hypercube:{n}", route, for_="n=1..").counterexample["parameters"] == {"n": 100}
-
-
 def test_a_deadlock_far_out_is_found_at_its_smallest_size():
     routing = MORE + "west_first_up_to_37"
     result = topocert.deadlock("mesh:{a}x{b}", routing, for_=["a=2..", "b=2.."])

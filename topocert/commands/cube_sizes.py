@@ -1,4 +1,4 @@
-"""`paths` and `deadlock` over a range of hypercubes. The solver needs a bound on bits, so its proof ends at 64."""
+"""`paths` and `deadlock` over a range of hypercubes: by the cut-off, or else by z3 alone, which stops at 64."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,18 +11,15 @@ from topocert.algorithms.ranking.search import Stuck
 from topocert.commands.size_question import SizeQuestion
 from topocert.commands.smallest_failure import smallest_failure
 from topocert.names import load_routing
-from topocert.proofs.any_routing import prove
+from topocert.proofs.any_routing import CUBE_DIMENSIONS, cubes, prove, prove_cubes_from, why_not_all_cubes
 from topocert.sizes import From, Size, filled, in_rising_order, show_size
-from topocert.verify.all_sizes import System
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, time_limit
 from topocert.verify.paths import statement
 from topocert.verify.result import Result, Verdict
-from topocert.verify.smt.source import global_value
-from topocert.verify.smt.terms import variable
+from topocert.verify.smt.source import Untranslatable, global_value
 from topocert.verify.walk import walk
 
-DIMENSIONS = 64
 QUICK_DIMENSIONS = 10
 """A closed range that ends here is enumerated, which gives the counts too."""
 FAR_SECONDS = 5
@@ -34,12 +31,18 @@ def on_closed_range(question: SizeQuestion) -> Result | None:
     sizes = in_rising_order(question.ranges)
     dimensions = [int(filled(question.sides[0], size)) for size in sizes]
     least, most = min(dimensions), max(dimensions)
-    if len(sizes) == 1 or least < 0 or not QUICK_DIMENSIONS < most <= DIMENSIONS:
+    if len(sizes) == 1 or least < 0 or most <= QUICK_DIMENSIONS:
         return None
-    try:
-        proof = prove(_system(question, least, most), question.claim, question.model, question.words)
-    except Stuck:
-        return None
+    proof = _by_cut_off(question, least) if most > CUBE_DIMENSIONS // 2 else None
+    if not isinstance(proof, Result):
+        if most > CUBE_DIMENSIONS:
+            return None
+        try:
+            proof = prove(
+                cubes(question.routing, least, most), question.claim, question.model, question.words
+            )
+        except Stuck:
+            return None
     each = tuple(
         Result(
             statement(question.routing.name, f"hypercube:{n}", question.claim),
@@ -61,42 +64,45 @@ def on_open_range(question: SizeQuestion) -> Result | str:
     name, span = next(iter(question.ranges.items()))
     # Any other side, such as {2*k}, is proved for every dimension, and refuted only by trying its sizes.
     least = span.least if isinstance(span, From) and question.sides[0] == f"{{{name}}}" else None
-    why = f"A proof about hypercubes ends at {DIMENSIONS} dimensions."
-    if (least or 1) > DIMENSIONS:
+    why = _by_cut_off(question, least or 1)
+    if isinstance(why, Result):
+        return question.holds(why)
+    if (least or 1) > CUBE_DIMENSIONS:
         return why
-    system = _system(question, least or 1, DIMENSIONS)
+    system = cubes(question.routing, least or 1, CUBE_DIMENSIONS)
     try:
         proof = prove(system, question.claim, question.model, question.words)
     except Stuck as stuck:
         return str(stuck) if least is None else smallest_failure(question, system, stuck)
-    proved = f"It is proved up to {DIMENSIONS} dimensions"
+    proved = f"It is proved up to {CUBE_DIMENSIONS} dimensions"
     if least is not None:
         if tried := _failure_past_the_proof(question, name):
             return question.refuted(tried)
-        proved = (
-            f"It is proved for {name} ≤ {DIMENSIONS}, and --for {name}={least}..{DIMENSIONS} asks just that"
-        )
+        closed = f"--for {name}={least}..{CUBE_DIMENSIONS}"
+        proved = f"It is proved for {name} ≤ {CUBE_DIMENSIONS}, and {closed} asks just that"
     return replace(
         question.holds(proof), verdict=Verdict.UNKNOWN, facts={}, details=(f"{proved}.",), reason=why
     )
 
 
-def _system(question: SizeQuestion, least: int, most: int) -> System:
-    n = variable("n", max(least, 1), most)
-    return question.system([n], [n])
+def _by_cut_off(question: SizeQuestion, least: int) -> Result | str:
+    try:
+        return prove_cubes_from(least, question.routing, question.claim, question.model, question.words)
+    except (Stuck, Untranslatable) as error:
+        return why_not_all_cubes(error)
 
 
 def _failure_past_the_proof(question: SizeQuestion, name: str) -> list[Result]:
     """The sizes that were tried, if the last one fails. A routing that keeps to a word fails at the first."""
     tried = []
     with suppress(OutOfTime), time_limit(4 * FAR_SECONDS):
-        tried.append(question.at({name: DIMENSIONS + 1}))
+        tried.append(question.at({name: CUBE_DIMENSIONS + 1}))
         if tried[0].verdict is Verdict.REFUTED:
             return tried
     with suppress(OutOfTime), time_limit(FAR_SECONDS):
         for n in _far_dimensions(question):
             if (lost := _lost_packet(question, {name: n}, n)) is not None:
-                skipped = show_size({name: DIMENSIONS + 1 + len(tried)})
+                skipped = show_size({name: CUBE_DIMENSIONS + 1 + len(tried)})
                 untried = Result(question.words, Verdict.UNKNOWN, name=skipped, reason="It was not decided.")
                 return [*tried, *[untried] * (skipped != lost.name), lost]
     return []
@@ -115,7 +121,9 @@ def _far_dimensions(question: SizeQuestion) -> list[int]:
         [*named(function.__code__), *(function.__defaults__ or ())] if hasattr(function, "__code__") else []
     )
     marks = {mark for c in found if type(c) is int for mark in (c, c.bit_length())} | {100, 128, 512}
-    return sorted({n for mark in marks for n in (mark, mark + 1) if DIMENSIONS + 1 < n <= MAX_ADDRESS_BITS})
+    return sorted(
+        {n for mark in marks for n in (mark, mark + 1) if CUBE_DIMENSIONS + 1 < n <= MAX_ADDRESS_BITS}
+    )
 
 
 def _lost_packet(question: SizeQuestion, size: Size, n: int) -> Result | None:

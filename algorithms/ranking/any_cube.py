@@ -1,0 +1,51 @@
+"""A vocabulary for hypercubes whose every word the cut-off can price, so that a proof reaches past 64 dimensions."""
+
+from collections.abc import Iterator
+
+from topocert.algorithms.ranking.samples import Rows, values
+from topocert.algorithms.ranking.vocabulary import Named, Words
+from topocert.verify.all_sizes import System, Terms
+from topocert.verify.cut_off.goals import price_of_terms
+from topocert.verify.smt.source import Untranslatable
+from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, not_, sub
+
+
+def _lowest_bit(word: Expr) -> Expr:
+    return arithmetic("bitand", word, sub(0, word))  # type: ignore[no-any-return]
+
+
+def _highest_bit(word: Expr) -> Expr:
+    return arithmetic("shl", 1, sub(arithmetic("bit_length", word), 1))  # type: ignore[no-any-return]
+
+
+class AnyCube(Words):
+    def __init__(self, system: System, half_duplex: bool) -> None:
+        super().__init__(system, half_duplex)
+        flipped = arithmetic("bitxor", *system.node, *system.next)
+        self.linked = and_(not_(eq(flipped, 0)), eq(arithmetic("bitand", flipped, sub(flipped, 1)), 0))
+
+    def _has_a_price(self, term: Expr) -> bool:
+        try:
+            price_of_terms(self.system, [term])
+        except Untranslatable:
+            return False
+        return True
+
+    def headings(self) -> list[Expr]:
+        return []
+
+    def own_tests(self, *reading: Terms) -> list[Term]:
+        """Few of them: a loop leaves one for each dimension, and each has a price."""
+        tests = filter(self._has_a_price, super().own_tests(*reading))
+        return [test for test in tests if price_of_terms(self.system, [test])]
+
+    def potentials(self) -> Iterator[Named]:
+        return (potential for potential in super().potentials() if self._has_a_price(potential.term))
+
+    def restated(self, hop: Terms, rows: Rows) -> Terms:
+        (node,), (there, vc) = self.system.node, values(hop, rows)
+        for pick in (_lowest_bit, _highest_bit):
+            plain = arithmetic("bitxor", node, pick(self.differing))
+            if (values([plain], rows)[0] == there).all():
+                return plain, int(vc[0]) if (vc == vc[0]).all() else hop[-1]
+        return hop
