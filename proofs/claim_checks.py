@@ -118,7 +118,9 @@ class Check:
         # What each case covers is part of the scope too.
         if narrower := [each for each in tally.scopes if each != Result.scope]:
             scope += f"; {'each for' if len(tally.scopes) == 1 else 'each with a scope like'} {narrower[0]}"
-        return replace(together, scope=scope, facts={"cases": tally.count})
+        written = self.function.assumptions if isinstance(self.function, Theorem) else ()
+        assumptions = (*written, *together.assumptions)
+        return replace(together, scope=scope, assumptions=assumptions, facts={"cases": tally.count})
 
 
 _TRUE = Result("it is true", Verdict.HOLDS)

@@ -1,7 +1,7 @@
 """Deadlocks in hypercycles and meshes that are too large to enumerate.
 
 A jam lies along one axis. Each packet takes one channel from its source and waits for the next packet's,
-so the jam can be reached from the empty network.
+so the jam can be reached from the empty network under any kind of switching.
 """
 
 import math

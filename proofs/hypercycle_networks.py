@@ -41,7 +41,7 @@ def _is_right(net: Routed, node: Address, dst: Address, port: int, minimal: bool
     )
 
 
-@theorem(scope="any factors and routings, in any number of dimensions")
+@theorem(scope="deterministic routings on one virtual channel, in any dimension")
 def ranked_factors_make_a_ranked_product(
     node: ByAxis, dst: ByAxis, i: int, j: int, step: OnAnAxis, rank: OnAnAxis
 ) -> bool:

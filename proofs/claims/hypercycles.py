@@ -160,8 +160,8 @@ def _a_safe_tie_break() -> Theorem:
 @claim(
     "hypercycles/m-at-most-4-rho",
     "§3, extended",
-    "So has one with m ≤ 4ρ, and above that no minimal one",
-    reading="the scan's = may stand for ≤; that the bound is sharp, on one virtual channel, is our addition",
+    "So has one with m ≤ 4ρ, and above that no minimal one on one virtual channel",
+    reading="the scan's = may stand for ≤; that the bound is sharp is our addition",
 )
 def m_at_most_4_rho() -> list[Theorem]:
     @theorem(scope="all m and ρ", hide=routes.hidden())

@@ -111,7 +111,7 @@ def trace_addresses() -> Result | bool:
 @claim(
     "kms/routing-arrives",
     "Routing",
-    "The routing delivers every packet within the diameter",
+    "The routing delivers every packet within the stated diameter",
     scope="all pairs, on each network of the slides",
     reading=RULE,
 )

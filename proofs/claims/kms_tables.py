@@ -190,10 +190,16 @@ def _diameter_of(network: FormulaNetwork) -> Result:
 
 
 def _example(network: FormulaNetwork, stated: tuple[int, int, int, float]) -> Result:
+    nodes, degree = network.size, len(network.neighbours(network.address(0)))
+    # A wrong size needs no proof of the diameter.
+    if not (counted := equal({"N": nodes, "d": degree}, {"N": stated[0], "d": stated[1]})):
+        return counted
     if not (proof := _diameter_of(network)):
         return proof
-    found = network.size, len(network.neighbours(network.address(0))), proof.facts["max_hops"]
-    compared = equal((*found, round(cost_ratio(*found), 3)), stated)
+    hops = proof.facts["max_hops"]
+    compared = equal(
+        {"D": hops, "CR": round(cost_ratio(nodes, degree, hops), 3)}, {"D": stated[2], "CR": stated[3]}
+    )
     return replace(compared, method=proof.method, assumptions=(REGULAR, *proof.assumptions))
 
 

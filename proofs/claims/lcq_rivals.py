@@ -180,8 +180,9 @@ def smaller_diameter(nodes: int) -> Result | bool:
 @smaller_diameter.corrected(
     "It is so level by level up to level 6, with fewer nodes", over={"level": range(1, 7)}
 )
-def _by_level(level: int) -> Result | bool:
-    return _no_wider(lcq(nodes_at(level)), level)
+def _by_level(level: int) -> list[Result | bool]:
+    network = lcq(nodes_at(level))
+    return [_no_wider(network, level), network.size < hypercube(level).size]
 
 
 untestable(

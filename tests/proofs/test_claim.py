@@ -8,7 +8,7 @@ from topocert.proofs.claim_checks import Check, equal
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime
 from topocert.verify.result import Result, Verdict
-from topocert.verify.theorem import assume
+from topocert.verify.theorem import assume, theorem
 
 NOTE = "a note for the refutation"
 GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")
@@ -121,6 +121,11 @@ def test_an_endless_range_is_refused():
 def test_a_long_list_of_cases_is_not_shown_as_a_range():
     result = claim_of(lambda n: True, [*range(1, 14), 1000]).decide()
     assert result.scope == "n = 14 listed values (1, 2, 3, …, 1000)"
+
+
+def test_a_theorem_that_is_tried_on_cases_keeps_its_written_steps():
+    tried = theorem(lambda n: n < 3, written="by induction")
+    assert claim_of(tried, {"n": range(3)}).decide().assumptions == ("written argument: by induction",)
 
 
 def test_samples_make_no_correction_hold():
