@@ -49,6 +49,8 @@ def ways_to_save(text):
         "capitals": "\n".join([header.upper(), *rows]),
         "title": "Results of 3 May, final\n\n" + text,
         "comments": "# from gen.py\n" + text + "# the end\n",
+        "comments after rows": text.replace("\n", "  # so, # what\n"),
+        "Markdown": "\n".join(f"| {row.replace(',', ' | ')} |" for row in [header, "---,---", *rows]),
         "blank rows": text.replace("\n", "\n\n,,\n"),
         "quoted": "\n".join('"' + row.replace(",", '","') + '"' for row in [header, *rows]),
         "index": "\n".join([f",{header}", *(f"{place},{row}" for place, row in enumerate(rows))]),

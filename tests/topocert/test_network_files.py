@@ -69,8 +69,18 @@ def test_names_and_their_order(tmp_path, text, names):
     assert links_of(network) == both_ways((names[0], names[1]), (names[1], names[2]))
 
 
-def test_gephi_marks_one_way_links(tmp_path):
-    network = load_network(saved(tmp_path, "g.csv", "Source,Target,Type\n0,1,Directed\n1,2,Undirected\n"))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Source,Target,Type\n0,1,Directed\n1,2,Undirected\n",
+        "# Directed graph: small.txt\n0 1\n1 2\n2 1\n",
+        "% asym unweighted\n0 1\n1 2\n2 1\n",
+        '{"nodes": [0, 1, 2], "links": [{"source": 0, "target": 1, "directed": true}, {"source": 1, "target": 2}]}',
+        "graph [ node [id 0] node [id 1] node [id 2] edge [source 0 target 1 directed 1] edge [source 1 target 2] ]",
+    ],
+)
+def test_a_file_that_marks_one_way_links(tmp_path, text):
+    network = load_network(saved(tmp_path, "g.txt", text))
     assert links_of(network) == [(0, 1), (1, 2), (2, 1)]
 
 
@@ -84,6 +94,7 @@ GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="
         ("e.edges", "# nothing\n", 1, "no links"),
         ("e.edges", "0 1\n\n1 2\n2", 4, "only 1 of 2"),
         ("e.csv", "\nsource,target,directed\n\n0,1,1\n1,2,2\n", 5, "directed must be"),
+        ("e.edges", "0 1,\n1 2,\n3 4\n", 1, "two names"),
         ("e.edges", "0 1\n1 2 3\n", 2, "more than 2"),
         ("e.edges", "0 1 2 3\n1 0 2 3\n", 1, "two names"),
         ("e.edges", "Rome Oslo 1\nRome New York\n", 2, "not a weight"),
@@ -100,6 +111,7 @@ GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="
         ("g.graphml", GRAPHML.format('<node id="a"/>'), 4, "twice"),
         ("g.graphml", GRAPHML.format("<hyperedge/>"), 4, "hyperedge"),
         ("g.graphml", GRAPHML.format("</graph><graph>"), 4, "second graph"),
+        ("g.xml", '<?xml version="1.0"?><graph directed="1"><node id="a"/></graph>', 1, "not GraphML"),
         ("g.graphml", GRAPHML[:-12], 4, "XML"),
         ("g.graphml", '<!DOCTYPE x [<!ENTITY e "ee">]><graphml/>', 1, "entities"),
         ("g.gml", "graph [\nnode [ id 0 ]\nedge [ source 0 target 1 ]\n]", 3, "not declared"),
@@ -192,6 +204,13 @@ def test_dot_has_chains_subgraphs_ports_and_directions(tmp_path):
     assert [f"{u}>{v}" for u, v in links_of(network)] == ["a>b", "a>d", "b>c", "c>a", "c>d", "d>ef", "ef>d"]
 
 
+def test_a_link_in_dot_is_as_it_is_drawn(tmp_path):
+    text = """graph { a -- b [dir=forward]; a -- c [style="bold,invis"]
+        { edge [style=invis] a -- d; c -- d [style=solid] } b -- c }"""
+    expected = [("a", "b"), *both_ways(("b", "c"), ("c", "d"))]
+    assert links_of(load_network(saved(tmp_path, "g.dot", text))) == expected
+
+
 @pytest.mark.parametrize("suffix", NAMED + NUMBERED)
 def test_every_format_reads_back(tmp_path, suffix):
     graph = nx.petersen_graph()
@@ -276,8 +295,11 @@ def test_what_is_not_an_end_of_a_link_is_not_read_as_one(text, complaint, tmp_pa
         load_network(tmp_path / "g.txt")
 
 
-def test_a_column_may_say_which_links_are_one_way(tmp_path):
-    (tmp_path / "g.csv").write_text("source,target,directed\n0,1,TRUE\n1,2,false\n")
+@pytest.mark.parametrize(
+    "words", [("directed", "TRUE", "false"), ("Bidirectional", "no", "yes"), ("direction", "one-way", "both")]
+)
+def test_a_column_may_say_which_links_are_one_way(tmp_path, words):
+    (tmp_path / "g.csv").write_text("source,target,{}\n0,1,{}\n1,2,{}\n".format(*words))
     assert sorted(to_networkx(load_network(tmp_path / "g.csv")).edges) == [(0, 1), (1, 2), (2, 1)]
 
 

@@ -228,3 +228,20 @@ def test_names_found_together_are_those_found_one_by_one(name):
     texts = [text for text in texts if text.count(",") <= (network.numbering.length or 1)] + ["0x1", "(1, 1)"]
     assert names.numbers(texts).tolist() == list(map(names.number, texts))
     assert len(set(names.numbers(texts))) > 3
+
+
+def test_a_table_of_directions_is_refused_and_not_refuted(tmp_path):
+    path = saved(tmp_path, "t.csv", "node,dst,next\n0,1,\n1,0,West\n")
+    assert "not a port or a direction" in refusal(read_routing_table, path, 3, load_network("path:2"))
+
+
+def test_a_name_is_not_cut_short_as_a_comment(tmp_path):
+    network = load_network(nx.path_graph(["a", "a # b", "c"]))
+    flows = read_flows(saved(tmp_path, "f.csv", "src,dst\nc,a # b\nc,a # the far end\n"), network)
+    assert flows.count == 2
+
+
+def test_a_flow_with_a_wildcard_is_not_taken_for_a_title(tmp_path):
+    ring = load_network("ring:4")
+    assert "above the header" in refusal(read_flows, saved(tmp_path, "f.csv", "*,0\nsrc,dst\n1,3\n"), 1, ring)
+    assert read_flows(saved(tmp_path, "f.csv", "*,0\n1,3\n"), ring).count == 4

@@ -76,7 +76,6 @@ def _typing_quirks(path: Path, text: str) -> Iterator[str]:
     raw = path.read_bytes() if path.is_file() else text.encode()
     if not raw.translate(None, b"router node 0123456789\n"):
         return
-    text = raw.decode("latin-1")
     for pattern, quirk in (
         (r"\A\xef\xbb\xbf", "aborts on the byte order mark"),
         (r"\t", "does not split words at the tab"),
@@ -85,8 +84,9 @@ def _typing_quirks(path: Path, text: str) -> Iterator[str]:
         (r"(?m)^ *\r", "aborts on the carriage return"),
         (r"\d +\r", "reads the space before the carriage return as a latency of 0"),
     ):
-        if found := re.search(pattern, text):
-            yield f"{quirk} on line {line_at(text, found.start())}"
+        if found := re.search(pattern.encode(), raw):
+            line = raw.count(b"\n", 0, found.start()) + 1
+            yield f"{quirk} on line {line}"
 
 
 def read(path: Path, text: str) -> Anynet:

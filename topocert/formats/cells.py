@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,9 +26,18 @@ _BATCH = 512
 """Rows. So few die young, which spares the garbage collector."""
 
 SPREADSHEET_ERROR = r"#(?:N/A|[A-Z]+(?:/0)?[!?])"
-COMMENT = rf"^[ \t]*(?!{SPREADSHEET_ERROR})(?:#|```|sep=.$).*"
+COMMENT = rf"^[ \t]*(?!{SPREADSHEET_ERROR})(?:#|```|sep=.$|\|[-:| ]*---[-:| ]*$).*|[ \t]#(?![^ \t\n]).*"
 """A comment, or a line that came with the table from a web page or from Excel."""
+_MARKS = "#%/`=|"
+"""Each kind of comment has one of these."""
 _BARE_TUPLE = re.compile(r"(?<![^\s,])[(\[] *\d+(?: *, *\d+)+ *[)\]](?![^\s,])")
+
+
+class Names(Protocol):
+    def __call__(self, text: str) -> bool:
+        """Whether the text names a node."""
+
+    def contain_any(self, letters: str) -> bool: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +106,21 @@ def split_line(line: str, separator: str) -> list[str]:
     return cells
 
 
-def without_comments(text: str, comment: str, is_data: Callable[[str], bool] = lambda _: False) -> str:
-    """Blank what matches the pattern, except inside a quoted cell."""
-    pattern = re.compile(rf'(?<![^\s,;|])(?:"[^"]*")+|({comment})', re.MULTILINE)
-    return pattern.sub(lambda found: "" if found[1] and not is_data(found[1]) else found[0], text)
+def without_comments(text: str, *nodes: Names, comment: str = COMMENT) -> str:
+    """Blank what matches the pattern, except inside a quoted cell or a name."""
+    if not any(mark in text for mark in _MARKS):
+        return text
+    marked = [names for names in nodes if names.contain_any(_MARKS)]
+
+    def kept(found: re.Match[str]) -> str:
+        if not found[1] or not marked:
+            return "" if found[1] else found[0]
+        before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
+        rows = [split_line(before + found[1], separator) for separator in SEPARATORS]
+        cells = (cell for row in rows for cell in (row if before else row[:1]) if "#" in cell or not before)
+        return found[1] if any(names(cell) for cell in cells for names in marked) else ""
+
+    return re.sub(rf'(?<![^\s,;|])(?:"[^"]*")+|({comment})', kept, text, flags=re.MULTILINE)
 
 
 def first_lines(text: str) -> Iterator[tuple[int, int, str]]:
@@ -173,7 +193,9 @@ def split_cells(path: Path, text: str, line: int, separator: str, least: int, wi
 def _fitted(path: Path, line: int, row: list[str], least: int, width: int) -> list[str]:
     if "".join(row[width:]).strip():
         raise bad_line(
-            path, line, f"more than {width} cells. Put quotes round a name that has the separator in it"
+            path,
+            line,
+            f"more than {width} cell{'s' * (width > 1)}. Put quotes round a name that has the separator in it",
         )
     if len(row) < least and "".join(row).strip():
         raise bad_line(path, line, f"only {len(row)} of {least} cells, after {quoted(row[-1])}")
@@ -249,15 +271,17 @@ def read_rows(
     text: str,
     headings: Headings,
     required: Sequence[Sequence[str]],
-    is_name: Callable[[str], bool],
+    *nodes: Names,
 ) -> tuple[Header, Cells]:
     """The rows under a header that has one of the `required` sets of columns.
 
-    `is_name` tells data from titles and comments. Two required columns need no header.
+    The names of the `nodes` tell data from titles and comments. Two required columns need no header.
     """
-    whole = text
-    if any(mark in text for mark in "#`="):
-        text = without_comments(text, COMMENT, lambda line: _starts_with_name(line, is_name))
+
+    def is_name(cell: str) -> bool:
+        return cell == "*" or any(names(cell) for names in nodes)
+
+    whole, text = text, without_comments(text, *nodes)
     header = next(filter(None, (find_header(path, text, headings, names) for names in required)), None)
     if not header and (commented := find_header(path, whole.replace("#", " ", 1), headings, required[0])):
         # numpy writes its header as a comment. A remark that only mentions the columns has other words too.
@@ -271,11 +295,6 @@ def read_rows(
     if not len(rows):
         raise bad_line(path, header.line, "there are no rows under the header")
     return header, rows
-
-
-def _starts_with_name(line: str, is_name: Callable[[str], bool]) -> bool:
-    firsts = (cell for separator in SEPARATORS for cell in split_line(line, separator)[:1])
-    return any(map(is_name, firsts))
 
 
 def _headless(path: Path, text: str, names: Sequence[str], is_name: Callable[[str], bool]) -> Header:

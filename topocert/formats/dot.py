@@ -29,7 +29,10 @@ _TOKEN = re.compile(
 )
 _NOT_DOT = re.compile(r'\0|\r|(?<!\\)(?:\\\\)*\\(?:"|\n|\Z)')
 _KEYWORDS = {"strict", "graph", "digraph", "subgraph", "node", "edge"}
+_DIRECTIONS = ("forward", "back", "both", "none")
 _NAME, _END = "a name", "the end of the file"
+
+Attributes = dict[str, str]
 
 
 class _Parser:
@@ -94,21 +97,21 @@ class _Parser:
         self.arrow = "->" if self.kind == "digraph" else "--"
         self.expect("digraph" if self.kind == "digraph" else "graph")
         self.accept(_NAME)
-        self.block("forward", 0)
+        self.block({"dir": "forward" if self.arrow == "->" else "none", "style": ""}, 0)
         self.expect(_END)
         ends, one_way = np.array(self.ends, np.int64), np.array(self.one_way, bool)
         return listed_network(self.path, list(self.numbers), ends, one_way, merge=strict)
 
-    def direction(self, default: str) -> str:
-        """Read lists of attributes, and give `dir`."""
+    def attributes(self, defaults: Attributes) -> Attributes:
         while self.accept("["):
             while not self.accept("]"):
                 key, _, value = self.name(), self.expect("="), self.name()
-                default = value if key == "dir" else default
+                if key in defaults and (key != "dir" or value in _DIRECTIONS):
+                    defaults = {**defaults, key: value}
                 _ = self.accept(",") or self.accept(";")
-        return default
+        return defaults
 
-    def block(self, direction: str, depth: int) -> dict[int, None]:
+    def block(self, look: Attributes, depth: int) -> dict[int, None]:
         """Read statements in braces, and give the nodes that they name."""
         if depth > MAX_DEPTH:
             raise self.error(f"subgraphs are nested more than {MAX_DEPTH} deep")
@@ -116,22 +119,22 @@ class _Parser:
         named: dict[int, None] = {}
         while not self.accept("}"):
             if self.accept("edge"):
-                direction = self.direction(direction)
+                look = self.attributes(look)
             elif self.accept("node") or self.accept("graph"):
-                self.direction(direction)
+                self.attributes(look)
             elif not self.accept(";"):
-                ends = [self.operand(direction, depth)]
+                ends = [self.operand(look, depth)]
                 while self.accept(self.arrow):
-                    ends.append(self.operand(direction, depth))
-                self.join(ends, self.direction(direction))
+                    ends.append(self.operand(look, depth))
+                self.join(ends, self.attributes(look))
                 for nodes in ends:
                     named |= nodes
         return named
 
-    def operand(self, direction: str, depth: int) -> dict[int, None]:
+    def operand(self, look: Attributes, depth: int) -> dict[int, None]:
         if self.accept("subgraph") or self.kind == "{":
             nodes = self.subgraphs.setdefault(self.name(), {}) if self.kind == _NAME else {}
-            nodes |= self.block(direction, depth + 1)
+            nodes |= self.block(look, depth + 1)
             return nodes
         nodes = {}
         while not nodes or self.accept(","):
@@ -144,8 +147,10 @@ class _Parser:
                 self.name()
         return nodes
 
-    def join(self, ends: list[dict[int, None]], direction: str) -> None:
-        one_way = self.arrow == "->" and direction not in ("both", "none")
+    def join(self, ends: list[dict[int, None]], look: Attributes) -> None:
+        if "invis" in look["style"]:  # It is there to steer the layout.
+            return
+        direction = look["dir"]
         for tails, heads in pairwise(ends):
             count = len(tails) * len(heads)
             refuse_above(
@@ -154,11 +159,11 @@ class _Parser:
             self.ends += chain.from_iterable(
                 product(heads, tails) if direction == "back" else product(tails, heads)
             )
-            self.one_way += [one_way] * count
+            self.one_way += [direction in ("forward", "back")] * count
 
 
 def read(path: Path, text: str) -> ListedNetwork:
-    """In a digraph, a link is one-way as it is drawn: dir=both or none makes it two-way, and back turns it."""
+    """A link is as it is drawn: one-way if it has one arrowhead, and not there if it is invisible."""
     return _Parser(path, text).graph()
 
 

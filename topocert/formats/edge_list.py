@@ -23,7 +23,7 @@ from topocert.formats.cells import (
 from topocert.formats.listing import listed_network, write_links
 from topocert.formats.node_names import cell, distinct_names, in_quotes, plainly, uncell
 from topocert.formats.text import bad_line, quoted
-from topocert.verify.links import NONE, Ints
+from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import ListedNetwork, Network
 
 HEADINGS = {
@@ -38,15 +38,23 @@ HEADINGS = {
         "to node",
         "dst node",
         "to node id",
+        "target id",
     ),
     "type": (),
-    "directed": (),
+    "direction": (),
+    "directed": ("is directed", "one way", "unidirectional"),
+    "undirected": ("two way", "bidirectional"),
 }
 _NO_END = {"", "id", "index", "edgeid", "linkid", "weight"}
 """Headings of a first column that is no end of a link."""
 _ARROW = re.compile(r"<?[-=]{1,3}>|<[-=]{1,3}|--+|[→←↔–—]")
-_IS_DIRECTED = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
-_COMMENT = rf"{COMMENT}|^[ \t]*(?:%|//).*|[ \t]#(?![^ \t\n]).*"
+_TRUTH = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
+_ONE_WAY = ("directed", "oneway", "unidirectional")
+_COMMENT = rf"{COMMENT}|^[ \t]*(?:%|//).*"
+_SAYS_DIRECTED = re.compile(
+    r"\s*(?:[#%]+ *(?:directed|asym|MatrixMarket .* general)|\*arcs)\b", re.IGNORECASE
+)
+"""How SNAP, KONECT, Matrix Market and Pajek open a list of one-way links."""
 _NETWORKX_DATA = re.compile(r"^([^{\n]*)[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)
 _NO_VALUE = re.compile(r"nan|-?inf|n/?a|null|none|-", re.IGNORECASE)
 _COORDINATES = r"(?:-?\d+(?:,-?\d+)+|\(-?\d+(?:, *-?\d+)+\))"
@@ -69,7 +77,8 @@ def _is_numeric(cells: list[str]) -> bool:
 
 
 def _is_wordy(cells: list[str]) -> bool:
-    return not any(map(_NUMERIC.fullmatch, cells[:2]))
+    """A row of numbers that was split at the wrong separator is not."""
+    return not any(_NUMERIC.fullmatch(cell) or _is_numeric(cell.split()) for cell in cells[:2])
 
 
 def _tidied(cells: Cells) -> Cells:
@@ -140,33 +149,39 @@ def _without_odd_first_row(cells: Cells) -> Cells:
     return cells
 
 
-def _one_way(header: Header, cells: Cells) -> Ints:
-    """The column `directed` says true or false, and Gephi's column Type says Directed or Undirected."""
-    if "directed" in header.columns:
-        one_way = cells.read(header.columns["directed"], lambda text: _IS_DIRECTED.get(heading(text), NONE))
-        cells.refuse(one_way == NONE, lambda _: "directed must be true or false")
-        return one_way
-    if "type" not in header.columns:
-        return np.zeros(len(cells), np.int64)
-    return cells.read(header.columns["type"], lambda text: heading(text) == "directed")
+def _one_way(header: Header, cells: Cells, directed: bool) -> Flags:
+    """A column may say so by true or false, or as Gephi's column Type does, by a word such as Directed."""
+    one_way: Flags = np.full(len(cells), directed)
+    for title, column in header.columns.items():
+        if title in ("directed", "undirected"):
+            said = cells.read(column, lambda text: _TRUTH.get(heading(text), NONE))
+            for row in np.flatnonzero(said == NONE)[:1]:
+                raise cells.error(row, f"{header.cells[column]} must be true or false")
+            one_way = said == (title == "directed")
+        elif title in ("type", "direction"):
+            one_way |= cells.read(column, lambda text: heading(text) in _ONE_WAY) == 1
+    return one_way
 
 
 def read(path: Path, text: str) -> ListedNetwork:
-    """Links are two-way, and one that is listed again, in either direction, is the same link."""
-    if any(mark in text for mark in "#%/`="):
-        text = without_comments(text, _COMMENT)
+    """Links are two-way unless the file says otherwise. One that is listed again is the same link."""
+    directed = bool(_SAYS_DIRECTED.match(text))
+    text = without_comments(text, comment=_COMMENT)
     if "{" in text and '"' not in text:
         text = _NETWORKX_DATA.sub(r"\1", text)
     header = find_header(path, text, HEADINGS, ("source", "target"))
     if header:
         cells = _tidied(header.rows(path, text))
-        places, one_way = [header.columns["source"], header.columns["target"]], _one_way(header, cells) == 1
+        places, one_way = (
+            [header.columns["source"], header.columns["target"]],
+            _one_way(header, cells, directed),
+        )
         header.refuse_rows_above(path, text, places, lambda name: bool(name) and name in cells.texts)
         if not len(cells):
             raise bad_line(path, header.line, "there are no links under the header")
     else:
         cells, places = _headless(path, text), [0, 1]
-        one_way = np.zeros(len(cells), bool)
+        one_way = np.full(len(cells), directed)
     ends = cells.codes[:, places]
     cells.refuse((ends == 0).any(axis=1), lambda _: "a link needs two names")
     first = np.full(len(cells.texts), ends.size)

@@ -61,6 +61,7 @@ def read(path: Path, text: str) -> ListedNetwork:
     ids: list[str] = []
     labels: list[str] = []
     ends: list[str] = []
+    directions: list[str | None] = []
     offsets: dict[str, list[int]] = {"node": [], "edge": []}
     for outer, key, offset, fields in _lists(path, text):
         if key == "graph" and not outer:
@@ -73,15 +74,17 @@ def read(path: Path, text: str) -> ListedNetwork:
             offsets[key].append(offset)
         elif key == "edge" and outer == "graph" and fields.get("source") and fields.get("target"):
             ends += fields["source"], fields["target"]
+            directions.append(fields.get("directed"))
             offsets[key].append(offset)
         elif key in offsets and (outer in ("", "graph") or {"source", "target"} <= set(fields)):
             needs = "one id" if key == "node" else "one source and one target"
             raise bad_line(path, line_at(text, offset), f"each {key} must be in the graph and have {needs}")
     if graph is None:
         raise bad_line(path, 1, "this is not valid GML: it has no list called graph")
-    directed = next((_value(word) for key, word in graph.items() if key.lower() == "directed"), 0)
-    if directed not in (0, 1):
-        raise bad_line(path, 1, f"directed must be 0 or 1, not {quoted(directed)}")
+    default = next((word for key, word in graph.items() if key.lower() == "directed"), "0")
+    for word in {default, *directions} - {None, "0", "1"}:
+        raise bad_line(path, 1, f"directed must be 0 or 1, not {quoted(word)}")
+    one_way = np.array([(word or default) == "1" for word in directions], bool)
     value = {word: _value(word) for word in {*ids, *ends}}
     nodes, names = [value[word] for word in ids], [_value(word) for word in labels]
     places = declared_ends(
@@ -92,7 +95,7 @@ def read(path: Path, text: str) -> ListedNetwork:
         lambda link: line_at(text, offsets["edge"][link]),
     )
     labelled = len(set(map(str, names)) - {""}) == len(nodes)
-    return listed_network(path, names if labelled else nodes, places, np.full(len(ends) // 2, directed == 1))
+    return listed_network(path, names if labelled else nodes, places, one_way)
 
 
 def _escaped(text: str) -> str:

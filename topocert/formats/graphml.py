@@ -59,6 +59,8 @@ class _Reader:
             self.nodes.append(attributes["id"])
             self.node_lines.append(self.line())
         elif kind == "graph":
+            if not parent:
+                self.refuse("this is not GraphML, whose outermost element is graphml")
             if parent == "graphml" and self.nodes:
                 self.refuse("a second graph starts here. Give one a file")
             if parent == "node":

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from topocert.formats.cells import Header, find_header
+from topocert.formats.cells import Header, find_header, without_comments
 from topocert.formats.node_names import NodeNames
-from topocert.formats.text import quoted, read_text
+from topocert.formats.text import MAX_TABLE_BYTES, quoted, read_text
 from topocert.names import load_address
 from topocert.verify.errors import InputError
 from topocert.verify.network import Network, is_integer, show
@@ -17,8 +17,6 @@ HEADINGS = {"node": ("address", "processor"), "load": ("loads", "tasks")}
 _BETWEEN_NUMBERS = re.compile(r"\s*[,;|]\s*|\s+")
 # A spreadsheet may add .0 or .00, but three decimals could be a thousands separator.
 _WHOLE = re.compile(r"\+?([0-9]{1,100})(?:[.,]00?)?")
-# The space keeps a spreadsheet's #REF! from passing for a comment.
-_COMMENT = re.compile(r"^[ \t]*# .*", re.MULTILINE)
 # A first line such as "Load per node" has both headings in it.
 _TITLE = re.compile(r"\A[^\n,;|\t]*[a-z] (?:per|by|at|of|on|for) [^\n,;|\t]*$", re.IGNORECASE | re.MULTILINE)
 
@@ -70,7 +68,7 @@ def _by_node(entries: Iterable[tuple[str, int, Any]], network: Network) -> list[
 
 
 def _from_file(path: Path, network: Network) -> list[int]:
-    text = _TITLE.sub("", _COMMENT.sub("", read_text(path)))
+    text = _TITLE.sub("", without_comments(read_text(path, MAX_TABLE_BYTES), NodeNames(network)))
     if header := find_header(path, text, HEADINGS, ("node", "load")):
         return _from_table(path, text, header, network)
     header = find_header(path, text, HEADINGS, ("load",))

@@ -18,6 +18,7 @@ from topocert.formats.output import PathLike, check_writable, writing_text
 from topocert.formats.scotch_graph import Labels
 from topocert.formats.scotch_numbers import TOO_BIG, Numbers, repeats
 from topocert.formats.text import (
+    MAX_BYTES,
     MAX_TABLE_BYTES,
     bad_line,
     collector_paused,
@@ -42,7 +43,7 @@ HEADINGS = {
 def read_map(path: PathLike, guest: Network, host: Network) -> list[Ints]:
     """For each copy of the guest, the host number of each guest number. The content tells the format."""
     path = Path(path)
-    text = read_text(path, MAX_TABLE_BYTES)
+    text = read_text(path, MAX_TABLE_BYTES if path.suffix.lower() == ".csv" else MAX_BYTES)
     if path.suffix.lower() == ".json" or re.match(r"\s*\[\s*\[", text):
         return _read_json(path, text, guest, host)
     # A count on a line of its own is Scotch's. People also give the name .map to plain pairs.
@@ -71,7 +72,7 @@ def _whole_map(guest: Network, vertex: Ints, image: Ints, error: Callable[[int, 
 
 def _read_csv(path: Path, text: str, guest: Network, host: Network) -> list[Ints]:
     guests, hosts = NodeNames(guest), NodeNames(host)
-    header, cells = read_rows(path, text, HEADINGS, [("guest", "host")], lambda t: guests(t) or hosts(t))
+    header, cells = read_rows(path, text, HEADINGS, [("guest", "host")], guests, hosts)
     vertex = guests.column(cells, header.columns["guest"], "guest")
     image = hosts.column(cells, header.columns["host"], "host")
     groups = [np.arange(len(cells))]
@@ -103,6 +104,11 @@ def _read_scotch(path: Path, text: str, guest: Network, host: Network) -> Ints:
     refuse(vertex == NONE, lambda pair: vertices.complaint(pairs[2 * pair], "vertex"))
     refuse(image == NONE, lambda pair: processors.complaint(pairs[2 * pair + 1], "processor"))
     return _whole_map(guest, vertex, image, lambda pair, what: numbers.error(2 * pair + 1, what))
+
+
+def _shown(value: object) -> str:
+    address = as_address(value)
+    return str(value) if address is None else written(address)
 
 
 def _json_numbers(names: NodeNames, values: list[Any]) -> Ints:
@@ -144,14 +150,12 @@ def _read_json(path: Path, text: str, guest: Network, host: Network) -> list[Int
         for place, pair in enumerate(pairs):
             if not isinstance(pair, list) or len(pair) != 2:
                 hint = "The file is a list of copies, each a list of such pairs"
-                raise error(
-                    copy, place, f"expected [guest, host], not {quoted(written(as_address(pair)))}. {hint}"
-                )
+                raise error(copy, place, f"expected [guest, host], not {quoted(_shown(pair))}. {hint}")
         ends: list[Ints] = []
         for side, known in enumerate(names):
             ends.append(_json_numbers(known, [pair[side] for pair in pairs]))
             for place in np.flatnonzero(ends[-1] == NONE)[:1].tolist():
-                raise error(copy, place, known.complaint(written(as_address(pairs[place][side]))))
+                raise error(copy, place, known.complaint(_shown(pairs[place][side])))
         maps.append(_whole_map(guest, ends[0], ends[1], partial(error, copy)))
     return maps
 

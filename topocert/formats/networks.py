@@ -76,7 +76,7 @@ def read_network(paths: list[Path]) -> Network:
         return infiniband.read_fabric(paths)
     if kind in (None, EDGE_LIST) and path.is_file() and infiniband.looks_like_fabric(path):
         return infiniband.read_fabric(paths)
-    text = read_text(path, (kind or EDGE_LIST).max_bytes)
+    text = read_text(path, kind.max_bytes if kind else MAX_BYTES)
     if kind is None or kind is EDGE_LIST:
         opened = (f for f in FORMATS if re.match(f"{_COMMENTS}(?:{f.opening})", text[: 2**16], re.IGNORECASE))
         kind = next(opened, EDGE_LIST)

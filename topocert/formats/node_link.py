@@ -40,8 +40,6 @@ def read(path: Path, text: str) -> ListedNetwork:
     keys = [key for key in ("edges", "links") if isinstance(data, dict) and isinstance(data.get(key), list)]
     if len(keys) != 1 or not isinstance(data.get("nodes"), list):
         raise bad_line(path, 1, "expected node-link JSON: a list 'nodes', and a list 'edges' or 'links'")
-    if not all(data.get(flag) in (True, False, None) for flag in ("directed", "multigraph")):
-        raise bad_line(path, 1, "'directed' and 'multigraph' must be true or false")
 
     def node_line(place: int) -> int:
         return json_line(text, ["nodes", place])
@@ -55,8 +53,12 @@ def read(path: Path, text: str) -> ListedNetwork:
     ids = _names(path, ids, node_line, "this node needs an id")
     ends = _names(path, ends, lambda end: link_line(end // 2), "this link needs a source and a target")
     places = declared_ends(path, ids, ends, node_line, link_line)
-    one_way = np.full(len(links), bool(data.get("directed")))
-    return listed_network(path, ids, places, one_way, merge=not data.get("multigraph"))
+    graph = {**data["graph"], **data} if isinstance(data.get("graph"), dict) else data
+    directed = graph.get("directed")
+    one_way = [link.get("directed", directed) for link in links]
+    if not all(flag in (True, False, None) for flag in (directed, data.get("multigraph"), *one_way)):
+        raise bad_line(path, 1, "'directed' and 'multigraph' must be true or false")
+    return listed_network(path, ids, places, np.array(one_way, bool), merge=not data.get("multigraph"))
 
 
 def write(file: TextIO, network: Network) -> None:

@@ -153,6 +153,11 @@ class NodeNames:
     def __call__(self, text: str) -> bool:
         return self.number(text) != NONE
 
+    def contain_any(self, letters: str) -> bool:
+        return not isinstance(self.network, FormulaNetwork) and not set(letters).isdisjoint(
+            "".join(self._exact)
+        )
+
     def complaint(self, text: str) -> str:
         try:
             load_address(self.network, text.strip()[:200])

@@ -144,6 +144,10 @@ class _Table:
 
     def routing(self) -> TableRouting:
         head = self.cells.read_together(self.columns["next"], self.names.numbers)
+        if (head == NONE).all() and self.has("next"):
+            row = int(self.cells.codes[:, self.columns["next"]].nonzero()[0][0])
+            why = self.names.complaint(self.text(row, "next"))
+            raise self.cells.error(row, f"next must name a node, not a port or a direction. {why}")
         link, parallel = self.links_between(self.node, head, "port")
         if (parallel > 1).any():
             self.notes.append("A row that names no port takes the first of its parallel links.")
