@@ -180,9 +180,9 @@ def smaller_diameter(nodes: int) -> Result | bool:
 @smaller_diameter.corrected(
     "It is so level by level up to level 6, with fewer nodes", over={"level": range(1, 7)}
 )
-def _by_level(level: int) -> list[Result | bool]:
+def _by_level(level: int) -> Result | bool:
     network = lcq(nodes_at(level))
-    return [_no_wider(network, level), network.size < hypercube(level).size]
+    return network.size < hypercube(level).size and _no_wider(network, level)
 
 
 untestable(
