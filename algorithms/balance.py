@@ -8,20 +8,17 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from topocert.verify.links import Links
+import numpy as np
 
-
-class Move(NamedTuple):
-    donor: int
-    acceptor: int
-    tasks: int
+from topocert.verify.links import Ints, Links
 
 
 class Schedule(NamedTuple):
     """The load of each node afterwards, and the moves that lead there. Nodes are given by number."""
 
     loads: list[int]
-    moves: list[Move]
+    moves: Ints
+    """A row for each: the donor, the acceptor, and how many tasks."""
 
 
 def cap_for(total: int, nodes: int) -> int:
@@ -64,8 +61,7 @@ def stage(before: Sequence[int], start: Sequence[int], head: Sequence[int]) -> t
 
 def minimum_distance_schedule(links: Links, before: Sequence[int]) -> Schedule:
     # Views give Python's own integers, with no copy of the links.
-    start, tail, head = links.start.data, links.tail.data, links.head.data
-    loads, carried = stage(before, start, head)
-    return Schedule(
-        loads, [Move(tail[link], head[link], tasks) for link, tasks in enumerate(carried) if tasks]
-    )
+    loads, carried = stage(before, links.start.data, links.head.data)
+    tasks = np.fromiter(carried, np.int64, len(carried))
+    used = tasks.nonzero()
+    return Schedule(loads, np.array((links.tail[used], links.head[used], tasks[used])).T)

@@ -6,29 +6,23 @@ import numpy as np
 
 from topocert.algorithms.balance import Schedule
 from topocert.algorithms.one_hop import Optimum
-from topocert.verify.links import NONE, Ints, Links, distinct
-
-
-def _columns(schedule: Schedule) -> Ints:
-    return np.array(list(zip(*schedule.moves, strict=True)), np.int64).reshape(3, -1)
+from topocert.verify.links import NONE, Links, distinct, total
 
 
 def one_hop_fault(links: Links, before: Sequence[int], schedule: Schedule) -> str | None:
     """Why the schedule is not a way to its loads in which each task moves at most one hop, if it is not."""
-    donors, acceptors, tasks = _columns(schedule)
+    donors, acceptors, tasks = schedule.moves.T
     ends = np.append(donors, acceptors)
     if ((ends < 0) | (ends >= links.size)).any() or (links.find(donors, acceptors) == NONE).any():
         return "a move takes no link"
     if (tasks <= 0).any():
         return "a move carries no tasks"
-    loads = list(before)
-    for move in schedule.moves:
-        loads[move.donor] -= move.tasks
-    if min(loads) < 0:
+    loads = np.array(before, np.int64)
+    np.subtract.at(loads, donors, tasks)
+    if total(tasks) > sum(before) or loads.min() < 0:
         return "a node gives more tasks than it began with"
-    for move in schedule.moves:
-        loads[move.acceptor] += move.tasks
-    return None if loads == schedule.loads else "the moves do not lead to the final loads"
+    np.add.at(loads, acceptors, tasks)
+    return None if loads.tolist() == schedule.loads else "the moves do not lead to the final loads"
 
 
 def schedule_fault(links: Links, before: Sequence[int], schedule: Schedule) -> str | None:
@@ -37,7 +31,7 @@ def schedule_fault(links: Links, before: Sequence[int], schedule: Schedule) -> s
         return fault
     cap = (sum(before) + links.size - 1) // links.size
     began, ended = np.array(before), np.array(schedule.loads)
-    donors, acceptors, _ = _columns(schedule)
+    donors, acceptors, _ = schedule.moves.T
     promises = {
         "a node at or below the cap gives tasks": (began[donors] > cap).all(),
         "a node at or above the cap takes tasks": (began[acceptors] < cap).all(),

@@ -2,14 +2,17 @@ import itertools
 import random
 from fractions import Fraction
 
+import networkx as nx
+import numpy as np
 import pytest
 
 from topocert.algorithms import workloads
-from topocert.algorithms.balance import Move, Schedule, imbalance, minimum_distance_schedule
+from topocert.algorithms.balance import Schedule, imbalance, minimum_distance_schedule
 from topocert.algorithms.hypercycle import hypercube, path
 from topocert.algorithms.lcq import lcq
-from topocert.algorithms.one_hop import Optimum, best_one_hop
+from topocert.algorithms.one_hop import OneHop, Optimum
 from topocert.algorithms.tree import tree
+from topocert.formats.graph_objects import from_networkx
 from topocert.proofs.balance_checks import optimum_fault, schedule_fault
 
 
@@ -49,7 +52,11 @@ def test_seeded_workloads():
 
 
 @pytest.mark.parametrize("most", [3, 40, 2**29, 2**31, 2**56])
-@pytest.mark.parametrize("network", [lcq(9), path(7), tree(2)], ids=repr)
+@pytest.mark.parametrize(
+    "network",
+    [lcq(9), path(7), tree(2), from_networkx(nx.gnm_random_graph(7, 12, 1, directed=True))],
+    ids=repr,
+)
 def test_the_optimum_is_halls_bound(network, most):
     rng, nodes, links = random.Random(most), range(network.size), network.links
     subsets = [s for size in nodes for s in itertools.combinations(nodes, size + 1)]
@@ -57,7 +64,7 @@ def test_the_optimum_is_halls_bound(network, most):
     for _ in range(8):
         before = [rng.choice([0, rng.randint(0, most)]) for _ in nodes]
         schedule = minimum_distance_schedule(links, before)
-        optimum = best_one_hop(links, before, schedule)
+        optimum = OneHop(links).best(before, schedule)
         bound = max(-(-sum(before[u] for u in s) // room) for s, room in zip(subsets, reach, strict=True))
         assert max(optimum.schedule.loads) == bound
         assert schedule_fault(links, before, schedule) is None
@@ -71,6 +78,7 @@ def test_the_optimum_is_halls_bound(network, most):
         ([3, 0, 0], [2, 0, 1], [(0, -1, 1)], "no link"),
         ([3, 0, 0], [2, 1, 0], [(1, 0, -1)], "no tasks"),
         ([3, 0, 0], [1, 1, 1], [(0, 1, 2), (1, 2, 1)], "more tasks than it began with"),
+        ([3, 0, 0], [3, 0, 0], [(0, 1, 2**62)] * 4, "more tasks than it began with"),
         ([3, 0, 0], [1, 1, 0], [(0, 1, 1)], "do not lead"),
         ([1, 0, 2], [0, 1, 2], [(0, 1, 1)], "below the cap gives"),
         ([2, 1, 0], [1, 2, 0], [(0, 1, 1)], "above the cap takes"),
@@ -80,10 +88,12 @@ def test_the_optimum_is_halls_bound(network, most):
     ],
 )
 def test_a_broken_schedule_is_caught(before, after, moves, fault):
-    assert fault in schedule_fault(path(3).links, before, Schedule(after, [Move(*move) for move in moves]))
+    assert fault in schedule_fault(
+        path(3).links, before, Schedule(after, np.reshape(moves, (-1, 3)).astype(int))
+    )
 
 
 @pytest.mark.parametrize("bottleneck", [[], [0], [0, 0, 0], [0, 1, 2]])
 def test_a_schedule_that_is_not_the_best_is_caught(bottleneck):
-    stalled = Optimum(Schedule([2, 1, 0], []), bottleneck)
+    stalled = Optimum(Schedule([2, 1, 0], np.empty((0, 3), int)), bottleneck)
     assert "lower peak" in optimum_fault(path(3).links, [2, 1, 0], stalled)

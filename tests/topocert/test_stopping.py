@@ -57,9 +57,3 @@ def test_a_handler_of_the_users_is_left_alone():
             assert signal.getsignal(signal.SIGALRM) is print
     finally:
         signal.signal(signal.SIGALRM, theirs)
-
-
-def test_a_maximum_flow_in_its_own_process_gives_the_same_schedule(monkeypatch):
-    here = topocert.balance("torus:6x6", stages=3)
-    monkeypatch.setattr("topocert.commands.balance.QUICK_LINKS", 0)
-    assert topocert.balance("torus:6x6", stages=3).facts == here.facts

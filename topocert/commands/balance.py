@@ -1,29 +1,27 @@
 """Balance the load of a network by Minimum Distance Scheduling."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any, Literal
 
 from topocert.algorithms import workloads
 from topocert.algorithms.balance import Schedule, cap_for, imbalance, minimum_distance_schedule
-from topocert.algorithms.one_hop import MAX_TASKS, Optimum, best_one_hop
+from topocert.algorithms.one_hop import MAX_TASKS, OneHop
 from topocert.formats.loads import read_loads
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.sheets import text_table, write_csv
 from topocert.names import NetworkLike, load_network
 from topocert.proofs.balance_checks import optimum_fault, schedule_fault
 from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import OutOfTime, check_time, time_limit, tracked
+from topocert.verify.limits import OutOfTime, time_limit, tracked
 from topocert.verify.network import Network, plain, show
 from topocert.verify.result import Result, Verdict
 
+STAGES = 10
 MAX_NODES = 2**22
 MAX_DRAWS = 2**30
 MAX_STAGES = 10**4
 _SHOWN = 32
 """The most nodes or moves that the text lists."""
-QUICK_LINKS = 10**5
-"""Up to this many, a maximum flow ends too soon for anyone to want to stop it."""
 _PROMISE = "keeps every task and moves none more than one hop"
 
 
@@ -62,11 +60,12 @@ def balance(
             refuse_above(MAX_NODES, net.size, what, "Try a smaller network.")
             claim = f"MDS on {net.name} {_PROMISE}"
             scope, runs = _runs(net, loads, workload, stages, seed)
+            one_hop = OneHop(net.links, (stages or STAGES) if loads is None else 1)
             for before, schedule in runs:
                 if fault := schedule_fault(net.links, before, schedule):
                     values = {"kind": "values", "values": {"loads": before}}
                     return Result(claim, Verdict.REFUTED, scope, counterexample=values, reason=fault)
-                optimum = _optimum(net, before, schedule)
+                optimum = one_hop.best(before, schedule)
                 if fault := optimum_fault(net.links, before, optimum):
                     raise RuntimeError(f"the best one-hop schedule failed its check: {fault}")
                 rows.append(_stage(len(rows) + 1, before, schedule, optimum.schedule))
@@ -76,17 +75,17 @@ def balance(
         return Result(claim, Verdict.UNKNOWN, reason=f"The time limit passed after {len(rows)} stages.")
     if output is not None:
         write_csv(output, ["stage", "node", "before", "after", "optimal"], _by_node(net, sheet))
-    last = rows[-1]
+    last, names = rows[-1], list(map(plain, net.addresses))
     facts = {
         "loads": schedule.loads,
         "lif": last["lif"],
         "optimal_lif": last["optimal_lif"],
         "balanced": last["max_load"] == last["cap"],
         "before": before,
-        "moves": _moves(net, schedule),
+        "moves": _moves(names, schedule),
         "optimal_loads": optimum.schedule.loads,
-        "optimal_moves": _moves(net, optimum.schedule),
-        "bottleneck": [plain(net.address(node)) for node in optimum.bottleneck],
+        "optimal_moves": _moves(names, optimum.schedule),
+        "bottleneck": [names[node] for node in optimum.bottleneck],
         "stages": rows,
     }
     if loads is None:
@@ -100,24 +99,6 @@ def balance(
     )
 
 
-def _optimum(network: Network, before: list[int], known: Schedule) -> Optimum:
-    """scipy's maximum flow heeds neither Ctrl-C nor the time limit, so a long one gets a process of its own."""
-    task = partial(best_one_hop, network.links, before, known)
-    if len(network.links) <= QUICK_LINKS:
-        return task()
-    import scipy.sparse.csgraph  # noqa: F401  Once, and not in each process.
-
-    from topocert.workers import Failure, in_processes
-
-    (optimum,) = in_processes([task], 1)
-    if isinstance(optimum, Failure):
-        check_time()
-        if "MemoryError" in optimum.reason:
-            raise MemoryError
-        raise RuntimeError(f"the best one-hop schedule was not found. {optimum.reason}")
-    return optimum
-
-
 def _runs(
     network: Network, loads: Any, workload: str | None, stages: int | None, seed: int
 ) -> tuple[str, Iterable[tuple[list[int], Schedule]]]:
@@ -128,7 +109,7 @@ def _runs(
         before = read_loads(loads, network)
         refuse_above(MAX_TASKS, sum(before), "the loads add up to {} tasks", "Count in larger units.")
         return "these loads", [(before, minimum_distance_schedule(network.links, before))]
-    stages = 10 if stages is None else stages
+    stages = STAGES if stages is None else stages
     if stages < 1:
         raise InputError(f"the number of stages must be at least 1, not {stages}")
     fewer = "Try fewer stages."
@@ -162,11 +143,10 @@ def _stage(stage: int, before: list[int], schedule: Schedule, best: Schedule) ->
     }
 
 
-def _moves(network: Network, schedule: Schedule) -> list[dict[str, Any]]:
-    names = [plain(address) for address in network.addresses]
+def _moves(names: list[Any], schedule: Schedule) -> list[dict[str, Any]]:
     return [
         {"from": names[donor], "to": names[acceptor], "tasks": tasks}
-        for donor, acceptor, tasks in schedule.moves
+        for donor, acceptor, tasks in zip(*schedule.moves.T.tolist(), strict=True)
     ]
 
 
