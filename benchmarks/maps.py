@@ -37,8 +37,8 @@ ROWS = """
     score regular-X.edges stencil-64.edges      100 1000 4000
     balance lcq:X                               64 1000 10000
     balance regular-X.edges                     100 1000 10000
-    info regular-X.edges                        100 1000 3000
-    info stencil-X.edges                        10 32 56
+    info regular-X.edges                        100 3000 10000
+    info stencil-X.edges                        10 100 316
     compare regular-X.edges hypercube:10        100 1000 3000
     embed stencil-4.edges stencil-X.edges       8 20 60
     embed tree-X.edges regular-1000.edges       10 30 100

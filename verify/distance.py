@@ -125,14 +125,41 @@ def refuse_long_search(steps: int) -> None:
     refuse_above(MAX_STEPS, steps, "the diameter takes {} steps or more", "Try a smaller network.")
 
 
+def _far_ends(links: Links) -> tuple[int, Ints]:
+    """A distance that occurs, and the nodes from which a greater one still might.
+
+    No node is farther from v than the way to u and then the greatest distance from u. In a mesh or a tree, a few
+    nodes u near the middle rule out nearly every v.
+    """
+    greatest, nodes = 0, np.arange(links.size)
+    at_least, at_most, ends = np.zeros_like(nodes), np.full_like(nodes, 2 * links.size), nodes
+    for turn in range(links.size):
+        if len(ends) <= 8 * BATCH:
+            break
+        probes = np.array([at_least.argmin(), at_most.argmax()])
+        away, towards = distances_from(links, probes), distances_to(links, probes)
+        if away.min() == NONE or towards.min() == NONE:
+            return greatest, np.append(probes, np.flatnonzero((towards == NONE).any(axis=0))[:1])
+        reach = away.max(axis=1, keepdims=True)
+        greatest = max(greatest, int(reach.max()))
+        at_least, at_most = (
+            np.maximum(at_least, towards.max(axis=0)),
+            np.minimum(at_most, (towards + reach).min(axis=0)),
+        )
+        at_least[probes] = links.size
+        before, ends = len(ends), np.flatnonzero(at_most > greatest)
+        if turn >= 3 and before - len(ends) < 4 * BATCH:
+            break
+    return greatest, ends
+
+
 def diameter(links: Links, transitive: bool = False) -> int | None:
     """None if some node cannot reach another. If every node looks the same, node 0 stands for all."""
-    sources = np.arange(1 if transitive else links.size)
+    greatest, sources = (0, np.arange(1)) if transitive else _far_ends(links)
     refuse_long_search(len(sources) * len(links))
     _search.expect(len(sources) * len(links) // 500)
     batches = [sources[first : first + BATCH] for first in range(0, len(sources), BATCH)]
     found = in_order(lambda batch: _run(links, batch, np.empty(0, np.int32)), batches)
-    greatest = 0
     for level, everywhere in tracked(found, len(batches), "Measuring the diameter"):
         if not everywhere:
             return None

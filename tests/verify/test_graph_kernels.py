@@ -42,6 +42,17 @@ def test_distances_past_a_byte_are_exact(monkeypatch):
     assert (found == abs(np.arange(600) - sources[:, None])).all()
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_the_diameter_is_exact_where_most_nodes_are_ruled_out(seed, monkeypatch):
+    monkeypatch.setattr(distance, "BATCH", 1)
+    graph, rng = nx.random_labeled_tree(40, seed=seed), random.Random(seed)
+    graph = graph.to_directed() if seed % 2 else graph
+    graph.add_edges_from(rng.sample(range(40), 2) for _ in range(seed // 2))
+    graph.remove_edges_from(rng.sample(list(graph.edges), seed % 3))
+    expected = nx.diameter(graph) if nx.is_strongly_connected(graph.to_directed()) else None
+    assert distance.diameter(from_networkx(graph).links) == expected
+
+
 @pytest.mark.parametrize("seed", range(150))
 def test_a_graph_has_a_rising_rank_or_a_shortest_cycle(seed):
     graph = random_graph(seed)
