@@ -57,9 +57,34 @@ def ranked_factors_make_a_ranked_product(
     return (i, rank(i, x, y)) < (j, rank(j, then, step(j, then, dst(j))))
 
 
-def _product(name: str, claim: str, scheme: Scheme, route: Callable[..., Any]) -> tuple[Theorem, Theorem]:
+_IN_WORDS = {
+    GREEDY: ("e-cube", "if each side has m < 4 rho, or m = 4 rho and a safe tie-break"),
+    DATELINE: ("dateline", "on two virtual channels in full duplex"),
+    LINE: ("line", "on one virtual channel in full duplex"),
+    TWO_LENGTH: ("two-length", "on one virtual channel in full duplex"),
+    MESH: ("e-cube", "in full duplex"),
+}
+"""The routing that each scheme proves, and where its rank rises."""
+
+
+def _claim(network: str, scheme: Scheme, minimal: bool) -> str:
+    name, where = _IN_WORDS[scheme]
+    arrives = "takes shortest routes" if minimal else "delivers"
+    return f"On a {network}, {name} routing {arrives}, and has a rising rank {where}"
+
+
+def _line(node: Node, dst: Node, shape: Node, reach: Node, tie: int, order: int) -> Node:
+    return routing.line(node, dst, reach)
+
+
+def _two_length(node: Node, dst: Node, shape: Node, reach: Node, tie: int, order: int) -> Node:
+    return routing.two_length(node, dst, shape, reach, tie)
+
+
+def _product(name: str, scheme: Scheme, route: Callable[..., Any]) -> tuple[Theorem, Theorem]:
     """The running code on short addresses, and then the same argument on addresses of any length."""
     minimal, is_mesh = scheme.to_go is scheme.distance, scheme is MESH
+    claim = _claim("mesh" if is_mesh else "hypercycle", scheme, minimal)
 
     @theorem(
         name=f"{name}-on-tuples",
@@ -167,40 +192,17 @@ def _product(name: str, claim: str, scheme: Scheme, route: Callable[..., Any]) -
     return on_tuples, in_any_dimension
 
 
-e_cube = _product(
-    "e-cube",
-    "E-cube takes shortest routes, and has a rising rank if each side has m < 4 rho, or m = 4 rho and a safe tie-break",
-    GREEDY,
-    lambda *given: routing.e_cube(*given),
-)
-dateline = _product(
-    "dateline",
-    "Dateline routing takes shortest routes, and has a rising rank on two virtual channels in full duplex",
-    DATELINE,
-    lambda *given: routing.dateline(*given),
-)
-line = _product(
-    "line",
-    "Line routing delivers, and has a rising rank on one virtual channel in full duplex",
-    LINE,
-    lambda node, dst, shape, reach, tie, order: routing.line(node, dst, reach),
-)
-two_length = _product(
-    "two-length",
-    "Two-length routing delivers, and has a rising rank on one virtual channel in full duplex",
-    TWO_LENGTH,
-    lambda node, dst, shape, reach, tie, order: routing.two_length(node, dst, shape, reach, tie),
-)
-mesh = _product(
-    "mesh",
-    "On a mesh, e-cube takes shortest routes, and has a rising rank in full duplex",
-    MESH,
-    lambda node, dst, shape, reach, tie, order: routing.line(node, dst, reach),
-)
+# Each routing is looked up when it is called, so that a test can put a broken one in its place.
+e_cube = _product("e-cube", GREEDY, lambda *given: routing.e_cube(*given))
+dateline = _product("dateline", DATELINE, lambda *given: routing.dateline(*given))
+line = _product("line", LINE, _line)
+two_length = _product("two-length", TWO_LENGTH, _two_length)
+mesh = _product("mesh", MESH, _line)
 
 
-def _on_a_line(name: str, claim: str, scheme: Scheme, route: Callable[[int, int, int, int], Any]) -> Theorem:
+def _on_a_line(name: str, scheme: Scheme, route: Callable[[int, int, int, int], Any]) -> Theorem:
     minimal, is_mesh = scheme.to_go is scheme.distance, scheme is MESH
+    claim = _claim("path" if is_mesh else "ring", scheme, minimal)
 
     @theorem(name=name, claim=claim, scope="all sizes", hide=routes.hidden())
     def on_a_line(node: int, dst: int, port: int, n: int, tie: Tie, half: bool) -> bool:
@@ -221,30 +223,10 @@ def _on_a_line(name: str, claim: str, scheme: Scheme, route: Callable[[int, int,
     return on_a_line
 
 
-ring_e_cube = _on_a_line(
-    "ring-e-cube",
-    "On a ring, e-cube takes shortest routes, and has a rising rank on 3 nodes, or on 4 with a safe tie-break",
-    GREEDY,
-    lambda *given: routing.ring_e_cube(*given),
-)
-ring_dateline = _on_a_line(
-    "ring-dateline",
-    "On a ring, dateline routing takes shortest routes, and has a rising rank in full duplex",
-    DATELINE,
-    lambda *given: routing.ring_dateline(*given),
-)
-ring_line = _on_a_line(
-    "ring-line",
-    "On a ring, line routing delivers, and has a rising rank in full duplex",
-    LINE,
-    lambda node, dst, n, tie: routing.ring_line(node, dst),
-)
-path_e_cube = _on_a_line(
-    "path-e-cube",
-    "On a path, e-cube takes shortest routes, and has a rising rank in full duplex",
-    MESH,
-    lambda node, dst, n, tie: routing.ring_line(node, dst),
-)
+ring_e_cube = _on_a_line("ring-e-cube", GREEDY, lambda *given: routing.ring_e_cube(*given))
+ring_dateline = _on_a_line("ring-dateline", DATELINE, lambda *given: routing.ring_dateline(*given))
+ring_line = _on_a_line("ring-line", LINE, lambda node, dst, n, tie: routing.ring_line(node, dst))
+path_e_cube = _on_a_line("path-e-cube", MESH, lambda node, dst, n, tie: routing.ring_line(node, dst))
 
 
 @theorem(scope="all sizes")
