@@ -93,6 +93,7 @@ def program(random):
                     "for {v} in range({s}):",
                     "for {v} in h({e}):",
                     "for {v} in range(2, {s}, -1):",
+                    "for {v} in range({s}, -1, -1):",
                     "for {v} in t:",
                 ]
                 heads = {"if": ["if {c}:"], "for": loops, "while": [f"while n{depth} > 0 and {{c}}:"]}

@@ -247,6 +247,16 @@ def with_a_loop_that_intervals_cannot_bound(a, b):
         yield a, steps
 
 
+def with_a_countdown(a, b):
+    down = range(a, -2, -1)
+    for k in down:
+        if k == b:
+            break
+        yield k
+    else:
+        yield tuple(down)
+
+
 def with_an_unset_name(a, b):
     if a > 0:
         late = b
@@ -262,6 +272,7 @@ def with_an_unset_name(a, b):
         with_closures,
         with_a_search,
         with_a_loop_that_intervals_cannot_bound,
+        with_a_countdown,
         with_an_unset_name,
     ],
 )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from topocert.verify.limits import check_time
 from topocert.verify.smt.source import Untranslatable
-from topocert.verify.smt.terms import Expr, Term, add, and_, lt, not_, or_, sub
+from topocert.verify.smt.terms import Expr, Term, add, and_, le, lt, not_, or_, sub
 from topocert.verify.smt.values import (
     UNBOUND,
     Choice,
@@ -104,6 +104,7 @@ class Frame:
     def branch(self, condition: Expr, then: Callable[[], Value], otherwise: Callable[[], Value]) -> Value:
         if not isinstance(condition, Term):
             return then() if condition else otherwise()
+        check_time()
         start = self.state
         a, x, all_of_a = self._run(start, condition, then)
         b, y, all_of_b = self._run(start, not_(condition), otherwise)
@@ -175,6 +176,14 @@ class Frame:
                 return
             yield present, item
 
+    def countdown(self, span: Span) -> list[Entry]:
+        """The items of a short range that counts down to a constant, as constants. Otherwise none."""
+        if span.step != -1 or isinstance(span.stop, Term):
+            return []
+        top = self.translator.bounds[span.start][1]
+        items = range(top, span.stop, -1) if span.stop < top <= span.stop + MAX_ROUNDS else ()
+        return [(le(item, span.start), item) for item in items]
+
     def entries(self, value: Value, in_order: bool = True) -> Iterable[Entry]:
         """What iterating over the value gives."""
         if is_tuple(value) or type(value) in (list, str, bytes, dict):
@@ -188,7 +197,7 @@ class Frame:
         if isinstance(value, Guarded) and (value.kind is not set or not in_order):
             return value.entries
         if isinstance(value, Span):
-            return list(self.steps(value))
+            return self.countdown(value) or list(self.steps(value))
         if isinstance(value, Stream):
             if value.spent:
                 raise Untranslatable("an iterator is read twice; make it a list")
@@ -211,6 +220,7 @@ class Frame:
         """`tuple(value)`. If its length varies, a Choice."""
         made: Value = ()
         for guard, item in self.entries(value):
+            check_time()
             made = merge(guard, first_of((c, (*one, item)) for c, one in options(made)), made)
         return made
 

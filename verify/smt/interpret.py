@@ -203,7 +203,7 @@ class Interpreter(Expressions):
             self.block(node.body)
 
         def rounds(ended: list[State]) -> Iterator[Callable[[], None]]:
-            if isinstance(items, Span):
+            if isinstance(items, Span) and not self.countdown(items):
                 for present, item in self.steps(items):
                     self._go_on_if(present, ended)
                     yield partial(body, item)
