@@ -77,7 +77,7 @@ def not_minimal(routing: Routing, src: Address, dst: Address, story: str, **foun
 
 
 class Packet(NamedTuple):
-    """It has taken one hop from its source."""
+    """It has taken one hop from its source, so it holds just that channel under any switching."""
 
     src: Address
     dst: Address

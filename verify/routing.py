@@ -194,13 +194,15 @@ class FunctionRouting(Routing):
             raise self._call.complaint(f"offered more than {MAX_OFFERS} hops", arguments)
         hops = [hop if isinstance(hop, Hop) else Hop(hop) for hop in (answer if several else [answer])]
         for hop in hops:
-            if not (is_integer(hop.vc) and 0 <= hop.vc < MAX_VCS):
+            if not (isinstance(hop.vc, (int, np.integer)) and 0 <= hop.vc < MAX_VCS):
                 wanted = f"a whole number from 0 to {MAX_VCS - 1}"
                 raise self._call.complaint(f"gave the virtual channel {hop.vc!r}, not {wanted},", arguments)
             if not self._could_be_address(hop.next):
                 wanted = f"an address such as {self.network.address(0)!r}"
                 raise self._call.complaint(f"gave {hop.next!r}, not {wanted},", arguments)
-        return tuple(dict.fromkeys(hops))
+        return tuple(
+            dict.fromkeys(hop if type(hop.vc) is int else Hop(hop.next, int(hop.vc)) for hop in hops)
+        )
 
     def _could_be_address(self, value: object) -> bool:
         """A step off the edge of a mesh is a wrong hop. A value of another kind is a mistake in the code."""
@@ -301,7 +303,7 @@ def _are_plain(targets: Sequence[Any], vcs: Sequence[Any]) -> bool:
     """Whether they are of the usual types, in which equal values mean the same."""
     kinds = _types(targets)
     parts = _types(chain.from_iterable(targets)) if kinds == {tuple} else kinds
-    return parts <= {int, str} and _types(vcs) <= {int} and all(0 <= vc < MAX_VCS for vc in set(vcs))
+    return parts <= {int, str} and _types(vcs) <= {int, bool} and all(0 <= vc < MAX_VCS for vc in set(vcs))
 
 
 def _are_few(rows: Ints) -> bool:

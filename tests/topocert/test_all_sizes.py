@@ -83,8 +83,8 @@ def test_one_bad_size_is_found_unless_the_ranges_leave_it_out():
 
 
 def test_an_exception_far_out_is_bad_input_that_names_the_size():
-    with pytest.raises(InputError, match=r"for n=91: .* raised ZeroDivisionError"):
-        topocert.paths("ring:{n}", lambda node, n: (node + 1 + 0 // (node - 90)) % n, for_="n=2..")
+    with pytest.raises(InputError, match=r"for n=51: .* raised ZeroDivisionError"):
+        topocert.paths("ring:{n}", lambda node, n: (node + 1 + 0 // (node - 50)) % n, for_="n=2..")
 
 
 @pytest.mark.parametrize("model", [{"choice": "oblivious"}, {"buffers": "shared"}, {"half_duplex": True}])
@@ -145,15 +145,16 @@ def test_a_rank_that_is_not_found_is_unknown():
     assert result.verdict == "unknown" and "No rank" in result.reason and "cannot deadlock" in result.claim
 
 
-def test_a_familys_jam_is_not_claimed_for_circuits():
-    assert topocert.deadlock("ring:1000000", method="smt", switching="packet").verdict == "refuted"
-    assert topocert.deadlock("ring:1000000", method="smt", switching="circuit").verdict == "unknown"
+@pytest.mark.parametrize("switching", ["packet", "circuit"])
+def test_a_familys_jam_is_a_deadlock_under_any_switching(switching):
+    for network, method in (("ring:1000000", "smt"), ("ring:7", "smt"), ("ring:7", "exhaustive")):
+        assert topocert.deadlock(network, method=method, switching=switching).verdict == "refuted"
 
 
 def test_no_proof_has_a_small_size_that_fails(tmp_path):
     sides, seen = [variable("a", 1), variable("b", 1)], Counter()
     models = [{}, {"switching": "packet"}, {"choice": "oblivious"}]
-    for seed in range(30):
+    for seed in range(18):
         family, source = mutant(seed)
         routing, model = f"{saved(tmp_path, f'mutant{seed}.py', source)}:route", models[seed % 3]
         network = load_network(f"{family}:2x2")

@@ -97,7 +97,7 @@ def test_checking_no_packet_is_an_error(network, flows):
         (lambda node: exit(0), "raised SystemExit"),
         (lambda node: next(iter(())), "raised StopIteration .*node="),
         (lambda node: [node ^ 1, (True,)], r"gave \(True,\), not an address"),
-        (lambda node: Hop(node ^ 1, True), "virtual channel True"),
+        (lambda node: Hop(node ^ 1, 1.0), "virtual channel 1.0"),
         (lambda node: "east", "gave 'east', not an address"),
         (lambda node: float(node ^ 1), r"gave \d.0, not an address"),
         (lambda node: node == 0, "gave (True|False), not an address"),
@@ -119,6 +119,15 @@ def test_random_numbers_that_another_thread_draws_are_not_held_against_a_functio
 
     with ThreadPoolExecutor(1) as elsewhere:
         assert topocert.paths("ring:3", route)
+
+
+@pytest.mark.parametrize("method", ["exhaustive", "smt"])
+def test_a_condition_may_name_the_virtual_channel(method):
+    def dateline(node, dst, n):
+        return Hop((node + 1) % n, node < dst)
+
+    assert topocert.deadlock("ring:6", dateline, method=method)
+    assert topocert.route("ring:6", 4, 1, dateline).to_json().count("[0, 0, 1]") == 1
 
 
 def test_a_hop_that_is_offered_twice_is_one_choice():

@@ -78,16 +78,7 @@ def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result |
     if not find_spec(module := f"topocert.proofs.{FAMILIES[str(routing.network.family)]}"):
         return None
     certify = getattr(import_module(module), "certify_routing", None)
-    result: Result | None = certify(routing, claim, model.half_duplex) if certify else None
-    if (
-        result is not None
-        and model.switching == "circuit"
-        and (result.counterexample or {}).get("kind") == "deadlock"
-    ):
-        # Its packets hold one channel each, where a circuit holds all that are behind it.
-        why = "The dependencies have a cycle, which is shown to deadlock only under wormhole and packet switching."
-        return Result(result.claim, Verdict.UNKNOWN, method="smt", reason=why)
-    return result
+    return certify(routing, claim, model.half_duplex) if certify else None
 
 
 @dataclass(frozen=True)

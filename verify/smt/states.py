@@ -10,7 +10,7 @@ from topocert.verify.smt.domains import domain
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.operators import equal, plain, truth
 from topocert.verify.smt.source import Untranslatable
-from topocert.verify.smt.terms import Expr, and_, is_bool, not_, variable, within
+from topocert.verify.smt.terms import Expr, and_, is_bool, not_, number, variable, within
 from topocert.verify.smt.translate import Run, Translator
 from topocert.verify.smt.values import (
     Choice,
@@ -75,7 +75,7 @@ def offers(translator: Translator, function: Any, length: int | None, /, **argum
             if any(isinstance(part, Choice) for part in leaves(address)):
                 raise Untranslatable("a coordinate is not always an integer")
             frame.fault_if(not is_address(address), "the routing gives something that is not an address")
-            usable = is_number(vc) and not is_bool(vc) and within(vc, 0, MAX_VCS - 1)
+            usable = is_number(vc) and within(vc := number(vc), 0, MAX_VCS - 1)
             frame.fault_if(not_(usable), "the routing gives a bad virtual channel")
             found.append(Offer(frame.guard, address if length is None else tuple(address), vc))
 
