@@ -6,6 +6,10 @@ from cube_routings import lowest
 
 import topocert
 from topocert import Hop
+from topocert.algorithms.ranking.search import Stuck
+from topocert.names import load_network, load_routing
+from topocert.proofs.any_routing import prove_cubes_from
+from topocert.verify.deadlock.model import Model
 
 CUBES = "hypercube:{n}"
 
@@ -50,14 +54,21 @@ def test_a_wrong_routing_that_treats_dimensions_alike_is_refuted():
     def route(node, dst):
         return Hop(lowest(node, dst) if node < dst else cube_routings.highest(node, dst))
 
-    def lost_on_large_cubes(node, dst):
-        rest = node ^ dst
-        for _ in range(12):
-            rest &= rest - 1
-        return None if rest else lowest(node, dst)
-
     assert topocert.deadlock(CUBES, route, for_="n=1..", half_duplex=True, jobs=1).verdict == "refuted"
-    assert not topocert.paths("hypercube:100", lost_on_large_cubes)
+
+
+def test_a_failure_that_needs_many_dimensions_is_within_the_cut_off():
+    def route(node, dst, n):
+        return None if n - 12 > 0 else lowest(node, dst)
+
+    with pytest.raises(Stuck):
+        prove_cubes_from(1, load_routing(load_network("hypercube:2"), route), "paths", Model(), "")
+
+
+@pytest.mark.parametrize("network", ["hypercube:{5-k}", "hypercube:{0*k}", "mesh:{12-k}x2"])
+def test_a_range_that_runs_out_of_networks_is_bad_input(network):
+    with pytest.raises(topocert.InputError):
+        topocert.paths(network, for_="k=9..", jobs=1)
 
 
 def test_one_cube_with_more_ports_than_the_solver_takes_is_proved():

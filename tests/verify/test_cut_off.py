@@ -35,7 +35,7 @@ bad = node.bit_length() > 7 * 10 | bad = node.bit_length() > dst | bad = 1 << n 
 bad = len(range(n)) > 99 | bad = len(list(ones(node, n))) == 70 | bad = list(range(n))[99:] | bad = sum(range(n)) > 9999
 bad = list(range(0, n, 100))[-1] | bad = list(range(99, n)) | bad = n is 100 | bad = (n, 0) > (99, 0)
 bad = deep(n, 99)
-bad = (node >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7) & 1 | bad = node + dst == node * 3 | bad = TABLE[n]
+bad = (node >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7) & 1 | bad = node + dst == 1 << n | bad = TABLE[n]
 for d in range(n):; bad = d == 99 | for d in range(100):; bad = bit(node, d) | for d in range(n):; bad = d % 2
 for d in range(n):; bad += 1 | for d in range(n):; bad ^= bit(node, d)
 for d in range(n):; bad = bit(node, d + 1)

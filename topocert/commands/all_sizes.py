@@ -3,16 +3,18 @@
 import ast
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from topocert.algorithms.ranking.search import Stuck
 from topocert.commands import cube_sizes
 from topocert.commands.size_question import SizeQuestion
-from topocert.commands.size_sweep import at_size
+from topocert.commands.size_sweep import TRIED_SIZES, at_size
 from topocert.commands.smallest_failure import smallest_failure
 from topocert.names import load_network, load_routing
 from topocert.proofs.any_routing import SIZED_FAMILIES, prove, proving_time, why_unproved
-from topocert.sizes import From, Ranges, filled, is_open, names_in
+from topocert.sizes import From, Ranges, filled, is_open, names_in, rising_from
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, NothingThere
 from topocert.verify.limits import OutOfTime
@@ -56,6 +58,8 @@ def for_all_sizes(
         model = model_for(routing)
     except InputError:
         return None  # The sweep reports it, at the size that has it.
+    if is_open(ranges) and not _are_networks(sides, ranges):
+        return None
     if not isinstance(routing, FunctionRouting):
         return "A proof for all sizes needs a routing that is a function of the addresses."
 
@@ -72,6 +76,15 @@ def for_all_sizes(
         return why_unproved(error)
     except NothingThere:
         return None
+
+
+def _are_networks(sides: list[str], ranges: Ranges) -> bool:
+    """Judged by the first sizes. A proof would pass over a side such as {5-k} where it is no number of nodes."""
+    shortest = []
+    with suppress(InputError):  # Too large to work out.
+        for size in islice(rising_from(ranges), TRIED_SIZES):
+            shortest.append(min(int(filled(side, size)) for side in sides))
+    return not shortest or (min(shortest) >= 0 and any(shortest))
 
 
 def _on_grids(question: SizeQuestion) -> Result | str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from types import CodeType
 
 from topocert.algorithms.family import MAX_ADDRESS_BITS
@@ -10,11 +11,10 @@ from topocert.algorithms.hypercycle import hypercube
 from topocert.algorithms.ranking.search import Stuck
 from topocert.commands.size_question import SizeQuestion
 from topocert.commands.smallest_failure import smallest_failure
-from topocert.names import load_routing
+from topocert.names import RoutingLike, load_routing
 from topocert.proofs.any_routing import CUBE_DIMENSIONS, cubes, prove, prove_cubes_from, why_not_all_cubes
 from topocert.sizes import From, Size, filled, in_rising_order, show_size
-from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime, time_limit
+from topocert.verify.limits import OutOfTime, time_limit, tracked
 from topocert.verify.paths import statement
 from topocert.verify.result import Result, Verdict
 from topocert.verify.smt.source import Untranslatable, global_value
@@ -29,7 +29,7 @@ FAR_SECONDS = 5
 def on_closed_range(question: SizeQuestion) -> Result | None:
     """One proof in place of one for each size. None leaves the sizes to the sweep."""
     sizes = in_rising_order(question.ranges)
-    dimensions = [int(filled(question.sides[0], size)) for size in sizes]
+    dimensions = [int(filled(question.sides[0], size)) for size in tracked(sizes, len(sizes), "Sweeping")]
     least, most = min(dimensions), max(dimensions)
     if len(sizes) == 1 or least < 0 or most <= QUICK_DIMENSIONS:
         return None
@@ -101,7 +101,8 @@ def _failure_past_the_proof(question: SizeQuestion, name: str) -> list[Result]:
             return tried
     with suppress(OutOfTime), time_limit(FAR_SECONDS):
         for n in _far_dimensions(question):
-            if (lost := _lost_packet(question, {name: n}, n)) is not None:
+            lost = question.at({name: n}, partial(_between_corners, question.given))
+            if lost.verdict is Verdict.REFUTED:
                 skipped = show_size({name: CUBE_DIMENSIONS + 1 + len(tried)})
                 untried = Result(question.words, Verdict.UNKNOWN, name=skipped, reason="It was not decided.")
                 return [*tried, *[untried] * (skipped != lost.name), lost]
@@ -126,12 +127,7 @@ def _far_dimensions(question: SizeQuestion) -> list[int]:
     )
 
 
-def _lost_packet(question: SizeQuestion, size: Size, n: int) -> Result | None:
-    """Between opposite corners."""
-    network = hypercube(n)
-    try:
-        routing = load_routing(network, question.given)
-        routes = (walk(routing, src, network.size - 1 - src) for src in (0, network.size - 1))
-        return next((replace(r, name=show_size(size), parameters=size) for r in routes if not r), None)
-    except InputError as error:
-        raise InputError(f"for {show_size(size)}: {error}") from error
+def _between_corners(given: RoutingLike, size: Size) -> Result:
+    network = hypercube(*size.values())
+    routing, last = load_routing(network, given), network.size - 1
+    return walk(routing, 0, last) and walk(routing, last, 0)

@@ -45,9 +45,10 @@ class SizeQuestion:
         assert isinstance(self.routing.network, FormulaNetwork)
         return System(self.routing, sizes_of(self.routing.network, sides, unknowns, premise))
 
-    def at(self, size: Size) -> Result:
+    def at(self, size: Size, check: Callable[[Size], Result] | None = None) -> Result:
+        """The verdict of the command, or of another check, at one size."""
         try:
-            result = self.command(size)
+            result = (check or self.command)(size)
         except (TooLarge, NothingThere) as error:
             result = Result("the claim holds at this size", Verdict.UNKNOWN, reason=str(error))
         except InputError as error:
