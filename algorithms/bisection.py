@@ -29,7 +29,6 @@ class Bisection(NamedTuple):
     width: int
     half: tuple[int, ...]
     """The node numbers on the smaller side of a least cut."""
-    method: str
 
 
 def bisection(network: Network) -> Bisection:
@@ -51,13 +50,13 @@ def bisection(network: Network) -> Bisection:
     half = tuple(range(network.size // 2))
     width = cut_size(adjacency, half)
     if width == 0 or (network.size * len(links) <= MAX_FLOW_STEPS and congestion_bound(adjacency) == width):
-        return Bisection(width, half, "a cut that meets the bound from congestion")
+        return Bisection(width, half)
     refuse_above(UNREACHED - 1, len(links) // 2, f"{network.name} has {{}} links to bisect", advice)
     cells, order = min(_sweep_from(first, adjacency) for first in _starts(adjacency))
     refuse_above(MAX_CELLS, cells, f"bisecting {network.name} takes {{}} table entries", advice)
     width, half = _least_cut(adjacency, order)
     assert len(set(half)) == network.size // 2 and cut_size(adjacency, half) == width, "the cut is wrong"
-    return Bisection(width, half, "dynamic programming over all cuts")
+    return Bisection(width, half)
 
 
 def cut_size(adjacency: Adjacency, half: tuple[int, ...]) -> int:

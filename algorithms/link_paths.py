@@ -6,18 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from topocert.verify.distance import (
-    SMALL_TABLE,
-    TRIAL_STEPS,
-    both_ways,
-    distances_to,
-    shortest_path,
-    table_pays,
-)
+from topocert.algorithms.hypercycle import path_distance, ring_distance
+from topocert.verify.distance import distances_to
 from topocert.verify.kernel import Kernel
 from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Ints, distinct
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.pair_distance import SMALL_TABLE, TRIAL_STEPS, both_ways, shortest_path, table_pays
 from topocert.verify.placement import Demand, Paths, around, listable, number_type
 
 BALANCING_STEPS = 2**28
@@ -28,6 +23,8 @@ ROUNDS = 12
 def find_paths(demand: Demand) -> Paths:
     host = demand.host
     start = np.concatenate(([0], np.cumsum(demand.distance + 1)))
+    if _on_a_line(demand):
+        return _along_the_line(demand, start)
     nodes = np.empty(start[-1], number_type(host))
     nodes[start[:-1]], nodes[start[1:] - 1] = demand.source, demand.target
     paths, long = Paths(start, nodes), np.flatnonzero(demand.distance > 1)
@@ -36,7 +33,7 @@ def find_paths(demand: Demand) -> Paths:
     if (
         isinstance(host, FormulaNetwork)
         and host.distance
-        and not _worth_balancing(host, demand.distance[long])
+        and len(long) * host.size * host.ports > BALANCING_STEPS
     ):
         _descend(host, demand, long, paths)
     elif listable(host):
@@ -46,10 +43,23 @@ def find_paths(demand: Demand) -> Paths:
     return paths
 
 
-def _worth_balancing(host: FormulaNetwork, distance: Ints) -> bool:
-    if host.family in ("ring", "path") and (2 * distance == host.size).mean() < 0.01:
-        return False  # Only opposite nodes of a ring have a choice.
-    return len(distance) * host.size * host.ports <= BALANCING_STEPS
+def _on_a_line(demand: Demand) -> bool:
+    """Whether the host is a path, or a ring on which few pairs are opposite, and so have a choice."""
+    host = demand.host
+    form = host.distance.func if isinstance(host, FormulaNetwork) and host.distance else None
+    return form is path_distance or (
+        form is ring_distance and np.mean(2 * demand.distance == host.size) < 0.01
+    )
+
+
+def _along_the_line(demand: Demand, start: Ints) -> Paths:
+    size, lengths = demand.host.size, demand.distance + 1
+    step = np.where((demand.source + demand.distance) % size == demand.target, 1, -1)
+    step[demand.source - demand.distance == demand.target] = -1  # A path cannot wrap round.
+    nodes = np.arange(start[-1])
+    nodes *= step.repeat(lengths)
+    nodes += (demand.source - step * start[:-1]).repeat(lengths)
+    return Paths(start, nodes % size)
 
 
 def _descend(host: FormulaNetwork, demand: Demand, long: Ints, paths: Paths) -> None:

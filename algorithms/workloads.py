@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from topocert.algorithms.balance import Schedule, minimum_distance_schedule
+from topocert.verify.limits import check_time
 from topocert.verify.links import Ints, Links
 
 Workload = Callable[[int, list[int]], list[int]]
@@ -34,8 +35,11 @@ def scatter(seed: int) -> Workload:
 
     def loads(stage: int, left: list[int]) -> list[int]:
         n = len(left)
-        counts: list[int] = np.bincount(draws.take(n * stage) % n, minlength=n).tolist()
-        return counts
+        counts, at_once = np.zeros(n, np.int64), max(n, 2**20)
+        for drawn in range(0, n * stage, at_once):
+            check_time()
+            counts += np.bincount(draws.take(min(at_once, n * stage - drawn)) % n, minlength=n)
+        return counts.tolist()
 
     return loads
 

@@ -8,21 +8,17 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.congestion import Bottleneck, achieved, bottleneck
-from topocert.verify.distance import distances_between, shortest_path
-from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
 from topocert.verify.links import NONE, Flags, Ints, total
 from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, plain, show
-from topocert.verify.placement import Demand, PathFinder, Paths, Placement, around, listable
+from topocert.verify.pair_distance import host_distances
+from topocert.verify.placement import Demand, PathFinder, Paths, Placement
 from topocert.verify.replay import show_path
 from topocert.verify.result import Result, Verdict
 from topocert.verify.threads import in_order
 
 CHUNK = 2**15
-SEARCH_STEPS = 2**26
-"""Pairs times host links. Past this, distances come from the host's closed form, if it has one."""
-UNLISTED_STEPS = 2**22
-"""Links to look at, in a host that has neither a list of links nor a closed form."""
 REPORTED_NODES = 100_000
 """Paths with more nodes than this, in all, are left to the certificate."""
 
@@ -120,7 +116,7 @@ def check_embedding(
     source, target = images[:, tail].ravel(), images[:, head].ravel()
     distance, apart = on_link.astype(np.int64), source != target
     if (far := apart & ~on_link).any():
-        distance[far] = _distances(host, source[far], target[far], assumptions)
+        distance[far] = host_distances(host, source[far], target[far], assumptions)
     evidence = replace(evidence, distance=distance)
     cut_off = bool((distance == NONE).any())
     worst = int(distance.argmin() if cut_off else distance.argmax())
@@ -203,38 +199,6 @@ def _on_links(placement: Placement, jobs: int | None) -> Flags:
         in_order(check, chunks, jobs if len(chunks) > 1 else 1), len(chunks), "Checking guest links"
     )
     return np.concatenate([np.empty(0, bool), *found])
-
-
-def _distances(host: Network, source: Ints, target: Ints, assumptions: list[str]) -> Ints:
-    if (
-        isinstance(host, FormulaNetwork)
-        and host.distance
-        and len(source) * host.size * host.ports > SEARCH_STEPS
-    ):
-        assumptions.append(f"No path in {host.name} is shorter than its closed form for distance says.")
-        return np.asarray(
-            host.distance(host.numbering.address(source), host.numbering.address(target)), np.int64
-        )
-    if not listable(host):
-        pairs = tracked(
-            zip(source.tolist(), target.tolist(), strict=True), len(source), "Measuring long links"
-        )
-        return np.array([_distance_unlisted(host, *pair, len(source)) for pair in pairs], np.int64)
-    return distances_between(host.links, source, target)
-
-
-def _distance_unlisted(host: Network, source: int, target: int, pairs: int) -> int:
-    steps = 0
-
-    def neighbours(node: int) -> list[int]:
-        nonlocal steps
-        found = around(host, node)
-        steps += len(found) * pairs
-        what = f"{host.name} is too large to list, and to measure the long links in it takes about {{}} steps or more"
-        refuse_above(UNLISTED_STEPS, steps, what, "Try a smaller host.")
-        return found
-
-    return len(shortest_path(neighbours, source, target, host.size) or ()) - 1
 
 
 def _direct(demand: Demand) -> Paths:

@@ -24,8 +24,8 @@ EXACT_HOPS = 6000
 """Hops times virtual channels. Above this the solver is not asked."""
 EXACT_SECONDS = 10.0
 """What the solver gets in all, where the user sets no time limit."""
-MERGED_HOPS = 3 * 10**6
-"""Merging is tried again until it has handled this many hops."""
+MERGED_HOPS = 10**5
+"""Merging is tried again until it has handled this many hops. A later try seldom gains, except on a small network."""
 ANNEALING_STEPS = 8 * 10**9
 
 

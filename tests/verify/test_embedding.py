@@ -62,6 +62,13 @@ def test_paths_are_shortest_and_spread_over_the_links(guided, monkeypatch):
     assert topocert.score(guest, one_way, dict(enumerate(places))).facts["dilation_sum"] == hops
 
 
+@pytest.mark.parametrize(("host", "line"), [("ring:11", nx.cycle_graph(11)), ("path:10", nx.path_graph(10))])
+def test_paths_along_a_line(host, line):
+    facts = topocert.score(nx.complete_graph(line), host, lambda node: node).facts
+    assert facts["dilation_sum"] == nx.wiener_index(line)
+    assert facts["congestion"] == max(nx.edge_betweenness_centrality(line, normalized=False).values())
+
+
 def test_ring_of_16_on_a_torus():
     rows = topocert.score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts
     folded = topocert.score(
@@ -119,7 +126,7 @@ def test_a_host_with_no_list_and_no_closed_form_is_searched_near_the_ends(monkey
     small, huge = (topocert.score("ring:6", f"crossed-cube:{n}", places.__getitem__).facts for n in (8, 25))
     assert huge["dilation_sum"] == small["dilation_sum"] > 12
     assert topocert.embed("ring:7", "hypercube:70", dilation=2).facts["congestion"] == 1
-    monkeypatch.setattr("topocert.verify.embedding.UNLISTED_STEPS", 600)
+    monkeypatch.setattr("topocert.verify.pair_distance.UNLISTED_STEPS", 600)
     with pytest.raises(InputError, match="too large to list"):
         topocert.score("ring:6", "crossed-cube:25", places.__getitem__)
 

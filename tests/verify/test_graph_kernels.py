@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from topocert.formats.graph_objects import from_networkx
-from topocert.verify import digraph, distance
+from topocert.verify import digraph, distance, pair_distance
 from topocert.verify.kernel import Kernel
 from topocert.verify.links import NONE, Links
 from topocert.verify.rows import DIRECT_LIMIT, Rows
@@ -31,7 +31,7 @@ def test_distances_and_diameter_agree_with_networkx(seed, few_pairs, monkeypatch
     assert (distance.distances_from(links, nodes) == expected).all()
     assert (distance.distances_to(links, nodes) == expected.T).all()
     source, target = np.random.default_rng(seed).integers(len(graph), size=(2, 50))
-    assert (distance.distances_between(links, source, target) == expected[source, target]).all()
+    assert (pair_distance.distances_between(links, source, target) == expected[source, target]).all()
     assert distance.diameter(links) == (None if (expected == NONE).any() else expected.max())
 
 

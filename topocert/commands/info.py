@@ -53,21 +53,17 @@ def _describe(network: Network, may_assume: bool, bisect: bool) -> Result:
         extra = dict(family.extra_facts(network)) if family.extra_facts else {}
         if network.size * network.ports * (network.size // 8 + 1) > QUICK_STEPS:
             measures, transitive = family.measures(network), family.transitive
-    by_formula = list(extra)
+    by_formula = [name for name in extra if not (bisect and name == "bisection_width")]
+    if bisect:
+        from topocert.algorithms.bisection import bisection
+
+        width, half = bisection(network)
+        extra |= {"bisection_width": width, "bisection_half": [plain(network.address(n)) for n in half]}
     if measures is None or measures.diameter is None:
         assumptions += ["Every node of this family looks the same."] * transitive
         measures, method = _measure(network, transitive), "exhaustive"
     else:
         by_formula, method = ["links", "degree", "diameter", *by_formula], "formula"
-    if bisect:
-        from topocert.algorithms.bisection import bisection
-
-        cut = bisection(network)
-        extra |= {
-            "bisection_width": cut.width,
-            "bisection_half": [plain(network.address(n)) for n in cut.half],
-        }
-        by_formula = [name for name in by_formula if name != "bisection_width"]
     if by_formula:
         assumptions.append(f"The family's closed forms for: {', '.join(by_formula).replace('_', ' ')}.")
     facts = {"nodes": network.size, **measures._asdict(), "connected": measures.diameter is not None}
