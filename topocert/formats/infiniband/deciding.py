@@ -19,6 +19,7 @@ from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.digraph import ranks, rises
 from topocert.verify.explore import Exploration, Route
+from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import Ints
 from topocert.verify.paths import DeliveryEvidence
 from topocert.verify.result import Result, Verdict
@@ -159,6 +160,7 @@ def _first_unknown_level(paths: Paths) -> str | None:
         paths.destinations,
     )
     for block in np.array_split(destinations, len(destinations) // 64 + 1):
+        check_time()
         source, place, _ = paths.pairs.sent_to(addresses.owner[block])
         if (unknown := paths.levels.of(source, block[place]) == ANY).any():
             path = f"{subnet.names[source[unknown.argmax()]]} to LID {addresses.lid[block[place[unknown.argmax()]]]}"
@@ -168,7 +170,11 @@ def _first_unknown_level(paths: Paths) -> str | None:
 
 
 def _given_destinations(known: Paths) -> Ints | None:
-    given = [dst for dst in known.destinations if len(known.sent_to(dst[None])[0])]
+    assert known.levels
+    listed = known.destinations[known.levels.listed[known.destinations]]
+    given = [
+        dst for dst in tracked(listed, len(listed), "Finding the SLs") if len(known.sent_to(dst[None])[0])
+    ]
     return np.array(given) if given else None
 
 

@@ -10,6 +10,7 @@ from topocert.formats.infiniband.subnet import Addresses, Subnet
 from topocert.formats.infiniband.table_files import NO_ENTRY, Table, read_tables
 from topocert.formats.infiniband.topology import MAX_LMC
 from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Ints
 
 MAX_ENTRIES = 2**30
@@ -49,6 +50,7 @@ class _Collected:
     def add_file(self, path: Path) -> None:
         subnet, listed, table = self.subnet, set[int](), None
         for table in read_tables(path):
+            check_time()
             switch = subnet.find(table.guid, table.place)[0]
             if switch >= subnet.switches:
                 raise subnet.disagreement(table.place, f"{table.guid:#018x} is a switch here, but a host")

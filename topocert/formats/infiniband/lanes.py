@@ -18,7 +18,7 @@ SLS = 16
 DROP = 15
 """The lane for management. Data that is mapped to it is discarded."""
 UNKNOWN = 16
-MAX_TURNS = 2**28
+MAX_TURNS = 2**26
 
 _HEADING = pattern(
     r"\n ?(?:(?:switch|channel adapter|router) 0x([0-9a-f]{1,16}) base lid (\d{1,5})\b"
@@ -87,15 +87,16 @@ class LaneMaps:
 
     def _add_file(self, path: Path) -> None:
         text = "\n" + text_of(path)
-        headings = list(_HEADING.finditer(text))
-        starts = [heading.start() for heading in headings] + [len(text)]
-        if len(self._rows(text[: starts[0]], Place(path, 0))) or not headings:
+        first = _HEADING.search(text)
+        if first is None or len(self._rows(text[: first.start()], Place(path, 0))):
             raise Place(path, 1).error("these rows belong to no node that is named by its GUID or LID")
-        line, bodies = text.count("\n", 0, starts[0]) + 1, dict[str, tuple[Ints, int]]()
-        for heading, end in zip(headings, starts[1:], strict=True):
+        line, bodies = text.count("\n", 0, first.start()) + 1, dict[str, tuple[Ints, int]]()
+        heading: re.Match[str] | None = first
+        while heading:
             check_time()
             place, (guid, base, lid, own) = Place(path, line), heading.groups()
-            body = text[heading.end() : end]
+            start, heading = heading.end(), _HEADING.search(text, heading.end())
+            body = text[start : heading.start() if heading else None]
             body = body if own else body[body.find("\n") :] if "\n" in body else ""
             # Most nodes have the same table as some other, which is then read only once.
             if body not in bodies:

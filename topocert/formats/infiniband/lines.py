@@ -3,20 +3,20 @@
 import codecs
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topocert.formats.infiniband.kinds import Kind, as_typed, kind_in
 from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import tracked
+from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import Ints
 
 Bytes = NDArray[np.uint8]
 
 MAX_TEXT = 2**30
-"""Bytes of a file that is read whole. Forwarding tables and path SLs are not."""
+"""Bytes of a file that is read as text. Forwarding tables and path SLs are not."""
 BLOCK = 2**19
 PADDING = 32
 NOT_A_NUMBER = 2**20
@@ -42,16 +42,26 @@ class Place(NamedTuple):
             raise self.error(f"this file holds both {kind} and {other}. Put each in a file of its own")
 
 
-def text_of(path: Path) -> str:
+def _opened(path: Path) -> TextIO:
     refuse_above(MAX_TEXT, path.stat().st_size, f"{path} has {{}} bytes", "Is it the right file?")
-    return as_typed(path.read_text(encoding="utf-8-sig", errors="replace"))
+    return path.open(encoding="utf-8-sig", errors="replace")
+
+
+def text_of(path: Path) -> str:
+    with _opened(path) as file:
+        return as_typed(file.read())
 
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, stripped, with its number."""
-    for number, line in enumerate(text_of(path).split("\n"), 1):
-        if text := line.strip(BLANK):
-            yield number, text
+    with _opened(path) as file:
+        number = 0
+        while text := file.read(BLOCK) + file.readline():
+            check_time()
+            for line in as_typed(text).removesuffix("\n").split("\n"):
+                number += 1
+                if line := line.strip(BLANK):
+                    yield number, line
 
 
 class Block(NamedTuple):

@@ -35,6 +35,8 @@ class ServiceLevels:
         )
         # Stored with the bit of ANY flipped: untouched zeros then mean ANY, and take no memory.
         self._flipped = np.zeros(shape, np.uint8)
+        self.listed = np.zeros(shape[1], bool)
+        """For each destination, whether a file gives some path to it."""
         self.by_host = False
         """Whether a line spoke for several ports of one host."""
         for path in lists:
@@ -108,7 +110,8 @@ class ServiceLevels:
         if sl.max(initial=0) >= SLS:
             raise Place(path, lines[sl.argmax()]).error(f"an SL is from 0 to {SLS - 1}, not {sl.max()}")
         table, value = self._flipped.ravel(), (sl ^ ANY).astype(np.uint8)
-        entry = source * self._flipped.shape[1] + self._destinations(lid, path, lines)
+        destination = self._destinations(lid, path, lines)
+        entry, self.listed[destination] = source * self._flipped.shape[1] + destination, True
         before = table[entry]
         table[entry] = value
         clash = ((before != 0) & (before != value)) | (table[entry] != value)
