@@ -5,7 +5,7 @@ from pathlib import Path
 from measure import TOPOCERT, print_table, run
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-TARGET_SECONDS = {2: 3, 3: 15}
+TARGET_SECONDS = {1: 3, 2: 3, 3: 15}
 CASES = [
     ("mesh", 2, "routings.py:xy"),
     ("mesh", 2, "routings.py:west_first"),
@@ -14,11 +14,13 @@ CASES = [
     ("mesh", 2, "all_sizes.py:o1turn"),
     ("torus", 2, "all_sizes.py:dateline"),
     ("torus", 2, "routings.py:torus_duato"),
+    ("hypercube", 1, "all_sizes.py:highest_bit_first"),
+    ("hypercube", 1, "duato"),
     ("mesh", 3, "negative-first"),
     ("torus", 3, "all_sizes.py:dateline"),
     ("torus", 3, "duato"),
 ]
-ONE_SIZE = {2: "16x16", 3: "6x6x6"}
+ONE_SIZE = {1: "8", 2: "16x16", 3: "6x6x6"}
 
 
 def measured(family: str, axes: int, routing: str) -> list[object]:

@@ -178,6 +178,15 @@ def duato_on_three(node, dst, n):
     return hops
 
 
+def duato_in_a_list(node, dst, n):
+    if node == dst:
+        return []
+    hops = [Hop(highest(node, dst), ESCAPE)]
+    hops += [Hop(flip(node, d), ADAPTIVE) for d in range(n) if bit(node, d) > bit(dst, d)]
+    hops.extend(Hop(flip(node, d), ADAPTIVE) for d in range(n) if bit(node, d) < bit(dst, d))
+    return hops
+
+
 def duato_for_good(node, dst, prev, vc, n):
     """A packet that has taken the escape stays on it."""
     yield Hop(upwards(node, dst, n), ESCAPE)

@@ -132,17 +132,18 @@ class Call(Expressions):
                     self._assign(target, assigned)
             case ast.AnnAssign(target, _, ast.expr() as value):
                 self._assign(target, self.value(value))
-            case ast.AugAssign(ast.Name(name)) if not isinstance(self.names.get(name), Items):
+            case ast.AugAssign(ast.Name(variable)) if not isinstance(self.names.get(variable), Items):
                 return self._statement(_spelled_out(node))
             case ast.Expr(ast.Yield(ast.expr() as item)):
                 self.yielded.add(self.value(item))
             case ast.Expr(ast.YieldFrom(items)):
-                require(self.varying is None, "one loop is inside another")
-                self.yielded.add(item_of(self.used_up(items)))
-            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item], [])) if isinstance(
-                grown := self.names.get(name), Items
-            ):
-                grown.add(self.value(item))
+                self._extend(self.yielded, items)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name() as name, "append"), [item], [])):
+                self._list(name).add(self.value(item))
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name() as name, "extend"), [items], [])):
+                self._extend(self._list(name), items)
+            case ast.AugAssign(ast.Name() as name, ast.Add(), items):
+                self._extend(self._list(name), items)
             case ast.Assert(condition):
                 self.test(condition)
             case ast.If():
@@ -159,6 +160,15 @@ class Call(Expressions):
             case _:
                 raise Untranslatable(f"`{ast.unparse(node).splitlines()[0][:40]}` has no rule")
         return True
+
+    def _list(self, name: ast.Name) -> Items:
+        if not isinstance(value := self.names.get(name.id), Items):
+            raise Untranslatable(f"{name.id} is not a list of this function")
+        return value
+
+    def _extend(self, grown: Items, items: ast.expr) -> None:
+        require(self.varying is None, "one loop is inside another")
+        grown.add(item_of(self.used_up(items)))
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Tuple) and isinstance(value, tuple) and len(target.elts) == len(value):
