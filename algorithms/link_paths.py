@@ -8,7 +8,7 @@ import numpy as np
 
 from topocert.algorithms.hypercycle import path_distance, ring_distance
 from topocert.verify.distance import distances_to
-from topocert.verify.kernel import Kernel
+from topocert.verify.kernel import SECONDS_PER_STEP, WORTH_COMPILING, Kernel
 from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Ints, distinct
 from topocert.verify.network import FormulaNetwork
@@ -130,8 +130,9 @@ def _balance(demand: Demand, todo: Ints, paths: Paths) -> None:
         left, row = distances_to(links, targets).ravel(), np.searchsorted(targets, demand.target) * links.size
         done, steps = trial(done)
     _lay.expect(2 * steps)
-    # Laying every path again gains little, so it is for small jobs, and for a bound that is to be met.
-    whole_rounds, spare = 4 if demand.congestion or steps < 4 * TRIAL_STEPS else 1, len(todo) // 2 + 100
+    # Laying every path again gains little, so it is done where that is quick, compiled or not, or a bound is to be met.
+    quick = steps < 100_000 or WORTH_COMPILING < 2 * steps * SECONDS_PER_STEP < 4 * WORTH_COMPILING
+    whole_rounds, spare = 4 if quick or demand.congestion else 1, len(todo) // 2 + 100
     for finished in range(1, ROUNDS + 1):
         while done < len(todo):
             check_time()

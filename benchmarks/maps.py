@@ -161,7 +161,7 @@ def timed(command: list[object], limit: int) -> Run:
     """The better of two runs, if the first is short. The limit is on processor time."""
     limited = ["sh", "-c", f'ulimit -c 0; ulimit -t {limit}; exec "$@"', "sh", *command]
     first = run(limited)
-    return first if first.cpu_seconds > 1 else min(first, run(limited), key=lambda done: done.cpu_seconds)
+    return first if first.cpu_seconds > 0.4 else min(first, run(limited), key=lambda done: done.cpu_seconds)
 
 
 def row(line: str, limit: int) -> Iterator[object]:

@@ -49,6 +49,6 @@ def optimum_fault(links: Links, before: Sequence[int], optimum: Optimum) -> str 
     crowded = distinct(np.array(optimum.bottleneck, np.int64))
     within_reach = len(distinct(np.append(crowded, links.head[links.leaving(crowded)])))
     peak = max(optimum.schedule.loads)
-    if peak and sum(before[node] for node in crowded.tolist()) <= (peak - 1) * within_reach:
+    if peak and total(np.array(before)[crowded]) <= (peak - 1) * within_reach:
         return "the bottleneck does not rule out a lower peak"
     return None
