@@ -27,8 +27,9 @@ TIMEOUT = 40
 def compare(folder, nodes, kind):
     links, picture = folder / "links.edgelist", folder / f"picture.{kind}"
     nx.write_edgelist(nx.connected_watts_strogatz_graph(nodes, 4, 0.05, seed=1), links, data=False)
-    ours = run([*TOPOCERT, "draw", links, "--output", picture])
-    peer = run([sys.executable, "-c", PEER, links, picture], timeout=TIMEOUT)
+    repeats = 3 if nodes < 1000 else 1
+    ours = run([*TOPOCERT, "draw", links, "--output", picture], repeats)
+    peer = run([sys.executable, "-c", PEER, links, picture], repeats, TIMEOUT)
     assert ours.status == 0 and peer.status <= 0
     ratio = peer.seconds / ours.seconds
     if peer.status:

@@ -80,7 +80,7 @@ def _table(routing: Routing, flows: Traffic | None, output: PathLike) -> Result:
 def _network(network: Network, output: PathLike) -> Result:
     write_network(output, network)
     kind, details = output_format(output), []
-    if kind.numbered and list(network.addresses) != list(range(network.size)):
+    if kind.numbered and any(network.address(node) != node for node in range(network.size)):
         how = "as Scotch numbers them" if kind.module == "scotch_graph" else "from 0 in node order"
         details.append(f"The file has no names: the nodes are numbered {how}.")
     # A format keeps all that its own reader found.

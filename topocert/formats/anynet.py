@@ -8,10 +8,10 @@ from typing import TextIO
 import numpy as np
 
 from topocert.algorithms.least_latency import LeastLatency
+from topocert.algorithms.pieces import pieces
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.listing import write_adjacency
 from topocert.formats.text import bad_line, line_at, quoted
-from topocert.verify.distance import distances_from
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Ints, Links, distinct
 from topocert.verify.network import Network
@@ -131,20 +131,16 @@ def read(path: Path, text: str) -> Anynet:
         "makes a router of each node that starts a line, and hangs": not np.isin(
             number[leading], routers
         ).all(),
-        "hangs on a network that is not connected": not _is_connected(network),
+        "hangs on a network that is not connected": pieces(links).any(),
     }
     network.quirks = (*_typing_quirks(path, text), *misread, *(q for q, met in numbering.items() if met))
     return network
 
 
-def _is_connected(network: Network) -> bool:
-    return bool((distances_from(network.links, np.array([0])) != NONE).all())
-
-
 def write(file: TextIO, network: Network) -> None:
     """Routers are numbered from 0 in node order. Each endpoint gets one terminal, unless it has its own."""
     links = network.links
-    if not _is_connected(network):
+    if pieces(links).any():
         raise InputError(f"{network.name} is not connected, and BookSim would hang on it")
     routers, homes = [f" router {router}" for router in range(network.size)], list(range(network.size))
     items = np.array(routers, object)[links.head]

@@ -8,6 +8,7 @@ from topocert.algorithms.table_routing import ANY
 from topocert.formats.cells import read_rows
 from topocert.formats.node_names import NodeNames
 from topocert.formats.text import MAX_TABLE_BYTES, read_text
+from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import refuse_above
 from topocert.verify.links import spans
 from topocert.verify.network import Network
@@ -16,6 +17,7 @@ from topocert.verify.traffic import AllPairs, Flows, Traffic
 HEADINGS = {"src": ("source", "from"), "dst": ("dest", "destination", "target", "to"), "endpoint": ()}
 
 
+@cut_off_in_time()
 def read_flows(path: Path, network: Network) -> Traffic:
     """The columns src,dst, where * is every node; or one column, endpoint, for all pairs of those."""
     names = NodeNames(network)

@@ -27,6 +27,7 @@ from topocert.formats.text import (
     read_json,
     read_text,
 )
+from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import Network, plain, show
@@ -40,6 +41,7 @@ HEADINGS = {
 }
 
 
+@cut_off_in_time()
 def read_map(path: PathLike, guest: Network, host: Network) -> list[Ints]:
     """For each copy of the guest, the host number of each guest number. The content tells the format."""
     path = Path(path)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -26,6 +27,8 @@ def _names(path: Path, values: list[Any], line: Callable[[int], int], needs: str
     kinds = set(map(type, values))
     if kinds == {int} or (kinds == {str} and _is_name("".join(values))):
         return values
+    if kinds == {list} and set(map(type, chain.from_iterable(values))) == {int}:
+        return list(map(tuple, values))
     names = list(map(as_address, values))
     for place, name in enumerate(names):
         if not _is_name(name):

@@ -91,7 +91,7 @@ def read(path: Path, text: str) -> ScotchGraph:
     shift = size.bit_length()
     ordered, turned = _keys(tail, head, shift), _keys(head, tail, shift)
     ordered.sort(kind="stable")
-    turned.sort()
+    turned.sort(kind="stable")
     if (ordered[1:] == ordered[:-1]).any():
         refuse(repeats(_keys(tail, head, shift)), " twice")
     if not np.array_equal(ordered, turned):

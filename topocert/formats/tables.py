@@ -9,6 +9,7 @@ from topocert.algorithms.table_routing import ANY, TableRouting
 from topocert.formats.cells import heading, read_rows
 from topocert.formats.node_names import NodeNames, plainly
 from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
+from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.links import NONE, Flags, Ints, Links, spans
 from topocert.verify.network import Network, show
 from topocert.verify.routing import MAX_VCS, Routing, States
@@ -225,6 +226,7 @@ def _parallel(links: Links) -> Ints:
     return np.bincount(links.find(links.tail, links.head), minlength=len(links))
 
 
+@cut_off_in_time()
 def read_routing_table(path: Path, network: Network) -> Routing:
     """A state without a row offers no hop, and a `next` that is no neighbour is a hop over no link."""
     table = _Table(path, network)

@@ -63,7 +63,8 @@ def collector_paused() -> Iterator[None]:
 
 def read_json(path: Path, text: str) -> Any:
     try:
-        return json.loads(text)
+        # A call into Python lets Ctrl-C and the time limit through.
+        return json.loads(text, object_hook=lambda value: value)
     except json.JSONDecodeError as error:
         raise bad_line(path, error.lineno, f"this is not JSON: {error.msg}") from error
     except (RecursionError, ValueError) as error:

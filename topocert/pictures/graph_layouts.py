@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from topocert.algorithms.pieces import pieces
 from topocert.pictures.layouts import Layout, Points, circle, snake
 from topocert.verify.distance import distances_from
-from topocert.verify.links import NONE, Flags, Ints, Links, distinct
+from topocert.verify.links import Flags, Ints, Links, distinct
 
 ALL_PAIRS = 300
 """Up to this many nodes, each keeps its distance from every other. Beyond, only from the pivots."""
@@ -22,8 +23,8 @@ MAX_PIECES = 50
 def graph_layout(size: int, tail: Ints, head: Ints, hosts: Flags | None = None) -> Layout:
     """The same links always give the same layout. `hosts` are the nodes that belong in the lowest tier."""
     graph = Links(size, *np.divmod(distinct(np.append(tail * size + head, head * size + tail)), size))
-    if (_hops(graph, 0) == NONE).any():
-        return Layout(_packed(graph))
+    if (piece := pieces(graph)).any():
+        return Layout(_packed(graph, piece))
     degree, is_tree = graph.degree, len(graph) == 2 * (size - 1)
     if is_tree and degree.max() <= 2:
         return Layout(snake(size)[_hops(graph, degree.argmin())])
@@ -34,19 +35,18 @@ def graph_layout(size: int, tail: Ints, head: Ints, hosts: Flags | None = None) 
     return Layout(_by_stress(graph))
 
 
-def _packed(graph: Links) -> Points:
+def _packed(graph: Links, piece: Ints) -> Points:
     """The connected pieces in rows, largest first."""
-    piece = _pieces(graph)
-    pieces = np.split(np.argsort(piece, kind="stable"), np.cumsum(np.bincount(piece))[:-1])
-    pieces.sort(key=len, reverse=True)
+    order = np.argsort(piece, kind="stable")
+    groups = sorted(np.split(order, np.flatnonzero(np.diff(piece[order])) + 1), key=len, reverse=True)
     shapes = [
         _by_stress(_piece(graph, nodes)) if len(nodes) > 3 and rank < MAX_PIECES else circle(len(nodes))
-        for rank, nodes in enumerate(pieces)
+        for rank, nodes in enumerate(groups)
     ]
     boxes = np.array([np.ptp(shape, axis=0) + 1 for shape in shapes])
     width = max(boxes[:, 0].max(), 1.3 * boxes.prod(axis=1).sum() ** 0.5)
     points, x, y, bottom = np.zeros((len(piece), 2)), 0.0, 0.0, 0.0
-    for nodes, shape, (across, down) in zip(pieces, shapes, boxes.tolist(), strict=True):
+    for nodes, shape, (across, down) in zip(groups, shapes, boxes.tolist(), strict=True):
         if x + across > width:
             x, y = 0, bottom
         points[nodes] = (shape - shape.min(axis=0) + (x, y)) * (1, -1)
@@ -68,20 +68,13 @@ def _matrix(graph: Links) -> Any:
     return csr_array(rows, shape=(graph.size, graph.size))
 
 
-def _pieces(graph: Links) -> Any:
-    from scipy.sparse.csgraph import connected_components
-
-    return connected_components(_matrix(graph))[1]
-
-
 def _hops(graph: Links, sources: Any) -> Ints:
-    """From the nearest of the sources, or NONE if one source has no way."""
+    """From the nearest of the sources, in a network that is connected."""
     if graph.size <= ALL_PAIRS:
         return np.asarray(distances_from(graph, np.atleast_1d(sources)).min(axis=0), np.int64)
     from scipy.sparse.csgraph import dijkstra
 
-    hops = dijkstra(_matrix(graph), indices=sources, unweighted=True, min_only=True)
-    return np.where(np.isinf(hops), NONE, hops).astype(np.int64)
+    return np.asarray(dijkstra(_matrix(graph), indices=sources, unweighted=True, min_only=True), np.int64)
 
 
 def _tree(graph: Links) -> Points:
@@ -121,7 +114,7 @@ def _in_tiers(graph: Links, tier: Ints) -> Points:
     groups: list[Any] = []
     for height in range(1, tier.max() + 1):
         below = np.maximum(tier[tail], tier[head]) <= height
-        groups.append(_pieces(Links(size, tail[below], head[below])))
+        groups.append(pieces(Links(size, tail[below], head[below])))
     points, width = np.stack((np.zeros(size), tier), axis=1).astype(float), np.bincount(tier).max()
     for height in range(tier.max() + 1):
         nodes = np.flatnonzero(tier == height)

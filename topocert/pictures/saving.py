@@ -97,8 +97,8 @@ def _plot(figure: Any, shape: Shape, origin: complex) -> None:
 
     if isinstance(shape, Curves):
         dashes = (0, [length / shape.width for length in DASHES]) if shape.dashed else "solid"
-        # In batches, since the PNG renderer has a limit on the size of one path.
-        for batch in np.array_split(shape.controls, len(shape.controls) // 500 + 1):
+        # In batches, since the PNG renderer is slow on a large path, and refuses a very large one.
+        for batch in np.array_split(shape.controls, len(shape.controls) // 50 + 1):
             add(batch, [Path.CURVE4] * 3, fill=False, edgecolor=shape.colour, lw=shape.width, ls=dashes)
     elif isinstance(shape, Triangles):
         add(shape.corners, [Path.LINETO] * 2, facecolor=shape.colour, lw=0)
