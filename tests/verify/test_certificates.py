@@ -170,6 +170,14 @@ def test_a_sound_certificate_under_a_false_name_is_rejected(name, path, value, v
     assert not accepted(renamed, tmp_path)
 
 
+@pytest.mark.parametrize("hops", [[[2, 0]], [[2, 1], [2, 1]]])
+def test_a_sound_table_that_is_not_the_built_ins_is_rejected(hops, tmp_path):
+    delivery = stored("rank") | {"claim": {"property": "delivery", "minimal": True}, "witness": {}}
+    assert accepted(delivery, tmp_path)
+    checker.check(other := changed(delivery, "subject.routing.rules.0.4", hops))
+    assert not accepted(other, tmp_path)
+
+
 def test_a_users_function_is_never_taken_for_the_built_in_of_its_name(tmp_path):
     def dateline(node, dst):
         return node + (1 if dst > node else -1)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from topocert.formats.certificates import collector_paused
 from topocert.formats.output import PathLike
+from topocert.formats.text import collector_paused
 from topocert.names import built_in_network, named_routing
 from topocert.verify import checker
 from topocert.verify.errors import InputError, refuse_above
@@ -20,6 +20,8 @@ from topocert.verify.routing import MAX_VCS
 from topocert.verify.subject import describe_network
 
 MAX_BYTES = 2**31
+SECONDS_PER_CALL = 3e-6
+"""Of a built-in routing that is not compiled, roughly."""
 
 
 @collector_paused()
@@ -102,18 +104,18 @@ def _confirm_table(listed: dict[str, Any], network: Network, traffic: dict[str, 
     )
     checker.need(all(between_nodes), "a flow is not between two nodes")
     node, src, via, vc = (_numbers(rule[column] for rule in rules) for column in range(4))
-    for read, column, low, high in (
-        ("src", src, 0, network.size),
-        ("prev", via, NONE, len(network.links)),
-        ("vc", vc, 0, MAX_VCS),
-    ):
-        checker.need(read not in routing.reads or ((low <= column) & (column < high)).all(), complaint)
+    # A compiled routing checks no bounds.
+    size = network.size
+    bounds = {"src": (src, 0, size), "prev": (via, NONE, len(network.links)), "vc": (vc, 0, MAX_VCS)}
+    for column, low, high in [(node, 0, size), *(bounds[read] for read in routing.reads)]:
+        checker.need(((low <= column) & (column < high)).all(), complaint)
     counts = _numbers(len(rule[4]) for rule in rules)
     link, lane = (_numbers(hop[column] for rule in rules for hop in rule[4]) for column in range(2))
     first = counts.cumsum() - counts
-    routing = routing.accelerated(sum(names.count(" ") for _, names in listed["table"])) or routing
-    for dst, rule in _rows(listed, BLOCK_STATES // network.size + 1):
-        checker.need(((dst < network.size) & (dst != node[rule])).all(), complaint)
+    rows = sum(names.count(" ") for _, names in listed["table"])
+    routing = routing.accelerated(rows * SECONDS_PER_CALL) or routing
+    for dst, rule in _rows(listed, BLOCK_STATES // size + 1):
+        checker.need(((dst >= 0) & (dst < size) & (dst != node[rule])).all(), complaint)
         offers = routing.offers(routing.states(node[rule], dst, src[rule], via[rule], vc[rule]))
         hops = spans(first[rule], counts[rule])
         offered = 1 if offers.state is None else np.bincount(offers.state, minlength=len(rule))

@@ -1,14 +1,13 @@
 """Write a certificate, once the standalone checker has accepted it."""
 
-import gc
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from topocert.formats.output import PathLike, writing
+from topocert.formats.text import collector_paused
 from topocert.verify import checker
 from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.certificate import certificate_of
@@ -17,18 +16,6 @@ from topocert.verify.result import Result, Verdict
 
 _compact = partial(json.dumps, separators=(",", ":"), check_circular=False)
 _SLICE = 2**10
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A certificate can have millions of lists and no cycle, and searching them for garbage doubles the time."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
 
 
 @collector_paused()
