@@ -141,7 +141,7 @@ def _balance(demand: Demand, todo: Ints, paths: Paths) -> None:
         if busiest.max() == 1 or not spare:
             break
         if finished >= whole_rounds:
-            todo = np.flatnonzero(busiest == busiest.max())[:spare]
+            todo = np.flatnonzero(busiest >= 0.97 * busiest.max())[:spare]
             spare -= len(todo)
         done, scratch[:] = 0, NONE
 
