@@ -95,6 +95,7 @@ GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="
         ("e.edges", "0 1\n\n1 2\n2", 4, "only 1 of 2"),
         ("e.csv", "\nsource,target,directed\n\n0,1,1\n1,2,2\n", 5, "directed must be"),
         ("e.edges", "0 1,\n1 2,\n3 4\n", 1, "two names"),
+        ("e.csv", "source,target\nh1,Switch 36 # 1\nh2,Switch 36 # 2\n", 2, "a name and a remark"),
         ("e.edges", "0 1\n1 2 3\n", 2, "more than 2"),
         ("e.edges", "0 1 2 3\n1 0 2 3\n", 1, "two names"),
         ("e.edges", "Rome Oslo 1\nRome New York\n", 2, "not a weight"),

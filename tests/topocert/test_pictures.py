@@ -9,6 +9,7 @@ import topocert
 from topocert.cli import main
 from topocert.names import load_network
 from topocert.pictures import draw_result, pictured, result_svg
+from topocert.pictures.graph_layouts import graph_layout
 from topocert.pictures.panel import Panel
 from topocert.pictures.results import scenes_of
 from topocert.pictures.scene import BLUE, GREEN, VERMILION, Scene
@@ -284,3 +285,9 @@ def test_the_surroundings_of_a_node():
 def test_bad_input(options, cause):
     with pytest.raises(InputError, match=cause):
         topocert.draw("ring:5", **options)
+
+
+def test_a_fabric_with_a_link_between_two_leaves_is_still_in_tiers():
+    links = [(0, 1), (0, 2), (1, 2), *((1 + host % 2, host) for host in range(3, 13))]
+    layout = graph_layout(13, *np.array(links).T, hosts=np.arange(13) >= 3)
+    assert layout.points[:, 1].tolist() == [2, 1, 1, *[0] * 10]

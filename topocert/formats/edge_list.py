@@ -22,7 +22,7 @@ from topocert.formats.cells import (
 )
 from topocert.formats.listing import listed_network, write_links
 from topocert.formats.node_names import cell, distinct_names, in_quotes, plainly, uncell
-from topocert.formats.text import bad_line, quoted
+from topocert.formats.text import bad_line, line_at, quoted
 from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import ListedNetwork, Network
 
@@ -55,6 +55,10 @@ _SAYS_DIRECTED = re.compile(
     r"\s*(?:[#%]+ *(?:directed|asym|MatrixMarket .* general)|\*arcs)\b", re.IGNORECASE
 )
 """How SNAP, KONECT, Matrix Market and Pajek open a list of one-way links."""
+_NAME_OR_REMARK = re.compile(
+    r'^[^"#%/\n]*[,;\t|] *([^\W\d][^\s,;|"#]* [^\s,;|"#][^,;\t|"#\n]*? # .*)', re.MULTILINE
+)
+"""Real switches have names such as `Voltaire 4036 # 12`."""
 _NETWORKX_DATA = re.compile(r"^([^{\n]*)[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)
 _NO_VALUE = re.compile(r"nan|-?inf|n/?a|null|none|-", re.IGNORECASE)
 _COORDINATES = r"(?:-?\d+(?:,-?\d+)+|\(-?\d+(?:, *-?\d+)+\))"
@@ -166,6 +170,10 @@ def _one_way(header: Header, cells: Cells, directed: bool) -> Flags:
 def read(path: Path, text: str) -> ListedNetwork:
     """Links are two-way unless the file says otherwise. One that is listed again is the same link."""
     directed = bool(_SAYS_DIRECTED.match(text))
+    if " # " in text and (unclear := _NAME_OR_REMARK.search(text)):
+        hint = "Put quotes round a name, or a remark on a line of its own"
+        what = f"{quoted(unclear[1])} could be one name, or a name and a remark. {hint}"
+        raise bad_line(path, line_at(text, unclear.start()), what)
     text = without_comments(text, comment=_COMMENT)
     if "{" in text and '"' not in text:
         text = _NETWORKX_DATA.sub(r"\1", text)

@@ -20,7 +20,7 @@ from topocert.verify.placement import number_type
 
 # What a spreadsheet would run, or a reader take for a wildcard, a comment or padding.
 _NEEDS_APOSTROPHE = re.compile(r"[-=+@'#%/*\s]|\Z|.*\s\Z", re.DOTALL)
-_NEEDS_QUOTES = re.compile('[,"\r\n]')
+_NEEDS_QUOTES = re.compile('[,"#\r\n]')
 _FLOAT = re.compile(r"-?\d+(?:\.0+|(?:\.\d+)?[eE][-+]\d+)")
 _NEGATIVE = re.compile(r"-[0-9]+")
 

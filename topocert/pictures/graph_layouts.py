@@ -16,6 +16,8 @@ ALL_PAIRS = 300
 """Up to this many nodes, each keeps its distance from every other. Beyond, only from the pivots."""
 PIVOTS = 40
 MAX_TIERS = 6
+SIDEWAYS = 0.1
+"""The share of a fabric's links that may stay within a tier."""
 MAX_PIECES = 50
 """Of more pieces, the smaller ones are put on circles."""
 
@@ -30,7 +32,9 @@ def graph_layout(size: int, tail: Ints, head: Ints, hosts: Flags | None = None) 
         return Layout(snake(size)[_hops(graph, degree.argmin())])
     if is_tree and (hosts is None or not hosts.any()):
         return Layout(_tree(graph), "tiers")
-    if (tier := _tiers(graph, degree == 1 if hosts is None else hosts)) is not None:
+    if (
+        tier := _tiers(graph, degree == 1, 0) if hosts is None else _tiers(graph, hosts, SIDEWAYS)
+    ) is not None:
         return Layout(_in_tiers(graph, tier), "tiers")
     return Layout(_by_stress(graph))
 
@@ -93,8 +97,8 @@ def _tree(graph: Links) -> Points:
     return np.stack(((left + right) / 2, -_hops(graph, root)), axis=1)
 
 
-def _tiers(graph: Links, lowest: Flags) -> Ints | None:
-    """The height of each node, if the network is a few tiers with links only from one to the next."""
+def _tiers(graph: Links, lowest: Flags, sideways: float) -> Ints | None:
+    """The height of each node, if the network is a few tiers and at most that share of links stay in one."""
     size, tail, head = graph.size, graph.tail, graph.head
     if not lowest.any():
         # Leaves and spines with no hosts: each node of one side is linked to all of the other.
@@ -104,7 +108,12 @@ def _tiers(graph: Links, lowest: Flags) -> Ints | None:
             return None
     tier = _hops(graph, np.flatnonzero(lowest))
     widths = np.bincount(tier)
-    fits = len(widths) <= MAX_TIERS and 3 * widths[0] >= widths.max() and (tier[tail] != tier[head]).all()
+    sideways *= len(widths) > 2  # Switches that all have hosts, as in a torus, would be one row.
+    fits = (
+        len(widths) <= MAX_TIERS
+        and 3 * widths[0] >= widths.max()
+        and (tier[tail] == tier[head]).mean() <= sideways
+    )
     return tier if fits else None
 
 
@@ -113,7 +122,7 @@ def _in_tiers(graph: Links, tier: Ints) -> Points:
     size, tail, head = graph.size, graph.tail, graph.head
     groups: list[Any] = []
     for height in range(1, tier.max() + 1):
-        below = np.maximum(tier[tail], tier[head]) <= height
+        below = (np.maximum(tier[tail], tier[head]) <= height) & (tier[tail] != tier[head])
         groups.append(pieces(Links(size, tail[below], head[below])))
     points, width = np.stack((np.zeros(size), tier), axis=1).astype(float), np.bincount(tier).max()
     for height in range(tier.max() + 1):

@@ -144,8 +144,13 @@ class Panel:
         fan = 7.0 * ((parallel + 1) // 2) * (1 - 2 * (parallel % 2))
         if self.view.layout.kind == "circle":
             return geometry.curves(start, end, geometry.chord_heights(self.places, tail, head) + fan, 0.3)
-        if self.view.layout.kind in ("rings", "tiers"):
+        if self.view.layout.kind == "rings":
             return geometry.curves(start, end, fan)
+        if self.view.layout.kind == "tiers":
+            sideways = start.imag == end.imag
+            return geometry.curves(
+                start, end, np.where(sideways, 14 + 0.04 * np.abs(end - start) + 4 * parallel, fan)
+            )
         tagged = self.ends[[bool(stroke.tag) for stroke in self.scene.strokes]]
         berth = np.where(np.isin(tail + 1j * head, np.append(tagged @ [1, 1j], tagged @ [1j, 1])), 14.0, 0)
         heights = geometry.clear_heights(self.places, self.sizes, tail, head, berth)
