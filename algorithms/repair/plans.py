@@ -24,8 +24,10 @@ EXACT_HOPS = 6000
 """Hops times virtual channels. Above this the solver is not asked."""
 EXACT_SECONDS = 10.0
 """What the solver gets in all, where the user sets no time limit."""
-MERGED_HOPS = 10**5
-"""Merging is tried again until it has handled this many hops. A later try seldom gains, except on a small network."""
+MERGED_HOPS = 3 * 10**6
+"""Merging is tried again until it has handled this many hops."""
+KEPT_HOPS = 4 * 10**4
+"""Likewise where the routes are given, and a later try gains only on a small network."""
 ANNEALING_STEPS = 8 * 10**9
 
 
@@ -55,7 +57,8 @@ def _listed(routing: Routing, traffic: Traffic, keep_all: bool) -> Choices:
 
 def _merged(candidates: Sequence[Choices], links: int, enough: int, rng: np.random.Generator) -> Ints:
     """The best of several tries, on each of several sets of routes."""
-    tries = max(1, min(30, MERGED_HOPS // sum(len(choices.link) for choices in candidates)))
+    budget = KEPT_HOPS if all(choices.keep_all for choices in candidates) else MERGED_HOPS
+    tries = max(1, min(30, budget // sum(len(choices.link) for choices in candidates)))
     best = None
     for choices, noise in (
         (choices, 0.3 * attempt / tries) for attempt in range(tries) for choices in candidates
