@@ -222,7 +222,7 @@ class Exploration:
         """What the interpreter would need for all the destinations, judged by the first few."""
         _ = self.routing.network.links, self.routing.network.numbers
         began = time.thread_time()
-        explore(self.routing, self.traffic, destinations[:step])
+        without_dice(self.routing, partial(explore, self.routing, self.traffic, destinations[:step]))
         return (time.thread_time() - began) * len(destinations) / step
 
     def each(self, function: Callable[[StateGraph], R], description: str) -> Iterator[R]:

@@ -2,6 +2,7 @@
 
 import random
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -17,9 +18,13 @@ T = TypeVar("T")
 def without_dice(routing: Routing, work: Callable[[], T]) -> T:
     """Do work that calls the routing, and refuse it if it draws from `random`."""
     before, done = random.getstate(), work()
-    if random.getstate() == before:
-        return done
-    # Another thread may have drawn, as a Dask worker's do. A profile function sees this one alone.
+    # Another thread may have drawn, as a Dask worker's do. A second run misses a routing that keeps what it drew.
+    if random.getstate() != before and (threading.active_count() == 1 or _draws_on_this_thread(work)):
+        raise _unsteady(routing, "draws random numbers")
+    return done
+
+
+def _draws_on_this_thread(work: Callable[[], object]) -> bool:
     drawn, profile = [], sys.getprofile()
 
     def watch(frame: object, event: str, called: Any) -> None:
@@ -31,9 +36,7 @@ def without_dice(routing: Routing, work: Callable[[], T]) -> T:
         work()
     finally:
         sys.setprofile(profile)
-    if drawn:
-        raise _unsteady(routing, "draws random numbers")
-    return done
+    return bool(drawn)
 
 
 def ask_again(routing: Routing, states: States, offers: Offers) -> None:

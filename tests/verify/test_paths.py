@@ -1,7 +1,7 @@
 import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 
 import networkx as nx
 import numpy as np
@@ -128,6 +128,15 @@ def test_a_condition_may_name_the_virtual_channel(method):
 
     assert topocert.deadlock("ring:6", dateline, method=method)
     assert topocert.route("ring:6", 4, 1, dateline).to_json().count("[0, 0, 1]") == 1
+
+
+@pytest.mark.parametrize("few_states", [0, 100], ids=["timed first", "not timed"])
+def test_a_function_that_keeps_what_it_drew_is_not_believed(monkeypatch, few_states):
+    monkeypatch.setattr("threading.active_count", lambda: 1)
+    monkeypatch.setattr("topocert.verify.explore.FEW_STATES", few_states)
+    way = cache(lambda dst: random.choice((1, -1)))
+    with pytest.raises(InputError, match="random numbers"):
+        topocert.paths("ring:4", lambda node, dst: (node + way(dst)) % 4)
 
 
 def test_a_hop_that_is_offered_twice_is_one_choice():
