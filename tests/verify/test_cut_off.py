@@ -43,6 +43,8 @@ for d in range(n):; bad = bit(node, d) != bit(node, n - 1 - d)
 for d in range(n):; bad = node & (1 << d) - 1 == 0
 for d in range(n):; for e in range(d): bad = 1 | for d in range(n):; bad = any(bit(node, e) for e in range(d))
 for d in range(n):; bad, last = last, bit(node, d) | for d in range(n):; bad = 0 if bad else 1
+it = reversed((0, 1, 1, 1)) then for d in range(n):; bad = next(it, 0)
+it = ones(node, n) then for d in range(n):; last = list(it)
 while bad < n:; bad += 2 | while bad < n:; bad += 1; bad += 1 | while last < n:; last += 1; bad -= 1
 while node:; node &= node - 1; bad += 1 | while node > 255:; node >>= 1 | while node:; node >>= 1; n -= 1
 """
@@ -60,7 +62,10 @@ def test_usual_routings_have_a_low_price(routing):
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_no_way_to_name_a_high_dimension_is_accepted(tmp_path):
     bodies = [
-        text.replace("; ", "\n    ") for line in DISGUISES.split("\n") for text in line.split(" | ") if text
+        text.replace("; ", "\n    ").replace(" then ", "\n")
+        for line in DISGUISES.split("\n")
+        for text in line.split(" | ")
+        if text
     ]
     source = PRELUDE + "LIMIT, MASK, TABLE = 99, 1 << 99, [0] * 99 + [1]\nover = lambda n: n > 999\n"
     source += "deep = lambda n, k: deep(n - 1, k - 1) if k else n > 0\n"

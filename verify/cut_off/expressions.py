@@ -238,11 +238,8 @@ class Expressions(ABC):
             case "range", ends if are(Kind.POSITION, *ends[:2]) and ends[2:] in ([], [ONE], [MINUS_ONE]):
                 return Items(Kind.POSITION)
             case "reversed" | "list", [values]:
-                return (
-                    values[::-1]
-                    if isinstance(values, tuple) and function is reversed
-                    else Items(item_of(values))
-                )
+                require(self.varying is None, "a round of this loop may use up an iterator")
+                return Items(item_of(values))
             case "len", [Items()]:
                 self.pay(2)
                 return Kind.SIGN
