@@ -71,5 +71,11 @@ def test_a_range_that_runs_out_of_networks_is_bad_input(network):
         topocert.paths(network, for_="k=9..", jobs=1)
 
 
+@pytest.mark.parametrize("network", ["hypercube:{100-k}", "mesh:{100-k}x2"])
+def test_a_range_that_runs_out_late_holds_only_where_there_is_a_network(network):
+    result = topocert.paths(network, for_="k=1..")
+    assert result and result.claim.endswith("all sizes with k ≥ 1 where the network exists")
+
+
 def test_one_cube_with_more_ports_than_the_solver_takes_is_proved():
     assert topocert.paths("hypercube:1000", cube_routings.highest, minimal=True).facts["max_hops"] == 1000

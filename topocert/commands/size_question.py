@@ -56,7 +56,9 @@ class SizeQuestion:
         return replace(result, name=show_size(size), parameters=size)
 
     def holds(self, proof: Result) -> Result:
-        return replace(proof, claim=f"{proof.claim}, for {self.scope}", scope=self.scope)
+        """A proof passes over the sizes at which a side such as {100-k} has run out."""
+        scope = self.scope + " where the network exists" * ("-" in self.template)
+        return replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
 
     def refuted(self, tried: Sequence[Result]) -> Result:
         """The last size that was tried fails, and those before the first are proved."""
