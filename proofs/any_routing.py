@@ -14,13 +14,14 @@ from topocert.verify.all_sizes import Sizes, System, Terms, first_gap, substitut
 from topocert.verify.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
 from topocert.verify.deadlock.model import ASSUMPTIONS, Model
 from topocert.verify.errors import TooLarge
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
 from topocert.verify.limits import OutOfTime, check_time, seconds_left, time_limit
 from topocert.verify.network import Address, FormulaNetwork, is_below, is_in_grid, plain, show
 from topocert.verify.paths import Claim
 from topocert.verify.replay import require, show_path
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import FunctionRouting, Offers, Routing, State, States
+from topocert.verify.routing import Offers, Routing, State, States
 from topocert.verify.smt.solver import Undecided
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, le, variable

@@ -21,10 +21,10 @@ from topocert.algorithms.crossed_cube import (
 )
 from topocert.algorithms.family import Construction
 from topocert.proofs.verdicts import BY_INDUCTION, all_routes_shortest, measured_network
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import Claim
 from topocert.verify.result import Result
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.smt.placement import prove_map
 from topocert.verify.theorem import U64, assume, theorem, use
 

@@ -23,10 +23,10 @@ from topocert.algorithms.hex_cell import (
     shortest,
 )
 from topocert.proofs.verdicts import BY_INDUCTION, all_routes_shortest, measured_network
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import Claim
 from topocert.verify.result import Result
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import assume, theorem, use
 
 ALL = "all depths"

@@ -11,11 +11,11 @@ from topocert.proofs.hypercycle_jams import find_jam, on_axis
 from topocert.proofs.hypercycle_routes import Routed, Scheme
 from topocert.proofs.verdicts import all_proved, deadlocked, in_words, not_minimal, pairs
 from topocert.verify.deadlock.model import ASSUMPTIONS
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import Address, FormulaNetwork, plain, show
 from topocert.verify.paths import Claim
 from topocert.verify.proof import Prover
 from topocert.verify.result import Result
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.smt.states import address_type
 from topocert.verify.theorem import theorem
 

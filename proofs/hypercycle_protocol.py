@@ -25,11 +25,11 @@ from topocert.algorithms.circuit_protocol import (
 from topocert.algorithms.circuit_switching import Strategy, axes, diameter_of, long_route
 from topocert.algorithms.hypercycle_routing import factor_distance
 from topocert.verify.errors import refuse_above
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.limits import OutOfTime, tracked
 from topocert.verify.network import FormulaNetwork, plain, show
 from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.routing import State as RoutingState
 
 MAX_BATCHES = 2 * 10**6

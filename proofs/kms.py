@@ -16,12 +16,12 @@ from topocert.proofs.kms_ring import embeds, layer_is_a_cycle
 from topocert.proofs.kms_routes import PLANS, farthest, rank_of_channel, rank_rises
 from topocert.proofs.verdicts import all_proved, deadlocked, in_words, not_minimal, pairs
 from topocert.verify.deadlock.model import ASSUMPTIONS
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import Claim
 from topocert.verify.proof import Prover
 from topocert.verify.replay import show_path
 from topocert.verify.result import Result
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import Theorem
 from topocert.verify.walk import walk
 

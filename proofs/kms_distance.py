@@ -20,8 +20,9 @@ from topocert.proofs.kms_routes import (
     states,
 )
 from topocert.proofs.kms_schedules import flipped_bit
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import FunctionRouting, State
+from topocert.verify.routing import State
 from topocert.verify.theorem import Theorem, assume, theorem, use
 
 DISTANCE_FALLS = (

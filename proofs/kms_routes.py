@@ -10,9 +10,10 @@ from typing import Annotated, Any, NamedTuple
 from topocert.algorithms.kms import Layout, diameter, layout
 from topocert.algorithms.kms_routing import first_column, lowest_bit, parity, path_flip
 from topocert.proofs import kms_schedules as schedules
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import FunctionRouting, State
+from topocert.verify.routing import State
 from topocert.verify.theorem import Theorem, assume, theorem, use
 
 MAX_BITS_IN_ONE_PIECE = 4

@@ -2,9 +2,9 @@
 
 from topocert.algorithms.lcq import PORTS, diameter, distance, neighbour, shortest
 from topocert.proofs.verdicts import BY_INDUCTION, all_routes_shortest, measured_network
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.paths import Claim
 from topocert.verify.result import Result
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import assume, theorem, use
 
 

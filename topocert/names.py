@@ -16,9 +16,10 @@ from topocert.formats.graph_objects import from_networkx
 from topocert.formats.user_code import load_object, names_code
 from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.limits import check_time
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
-from topocert.verify.routing import FunctionRouting, Routing
+from topocert.verify.routing import Routing
 
 NetworkLike = Any
 """A name such as "torus:8x4", a file, a folder, a list of files, a networkx graph or a Network."""

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import NothingThere
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import Claim
-from topocert.verify.routing import MAX_VCS, FunctionRouting
+from topocert.verify.routing import MAX_VCS
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.operators import equal, truth
 from topocert.verify.smt.solver import solve

@@ -14,11 +14,12 @@ import numpy as np
 from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import overload
 
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop, replace
 from topocert.verify.limits import OutOfTime
 from topocert.verify.links import NONE
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import MAX_VCS, FunctionRouting, Offers, Routing, States
+from topocert.verify.routing import MAX_VCS, Offers, Routing, States
 
 
 @overload(replace, strict=False)  # type: ignore[untyped-decorator]

@@ -14,9 +14,10 @@ from topocert.proofs import hypercycle_routes as routes
 from topocert.proofs.claim import Flaw, claim, untestable
 from topocert.proofs.claim_checks import equal
 from topocert.proofs.hypercycle_protocol import Batches, batches_up_to, check_protocol, protocol_on
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, is_in_grid
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import FunctionRouting, State
+from topocert.verify.routing import State
 from topocert.verify.theorem import Theorem, assume, theorem
 
 _FACTORS = [(m, rho) for m in range(2, 9) for rho in range(1, m // 2 + 1)]

@@ -13,9 +13,9 @@ from topocert.algorithms import hex_cell_array as array
 from topocert.algorithms.hypercycle import hypercube, path, ring, torus
 from topocert.proofs import crossed_cube, crossed_cube_layout, crossed_cube_tori, hex_cell, hex_cell_array
 from topocert.proofs.library import theorems_in
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.limits import time_limit
 from topocert.verify.proof import Prover
-from topocert.verify.routing import FunctionRouting
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ from topocert.proofs import hypercycle_networks as networks
 from topocert.proofs import verdicts
 from topocert.proofs.hypercycle import certify_routing
 from topocert.verify.deadlock.model import Model
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop, replace
 from topocert.verify.paths import check_paths
 from topocert.verify.proof import Prover
 from topocert.verify.result import Verdict
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import assume, theorem
 
 

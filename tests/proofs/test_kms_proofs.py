@@ -12,11 +12,11 @@ from topocert.proofs import kms as proofs
 from topocert.proofs.claim import claims_in
 from topocert.proofs.claims import kms as slides
 from topocert.proofs.claims import kms_tables
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
 from topocert.verify.paths import check_paths
 from topocert.verify.proof import Prover
 from topocert.verify.result import Verdict
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.theorem import Theorem
 from topocert.verify.walk import walk
 

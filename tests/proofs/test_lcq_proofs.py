@@ -4,8 +4,8 @@ from topocert.algorithms import balance, lcq
 from topocert.proofs import balance as balance_theorems
 from topocert.proofs import lcq as lcq_theorems
 from topocert.proofs.library import theorems_in
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, integers
-from topocert.verify.routing import FunctionRouting
 
 THEOREMS = {each.name: each for module in (lcq_theorems, balance_theorems) for each in theorems_in(module)}
 

@@ -4,8 +4,9 @@ import itertools
 
 import networkx as nx
 
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
-from topocert.verify.routing import FunctionRouting, State
+from topocert.verify.routing import State
 
 
 def product_graph(shape, reach):

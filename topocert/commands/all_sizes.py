@@ -17,10 +17,11 @@ from topocert.proofs.any_routing import SIZED_FAMILIES, prove, proving_time, why
 from topocert.sizes import From, Ranges, filled, is_open, names_in, rising_from
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, NothingThere
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.limits import OutOfTime
 from topocert.verify.paths import Claim
 from topocert.verify.result import Result
-from topocert.verify.routing import FunctionRouting, Routing
+from topocert.verify.routing import Routing
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, or_, variable
 

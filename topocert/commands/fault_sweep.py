@@ -12,11 +12,12 @@ from topocert.formats.described import Check
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.explore import refuse_many_flows
 from topocert.verify.faults import after_failure, cables, without
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.limits import OutOfTime, overtime, tracked
 from topocert.verify.network import is_integer
 from topocert.verify.replay import channel_json, require
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import FunctionRouting, Routing
+from topocert.verify.routing import Routing
 from topocert.verify.traffic import Traffic
 
 MAX_SETS = 10**7

@@ -16,10 +16,11 @@ from topocert.formats.output import PathLike
 from topocert.names import FAMILIES, family_of, load_address
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, TooLarge
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import Address, Network
 from topocert.verify.paths import Claim, check_paths, statement
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import FunctionRouting, Routing
+from topocert.verify.routing import Routing
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
 FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None

@@ -16,6 +16,7 @@ from topocert.formats.output import PathLike, check_writable
 from topocert.formats.scotch_graph import ScotchGraph
 from topocert.formats.user_code import load_object, names_code
 from topocert.names import NetworkLike, family_of, load_address, load_network
+from topocert.verify.call import Call
 from topocert.verify.embedding import EmbeddingEvidence, expansion
 from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
@@ -24,7 +25,6 @@ from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network,
 from topocert.verify.obstacles import countable
 from topocert.verify.placement import listed, number_type
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Call
 
 MapLike = PathLike | Callable[..., Address] | Mapping[Address, Address]
 

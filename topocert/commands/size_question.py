@@ -9,10 +9,10 @@ from topocert.sizes import From, Ranges, Size, show_ranges, show_size
 from topocert.verify.all_sizes import System
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, NothingThere, TooLarge
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.paths import Claim, statement
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.smt.terms import Expr, Term
 
 

@@ -9,8 +9,9 @@ from topocert.verify.cut_off.expressions import Items, constant, require
 from topocert.verify.cut_off.kinds import LOW, TRUTH, Fixed, Kind, are, compare, either, operate
 from topocert.verify.cut_off.statements import Call
 from topocert.verify.deadlock.model import Model
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.paths import Claim
-from topocert.verify.routing import MAX_VCS, FunctionRouting
+from topocert.verify.routing import MAX_VCS
 from topocert.verify.smt.terms import Expr, Symbol, Term, application, bottom_up, le
 
 ASSUMPTION = (

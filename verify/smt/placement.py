@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any
 
+from topocert.verify.call import Call
 from topocert.verify.network import Address, FormulaNetwork, plain, show
 from topocert.verify.obligations import Statement
 from topocert.verify.proof import Prover
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Call
 from topocert.verify.smt.states import address_type
 from topocert.verify.theorem import Theorem, assume, theorem
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop, replace
 from topocert.verify.limits import OutOfTime, check_time, time_limit
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import FunctionRouting
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.solver import solve
 from topocert.verify.smt.source import Untranslatable, definition, global_value, survey

@@ -3,9 +3,10 @@
 from functools import partial
 from typing import Any, NamedTuple
 
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import MAX_VCS, FunctionRouting
+from topocert.verify.routing import MAX_VCS
 from topocert.verify.smt.domains import domain
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.operators import equal, plain, truth

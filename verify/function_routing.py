@@ -1,0 +1,202 @@
+"""A routing that is a plain Python function."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import chain, islice, repeat
+from types import GeneratorType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topocert.verify.call import Call
+from topocert.verify.errors import InputError
+from topocert.verify.hop import Hop
+from topocert.verify.links import NONE, Ints
+from topocert.verify.network import Address, FormulaNetwork, Network, bind, is_integer
+from topocert.verify.routing import MAX_VCS, Offers, Routing, State, States
+from topocert.verify.rows import Rows
+
+MAX_OFFERS = 2**16
+"""Hops from one call of a routing, which bounds a generator that never ends."""
+WORTH_COMPILING = 1.5
+"""Seconds. To load numba, prove a function safe and compile it takes about this long."""
+
+
+class FunctionRouting(Routing):
+    """A plain function that names what it reads, and returns one hop or yields several."""
+
+    def __init__(
+        self,
+        network: Network,
+        function: Callable[..., Any],
+        name: str,
+        options: Mapping[str, Any] | None = None,
+        built_in: bool = False,
+    ) -> None:
+        self.network, self.name, self.built_in = network, name, built_in
+        parameters = {**network.parameters, **(options or {})}
+        try:
+            named = inspect.signature(function).parameters
+        except ValueError as error:
+            raise InputError(f"{name} does not name its arguments, as a routing must") from error
+        for parameter in named.values():
+            if not built_in and _would_be_overridden(function, parameter, parameters):
+                raise InputError(
+                    f"{name} sets {parameter.name}={parameter.default!r:.40}, but on {network.name} that name "
+                    "is given another value. Leave out the value, or rename the argument"
+                )
+            known = parameter.name in State._fields or parameter.name in parameters
+            by_name = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+            if not by_name or (not known and parameter.default is parameter.empty):
+                raise InputError(
+                    f"{name} takes '{parameter.replace(annotation=parameter.empty)}', but a routing on "
+                    f"{network.name} may name only {', '.join([*State._fields, *parameters])}"
+                )
+        self.function = bind(function, parameters)
+        """The function with the network's parameters fixed. It takes `arguments` by name."""
+        self.arguments = tuple(name for name in named if name in State._fields)
+        leading = list(named.values())[: len(self.arguments)]
+        self._by_position = all(
+            p.name in State._fields and p.kind is p.POSITIONAL_OR_KEYWORD for p in leading
+        )
+        self.reads = frozenset(self.arguments) - {"node", "dst"}
+        self._call = Call(name)
+        if not built_in:
+            self.assumptions = (f"What {name} offers depends on its arguments alone.",)
+
+    def hops(self, state: State) -> tuple[Hop, ...]:
+        arguments = {name: getattr(state, name) for name in self.arguments}
+        with self._call.blamed(lambda: arguments):
+            answer = _drained(self.function(**arguments))
+        return self._read(answer, arguments)
+
+    def _read(self, answer: Any, arguments: dict[str, Any]) -> tuple[Hop, ...]:
+        if answer is None:
+            return ()
+        several = isinstance(answer, list)
+        if several and len(answer) > MAX_OFFERS:
+            raise self._call.complaint(f"offered more than {MAX_OFFERS} hops", arguments)
+        hops = [hop if isinstance(hop, Hop) else Hop(hop) for hop in (answer if several else [answer])]
+        for hop in hops:
+            if not (isinstance(hop.vc, (int, np.integer)) and 0 <= hop.vc < MAX_VCS):
+                wanted = f"a whole number from 0 to {MAX_VCS - 1}"
+                raise self._call.complaint(f"gave the virtual channel {hop.vc!r}, not {wanted},", arguments)
+            if not self._could_be_address(hop.next):
+                wanted = f"an address such as {self.network.address(0)!r}"
+                raise self._call.complaint(f"gave {hop.next!r}, not {wanted},", arguments)
+        return tuple(
+            dict.fromkeys(hop if type(hop.vc) is int else Hop(hop.next, int(hop.vc)) for hop in hops)
+        )
+
+    def _could_be_address(self, value: object) -> bool:
+        """A step off the edge of a mesh is a wrong hop. A value of another kind is a mistake in the code."""
+        return value in self.network or _kind(value) == _kind(self.network.address(0))
+
+    @cached_property
+    def _addresses(self) -> NDArray[Any]:
+        return np.fromiter(self.network.addresses, object, self.network.size)
+
+    def offers(self, states: States) -> Offers:
+        links, count = self.network.links, len(states.node)
+        prev = None if states.via is None else links.previous(states.node, states.via)
+        numbers: dict[str, Any] = dict(zip(State._fields, states._replace(via=prev), strict=True))
+        columns = {
+            name: (numbers[name] if name == "vc" else self._addresses.take(numbers[name])).tolist()
+            for name in self.arguments
+        }
+
+        def arguments(row: int) -> dict[str, Any]:
+            return {name: column[row] for name, column in columns.items()}
+
+        if self._by_position and columns:
+            calls: Iterable[Any] = map(self.function, *columns.values())
+        else:
+            calls = (self.function(**arguments(row)) for row in range(count))
+        answers: list[Any] = []
+        with self._call.blamed(lambda: arguments(len(answers))):
+            answers.extend(answer if type(answer) in _SINGLE else _drained(answer) for answer in calls)
+            if len(answers) < count:  # `map` takes it for the end of the columns
+                raise StopIteration
+        rows, targets, vcs = _flattened(answers)
+        head = self._numbers_of(targets) if _are_plain(targets, vcs) and _are_few(rows) else None
+        if head is None or NONE in head:
+            # Something is unusual, and may be a mistake in the code, which `_read` names.
+            rows, targets, vcs = _flattened(
+                [[*self._read(a, arguments(row))] for row, a in enumerate(answers)]
+            )
+            head = self._numbers_of(targets)
+        link = np.where(head == NONE, NONE, links.find(states.node[rows], head))
+        vc = np.array(vcs, np.int64) if vcs else np.zeros_like(link)
+        if (rows[1:] == rows[:-1]).any():  # A hop that is offered twice is one choice.
+            once = Rows().assign((rows * (len(links) + 1) + link + 1) * MAX_VCS + vc)[1]
+            rows, link, vc = rows[once], link[once], vc[once]
+        return Offers(rows, link, vc)
+
+    def _numbers_of(self, addresses: Sequence[Address]) -> Ints:
+        return np.fromiter(map(self.network.numbers.get, addresses, repeat(NONE)), np.int64, len(addresses))
+
+    def accelerated(self, seconds: float) -> Routing | None:
+        if seconds < WORTH_COMPILING or not isinstance(self.network, FormulaNetwork):
+            return None
+        from topocert.verify.smt.safety import can_compile
+
+        if not can_compile(self):
+            return None
+        from topocert.verify.compiled import compile_routing
+
+        return compile_routing(self, self.network)
+
+
+def _would_be_overridden(function: Any, parameter: inspect.Parameter, given: Mapping[str, Any]) -> bool:
+    """To replace a value that the user has set would be to check another function."""
+    if parameter.name in State._fields:
+        return isinstance(function, partial) and parameter.name in function.keywords
+    own = parameter.default
+    if parameter.name not in given or own is parameter.empty or own is None:
+        return False
+    return not np.array_equal(own, given[parameter.name])
+
+
+_SINGLE = frozenset({int, tuple, Hop, str})
+
+
+def _drained(answer: Any) -> Any:
+    """The hops of a generator, or a copy of a list that the function may go on to change."""
+    several = isinstance(answer, (GeneratorType, list, set, range, Iterator))
+    return list(islice(answer, MAX_OFFERS + 1)) if several else answer
+
+
+def _types(values: Iterable[Any]) -> set[type]:
+    return set(map(type, values))
+
+
+def _flattened(answers: list[Any]) -> tuple[Ints, Sequence[Any], Sequence[Any]]:
+    """For each hop: its row, its address, and unless none names one, its virtual channel."""
+    rows, hops = np.arange(len(answers)), answers
+    if list in (kinds := _types(answers)):
+        lists = [answer if type(answer) is list else [answer] for answer in answers]
+        rows, hops = rows.repeat(list(map(len, lists))), list(chain.from_iterable(lists))
+        kinds = _types(hops)
+    if not any(issubclass(kind, Hop) for kind in kinds):
+        return rows, hops, ()
+    targets = [hop.next if isinstance(hop, Hop) else hop for hop in hops]
+    return rows, targets, [hop.vc if isinstance(hop, Hop) else 0 for hop in hops]
+
+
+def _are_plain(targets: Sequence[Any], vcs: Sequence[Any]) -> bool:
+    """Whether they are of the usual types, in which equal values mean the same."""
+    kinds = _types(targets)
+    parts = _types(chain.from_iterable(targets)) if kinds == {tuple} else kinds
+    return parts <= {int, str} and _types(vcs) <= {int, bool} and all(0 <= vc < MAX_VCS for vc in set(vcs))
+
+
+def _are_few(rows: Ints) -> bool:
+    return not (rows[MAX_OFFERS:] == rows[:-MAX_OFFERS]).any()
+
+
+def _kind(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_kind, value))
+    return int if is_integer(value) else type(value)
