@@ -6,6 +6,8 @@ import pytest
 import topocert
 from topocert import Hop, InputError
 from topocert.algorithms.repair import plans
+from topocert.verify import limits
+from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.replay import ReplayFailed
 
 
@@ -110,3 +112,14 @@ def test_a_wrong_repair_is_never_written(tmp_path, monkeypatch):
     with pytest.raises(ReplayFailed):
         topocert.repair("ring:5", output=tmp_path / "table.csv")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("options", [{}, {"vcs": 2}, {"vcs": 1, "minimal": True}])
+def test_time_that_runs_out_in_a_check_is_unknown(options, monkeypatch):
+    def too_late(judge):
+        monkeypatch.setattr(limits, "seconds_left", lambda: 0)
+        limits.check_time()
+
+    monkeypatch.setattr(Judge, "by_rank", too_late)
+    result = topocert.repair("ring:6", timeout=60, **options)
+    assert result.verdict == "unknown" and "60 s" in result.reason

@@ -17,6 +17,7 @@ from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.limits import check_time
 from topocert.verify.paths import check_paths
 from topocert.verify.replay import require
 from topocert.verify.result import Result, Verdict
@@ -101,12 +102,20 @@ def repair(
     return within(timeout, claim, decide)
 
 
+def _decided(routing: Routing, traffic: Traffic, model: Model) -> Result:
+    """`check_deadlock` answers unknown when time runs out, which must not pass for a failed check."""
+    result = check_deadlock(routing, traffic, model)
+    if result.verdict is Verdict.UNKNOWN:
+        check_time()
+    return result
+
+
 def _keep(given: Routing, traffic: Traffic, rng: np.random.Generator) -> Result:
     if not (delivery := check_paths(given, traffic)):
         advice = "Virtual channels cannot mend this. Give --minimal or --vcs to choose the routes afresh."
         return replace(delivery, details=(*delivery.details, advice))
     routes = on_one_vc(given, traffic)
-    on_one = check_deadlock(routes, traffic, _STRICTEST)
+    on_one = _decided(routes, traffic, _STRICTEST)
     if on_one and isinstance(on_one.evidence, DeadlockEvidence) and on_one.evidence.rank is not None:
         plan = Plan(routes, least=1, optimal=True)
     else:
@@ -124,7 +133,7 @@ def _reroute(
         )
     if minimal and vcs == 1 and (forced := forced_cycle(traffic)):
         # These packets have no other hops in any minimal routing, so their deadlock is one of them all.
-        stuck = check_deadlock(every, forced, Model())
+        stuck = _decided(every, forced, Model())
         require(stuck.verdict is Verdict.REFUTED, "forced flows do not deadlock")
         return replace(
             stuck,
@@ -167,7 +176,7 @@ def _reroute(
 def _verified(plan: Plan, traffic: Traffic, minimised: str, about: str) -> Result:
     """A table with rising ranks is safe in every full-duplex model, so it is checked in the strictest."""
     assert plan.routing is not None
-    safe, delivery = check_deadlock(plan.routing, traffic, _STRICTEST), check_paths(plan.routing, traffic)
+    safe, delivery = _decided(plan.routing, traffic, _STRICTEST), check_paths(plan.routing, traffic)
     require(safe and delivery, "the repaired routing fails its check")
     facts = {
         "vcs": safe.facts["vcs"],
