@@ -218,6 +218,8 @@ def logged(*engines):
         (("opensm.conf", "qos\tTRUE  # for storage\n"), "unknown", None),
         (("opensm.conf", "qos TRUE\nqos_swe_sl2vl 0,1,15,15\n"), "unknown", "unknown"),
         (("opensm.conf", "routing_engine ar_updn\n"), "unknown", "unknown"),
+        (("opensm.conf", "routing_engine dfp2\n"), "unknown", "unknown"),
+        (("opensm.conf", "routing_engine ftree\nevent_plugin_name osmufmpi armgr\n"), "unknown", "unknown"),
         (logged(), "deadlock", None),
         (logged("lash", "minhop"), "deadlock", None),
         (logged("minhop", "dfsssp"), "unknown", None),

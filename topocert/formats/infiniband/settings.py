@@ -24,7 +24,7 @@ class Settings(NamedTuple):
 _SIGNS = (
     pattern(r"routing_engine .*\b(?:lash|dfsssp|nue|torus-2qos)\b.*|qos true"),
     pattern(r"qos_\w*sl2vl .*\b15\b.*"),
-    pattern(r"routing_engine .*\bar_\w.*"),
+    pattern(r"routing_engine .*\b(?:ar_\w|dfp).*|event_plugin_name .*\barmgr\b.*"),
 )
 
 
