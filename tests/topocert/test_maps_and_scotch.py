@@ -68,6 +68,12 @@ def test_maps_read_back(tmp_path, suffix, host):
     assert [copy.tolist() for copy in read_map(path, guest, host)] == [images]
 
 
+def test_a_name_that_looks_like_a_remark_reads_back(tmp_path):
+    network = load_network(nx.path_graph(["spine # ", "Voltaire 4036 # 12", 'a,"b"']))
+    write_map(path := tmp_path / "m.csv", network, network, [np.array([1, 2, 0])])
+    assert read_map(path, network, network)[0].tolist() == [1, 2, 0]
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".json"])
 def test_copies_in_a_host_of_more_than_a_word(tmp_path, suffix):
     host, copies = load_network("hypercube:80"), [[2**79 + i for i in range(4)], [0, 1, 3, 2]]

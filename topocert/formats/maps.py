@@ -1,6 +1,5 @@
 """Maps from the nodes of a guest to those of a host: CSV, JSON and Scotch's .map."""
 
-import csv
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from topocert.formats.cells import read_rows
-from topocert.formats.node_names import NodeNames, as_address, cell, distinct_names, written
+from topocert.formats.node_names import NodeNames, as_address, cell, csv_cell, distinct_names, written
 from topocert.formats.output import PathLike, check_writable, writing_text
 from topocert.formats.scotch_graph import Labels
 from topocert.formats.scotch_numbers import TOO_BIG, Numbers, repeats
@@ -190,12 +189,11 @@ def _write_scotch(file: TextIO, guest: Network, host: Network, copies: Sequence[
 
 
 def _write_csv(file: TextIO, guest: Network, host: Network, copies: Sequence[Ints]) -> None:
-    vertices, several = distinct_names(guest, cell), len(copies) > 1
-    writer = csv.writer(file)
-    writer.writerow(["guest", "host", "copy"][: 2 + several])
+    vertices, several = distinct_names(guest, csv_cell), len(copies) > 1
+    file.write("guest,host" + ",copy" * several + "\r\n")
     for copy, images in enumerate(copies):
-        hosts = map(cell, map(host.address, images.tolist()))
-        writer.writerows(zip(vertices, hosts, *[[copy] * guest.size] * several, strict=True))
+        hosts = map(csv_cell, map(host.address, images.tolist()))
+        file.writelines(map(("{},{}" + f",{copy}" * several + "\r\n").format, vertices, hosts))
 
 
 def _write_json(file: TextIO, guest: Network, host: Network, copies: Sequence[Ints]) -> None:
