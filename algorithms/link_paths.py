@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms.hypercycle import path_distance, ring_distance
+from topocert.verify.congestion import achieved
 from topocert.verify.distance import distances_to
 from topocert.verify.kernel import SECONDS_PER_STEP, WORTH_COMPILING, Kernel
 from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Ints, distinct
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.obstacles import countable
 from topocert.verify.pair_distance import SMALL_TABLE, TRIAL_STEPS, both_ways, shortest_path, table_pays
 from topocert.verify.placement import Demand, Paths, around, listable, number_type
 
@@ -30,13 +32,14 @@ def find_paths(demand: Demand) -> Paths:
     paths, long = Paths(start, nodes), np.flatnonzero(demand.distance > 1)
     if not len(long):
         return paths
-    if (
-        isinstance(host, FormulaNetwork)
-        and host.distance
-        and len(long) * host.size * host.ports > BALANCING_STEPS
-    ):
-        _descend(host, demand, long, paths)
-    elif listable(host):
+    if isinstance(host, FormulaNetwork) and host.distance:
+        too_many = len(long) * host.size * host.ports > BALANCING_STEPS
+        if too_many or not countable(host):
+            _descend(host, demand, long, paths)
+            # A large host is slow to list, and paths that share no link cannot be bettered.
+            if too_many or achieved(demand, paths)[1] == 1:
+                return paths
+    if listable(host):
         _balance(demand, long, paths)
     else:
         _one_by_one(demand, long, paths)

@@ -15,6 +15,8 @@ from topocert.verify.placement import around, listable
 
 SEARCH_STEPS = 2**26
 """Pairs times host links. Past this, distances come from the host's closed form, if it has one."""
+LISTING_PAIRS = 16
+"""To list the host's links costs no less than to search for so many pairs."""
 UNLISTED_STEPS = 2**22
 """Links to look at, in a host that has neither a list of links nor a closed form."""
 TRIAL_STEPS = 20_000
@@ -28,7 +30,7 @@ def host_distances(host: Network, source: Ints, target: Ints, assumptions: list[
     if (
         isinstance(host, FormulaNetwork)
         and host.distance
-        and len(source) * host.size * host.ports > SEARCH_STEPS
+        and max(len(source), LISTING_PAIRS) * host.size * host.ports > SEARCH_STEPS
     ):
         assumptions.append(f"Distances in {host.name} are those that its closed form gives.")
         return np.asarray(

@@ -121,6 +121,12 @@ def test_a_host_too_large_to_search_uses_its_closed_form_and_says_so():
     assert "closed form" in result.assumptions[0]
 
 
+def test_a_few_long_links_are_measured_without_listing_a_large_host():
+    host = load_network("hypercube:18")
+    facts = topocert.score("path:3", host, {0: 0, 1: 3, 2: 12}).facts
+    assert (facts["dilation_sum"], facts["congestion"]) == (6, 1) and "links" not in vars(host)
+
+
 def test_a_host_with_no_list_and_no_closed_form_is_searched_near_the_ends(monkeypatch):
     places = [0, 77, 13, 200, 255, 96]
     small, huge = (topocert.score("ring:6", f"crossed-cube:{n}", places.__getitem__).facts for n in (8, 25))
