@@ -64,7 +64,7 @@ class StateGraph:
     @cached_property
     def owner(self) -> Ints:
         """For each offer, the row that makes it."""
-        return np.arange(len(self)) if self.offers.state is None else self.offers.state
+        return self.offers.rows
 
     @cached_property
     def start(self) -> Ints:
@@ -73,7 +73,7 @@ class StateGraph:
 
     @cached_property
     def vc(self) -> Ints:
-        return np.zeros_like(self.offers.link) if self.offers.vc is None else self.offers.vc
+        return self.offers.vcs
 
     @cached_property
     def _first_way_in(self) -> Ints:
@@ -134,7 +134,7 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
         moving = np.flatnonzero((heads != target[group]) & (offers.link != NONE))
         group, node = group[moving], heads[moving]
         via = None if via is None else offers.link[moving]
-        vc = None if vc is None else np.zeros_like(node) if offers.vc is None else offers.vc[moving]
+        vc = None if vc is None else offers.vcs[moving]
         successor = np.full(len(heads), NONE)
         successor[moving], fresh = arrive(group, node, via, vc)
         levels.append(StateGraph(states, len(labels), labels, offers, successor))

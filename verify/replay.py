@@ -36,9 +36,8 @@ def replay(routing: Routing, traffic: Traffic, route: Route) -> list[Channel] | 
     states = routing.states(node, flow.dst * same, flow.label * same, via.copy(), vc.copy()).take(~arrived)
     offers = routing.offers(states)
     offered: list[list[Channel]] = [[] for _ in states.node]
-    for place, link in enumerate(offers.link.tolist()):
-        row = place if offers.state is None else offers.state[place]
-        offered[row].append((link, 0 if offers.vc is None else int(offers.vc[place])))
+    for row, link, lane in zip(offers.rows.tolist(), offers.link.tolist(), offers.vcs.tolist(), strict=True):
+        offered[row].append((link, lane))
     for channel, choices in zip(route.channels, offered, strict=False):
         require(channel in choices, "a route takes a hop that is not offered")
     return None if arrived[-1] else offered[-1]

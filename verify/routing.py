@@ -46,6 +46,16 @@ class Offers(NamedTuple):
     vc: Ints | None
     """None if every hop is on virtual channel 0."""
 
+    @property
+    def rows(self) -> Ints:
+        """`state`, written out."""
+        return np.arange(len(self.link)) if self.state is None else self.state
+
+    @property
+    def vcs(self) -> Ints:
+        """`vc`, written out."""
+        return np.zeros_like(self.link) if self.vc is None else self.vc
+
 
 class Routing(ABC):
     """A routing on one network."""
@@ -68,10 +78,9 @@ class Routing(ABC):
         network, links = self.network, self.network.links
         node, dst, src, prev = (np.array([network.number(address)]) for address in state[:4])
         offers = self.offers(self.states(node, dst, src, links.find(prev, node), np.array([state.vc])))
-        vcs = np.zeros_like(offers.link) if offers.vc is None else offers.vc
         return tuple(
             Hop(None if link == NONE else network.address(links.head[link]), vc)
-            for link, vc in zip(offers.link.tolist(), vcs.tolist(), strict=True)
+            for link, vc in zip(offers.link.tolist(), offers.vcs.tolist(), strict=True)
         )
 
     def states(self, node: Ints, dst: Ints, src: Ints, via: Ints, vc: Ints) -> States:

@@ -51,9 +51,9 @@ def ask_again(routing: Routing, states: States, offers: Offers) -> None:
 
 def _choices(offers: Offers, states: int, rows: Ints) -> Ints:
     """One number for each channel that each of the rows offers."""
-    start = np.arange(states + 1) if offers.state is None else offsets(offers.state, states)
+    start = offsets(offers.rows, states)
     taken = spans(start[rows], counts := start[rows + 1] - start[rows])
-    channel = offers.link[taken] * MAX_VCS + (0 if offers.vc is None else offers.vc[taken])
+    channel = offers.link[taken] * MAX_VCS + offers.vcs[taken]
     return distinct(channel * len(rows) + np.arange(len(rows)).repeat(counts))
 
 

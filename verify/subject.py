@@ -77,9 +77,9 @@ class _Rules:
         key = node if via is None else np.where(via == NONE, node, via + self._size)
         key = key if lane is None else key + lane * self._places
         key = key if label is None else key + label * self._places * MAX_VCS
-        vc = np.zeros_like(offers.link) if offers.vc is None else offers.vc
+        vc = offers.vcs
         channel = (offers.link - NONE) * MAX_VCS + vc
-        start = np.arange(len(node) + 1) if offers.state is None else offsets(offers.state, len(node))
+        start = offsets(offers.rows, len(node))
         # A state has an even number. With each further hop it gets an odd one, which stands for all so far.
         so_far, counts = 2 * self._states.assign(key)[0], np.diff(start)
         for hop in range(counts.max(initial=0)):

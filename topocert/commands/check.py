@@ -118,9 +118,9 @@ def _confirm_table(listed: dict[str, Any], network: Network, traffic: dict[str, 
         checker.need(((dst >= 0) & (dst < size) & (dst != node[rule])).all(), complaint)
         offers = routing.offers(routing.states(node[rule], dst, src[rule], via[rule], vc[rule]))
         hops = spans(first[rule], counts[rule])
-        offered = 1 if offers.state is None else np.bincount(offers.state, minlength=len(rule))
+        offered = np.bincount(offers.rows, minlength=len(rule))
         same = (counts[rule] == offered).all() and (link[hops] == offers.link).all()
-        checker.need(same and (lane[hops] == (0 if offers.vc is None else offers.vc)).all(), complaint)
+        checker.need(same and (lane[hops] == offers.vcs).all(), complaint)
 
 
 def _numbers(values: Iterable[int | None]) -> Ints:

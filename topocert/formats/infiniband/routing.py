@@ -126,7 +126,7 @@ class ByNode(Routing):
         offers, lanes = self.merged.offers(states), self.laned.lanes
         if lanes is None or not len(offers.link):
             return offers
-        rows = np.arange(len(offers.link)) if offers.state is None else offers.state
+        rows = offers.rows
         _, dst, src, via, _ = states.take(rows)
         sl = np.full(len(rows), 0 if src is None else ANY)
         if src is not None and self.levels:
@@ -140,7 +140,7 @@ class ByNode(Routing):
         # Of parallel links, the packet came by the one in the previous node's table.
         via = np.array([NONE]) if state.prev == state.node else self.merged.link(prev, dst)
         offers = self.offers(self.states(node, dst, src, via, node * 0))
-        lanes = np.zeros_like(offers.link) if offers.vc is None else offers.vc
+        lanes = offers.vcs
         return tuple(
             Hop(network.address(head), lane)
             for head, lane in zip(network.links.head[offers.link].tolist(), lanes.tolist(), strict=True)
