@@ -1,8 +1,8 @@
 """Delivery: whichever permitted hops a packet takes, they are links, and it arrives."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
+R = TypeVar("R")
 Claim = Literal["paths", "minimal", "deadlock"]
 
 
@@ -100,6 +101,22 @@ def _detour(graph: StateGraph, traffic: Traffic) -> Failure | None:
 
 def smallest(failures: Iterable[Failure]) -> Failure | None:
     return min(failures, key=lambda f: (f.cause == "loop", f.size, f.route), default=None)
+
+
+def without_failures(
+    exploration: Exploration,
+    function: Callable[[StateGraph], R | Failure],
+    description: str,
+    failures: list[Failure],
+) -> Iterator[R]:
+    """The answers, less the failures, which are collected. A large exploration stops at the first of those."""
+    for answer in exploration.each(function, description):
+        if not isinstance(answer, Failure):
+            yield answer
+            continue
+        failures.append(answer)
+        if not exploration.small:
+            return
 
 
 def check_paths(

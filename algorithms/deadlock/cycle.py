@@ -9,7 +9,7 @@ from topocert.verify.deadlock.trace import Deadlock, Packet
 from topocert.verify.explore import Exploration, Route, StateGraph
 from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Ints, Links
-from topocert.verify.paths import Failure, longest_route, shortest_loop, smallest
+from topocert.verify.paths import Failure, longest_route, shortest_loop, smallest, without_failures
 
 CANDIDATES = 6
 """Packets tried for each channel of the cycle."""
@@ -34,16 +34,11 @@ def packets_on(cycle: Ints, exploration: Exploration, model: Model) -> list[list
             on_cycle &= np.diff(graph.start)[graph.successor[held]] == 1
         return graph, held[on_cycle], wanted[on_cycle], place[held[on_cycle]]
 
-    loops = []
+    loops: list[Failure] = []
     found: list[list[tuple[int, Packet]]] = [[] for _ in cycle]
     # A packet is worth a look only if its cost is below the bar of its step.
     bar = np.full(len(cycle), np.iinfo(np.int64).max)
-    for answer in exploration.each(search, "Finding packets for the cycle"):
-        if isinstance(answer, Failure):
-            loops.append(answer)
-            if not exploration.small:
-                break
-            continue
+    for answer in without_failures(exploration, search, "Finding packets for the cycle", loops):
         graph, held, wanted, steps = answer
         if not bar[steps].any():
             continue

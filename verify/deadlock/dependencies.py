@@ -9,7 +9,7 @@ from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import refuse_above
 from topocert.verify.explore import Exploration, StateGraph
 from topocert.verify.links import NONE, Ints, Links, distinct, spans
-from topocert.verify.paths import Failure, dead_end, smallest
+from topocert.verify.paths import Failure, dead_end, smallest, without_failures
 
 MAX_TURNS = 2**32
 """Pairs of channels that meet at a node. Each takes a byte."""
@@ -65,13 +65,8 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
         return _Turns(len(graph), link, turn, None if vc is None else (vc, vc.take(held), vc.take(wanted)))
 
     used, taken = np.zeros((0, len(links)), bool), np.zeros((0, 0, first_turn[-1]), bool)
-    failures, states, hops = [], 0, 0
-    for found in exploration.each(turns_in, "Collecting dependencies"):
-        if isinstance(found, Failure):
-            failures.append(found)
-            if not exploration.small:
-                break
-            continue
+    failures, states, hops = list[Failure](), 0, 0
+    for found in without_failures(exploration, turns_in, "Collecting dependencies", failures):
         states, hops = states + found.states, hops + len(found.link)
         if (more := (int(found.vcs[0].max()) if found.vcs else 0) + 1 - len(used)) > 0:
             used = np.pad(used, ((0, more), (0, 0)))

@@ -17,7 +17,7 @@ from topocert.verify.deadlock.model import Model
 from topocert.verify.explore import Channel, Exploration, StateGraph
 from topocert.verify.kernel import Kernel
 from topocert.verify.links import NONE, Ints, Links, offsets, spans
-from topocert.verify.paths import Failure, longest_route, shortest_loop, smallest
+from topocert.verify.paths import Failure, longest_route, shortest_loop, smallest, without_failures
 from topocert.verify.routing import MAX_VCS
 from topocert.verify.traffic import Flow
 
@@ -190,13 +190,8 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
     # Filled in place, since joining blocks would take the memory twice. Pages that stay empty take none.
     whole: dict[str, Column] = {}
     filled: Counter[str] = Counter()
-    loops = []
-    for block in exploration.each(columns, "Listing every state"):
-        if isinstance(block, Failure):
-            loops.append(block)
-            if not exploration.small:
-                break
-            continue
+    loops: list[Failure] = []
+    for block in without_failures(exploration, columns, "Listing every state", loops):
         block["owner"] += filled["node"]
         block["successor"][block["successor"] != NONE] += filled["node"]
         for name, column in block.items():
