@@ -27,7 +27,6 @@ FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
 
 QUICK_PAIRS = 2**24
 """Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
-_AS_GOOD_AS_ENUMERATED = ("undelivered", "not-minimal")
 _NO_METHOD = "No proof method covers this routing on this network."
 
 
@@ -126,17 +125,18 @@ class Question:
             return proved(self.routing, self.claim, self.model)
         if without_proof or self.routing.network.size**2 <= QUICK_PAIRS:
             return self._enumerated()
-        proof = None if self.method == "exhaustive" else proved(self.routing, self.claim, self.model)
-        if proof is not None and (
-            proof or (proof.counterexample or {}).get("kind") in _AS_GOOD_AS_ENUMERATED
-        ):
+        if self.method == "exhaustive":
+            try:
+                return self._enumerated()
+            except TooLarge as error:
+                raise TooLarge(f"{error} Without --method exhaustive, a proof is tried.") from error
+        proof = proved(self.routing, self.claim, self.model)
+        if proof or (proof.counterexample or {}).get("kind") in ("undelivered", "not-minimal"):
             return proof
         try:
             return self._enumerated()
         except TooLarge as error:
             size = str(error).partition(". ")[0]
-            if proof is None:
-                raise TooLarge(f"{error} Without --method exhaustive, a proof is tried.") from error
             if proof.verdict is Verdict.REFUTED:
                 return proof
             if proof.reason == _NO_METHOD:
