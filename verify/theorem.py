@@ -13,6 +13,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, TypedDict, Unpack, overload
 
+from topocert.verify.declared import declare
 from topocert.verify.errors import InputError
 from topocert.verify.result import Result
 from topocert.verify.smt.domains import U8, U16, U32, U64, Domain, domain
@@ -151,4 +152,6 @@ def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[
         "cases": {argument: tuple(values) for argument, values in options.get("cases", {}).items()},
         "written": (written,) if isinstance(written, str) else tuple(written),
     }
-    return Theorem(function, **typing.cast(Any, {**options, **settled}))
+    stated = Theorem(function, **typing.cast(Any, {**options, **settled}))
+    declare(stated)
+    return stated
