@@ -16,7 +16,7 @@ class ShortestPaths(Routing):
     built_in = True
 
     def __init__(self, network: Network, every: bool = False) -> None:
-        self.network, self.oblivious = network, every
+        self.network, self.choice = network, "oblivious" if every else None
         self.name = "ecmp" if every else "shortest"
         self._every = every
         self._latest = threading.local()

@@ -50,12 +50,7 @@ class Unchanged(Routing):
     """A routing that knows nothing of the failures. Its hops over failed links are no longer offered."""
 
     def __init__(self, routing: Routing, network: Network, kept: Flags) -> None:
-        self.name, self.network, self.reads, self.oblivious = (
-            routing.name,
-            network,
-            routing.reads,
-            routing.oblivious,
-        )
+        self.name, self.network, self.reads = routing.name, network, routing.reads
         self.assumptions = routing.assumptions
         self._routing, self._alive = routing, np.append(kept, True)
         self._old, self._new = np.append(np.flatnonzero(kept), NONE), _renumbered(kept)

@@ -55,6 +55,8 @@ class Network(ABC):
     parameters: Mapping[str, Any] = {}
     """What a routing or a map may read by name."""
     directed: bool = False
+    reading: str | None = None
+    """For a network from a file, one sentence that says how the file was read."""
 
     @abstractmethod
     def __contains__(self, address: object) -> bool: ...

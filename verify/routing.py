@@ -1,7 +1,7 @@
 """What a routing is: for a packet in some state, the hops that it may take next."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,11 @@ from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import Address, Network
 
 MAX_VCS = 256
+
+Choice = Literal["adaptive", "oblivious"]
+"""Whether a blocked packet takes any offered channel that becomes free, or is tied to the one that it picked."""
+Buffers = Literal["one-packet", "shared"]
+"""Whether a channel is granted only when its buffer is empty, or as soon as the last packet is inside."""
 
 
 class State(NamedTuple):
@@ -64,8 +69,9 @@ class Routing(ABC):
     network: Network
     reads: frozenset[str] = frozenset()
     """Which of "src", "prev" and "vc" its hops may depend on. Every routing reads `node` and `dst`."""
-    oblivious: bool = False
-    """Whether, unless the user says otherwise, a blocked packet is tied to the one hop that it chose."""
+    choice: Choice | None = None
+    buffers: Buffers | None = None
+    """With `choice`, the router that the routing is meant for, as far as it says."""
     built_in: bool = False
     assumptions: tuple[str, ...] = ()
 

@@ -31,7 +31,7 @@ SEARCH_SECONDS = 60
 def check_deadlock(
     routing: Routing, traffic: Traffic | None = None, model: Model | None = None, *, jobs: int | None = None
 ) -> Result:
-    model = model or Model(choice="oblivious" if routing.oblivious else "adaptive")
+    model = model or Model(choice=routing.choice or "adaptive")
     exploration = Exploration(routing, traffic, jobs)
     found = find_dependencies(exploration, model)
     outcome = found if isinstance(found, Failure) else _Stages(Judge(exploration, model, found)).decide()

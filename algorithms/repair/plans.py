@@ -101,7 +101,7 @@ def on_one_vc(routing: Routing, traffic: Traffic) -> TableRouting:
     """The same routes with their virtual channels forgotten."""
     states, link = _table(Exploration(routing, traffic))
     table = TableRouting(routing.network, "repaired", states._replace(vc=None), link)
-    table.oblivious = routing.oblivious
+    table.choice = routing.choice
     if states.vc is not None:
         given = TableRouting(routing.network, "given", states, link).offers(states)
         if len(given.link) != len(table.offers(states).link):
@@ -119,7 +119,7 @@ def keep_routes(routing: Routing, traffic: Traffic, plan: Plan) -> Plan:
     order = _fewer_vcs(choices, order, plan)
     states, link = _table(Exploration(routing, traffic))
     plan.routing = TableRouting(routing.network, "repaired", states, link, assign(choices, order))
-    plan.routing.oblivious = routing.oblivious
+    plan.routing.choice = routing.choice
     return plan
 
 

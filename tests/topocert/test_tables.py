@@ -117,7 +117,7 @@ def test_a_written_table_reads_back_to_the_same_verdict(tmp_path, seed):
 def test_built_in_routings_read_back(tmp_path, network, routing):
     topocert.convert(network, table := tmp_path / "t.csv", routing)
     assert summary(topocert.deadlock(network, table)) == summary(topocert.deadlock(network, routing))
-    assert read_routing_table(table, load_network(network)).oblivious == (routing == "ecmp")
+    assert (read_routing_table(table, load_network(network)).choice == "oblivious") == (routing == "ecmp")
 
 
 def test_a_table_for_some_flows_has_only_their_rows(tmp_path):
@@ -200,7 +200,7 @@ def test_the_stored_table_is_still_read():
     graph = nx.MultiGraph([("=a", "b, c"), ("b, c", (0, 1)), ((0, 1), "=a"), ((0, 1), "=a")])
     result = topocert.deadlock(graph, STORED / "table.csv")
     assert summary(result) == ("holds", None, 14, 8)
-    assert read_routing_table(STORED / "table.csv", load_network(graph)).oblivious
+    assert read_routing_table(STORED / "table.csv", load_network(graph)).choice == "oblivious"
 
 
 @pytest.mark.parametrize(

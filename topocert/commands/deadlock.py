@@ -13,10 +13,10 @@ from topocert.formats.described import DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.sizes import Ranges
-from topocert.verify.deadlock.model import Buffers, Choice, Model, Switching
+from topocert.verify.deadlock.model import Model, Switching
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
-from topocert.verify.routing import Routing
+from topocert.verify.routing import Buffers, Choice, Routing
 from topocert.verify.traffic import Traffic
 
 
@@ -24,7 +24,7 @@ def _model(routing: Routing, options: Mapping[str, Any]) -> Model:
     network = routing.network
     return Model(
         options.get("switching", "wormhole"),
-        options.get("choice") or ("oblivious" if routing.oblivious else "adaptive"),
+        options.get("choice") or routing.choice or "adaptive",
         options.get("half_duplex", False),
         options.get("buffers")
         or (network.buffers if isinstance(network, DescribedNetwork) else "one-packet"),

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from topocert.verify.deadlock.model import Buffers
 from topocert.verify.errors import InputError
 from topocert.verify.network import ListedNetwork
 from topocert.verify.result import Result
-from topocert.verify.routing import Routing
+from topocert.verify.routing import Buffers, Routing
 from topocert.verify.traffic import AllPairs, Traffic
 
 Check = Callable[[Routing, Traffic], Result]

@@ -67,8 +67,8 @@ def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | Non
     if links.ports is not None and links.has_parallel:
         ports = [*map(csv_cell, links.ports.tolist()), ""]
         columns |= {t: (ports, rows[of]) for t, of in (("port", "next"), ("prev_port", "prev")) if of in rows}
-    if routing.oblivious and rows["place"].any():
-        columns["choice"] = ["oblivious"], np.zeros_like(node)
+    if routing.choice and rows["place"].any():
+        columns["choice"] = [routing.choice], np.zeros_like(node)
     with writing_text(path) as file:
         file.write(",".join(columns) + "\n")
         write_rows(file, ",".join(["%s"] * len(columns)) + "\n", *columns.values())

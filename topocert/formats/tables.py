@@ -12,7 +12,7 @@ from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
 from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.links import NONE, Flags, Ints, Links, spans
 from topocert.verify.network import Network, show
-from topocert.verify.routing import MAX_VCS, Routing, States
+from topocert.verify.routing import MAX_VCS, Choice, Routing, States
 
 HEADINGS = {
     "node": ("router", "switch", "current", "current node"),
@@ -161,7 +161,7 @@ class _Table:
         name, vcs = str(self.cells.path), None if next_vc is None else next_vc[rows]
         routing = TableRouting(self.network, name, states, link[rows], vcs, strays)
         self.refuse_ambiguity(routing, rows)
-        routing.oblivious = self.is_oblivious()
+        routing.choice = self.choice()
         routing.assumptions = (*self.notes, *self.reading())
         return routing
 
@@ -189,14 +189,14 @@ class _Table:
         titles = (self.header.cells[place] for place in self.header.others)
         return [quoted(title) for title in titles if title and heading(title) not in REMARKS]
 
-    def is_oblivious(self) -> bool:
+    def choice(self) -> Choice | None:
         if not self.has("choice"):
-            return False
+            return None
         words = {"adaptive": 0, "oblivious": 1}
         choice = self.cells.read(self.columns["choice"], lambda text: words.get(heading(text), NONE))
         wrong = (choice == NONE) | (choice != choice[0])
         self.cells.refuse(wrong, lambda _: "choice must be adaptive in every row, or oblivious in every row")
-        return bool(choice[0])
+        return "oblivious" if choice[0] else "adaptive"
 
     def reading(self) -> list[str]:
         """What a reader of the verdict should know about how the table was understood."""

@@ -8,21 +8,17 @@ import numpy as np
 
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Ints, Links
-from topocert.verify.routing import MAX_VCS
+from topocert.verify.routing import MAX_VCS, Buffers, Choice
 
 Switching = Literal["wormhole", "packet", "circuit"]
-Choice = Literal["adaptive", "oblivious"]
-Buffers = Literal["one-packet", "shared"]
 
 
 @dataclass(frozen=True)
 class Model:
     switching: Switching = "wormhole"
     choice: Choice = "adaptive"
-    """Whether a blocked packet takes any offered channel that frees up, or is tied to one."""
     half_duplex: bool = False
     buffers: Buffers = "one-packet"
-    """Whether a channel is granted only when its buffer is empty, or as soon as the last packet is inside."""
 
     def __post_init__(self) -> None:
         for name, kind in (("switching", Switching), ("choice", Choice), ("buffers", Buffers)):
