@@ -68,7 +68,7 @@ def test_files_as_people_save_them(tmp_path, text):
         ("node;load\n0,0;1\n0,0;2\n", "second load"),
         ("node;load\n5,5;1\n", "line 2: .* has no node"),
         ("node,load\n#REF!,3\n", "no node '#REF!'"),
-        ("node,load\n", "no node is given"),
+        ("node,load\n", "no rows"),
         ("0,0;4\nnode;load\n1,0;1", "above the header"),
     ],
 )

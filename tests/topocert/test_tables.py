@@ -61,7 +61,7 @@ def test_routers_without_an_endpoint_count_until_the_flows_leave_them_out(tmp_pa
     table = saved(tmp_path, "t.csv", "node,dst,next\n" + "".join(rows))
     result = topocert.deadlock(RING, table)
     assert result.counterexample["flow"][1] == 4
-    assert "--flows" in str(result)
+    assert "No row has the dst 4" in str(result)
     result = topocert.deadlock(RING, table, flows=saved(tmp_path, "f.csv", "Endpoint\n0\n1\n2\n3\n"))
     assert result
     assert "4 endpoints" in result.scope
@@ -91,7 +91,7 @@ def test_wildcards_and_default_routes(tmp_path):
         ("node,dst,next,next_vc\n0,1,1,256\n", 2, "from 0 to 255"),
         ("node,dst,next,vc,next_vc\n0,1,1,0,1\n0,1,1,1,\n", 3, "must be a number"),
         ("node,dst,next,prev\n0,2,1,\n0,2,1,4\n", 3, "line 2"),
-        ("node,dst,next,class\n0,2,1,request\n0,2,4,reply\n", 3, "'class'"),
+        ("node,dst,next,class\n0,2,1,request\n0,2,4,reply\n", 1, "'class'"),
         ("node,dst,next,choice\n0,2,1,oblivious\n0,2,4,adaptive\n", 3, "every row"),
     ],
 )

@@ -5,7 +5,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, Protocol
@@ -228,11 +228,11 @@ class Header:
     def refuse_blank(self, cells: Cells, title: str) -> None:
         cells.refuse(cells.codes[:, self.columns[title]] == 0, lambda _: f"{title} is blank. Write * for any")
 
-    def rows(self, path: Path, text: str) -> Cells:
+    def rows(self, path: Path, text: str, joined: bool = True) -> Cells:
+        """The rows. Files that were `joined` repeat their header, which is then left out."""
         least = max(self.columns.values()) + 1
         cells = split_cells(path, text[self.end :], self.line, self.separator, least, len(self.cells))
-        if self.end and all(self.cells[place] in cells.texts for place in self.columns.values()):
-            # Files that were joined repeat their header.
+        if joined and self.end and all(self.cells[place] in cells.texts for place in self.columns.values()):
             repeated = [cells.codes[:, p] == cells.texts.index(self.cells[p]) for p in self.columns.values()]
             return cells.take(~np.logical_and.reduce(repeated))
         return cells
@@ -264,43 +264,3 @@ def find_header(path: Path, text: str, headings: Headings, required: Sequence[st
                     raise bad_line(path, line, f"the columns {both} both give {name}")
             return Header(line, offset + len(content), separator, cells, columns)
     return None
-
-
-def read_rows(
-    path: Path,
-    text: str,
-    headings: Headings,
-    required: Sequence[Sequence[str]],
-    *nodes: Names,
-) -> tuple[Header, Cells]:
-    """The rows under a header that has one of the `required` sets of columns.
-
-    The names of the `nodes` tell data from titles and comments. Two required columns need no header.
-    """
-
-    def is_name(cell: str) -> bool:
-        return cell == "*" or any(names(cell) for names in nodes)
-
-    whole, text = text, without_comments(text, *nodes)
-    header = next(filter(None, (find_header(path, text, headings, names) for names in required)), None)
-    if not header and (commented := find_header(path, whole.replace("#", " ", 1), headings, required[0])):
-        # numpy writes its header as a comment. A remark that only mentions the columns has other words too.
-        header = None if commented.others else replace(commented, line=1, end=0)
-    if header and header.end:
-        places = [header.columns[name] for name in headings if name in header.columns][:2]
-        header.refuse_rows_above(path, text, places, is_name)
-    if not header:
-        header = _headless(path, text, required[0], is_name)
-    rows = header.rows(path, text)
-    if not len(rows):
-        raise bad_line(path, header.line, "there are no rows under the header")
-    return header, rows
-
-
-def _headless(path: Path, text: str, names: Sequence[str], is_name: Callable[[str], bool]) -> Header:
-    line, content = next(((n, c) for n, _, c in first_lines(text) if c.strip(" \t,;")), (1, ""))
-    for separator in reversed(SEPARATORS):
-        cells = split_line(content, separator)
-        if len(cells) == len(names) == 2 and all(map(is_name, cells)):
-            return Header(1, 0, separator, list(names), {name: place for place, name in enumerate(names)})
-    raise bad_line(path, line, f"expected a header with the columns {','.join(names)}, not {quoted(content)}")

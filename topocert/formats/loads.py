@@ -2,19 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import Any
 
-from topocert.formats.cells import Header, find_header, without_comments
+from topocert.formats.cells import find_header, split_line, without_comments
 from topocert.formats.node_names import NodeNames
+from topocert.formats.rows import read_rows
 from topocert.formats.text import MAX_TABLE_BYTES, quoted, read_text
 from topocert.names import load_address
 from topocert.verify.errors import InputError
 from topocert.verify.network import Network, is_integer, show
 
 HEADINGS = {"node": ("address", "processor"), "load": ("loads", "tasks")}
-_BETWEEN_NUMBERS = re.compile(r"\s*[,;|]\s*|\s+")
 # A spreadsheet may add .0 or .00, but three decimals could be a thousands separator.
 _WHOLE = re.compile(r"\+?([0-9]{1,100})(?:[.,]00?)?")
 # A first line such as "Load per node" has both headings in it.
@@ -23,22 +23,26 @@ _TITLE = re.compile(r"\A[^\n,;|\t]*[a-z] (?:per|by|at|of|on|for) [^\n,;|\t]*$", 
 
 def read_loads(given: Any, network: Network) -> list[int]:
     """The load of each node, in node order."""
-    if isinstance(given, Mapping):
-        entries = (("the loads", network.number(load_address(network, node)), given[node]) for node in given)
+    if hasattr(given, "items"):  # A mapping, or a pandas Series, whose index names the nodes.
+        entries = (
+            ("the loads", network.number(load_address(network, node)), load) for node, load in given.items()
+        )
         return _by_node(entries, network)
     if isinstance(given, str | os.PathLike):
         looks_typed = isinstance(given, str) and re.fullmatch(r"[-+0-9.,;\s()\[\]]*", given)
         if not looks_typed and (os.path.exists(given) or "," not in str(given)):
             return _from_file(Path(given), network)
         given = _split(str(given))
-    if not isinstance(given, Iterable):
+    if not isinstance(given, Iterable) or isinstance(given, Set | bytes):
         raise InputError(f"the loads are a list of numbers, a mapping or a file, not {quoted(given)}")
     return _in_order([_tasks(load, "the loads") for load in given], "the list", network)
 
 
 def _split(text: str) -> list[str]:
-    bare = text.strip("()[],;| \t")
-    return [cell.strip('"') for cell in _BETWEEN_NUMBERS.split(bare)] if bare else []
+    """A list has one separator. Beside any other, a comma is part of a number."""
+    bare = " ".join(text.split()).strip("()[],;| ")
+    spaced = re.search(r'[0-9"] [0-9"]', bare)
+    return split_line(bare, next((mark for mark in ";|" if mark in bare), " " if spaced else ","))
 
 
 def _tasks(value: Any, where: str) -> int:
@@ -69,8 +73,8 @@ def _by_node(entries: Iterable[tuple[str, int, Any]], network: Network) -> list[
 
 def _from_file(path: Path, network: Network) -> list[int]:
     text = _TITLE.sub("", without_comments(read_text(path, MAX_TABLE_BYTES), NodeNames(network)))
-    if header := find_header(path, text, HEADINGS, ("node", "load")):
-        return _from_table(path, text, header, network)
+    if find_header(path, text, HEADINGS, ("node", "load")):
+        return _from_table(path, text, network)
     header = find_header(path, text, HEADINGS, ("load",))
     above = header.line if header and len(header.cells) == 1 else 0
     lines = enumerate(map(_split, text.split("\n")), 1)
@@ -80,10 +84,10 @@ def _from_file(path: Path, network: Network) -> list[int]:
     return _in_order([_tasks(cell, where) for where, cells in rows for cell in cells], str(path), network)
 
 
-def _from_table(path: Path, text: str, header: Header, network: Network) -> list[int]:
-    names, node, load = NodeNames(network), header.columns["node"], header.columns["load"]
-    header.refuse_rows_above(path, text, [node, load], lambda cell: names(cell) or cell.isdecimal())
-    cells = header.rows(path, text)
+def _from_table(path: Path, text: str, network: Network) -> list[int]:
+    names = NodeNames(network)
+    header, cells = read_rows(path, text, HEADINGS, [("node", "load")], names, harmless=("name", "label"))
+    node, load = header.columns["node"], header.columns["load"]
     nodes = names.column(cells, node, "node").tolist()
     entries = ((f"{path}, line {line}", nodes[i], cells.text(i, load)) for i, line in enumerate(cells.lines))
     return _by_node(entries, network)

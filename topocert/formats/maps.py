@@ -11,9 +11,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from topocert.formats.cells import read_rows
 from topocert.formats.node_names import NodeNames, as_address, cell, csv_cell, distinct_names, written
 from topocert.formats.output import PathLike, check_writable, writing_text
+from topocert.formats.rows import read_rows
 from topocert.formats.scotch_graph import Labels
 from topocert.formats.scotch_numbers import TOO_BIG, Numbers, repeats
 from topocert.formats.text import (
@@ -71,11 +71,23 @@ def _whole_map(guest: Network, vertex: Ints, image: Ints, error: Callable[[int, 
     )
 
 
+def _if_swapped(vertex: Ints, image: Ints) -> str:
+    """Advice for a map with an unknown node, given what it reads as with its two sides exchanged."""
+    fits = (vertex != NONE).all() and (image != NONE).all()
+    return " The map seems to be the wrong way round: it goes from guest to host." if fits else ""
+
+
 def _read_csv(path: Path, text: str, guest: Network, host: Network) -> list[Ints]:
     guests, hosts = NodeNames(guest), NodeNames(host)
-    header, cells = read_rows(path, text, HEADINGS, [("guest", "host")], guests, hosts)
-    vertex = guests.column(cells, header.columns["guest"], "guest")
-    image = hosts.column(cells, header.columns["host"], "host")
+    header, cells = read_rows(
+        path, text, HEADINGS, [("guest", "host")], guests, hosts, harmless=("name", "label")
+    )
+    first, second = header.columns["guest"], header.columns["host"]
+    try:
+        vertex, image = guests.column(cells, first, "guest"), hosts.column(cells, second, "host")
+    except InputError as wrong:
+        swapped = cells.read_together(second, guests.numbers), cells.read_together(first, hosts.numbers)
+        raise InputError(f"{wrong}{_if_swapped(*swapped)}") from wrong
     groups = [np.arange(len(cells))]
     if "copy" in header.columns:
         seen: dict[str, int] = {}
@@ -156,7 +168,8 @@ def _read_json(path: Path, text: str, guest: Network, host: Network) -> list[Int
         for side, known in enumerate(names):
             ends.append(_json_numbers(known, [pair[side] for pair in pairs]))
             for place in np.flatnonzero(ends[-1] == NONE)[:1].tolist():
-                raise error(copy, place, known.complaint(_shown(pairs[place][side])))
+                swapped = (_json_numbers(names[s], [pair[1 - s] for pair in pairs]) for s in (0, 1))
+                raise error(copy, place, known.complaint(_shown(pairs[place][side])) + _if_swapped(*swapped))
         maps.append(_whole_map(guest, ends[0], ends[1], partial(error, copy)))
     return maps
 

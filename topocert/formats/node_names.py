@@ -22,6 +22,9 @@ from topocert.verify.placement import number_type
 _NEEDS_APOSTROPHE = re.compile(r"[-=+@'#%/*\s]|\Z|.*\s\Z", re.DOTALL)
 _NEEDS_QUOTES = re.compile('[,"#\r\n]')
 _FLOAT = re.compile(r"-?\d+(?:\.0+|(?:\.\d+)?[eE][-+]\d+)")
+_ROUNDED = re.compile(r"\d\.\d{1,5}E\+[1-9]\d")
+"""A spreadsheet keeps only the first digits of a long number."""
+_BITS = re.compile("0+1[01]+")
 _NEGATIVE = re.compile(r"-[0-9]+")
 
 
@@ -49,7 +52,11 @@ def as_address(value: object, depth: int = 8) -> Address:
 
 def plainly(text: str) -> str:
     """3 for the 3.0 or 3.0e+00 that a spreadsheet or numpy has made of it. Other text stays."""
-    if _FLOAT.fullmatch(text) and (whole := as_address(float(text))) is not None:
+    if (
+        _FLOAT.fullmatch(text)
+        and not _ROUNDED.fullmatch(text)
+        and (whole := as_address(float(text))) is not None
+    ):
         return str(whole)
     return text
 
@@ -120,7 +127,17 @@ class NodeNames:
             if (number := self._loose.get(_loosely(name))) is not None:
                 return number
         found = find_address(network, plainly(name))
-        return NONE if found is None else network.number(found)
+        return NONE if found is None or self._other_reading(name) else network.number(found)
+
+    def _other_reading(self, name: str) -> str | None:
+        """How else a number may have been meant than as Python reads it."""
+        network = self.network
+        if re.fullmatch(r"[0-9]+(?:_[0-9]+)+", name):
+            return "coordinates"
+        if re.fullmatch(r"[1-9][0-9]{0,2}\.000", name) and int(name.replace(".", "")) in network:
+            return "thousands"
+        padded = isinstance(network, FormulaNetwork) and len(name) >= (network.size - 1).bit_length()
+        return "binary, which is written with 0b in front" if padded and _BITS.fullmatch(name) else None
 
     def at_coordinates(self, coordinates: Ints) -> Ints:
         """For each row, the node with that address, where a formula can find them all at once. Else NONE."""
@@ -141,7 +158,8 @@ class NodeNames:
         numbers: Ints = np.full(len(texts), NONE, number_type(self.network))
         if isinstance(self.network, FormulaNetwork):
             length = self.network.numbering.length or 1
-            usual = list(map(bool, map(re.compile(",".join(["[0-9]{1,18}"] * length)).fullmatch, texts)))
+            pattern = re.compile(",".join(["(?!0[0-9])[0-9]{1,18}"] * length))
+            usual = list(map(bool, map(pattern.fullmatch, texts)))
             coordinates = np.fromstring(",".join(itertools.compress(texts, usual)), np.int64, sep=",")
             numbers[np.array(usual, bool)] = self.at_coordinates(coordinates.reshape(-1, length))
         else:
@@ -159,6 +177,9 @@ class NodeNames:
         )
 
     def complaint(self, text: str) -> str:
+        found = find_address(self.network, plainly(text.strip()))
+        if found is not None and (other := self._other_reading(text.strip())):
+            return f"{quoted(text)} could be the node {show(found)}, or be in {other}."
         try:
             load_address(self.network, text.strip()[:200])
         except InputError as error:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from topocert.algorithms.table_routing import ANY, TableRouting
-from topocert.formats.cells import heading, read_rows
+from topocert.formats.cells import Cells, heading
 from topocert.formats.node_names import NodeNames, plainly
+from topocert.formats.rows import is_about, read_rows
 from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
 from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.links import NONE, Flags, Ints, Links, spans
@@ -19,14 +20,15 @@ HEADINGS = {
     "dst": ("dest", "destination"),
     "next": ("next hop", "next node"),
     "src": ("source",),
-    "prev": ("previous", "prev node"),
+    "prev": ("previous", "prev node", "previous node", "prev hop", "previous hop"),
     "vc": ("in vc", "vc in"),
     "next_vc": ("out vc", "vc out"),
     "port": ("out port",),
     "prev_port": (),
     "choice": (),
 }
-REMARKS = ("comment", "comments", "note", "notes")
+COSTS = ("cost", "metric", "distance", "hops", "hop", "count", "latency")
+"""Words for what a route costs. Such a column can matter only where there are routes to choose from."""
 
 
 class _Table:
@@ -34,16 +36,24 @@ class _Table:
 
     def __init__(self, path: Path, network: Network) -> None:
         self.network, self.links, self.names = network, network.links, NodeNames(network)
-        self.header, cells = read_rows(
-            path, read_text(path, MAX_TABLE_BYTES), HEADINGS, [("node", "dst", "next")], self.names
-        )
+        text, required = read_text(path, MAX_TABLE_BYTES), [("node", "dst", "next")]
+        self.header, cells = read_rows(path, text, HEADINGS, required, self.names, harmless=COSTS)
         self.columns = self.header.columns
         self.header.refuse_blank(cells, "dst")
         node = self.names.column(cells, self.columns["node"], "node")
         dst = self.names.column(cells, self.columns["dst"], "dst", ANY)
-        # A packet stops where it arrives, whatever its row says: local, - or nothing.
+        self.refuse_hops_after_arrival(cells.take(node == dst), node[node == dst])
         self.cells, self.node, self.dst = cells.take(node != dst), node[node != dst], dst[node != dst]
         self.notes: list[str] = []
+
+    def refuse_hops_after_arrival(self, cells: Cells, node: Ints) -> None:
+        """A packet stops where it arrives. Its row may say local, - or a filler that all such rows share."""
+        head = cells.read_together(self.columns["next"], self.names.numbers)
+        if len(set(node.tolist())) < 2 or (head != head[0]).any():
+            cells.refuse(
+                (head != NONE) & (head != node),
+                lambda _: "node is dst, so the packet has arrived, but next sends it on. Leave next blank",
+            )
 
     def has(self, title: str) -> bool:
         return title in self.columns and bool(self.cells.codes[:, self.columns[title]].any())
@@ -121,8 +131,28 @@ class _Table:
                 )
             return None, None
         unclear = (next_vc == ANY) & (link != NONE) & (True if vc is None else vc != 0)
+        if next_vc.max() > 0:
+            starred = self.cells.read(self.columns["next_vc"], lambda text: text.strip() == "*") == 1
+            unclear |= starred & (link != NONE)
         self.cells.refuse(unclear, lambda _: "next_vc must be a number. Give a row for each one allowed")
+        if vc is not None:
+            self.refuse_unused_channels(vc, next_vc.clip(0))
         return vc, next_vc.clip(0)
+
+    def refuse_unused_channels(self, vc: Ints, next_vc: Ints) -> None:
+        """Rows for a virtual channel that no packet gets to are meant for packets that would go unchecked."""
+        leads = np.zeros((MAX_VCS, MAX_VCS), bool)
+        leads[vc.clip(0), next_vc] = True
+        used = np.arange(MAX_VCS) == 0
+        while (fresh := leads[used].any(axis=0) & ~used).any():
+            used |= fresh
+        self.cells.refuse(
+            ~used[vc.clip(0)],
+            lambda row: (
+                f"vc is {vc[row]}, but packets start on 0 and no next_vc brings them there. If they may start "
+                f"on {vc[row]}, add rows with vc 0 and the node itself as prev; if not, remove this row"
+            ),
+        )
 
     def ways_in(self) -> tuple[Ints, Ints | None]:
         """The rows, each once for every link by which its packet may have come, and those links."""
@@ -140,7 +170,14 @@ class _Table:
         if prev is None:
             return rows, None
         first, counts = self.links_between(prev, self.node, "prev_port")
-        counts[(first == NONE) & (prev != ANY) & (prev != self.node)] = 0
+        unlinked = (first == NONE) & (prev != ANY) & (prev != self.node)
+        if (self.dst == ANY).any():
+            # Without a default route, the packets that such a row was meant for show up as undelivered.
+            self.cells.refuse(
+                unlinked,
+                lambda row: f"prev is {quoted(self.text(row, 'prev'))}, but no link leads from there to node",
+            )
+        counts[unlinked] = 0
         return rows.repeat(counts), spans(np.where(prev == ANY, ANY, first), counts)
 
     def routing(self) -> TableRouting:
@@ -175,19 +212,18 @@ class _Table:
                 "injection, prev is the node itself and vc is 0",
             )
         for pair in routing.rivals():
-            # The rows may be for different packets. As choices, they would give escapes that do not exist.
-            for title in self.ignored():
+            # A router may use only the cheaper row. As choices, they would give escapes that do not exist.
+            for title in self.costs():
                 earlier, later = sorted(rows[list(pair)])
                 raise self.cells.error(
                     later,
                     f"this row and line {self.cells.lines[earlier]} give one state two hops, and the column "
-                    f"{title} may tell them apart. Remove it if they are choices, or name it one of "
-                    f"{', '.join(HEADINGS)}",
+                    f"{title} may rank them. Remove it if they are choices, or keep only the rows that are used",
                 )
 
-    def ignored(self) -> list[str]:
-        titles = (self.header.cells[place] for place in self.header.others)
-        return [quoted(title) for title in titles if title and heading(title) not in REMARKS]
+    def costs(self) -> list[str]:
+        titles = (self.header.cells[p] for p in self.header.others if self.cells.codes[:, p].any())
+        return [quoted(title) for title in titles if is_about(title, COSTS)]
 
     def choice(self) -> Choice | None:
         if not self.has("choice"):
@@ -200,7 +236,7 @@ class _Table:
 
     def reading(self) -> list[str]:
         """What a reader of the verdict should know about how the table was understood."""
-        notes = [f"The column {title} has no bearing on routes." for title in self.ignored()]
+        notes = [f"The column {title} has no bearing on routes." for title in self.costs()]
         if (self.dst == ANY).any():
             return [*notes, "A row whose dst is * applies only where no other row does."]
         unrouted = np.flatnonzero(np.bincount(self.dst, minlength=self.network.size) == 0)
@@ -208,8 +244,8 @@ class _Table:
             shown = ", ".join(show(self.network.address(node)) for node in unrouted[:5])
             shown += f" and {len(unrouted) - 5:,} more" * (len(unrouted) > 5)
             notes.append(
-                f"A packet for {shown} is undelivered, as no row leads there. To leave out routers that "
-                "have no endpoint, give --flows a file with the one column endpoint."
+                f"No row has the dst {shown}, so a packet bound there, if any is sent, is undelivered. "
+                "Every endpoint is a destination, unless the flows leave it out."
             )
         return notes
 
