@@ -48,6 +48,7 @@ def test_an_unknown_column_of_flows_is_refused_by_name(tmp_path, title):
         "Version,1\nsrc,dst\n0,2\n1,3\n",
         "# src dst rate\n0 2 0.1\n1 3 0.1\n",
         "# made by gen.py\n# dst src\n2 0\n3 1\n",
+        "# from src to dst\n0,2\n1,3\n",
         "# from here to there\n0,2\n1,3\n",
     ],
 )

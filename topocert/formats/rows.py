@@ -23,6 +23,7 @@ from topocert.formats.cells import (
     without_comments,
 )
 from topocert.formats.text import bad_line, quoted
+from topocert.verify.errors import InputError
 
 REMARKS = frozenset({"comment", "comments", "note", "notes", "remark", "remarks", "description"})
 _ROW_NUMBERS = frozenset({"unnamed", "index", "id", "row", "no"})
@@ -127,7 +128,10 @@ def _header_of_bare_rows(
     line, content = next(((n, c) for n, _, c in first_lines(bare) if c.strip(" \t,;")), (1, ""))
     comments = [(n, c.replace("#", " ", 1)) for n, _, c in first_lines(text) if n < line]
     for number, comment in reversed(comments):
-        header = find_header(path, "\n" * (number - 1) + comment, headings, names)
+        try:
+            header = find_header(path, "\n" * (number - 1) + comment, headings, names)
+        except InputError:  # A sentence such as "from src to dst" names each column twice.
+            continue
         # A remark that only mentions the columns has more words than a row has cells.
         if header and (not header.others or len(split_line(content, header.separator)) == len(header.cells)):
             return replace(header, end=sum(len(above) + 1 for above in bare.split("\n", number)[:number]) - 1)
