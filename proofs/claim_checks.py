@@ -3,7 +3,7 @@
 import inspect
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 
 from topocert.verify.consulted import listening
 from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.frozen import explained, in_short, values_read, where
 from topocert.verify.limits import check_time
 from topocert.verify.network import is_integer
 from topocert.verify.result import Result, Verdict, conjunction
@@ -53,17 +54,26 @@ def _plain(value: Any) -> Any:
 
 def _listed(cases: Iterable[Any]) -> list[Any]:
     """One more than the limit at most, since there may be no end to them."""
+    if isinstance(cases, str | bytes) or not isinstance(cases, Iterable):
+        raise InputError(f"over= needs a range or a list of values, not {cases!r}")
     return list(itertools.islice(cases, MAX_CASES + 1))
 
 
-def _span(values: list[Any]) -> str:
+def _span(values: list[Any], comma: str = ", ") -> str:
     whole = all(map(is_integer, values))
     if whole and len(values) > 2 and values == list(range(values[0], values[0] + len(values))):
         return f"{values[0]}..{values[-1]}"
     if len(values) <= 12:
-        return ", ".join(map(str, values))
+        return comma.join(map(_shown, values))
     # Without the count, 1, 2, 3, …, 1000 would stand for every number between.
-    return f"{len(values):,} listed values ({', '.join(map(str, values[:3]))}, …, {values[-1]})"
+    return (
+        f"{len(values):,} listed values ({comma.join([*map(_shown, values[:3]), '…', _shown(values[-1])])})"
+    )
+
+
+def _shown(value: Any) -> str:
+    """Python's own words for a function or a bare object hold its address, which says nothing."""
+    return in_short(value) if " at 0x" in (text := str(value)) else text
 
 
 class Check:
@@ -74,34 +84,52 @@ class Check:
         # Listed now, since an iterator would be empty the second time that the claim is decided.
         self._ranges = {k: _listed(v) for k, v in over.items()} if isinstance(over, Mapping) else None
         self._listed = None if over is None or isinstance(over, Mapping) else _listed(over)
+        self._code = function.function if isinstance(function, Theorem) else function
+        self._first_values = self._values(())
 
     def decide(self) -> Result:
-        if self._ranges is None and self._listed is None:
-            is_statement = isinstance(self.function, Theorem | list | tuple)
-            result = _Run().of((lambda: self.function) if is_statement else self.function)
-            # A check may narrow the words "this instance", but never the scope that a prover gave.
-            named = self.scope and result.scope == Result.scope
-            return replace(result, scope=self.scope) if self.scope and named else result
-        return self._decide_each()
+        if self._ranges is not None or self._listed is not None:
+            return self._decide_each()
+        if isinstance(self.function, Theorem | list | tuple):
+            result, values = _Run().of(lambda: self.function), ""
+        else:
+            values = where(self._values(()), self._first_values)
+            result = _Run().of(self.function)
+        words = self.scope if result.scope == Result.scope else None
+        return replace(result, scope=explained(result.scope + values, words))
+
+    def _values(self, given: Collection[str]) -> dict[str, str]:
+        """What the check reads besides these arguments. The library's checks read only the papers' figures."""
+        if not callable(self._code) or str(self._code.__module__).startswith("topocert."):
+            return {}
+        parameters = inspect.signature(self._code, follow_wrapped=False).parameters.values()
+        defaults = {p.name: in_short(p.default) for p in parameters if p.default is not p.empty}
+        return {name: defaults[name] for name in defaults if name not in given} | values_read(self._code)
 
     def _cases(self) -> tuple[list[str], list[Any], str]:
         """The arguments' names, their values in each case, smallest first, and a description."""
         ranges, listed = self._ranges, self._listed or []
         count = len(listed) if ranges is None else math.prod(map(len, ranges.values()))
         refuse_above(MAX_CASES, count, "it has {} cases or more", "Narrow it, or write a theorem.")
+        if not count or ranges == {}:
+            raise InputError("it checks no case at all: over= is empty, or is an iterator that was used up")
         if ranges is not None:
             rows = list(itertools.product(*ranges.values()))
             if all(all(map(is_integer, values)) for values in ranges.values()):
                 rows.sort(key=lambda row: sum(map(abs, row)))
             return list(ranges), rows, "; ".join(f"{name} = {_span(each)}" for name, each in ranges.items())
-        names = list(inspect.signature(self.function).parameters)
+        names = list(inspect.signature(self._code).parameters)
         if len(names) == 1:
             return names, [(case,) for case in listed], f"{names[0]} = {_span(listed)}"
+        for case in listed:
+            # A dict would give its keys, a set any order, and a string its letters.
+            if not isinstance(case, tuple | list | np.ndarray) or len(case) != len(names):
+                raise InputError(f"each case must be a tuple ({', '.join(names)}), not {in_short(case)}")
         return names, listed, f"({', '.join(names)}) = {_span(listed)}"
 
     def _decide_each(self) -> Result:
-        names, rows, described = self._cases()
-        scope, tally = self.scope or described, _Tally()
+        names, rows, scope = self._cases()
+        values, tally = where(self._values(names), self._first_values), _Tally()
         for row in rows:
             check_time()
             case = dict(zip(names, row, strict=True))
@@ -110,14 +138,16 @@ class Check:
             except Rejected:
                 continue
             if result.verdict is Verdict.REFUTED:
-                return replace(_failure_at(case, result), scope=scope)
+                return replace(_failure_at(case, result), scope=explained(scope + values, self.scope))
             tally.add(result)
         together = tally.result()
         if tally.count < len(rows):
             scope += f", in the {tally.count} cases that meet its assumptions"
+        scope += values
         # What each case covers is part of the scope too.
-        if narrower := [each for each in tally.scopes if each != Result.scope]:
-            scope += f"; {'each for' if len(tally.scopes) == 1 else 'each with a scope like'} {narrower[0]}"
+        if (own := tally.scopes) != [Result.scope]:
+            scope += f"; each for {own[0]}" if len(own) == 1 else f"; each for one of {_span(own, ' | ')}"
+        scope = explained(scope, self.scope)
         written = self.function.assumptions if isinstance(self.function, Theorem) else ()
         assumptions = (*written, *together.assumptions)
         return replace(together, scope=scope, assumptions=assumptions, facts={"cases": tally.count})

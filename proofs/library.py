@@ -2,12 +2,17 @@
 
 import importlib
 import pkgutil
+from collections import Counter
+from collections.abc import Iterable
 from types import ModuleType
+from typing import TypeVar
 
 from topocert import proofs
+from topocert.proofs.claim import Claim
 from topocert.verify.errors import InputError
 from topocert.verify.theorem import Theorem
 
+T = TypeVar("T", bound=Theorem | Claim)
 FAMILIES = ("crossed_cube", "hex_cell", "hypercycle", "kms", "lcq")
 """A module whose name starts with one of these belongs to that family. Any other is a family of its own."""
 
@@ -19,6 +24,19 @@ def theorems_in(module: ModuleType) -> list[Theorem]:
         group = value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
         found |= dict.fromkeys(item for item in group if isinstance(item, Theorem))
     return list(found)
+
+
+def by_name(statements: Iterable[T]) -> dict[str, T]:
+    """Each once, in order. Those that share a name are numbered."""
+    named: dict[str, T] = {}
+    seen: Counter[str] = Counter()
+    for statement in {id(one): one for one in statements}.values():
+        name = statement.name
+        while name in named:
+            seen[statement.name] += 1
+            name = f"{statement.name} ({seen[statement.name] + 1})"
+        named[name] = statement
+    return named
 
 
 def library(family: str = "") -> dict[str, Theorem]:

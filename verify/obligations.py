@@ -15,6 +15,7 @@ from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.hiding import HidingTranslator
 from topocert.verify.smt.interpret import Interpreter
+from topocert.verify.smt.meanings import assumption
 from topocert.verify.smt.names import Names
 from topocert.verify.smt.operators import equal, truth
 from topocert.verify.smt.source import Untranslatable, definition, survey
@@ -45,6 +46,8 @@ class Statement:
         intrinsics: dict[Any, Any] = {assume: self._assume, use: self._use}
         self._translator = HidingTranslator((), intrinsics, theorem.hide if rules else ())
         self.assumed = self._translator.assumed
+        self.values: dict[str, str] = {}
+        """Of the globals and closure values that the assumptions name."""
         self.events: Sequence[Event] = ()
 
     def translate(self) -> "Statement":
@@ -81,6 +84,7 @@ class Statement:
             if any(isinstance(part, ast.Name) and part.id == "assume" for part in ast.walk(line))
         ]
         frame = Interpreter(translator, function, dict(self.arguments), survey(node)[0])
+        frame.node = node
         inside = [
             or_(*(equal(frame, self.arguments[name], value) for value in values))
             for name, values in self.theorem.cases.items()
@@ -110,13 +114,10 @@ class Statement:
 
     def _assume(self, frame: Names, condition: Value) -> None:
         """Its text goes into the scope, which must not read as if it spoke of an argument when it does not."""
-        parts = frame.calling.args[:1] if frame.calling else []
-        text = ast.unparse(parts[0]) if parts else "an assumption"
-        names = {name.id for part in parts for name in ast.walk(part) if isinstance(name, ast.Name)}
-        if others := [
-            n for n, own in self.arguments.items() if n in names and frame.read(n, False) is not own
-        ]:
-            text += f" [{', '.join(others)} as in {frame.where}]"
+        call, text = frame.calling, f"the assumption in {frame.where}"
+        if call and frame.callee is assume:
+            written = [*call.args, *(keyword.value for keyword in call.keywords)]
+            text = assumption(frame, written[0], self.arguments, self.values)
         frame.translator.assume(frame, truth(frame, condition), text)
 
     def _use(self, frame: Frame, lemma: Value, /, *arguments: Value, **keywords: Value) -> None:
@@ -133,7 +134,7 @@ class Statement:
         except InputError as error:
             raise InputError(f"{frame.where}: in the use of {lemma.name}, {error}") from None
         ours = self._translator
-        theirs = ours.sibling([*ours.premises, applies], {assume: self._assume, use: _ignore})
+        theirs = ours.sibling([*ours.premises, applies], {assume: _assume_in_lemma, use: _ignore})
         theirs.in_lemma = True
         if lemma is self.theorem:
             applies = and_(applies, self._is_lower(frame, given))
@@ -159,6 +160,10 @@ def cases(theorem: Theorem) -> list[dict[str, Any]]:
     """Each combination of the listed values that the annotations allow."""
     columns = theorem.allowed_cases
     return [dict(zip(columns, row, strict=True)) for row in itertools.product(*columns.values())]
+
+
+def _assume_in_lemma(frame: Frame, condition: Value) -> None:
+    frame.translator.assume(frame, truth(frame, condition), "an assumption of a lemma")
 
 
 def _ignore(frame: Frame, /, *arguments: Value, **keywords: Value) -> None:

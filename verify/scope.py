@@ -1,7 +1,8 @@
-"""The scope of a proved theorem, in words that are derived from its annotations and its assumptions."""
+"""The scope of a proved theorem, in words that are derived from its annotations, its assumptions and its data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from topocert.verify.frozen import explained, values_read, where
 from topocert.verify.obligations import Statement
 from topocert.verify.smt.bounds import INF
 from topocert.verify.smt.domains import Domain, Functions, Numbers, Tuples
@@ -25,7 +26,15 @@ def scope(cases: Sequence[Statement]) -> str:
         derived += " with " + " and ".join(
             f"({text})" if " or " in text or " if " in text else text for text in assumed
         )
-    return f"{theorem.scope} ({derived})" if theorem.scope else derived
+    return completed(theorem, derived, {name: value for case in cases for name, value in case.values.items()})
+
+
+def completed(theorem: Theorem, derived: str, named: Mapping[str, str] = {}) -> str:
+    """With the values that the theorem reads, and then its author's words."""
+    values = values_read(theorem.function)
+    values |= {name: value for name, value in named.items() if name not in values}
+    values |= {f"{name} in an assumption": value for name, value in named.items() if values[name] != value}
+    return explained(derived + where(values, theorem.first_values), theorem.scope)
 
 
 def _words(domain: Domain) -> str:

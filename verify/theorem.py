@@ -5,6 +5,8 @@ The same function is proved by a solver, tested by Hypothesis, and enumerated on
 
 import inspect
 import linecache
+import sys
+import traceback
 import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +17,9 @@ from typing import Any, TypedDict, Unpack, overload
 
 from topocert.verify.declared import declare
 from topocert.verify.errors import InputError
+from topocert.verify.frozen import values_read
 from topocert.verify.result import Result
+from topocert.verify.smt.annotations import evaluated, settled
 from topocert.verify.smt.domains import U8, U16, U32, U64, Domain, domain
 
 __all__ = ["U8", "U16", "U32", "U64", "Theorem", "assume", "theorem", "use"]
@@ -51,6 +55,8 @@ class Theorem:
     hide: Sequence[Callable[..., Any]] = ()
     decreases: Callable[..., int] | None = None
     written: Sequence[str] = ()
+    first_values: Mapping[str, str] = field(default_factory=dict)
+    """What it would have read when it was stated. A loop or a later line may change that."""
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
@@ -76,10 +82,8 @@ class Theorem:
                 annotation = self.types.get(name, parameter.annotation)
                 if annotation is parameter.empty:
                     raise InputError("it needs an annotation, such as int or U32, to say what it ranges over")
-                if isinstance(annotation, str):
-                    annotation = eval(annotation, self.function.__globals__)
-                found[name] = domain(annotation)
-            except (InputError, NameError) as error:
+                found[name] = domain(evaluated(annotation, self.function))
+            except InputError as error:
                 raise InputError(f"the argument {name} of the theorem {self.name}: {error}") from None
         if strays := sorted({*self.types, *self.cases} - set(found)):
             raise InputError(f"the theorem {self.name} has no argument {strays[0]}")
@@ -130,7 +134,7 @@ def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[
     Args:
         name: By default, the function's.
         claim: By default, the first paragraph of its docstring.
-        scope: Words to go before the scope that is derived from the annotations and assumptions.
+        scope: Words to explain the scope that is derived from the annotations and assumptions. They follow it.
         types: Annotations by name, for those that are known only at run time.
         cases: For some arguments, the values to try one by one. That they leave none out is proved.
         hide: Functions of which the solver is told only what the lemmas say.
@@ -146,12 +150,24 @@ def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[
     name = options.get("name", function.__name__)
     summary = " ".join((function.__doc__ or name.replace("_", " ")).strip().split("\n\n")[0].split())
     written = options.get("written", ())
-    settled = {
+    types = {k: v for k, v in function.__annotations__.items() if k != "return" and isinstance(v, str)}
+    is_users = not _is_called_by_topocert()
+    fixed = {
+        "first_values": values_read(function) if is_users else {},
+        "types": {k: settled(v, function) for k, v in {**types, **options.get("types", {})}.items()},
+        "hide": tuple(options.get("hide", ())),
         "name": name,
         "claim": options.get("claim", summary.removesuffix(".")),
         "cases": {argument: tuple(values) for argument, values in options.get("cases", {}).items()},
         "written": (written,) if isinstance(written, str) else tuple(written),
     }
-    stated = Theorem(function, **typing.cast(Any, {**options, **settled}))
-    declare(stated)
+    stated = Theorem(function, **typing.cast(Any, {**options, **fixed}))
+    if is_users:
+        declare(stated)
     return stated
+
+
+def _is_called_by_topocert() -> bool:
+    """The theorems that the library makes, as a file imports or calls it, are not that file's."""
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
+    return next((name for name in callers if name != __name__), "").startswith("topocert.")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, tracked
 from topocert.verify.result import Result, Verdict
-from topocert.verify.scope import annotated
+from topocert.verify.scope import annotated, completed
 from topocert.verify.smt.domains import Table, value_in, variables
 from topocert.verify.smt.values import Arbitrary, leaves
 from topocert.verify.theorem import Rejected, Theorem
@@ -117,7 +117,8 @@ def exhaust(theorem: Theorem) -> Result:
         Result, theorem.claim, assumptions=theorem.assumptions, facts={"runs": admitted}, name=theorem.name
     )
     if complete:
-        return result(Verdict.HOLDS, f"{annotated(theorem)}, where its assumptions hold")
+        some = f", in the {admitted:,} of {runs:,} cases that meet its assumptions" * (admitted < runs)
+        return result(Verdict.HOLDS, completed(theorem, annotated(theorem) + some))
     reason = f"It is true for the {admitted:,} that meet its assumptions, but there are more."
     return result(Verdict.UNKNOWN, f"the {runs:,} smallest arguments", reason=reason)
 

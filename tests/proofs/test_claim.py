@@ -51,6 +51,39 @@ def test_a_stated_scope_never_widens_a_checks_own():
     assert (result.scope, result.assumptions) == ("n <= 64", ("Our reading: ours", "an argument"))
 
 
+def test_words_follow_the_scope_that_ran():
+    assert claim_of(lambda n: True, range(4), "all n").decide().scope == "n = 0..3 (in words: all n)"
+    assert claim_of(lambda: True, scope="all n").decide().scope == "this instance (in words: all n)"
+    claim = claim_of(lambda: False)
+    claim.corrected("the correction", over=range(4), scope="all n")(lambda n: True)
+    assert "(n = 0..3 (in words: all n))" in str(claim.decide())
+
+
+def test_the_scope_names_defaults_and_what_the_check_reads():
+    assert claim_of(lambda n=5: n < 9).decide().scope == "this instance, where n = 5"
+    assert claim_of(lambda n=0, k=3: n < k, {"n": range(3)}).decide().scope == "n = 0..2, where k = 3"
+    late = [claim_of(lambda: size < 256) for size in (1024, 16)]  # noqa: B023
+    assert "size = 16 (not 1024," in late[0].decide().scope
+
+
+def test_no_case_hides_its_narrower_scope_behind_anothers():
+    result = claim_of(lambda k: Result("x", Verdict.HOLDS, scope=f"n <= {k}"), [64, 2]).decide()
+    assert result.scope == "k = 64, 2; each for one of n <= 64 | n <= 2"
+
+
+@pytest.mark.parametrize(
+    "over", [{}, [], iter(()), "12", {"a": "1..8", "b": [1]}, [{"a": 1, "b": 1}], ["11"], [1]]
+)
+def test_cases_that_are_missing_or_would_be_misread_are_refused(over):
+    with pytest.raises(InputError):
+        claim_of(lambda a="a", b="b": a != b or a == "1", over).decide()
+
+
+def test_a_generator_that_yields_nothing_is_an_error():
+    with pytest.raises(InputError, match="no case"):
+        claim_of(lambda: (False for _ in ())).decide()
+
+
 @pytest.mark.parametrize(
     ("claim", "verdict", "state"),
     [

@@ -105,19 +105,75 @@ def test_the_library_has_theorems_for_each_family_and_proves_one_by_name():
     assert verdicts(prove(first.upper())) == {first: "holds"}
 
 
-def test_pytest_runs_a_file_of_theorems(written):
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "-p",
-        "topocert.pytest_plugin",
-        written(TRUE, FALSE.replace("!= 41", "< 3")),
-    ]
+ABOUT = "def about(n):\n    @theorem\n    def below(x: U8):\n        return x < n\n    return below\n"
+KEPT = [
+    "ALL = [[about(4)]]\n",
+    "ALL = {about(4)}\n",
+    "class Mine:\n    one = about(4)\n",
+    "get = (lambda one: lambda: one)(about(4))\n",
+    "one = about(4)\none = None\n",
+    "about(4)\n",
+    "@(lambda one: lambda: one)\n@theorem\ndef below(x: U8):\n    return x < 4\n",
+]
+
+
+@pytest.mark.parametrize("kept", KEPT)
+def test_a_theorem_is_decided_wherever_the_file_keeps_it(written, kept):
+    assert verdicts(prove(written(TRUE, ABOUT, kept), jobs=1)) == {"true": "holds", "below": "refuted"}
+
+
+def test_a_name_means_every_theorem_that_has_it(written):
+    file = written(ABOUT, "about(256), about(4)\ntheorem(lambda: True, name='below (2)')\n")
+    assert list(verdicts(prove(f"{file}:below")).values()) == ["holds", "refuted"]
+    assert len(prove(file).results) == 3
+    with pytest.raises(InputError, match="above"):
+        prove(f"{file}:above")
+
+
+def test_the_claims_of_a_file_are_decided_too(written):
+    head = "from topocert import claim\nclaim('p/it', 'page 1', 'it is so')"
+    assert verdicts(prove(written(TRUE, head, "(lambda: False)\n"))) == {"true": "holds", "p/it": "refuted"}
+    assert verdicts(prove(written(TRUE, head, "(lambda: 1 // 0)\n")))["p/it"] == "unknown"
+    assert prove(f"{written(FALSE, head, '(lambda: True)')}:p/it")
+
+
+def test_theorems_that_the_library_makes_are_not_the_files(written):
+    made = (
+        "from topocert.proofs import lcq\nimport runpy\nrunpy.run_path(lcq.__file__, run_name=lcq.__name__)\n"
+    )
+    assert verdicts(prove(written(TRUE, made))) == {"true": "holds"}
+
+
+def test_each_theorem_is_told_its_own_line(written):
+    text = (
+        "@theorem\ndef {}(x: int, n: int):\n    assume(0 <= n and 0 <= x < 1 << n)\n    return x ^ x == 0\n"
+    )
+    first, second = prove(written(text.format("a"), text.format("b")), method="smt", jobs=1).results
+    assert "line 4" in first.reason and "line 8" in second.reason
+
+
+def run_pytest(*files):
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "topocert.pytest_plugin", *files]
     alone = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    done = subprocess.run(command, capture_output=True, text=True, cwd=command[-1].parent, env=alone)
-    assert "2 failed, 2 passed" in done.stdout and "x = 3" in done.stdout
+    return subprocess.run(command, capture_output=True, text=True, cwd=files[0].parent, env=alone).stdout
+
+
+def test_pytest_runs_every_theorem_of_a_file(written):
+    in_class = "class TestMine:\n    test_it = about(256)\n"
+    file = written(TRUE.replace("true", "test_true"), ABOUT, *KEPT, in_class)
+    said = run_pytest(file)
+    assert f"{2 * len(KEPT)} failed, 4 passed" in said and "x = 4" in said
+
+
+def test_pytest_counts_the_theorems_that_it_leaves_to_ordinary_tests(written):
+    named = "[theorem(lambda: False, name='test_it')]\n"
+    said = run_pytest(written(FALSE, named, "def test_false():\n    assert not false(41)\n"))
+    assert "2 failed, 1 passed, 2 deselected" in said
+
+
+def test_pytest_finds_the_theorems_of_a_module_that_another_has_imported(written, tmp_path):
+    (tmp_path / "first.py").write_text("import mine\ndef test_it():\n    assert mine.about\n")
+    assert "2 failed, 1 passed" in run_pytest(tmp_path / "first.py", written(ABOUT, "about(4)\n"))
 
 
 def test_ctrl_c_ends_a_solver_call(written):

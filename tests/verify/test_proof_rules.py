@@ -34,7 +34,7 @@ def by_cases(values, most=4):
 
 
 def test_cases():
-    assert by_cases(range(5)).scope == "all n in ℤ; x in 0..255 with 0 <= n <= 4"
+    assert by_cases(range(5)).scope == "all n in ℤ; x in 0..255 with 0 <= n <= 4, where most = 4"
     assert failing(by_cases(range(4, -1, -1), most=1)) == {"n": 2, "x": 3}
 
 

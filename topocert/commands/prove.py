@@ -1,9 +1,10 @@
 """Prove the library's theorems, or the user's."""
 
 import contextvars
+import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -12,8 +13,10 @@ from typing import Any, Literal
 
 from topocert import names
 from topocert.commands.second_opinion import second_opinion
-from topocert.formats.user_code import load_module, names_code
-from topocert.proofs.library import library, theorems_in
+from topocert.formats.user_code import load_module
+from topocert.proofs.claim import Claim, claims_in
+from topocert.proofs.library import by_name, library, theorems_in
+from topocert.verify.declared import collecting
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, time_limit, watcher
 from topocert.verify.proof import Attempt, Prover, unknown
@@ -27,6 +30,7 @@ _SEARCH_SECONDS = 5.0
 _GRACE = 2.0
 """Seconds past the time limit in which a worker may still save its question and report."""
 
+_Provable = Theorem | Claim
 _Report = tuple[Result, list[int]] | InputError
 """From a worker: its result, and the places in the list of the lemmas on which that depends."""
 
@@ -46,7 +50,7 @@ def prove(
 
     Args:
         subject: A family (balance, crossed-cube, hex-cell, hypercycle, kms, lcq), one theorem as FAMILY/NAME,
-            FILE.py with theorems of your own, or FILE.py:NAME. The whole library by default.
+            FILE.py with theorems or claims of your own, or FILE.py:NAME. The whole library by default.
         method: smt asks z3. exhaustive runs each theorem in Python, smallest arguments first. auto asks z3,
             and where that gives no verdict, looks for a small counterexample in Python.
         export: A folder in which to write each obligation that z3 discharged, as SMT-LIB.
@@ -65,15 +69,15 @@ def prove(
     if export is not None and method == "exhaustive":
         raise InputError("--method exhaustive asks the solver nothing, so there is nothing to export")
     named = _select(subject)
-    theorems, results = list(named.values()), []
+    statements, results = list(named.values()), []
     prover = Prover(_folder(export), shrink=not fail_fast)
     with time_limit(timeout):
         limits = contextvars.copy_context()
-    tasks = [partial(limits.run, _work, prover, theorem, theorems, method) for theorem in theorems]
+    tasks = [partial(limits.run, _work, prover, one, statements, method) for one in statements]
     with time_limit(timeout and timeout + _GRACE), closing(in_processes(tasks, workers(jobs))) as reports:
-        collector = _Collector(theorems, reports)
-        for done, (name, theorem) in enumerate(named.items(), 1):
-            results.append(replace(collector.prove(theorem), name=name))
+        collector = _Collector(statements, reports)
+        for done, (name, statement) in enumerate(named.items(), 1):
+            results.append(replace(collector.decide(statement), name=name))
             if report := watcher.get():
                 report("Proving", done, len(named))
             if fail_fast and results[-1].verdict is Verdict.REFUTED:
@@ -81,10 +85,12 @@ def prove(
     return _summary(results)
 
 
-def _work(prover: Prover, theorem: Theorem, theorems: list[Theorem], method: str) -> _Report:
+def _work(prover: Prover, theorem: _Provable, theorems: list[_Provable], method: str) -> _Report:
     """Lemmas that are in the list are left to their own workers, so that each is proved once."""
     watcher.set(None)
     try:
+        if isinstance(theorem, Claim):
+            return theorem.decide(), []
         if method == "exhaustive":
             return theorem.exhaust(), []
         result, lemmas = prover.attempt(theorem)
@@ -99,23 +105,33 @@ def _work(prover: Prover, theorem: Theorem, theorems: list[Theorem], method: str
                     result = replace(result, reason=f"{result.reason} It holds by --method exhaustive.")
         return result, [theorems.index(one) for one in lemmas if result and one in theorems]
     except InputError as error:
-        return error
+        return InputError(f"the claim {theorem.name}: {error}") if isinstance(theorem, Claim) else error
 
 
 class _Collector(Prover):
     """A prover whose attempts are made in other processes."""
 
-    def __init__(self, theorems: list[Theorem], reports: Iterator[_Report | Failure]) -> None:
+    def __init__(self, theorems: list[Any], reports: Iterator[_Report | Failure]) -> None:
         super().__init__()
         self._theorems, self._coming = theorems, zip(theorems, reports, strict=True)
-        self._reports: dict[Theorem, _Report | Failure] = {}
+        self._reports: dict[int, _Report | Failure] = {}
+
+    def decide(self, statement: _Provable) -> Result:
+        if isinstance(statement, Theorem):
+            return self.prove(statement)
+        report = self._report(statement)
+        return statement.undecided(report.reason) if isinstance(report, Failure) else report[0]
+
+    def _report(self, statement: _Provable) -> tuple[Result, list[int]] | Failure:
+        while id(statement) not in self._reports:
+            subject, report = next(self._coming)
+            self._reports[id(subject)] = report
+        if isinstance(report := self._reports[id(statement)], InputError):
+            raise report
+        return report
 
     def attempt(self, theorem: Theorem) -> Attempt:
-        while theorem not in self._reports:
-            self._reports.update([next(self._coming)])
-        report = self._reports[theorem]
-        if isinstance(report, InputError):
-            raise report
+        report = self._report(theorem)
         if isinstance(report, Failure):
             return Attempt(unknown(theorem, report.reason))
         return Attempt(report[0], tuple(self._theorems[place] for place in report[1]))
@@ -158,43 +174,44 @@ def _folder(export: str | Path | None) -> Path | None:
     return Path(export)
 
 
-def _select(subject: str | Path | Theorem | Sequence[Theorem] | None) -> dict[str, Theorem]:
+def _select(subject: str | Path | Theorem | Sequence[Theorem] | None) -> Mapping[str, _Provable]:
     if subject is None:
         return library()
-    if names_code(subject):
-        file, wanted = str(subject), ""
-        if not file.lower().endswith(".py"):
-            file, _, wanted = file.rpartition(":")
-        found = theorems_in(load_module(file))
-        if not found:
-            raise InputError(f"{file} states no theorem: mark each with @theorem, as in docs/theorems.md")
-        return _matching(_by_name(found), wanted) if wanted else _by_name(found)
     if isinstance(subject, str | Path):
+        if parts := re.fullmatch(r"(.*?\.py)(?::(.*))?", str(subject), re.IGNORECASE | re.DOTALL):
+            found = by_name(_made_by(parts[1]))
+            return _matching(found, parts[2]) if parts[2] else found
         return _matching(library(str(subject).lower().partition("/")[0]), str(subject))
     given: list[Any] = list(subject) if isinstance(subject, Sequence) else [subject]
     if not given or not all(isinstance(one, Theorem) for one in given):
         raise InputError(
             f"prove takes a name, a .py file, or functions marked with @theorem, not {subject!r}"
         )
-    return _by_name(given)
+    return by_name(given)
 
 
-def _by_name(theorems: list[Theorem]) -> dict[str, Theorem]:
-    seen: Counter[str] = Counter()
-    named = {}
-    for theorem in dict.fromkeys(theorems):
-        seen[theorem.name] += 1
-        named[theorem.name if seen[theorem.name] == 1 else f"{theorem.name} ({seen[theorem.name]})"] = theorem
-    return named
+def _made_by(file: str) -> list[_Provable]:
+    """What the file makes as it runs, and what it imports by name."""
+    with collecting() as made:
+        module = load_module(file)
+    found = [one for one in (*made, *claims_in(module), *theorems_in(module)) if isinstance(one, _Provable)]
+    if not found:
+        raise InputError(f"{file} states no theorem: mark each with @theorem, as in docs/theorems.md")
+    return found
 
 
-def _matching(named: dict[str, Theorem], wanted: str) -> dict[str, Theorem]:
+def _matching(named: Mapping[str, _Provable], wanted: str) -> dict[str, _Provable]:
+    """Theorems may share a name, and then it means them all."""
+
     def normal(name: str) -> str:
         return name.strip().lower().replace("_", "-")
 
-    key = normal(wanted)
-    key = _OTHER_NAMES.get(key, key)
-    found = {name: one for name, one in named.items() if key in (normal(name), *normal(name).split("/"))}
+    def answers_to(name: str, one: _Provable) -> set[str]:
+        own = [one.function.__name__] if isinstance(one, Theorem) else []
+        return set(map(normal, (name, *name.split("/"), one.name, *own)))
+
+    keys = {normal(wanted), _OTHER_NAMES.get(normal(wanted))}
+    found = {name: one for name, one in named.items() if keys & answers_to(name, one)}
     if not found:
         choices = named if "/" in wanted else dict.fromkeys(name.partition("/")[0] for name in named)
         raise names.unknown("theorem or family", wanted, choices)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, cast
 
 from topocert.verify.errors import InputError
+from topocert.verify.smt.annotations import field_types
 from topocert.verify.smt.terms import Expr, Symbol, Term, and_, application, is_bool, within
 from topocert.verify.smt.values import Arbitrary, Value, is_number, is_record, leaves, map_leaves
 
@@ -115,7 +116,7 @@ def domain(annotation: Any) -> Domain:
     if origin is abc.Callable and arguments and isinstance(arguments[0], list):
         return Functions(Tuples(tuple(map(_data, arguments[0]))), _data(arguments[1]))
     if type(annotation) is type and is_record(annotation):
-        hints = typing.get_type_hints(annotation, include_extras=True)
+        hints = field_types(annotation)
         return Tuples(tuple(_data(hints.get(field)) for field in cast(Any, annotation)._fields), annotation)
     raise InputError(
         f"{annotation!r} is none of int, bool, U8, U16, U32, U64, Annotated[int, range(a, b)], "

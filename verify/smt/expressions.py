@@ -119,7 +119,7 @@ class Expressions(Names):
             if type(more) is not dict or more.keys() & keywords.keys():
                 raise Untranslatable("** needs a dict of new keywords")
             keywords |= more
-        self.calling = node
+        self.calling, self.callee = node, function
         return self.translator.call(self, function, arguments, keywords)
 
     def _ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp, reader: Any = None) -> Value:

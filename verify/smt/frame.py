@@ -63,6 +63,8 @@ class Frame:
         self.events: list[Event] = []
         self.where = ""
         self.calling: ast.Call | None = None
+        self.callee: Value = None
+        """The value of the function in `calling`."""
 
     @property
     def guard(self) -> Expr:

@@ -72,6 +72,7 @@ class HidingTranslator(Translator):
         """A translator that uses the same unknown functions."""
         other = HidingTranslator(premises, intrinsics, self._hide)
         other._names, other._outlines, other._unconditional = self._names, self._outlines, self._unconditional
+        other.located = self.located
         return other
 
     def run(self, frame: Frame, function: Any, names: dict[str, Value]) -> Run:

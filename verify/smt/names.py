@@ -45,6 +45,9 @@ class Names(Frame):
         super().__init__(translator, names)
         self.home, self._bound, self._outer = home, bound.union(names), outer
         self._file = Path(home.__code__.co_filename).name
+        self.node: Definition | None = None
+        """The function that is called. A comprehension has none."""
+        self.called_from: tuple[Frame | None, ast.Call | None] = None, None
         self.finished = False
         self.pinned: set[str] = set()
         """Names that a generator has read ahead of time, and so must keep their values."""
@@ -66,6 +69,10 @@ class Names(Frame):
         if isinstance(node, ast.BoolOp):
             return self.visit(node, self.test)  # type: ignore[no-any-return]
         return truth(self, self._peek(node))
+
+    def owner(self, name: str) -> "Names | None":
+        """The call to which a name belongs. None for a global or a closure value."""
+        return self if name in self._bound else self._outer and self._outer.owner(name)
 
     def read(self, name: str, shares: bool = True) -> Value:
         if name.startswith("__") and not name.endswith("__"):

@@ -117,7 +117,9 @@ def binary(frame: Frame, op: type, a: Value, b: Value) -> Value:
     if is_number(a) and is_number(b):
         result = _on_numbers(frame, name, function, a, b)
         frame.translator.observe(frame, name, (a, b), result)
-        if isinstance(result, Term) and result.where is None:
+        # Equal terms are one object, so the line that it has may be that of another theorem.
+        if isinstance(result, Term) and result not in frame.translator.located:
+            frame.translator.located.add(result)
             result.where = frame.where
         return result
     frame.translator.observe(frame, name, (a, b), None)

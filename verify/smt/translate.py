@@ -17,6 +17,7 @@ from enum import Enum
 from functools import lru_cache, partial
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from topocert.verify.limits import check_time
 from topocert.verify.smt import library
@@ -84,6 +85,8 @@ class Translator:
         """Whether it translates a lemma that is being used, and not one that is being proved."""
         self.assumed: dict[str, None] = {}
         """The text of each assumption that was reached."""
+        self.located: WeakSet[Term] = WeakSet()
+        """The terms that this translation has given a line of source."""
         self.early_reads: list[list[tuple[Names, str]]] = []
         self._known = {id(function): run for function, run in {**library.FUNCTIONS, **intrinsics}.items()}
         self._callers: list[Frame] = []
@@ -228,6 +231,7 @@ class Translator:
         home, outer = (function.maker.home, function.maker) if type(function) is Local else (function, None)
         bound, lazy = survey(node)
         callee, value = Interpreter(self, home, names, bound, outer), UNBOUND
+        callee.node, callee.called_from = node, (frame, frame.calling)
         with self.within(frame), self.ahead_of_time() if lazy else nullcontext(), suppress(Dead):
             value = callee.run(node)
         return Run(value, tuple(callee.events))
