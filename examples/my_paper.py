@@ -50,3 +50,14 @@ def chords_help(hops: int) -> bool:
 
 
 untestable("chords/latency", "Figure 2", "Latency falls by a third", reason="The traffic is not described.")
+
+
+# A remark tests what the paper does not claim. It is counted apart, and never held against the paper.
+@claim(
+    "chords/larger-ring",
+    "Theorem 2",
+    "Greedy routing is free of deadlock on 9 nodes too",
+    remark="The paper speaks only of 8 nodes.",
+)
+def larger_ring():
+    return topocert.deadlock("hypercycle:9/2")

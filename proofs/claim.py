@@ -1,6 +1,7 @@
 """The form in which the claims of a paper are written down, so that `topocert audit` can decide them.
 
 A claim holds no verdict: its check runs each time. What is said about a refutation is shown only beside one.
+A remark is a statement that the auditor tests but the paper does not make. It passes no verdict on the paper.
 """
 
 import re
@@ -12,6 +13,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from topocert.proofs.claim_checks import SAMPLED, Cases, Check, as_sample, witness_of
+from topocert.verify.declared import declare
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, check_time
 from topocert.verify.result import Result, Verdict
@@ -36,12 +38,13 @@ class Status(StrEnum):
     """How far a claim was settled. Only UNDECIDED leaves an audit unfinished."""
 
     DECIDED = "decided"
+    REMARK = "remark"
     UNTESTABLE = "not testable"
     STATISTICAL = "statistical"
     UNDECIDED = "undecided"
 
 
-@dataclass
+@dataclass(eq=False)
 class Claim:
     """One statement of a paper. Make it with `claim` or `untestable`."""
 
@@ -55,11 +58,15 @@ class Claim:
     if_refuted: str | None = None
     statistical: bool = False
     picture: Any = None
+    remark: str | None = None
     corrections: list[Check] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.name):
             raise InputError(f"a claim is named paper/claim, in lower case with hyphens, not {self.name!r}")
+        if self.remark is not None and not (isinstance(self.remark, str) and self.remark.strip()):
+            raise InputError(f"remark= must say in words why {self.name} is not held against the paper")
+        declare(self)
 
     @property
     def paper(self) -> str:
@@ -78,6 +85,8 @@ class Claim:
 
     def decide(self) -> Result:
         """Run the check. `facts["audit"]["status"]` tells a verdict from each way to have none."""
+        if self.check is None and self.reason is None:
+            return self.undecided("It has no check: write @claim(...) above a function.")
         if self.check is None:
             return self._without_verdict(Status.UNTESTABLE, self.reason or "")
         try:
@@ -85,11 +94,12 @@ class Claim:
             if self.statistical or (found.verdict is Verdict.UNKNOWN and found.method == SAMPLED):
                 check_time()  # An experiment that was cut short also ends as unknown.
                 return self._report(as_sample(found), Status.STATISTICAL)
-            if found.verdict is Verdict.REFUTED:
-                return self._refuted(found)
+            if found.verdict is Verdict.UNKNOWN:
+                return self._report(found, Status.UNDECIDED)
+            decided = self._report(found, Status.DECIDED) if found else self._refuted(found)
         except OutOfTime:
             return self.undecided("The time limit passed.")
-        return self._report(found, Status.DECIDED if found else Status.UNDECIDED)
+        return self._as_remark(decided) if self.remark else decided
 
     def undecided(self, reason: str) -> Result:
         return self._without_verdict(Status.UNDECIDED, reason)
@@ -106,14 +116,30 @@ class Claim:
         if self.if_refuted:
             facts["note"] = self.if_refuted
             lines.append(self.if_refuted)
+        mended = "Instead" if self.remark else "Corrected"
         for correction in corrections:
-            label = "Corrected" if correction else f"Proposed correction, {correction.verdict}"
+            label = mended if correction else f"Proposed correction, {correction.verdict}"
             lines.append(f"{label} ({correction.scope}): {correction.claim}")
             lines += [f"  Assumes: {assumption}" for assumption in correction.assumptions]
         if corrections:
             facts["corrections"] = [correction.to_dict() for correction in corrections]
         status = Status.DECIDED if all(corrections) else Status.UNDECIDED
         return self._report(replace(found, details=tuple(lines)), status, facts)
+
+    def _as_remark(self, decided: Result) -> Result:
+        """What was found moves to `finding`, so that no count of verdicts takes it for one on the paper."""
+        about = {**decided.facts["audit"], "finding": decided.verdict.value}
+        about["note"] = " ".join(filter(None, [self.remark, about.get("note")]))
+        if about["status"] == Status.DECIDED:
+            about["status"] = Status.REMARK.value
+        return replace(
+            decided,
+            verdict=Verdict.UNKNOWN,
+            headline=f"{answered(decided.claim, about)} ({self.where})",
+            reason="A remark passes no verdict on the paper.",
+            facts={**decided.facts, "audit": about},
+            details=(str(self.remark), *decided.details),
+        )
 
     def _report(self, found: Result, status: Status, extra: Mapping[str, Any] | None = None) -> Result:
         # Nested, since they are about the claim, and the text shows only facts that are plain values.
@@ -129,6 +155,13 @@ class Claim:
             details=found.details or tuple(str(part).partition("\n")[0] for part in found.results),
             results=(),
         )
+
+
+def answered(paraphrase: str, about: Mapping[str, Any]) -> str:
+    """A remark reads as a question and its answer, and any other claim as it is. `about` is `facts["audit"]`."""
+    if "finding" not in about:
+        return paraphrase
+    return f"{paraphrase.rstrip('.?')}? {'Yes' if about['finding'] == Verdict.HOLDS else 'No'}."
 
 
 def _register(made: Claim, namespace: dict[str, Any]) -> Claim:
@@ -149,6 +182,7 @@ def claim(
     if_refuted: str | None = None,
     statistical: bool = False,
     picture: Any = None,
+    remark: str | None = None,
 ) -> Callable[[Any], Claim]:
     """Declare that the function decides a claim of a paper.
 
@@ -166,15 +200,21 @@ def claim(
         statistical: The function samples or simulates, so the verdict is always unknown.
         picture: What a report draws: a network, or a function that gives one or a result. By default, the
             result of the check.
+        remark: Why the statement is yours and not the paper's. It is then checked, but shown and counted apart.
     """
     namespace = sys._getframe(1).f_globals
+    # Made at once, so that a claim whose @ was forgotten is undecided and not lost.
+    first = Claim(
+        name, where, paraphrase, None, None, reading, flaw, if_refuted, statistical, picture, remark
+    )
+    _register(first, namespace)
 
-    def declare(function: Any) -> Claim:
-        check = Check(paraphrase, function, over, scope)
-        made = Claim(name, where, paraphrase, check, None, reading, flaw, if_refuted, statistical, picture)
-        return _register(made, namespace)
+    def checked_by(function: Any) -> Claim:
+        made = first if first.check is None else _register(replace(first, corrections=[]), namespace)
+        made.check = Check(paraphrase, function, over, scope)
+        return made
 
-    return declare
+    return checked_by
 
 
 def untestable(name: str, where: str, paraphrase: str, *, reason: str, reading: str | None = None) -> Claim:
@@ -185,4 +225,4 @@ def untestable(name: str, where: str, paraphrase: str, *, reason: str, reading: 
 def claims_in(module: ModuleType) -> list[Claim]:
     """The claims that a module declares, in order, and then any that it imports."""
     imported = [value for value in vars(module).values() if isinstance(value, Claim)]
-    return list({id(each): each for each in [*vars(module).get(_REGISTER, []), *imported]}.values())
+    return list(dict.fromkeys([*vars(module).get(_REGISTER, []), *imported]))

@@ -23,8 +23,9 @@ STARTS = (
     "all, and the inner loop to end at 6(2X−1), as in the worked example"
 )
 OWN_STEPS = "the printed Y++ and X-- are the loops' own steps, not further ones"
-ABOUT_REFERENCE = (
-    "An aside in the introduction, credited to an earlier paper. The mapping does not rest on it."
+LOOSE_WORD = (
+    "The introduction uses the word in passing and does not define it. It fits the honeycomb pattern, "
+    "and the strict sense is ours."
 )
 
 
@@ -118,7 +119,7 @@ def _first_jumps(d: int) -> Iterator[tuple[tuple[int, ...], tuple[Node, Node] | 
     over={"d": range(1, 4)},
     reading="the text asks only that each level be numbered clockwise",
     flaw=Flaw.UNSTATED_CHOICE,
-    if_refuted="The author does not say that any start will do. The figures, which we lack, may show a good one.",
+    remark="The author does not say that any start will do. The figures, which we lack, may show a good one.",
 )
 def any_starts(d: int) -> Result | bool:
     for starts, jump in _first_jumps(d):
@@ -142,10 +143,11 @@ claim("hex-cell/no-readdressing", "Section 4", "Adding a level changes no addres
 @claim(
     "hex-cell/regular",
     "Section 1",
-    "The network is regular",
+    "The network is regular in the strict sense",
     over=DEPTHS,
-    reading="regular means that all nodes have one degree; it may have been meant loosely",
-    if_refuted=ABOUT_REFERENCE,
+    reading="regular means that all nodes have one degree",
+    flaw=Flaw.UNSTATED_CHOICE,
+    remark=LOOSE_WORD,
 )
 def regular(d: int) -> Result | bool:
     degrees = sorted(set(hex_cell(d).links.degree.tolist()))
@@ -168,10 +170,11 @@ def _automorphisms(d: int) -> list[dict[Node, Node]]:
 @claim(
     "hex-cell/symmetric",
     "Section 1",
-    "The network is symmetric",
+    "The network is symmetric in the strict sense",
     over={"d": range(1, 5)},
-    reading="symmetric means, as usual for networks, that every node looks the same",
-    if_refuted=ABOUT_REFERENCE,
+    reading="symmetric means that every node looks the same",
+    flaw=Flaw.UNSTATED_CHOICE,
+    remark=LOOSE_WORD,
 )
 def symmetric(d: int) -> Result | bool:
     unlike = sorted(set(hex_cell(d).addresses) - {symmetry[1, 1] for symmetry in _automorphisms(d)})

@@ -135,13 +135,13 @@ def m_equals_4_rho(x: int, t: int, rho: int, order: factor.Order) -> bool:
 
 @claim(
     "hypercycles/any-tie-break",
-    "§3, implicit",
+    "§3",
     "At m = 4ρ the way taken at a tie may be left open",
     over=[(rho, tie) for rho in range(1, 5) for tie in ("block", "nowrap", "parity", "plus")],
     scope="ρ = 1..4, four tie-breaks",
     reading="the paper names no tie-break; this tests whether one has to be named",
     flaw=Flaw.UNSTATED_CHOICE,
-    if_refuted="The paper claims only that some routing is free of deadlock, and that is true.",
+    remark="The paper claims only that some routing is free of deadlock, and that is true.",
 )
 def any_tie_break(rho: int, tie: str) -> Result:
     named = hypercycle.HYPERCYCLE.routings["e-cube"]
@@ -214,10 +214,10 @@ def backtrack_to_origin() -> Iterator[Result]:
 @claim(
     "hypercycles/backtrack-at-random",
     "§4",
-    "Nor can backtracking to an intermediate node",
+    "Backtracking that never goes as far as the origin is free of deadlock",
     reading=f"{_UNTIMED}; the origin is not an intermediate node",
     flaw=Flaw.UNSTATED_CHOICE,
-    if_refuted="The authors may well have counted the origin among the intermediate nodes.",
+    remark="The paper does not say where a path of one link retreats to. That it keeps the link is our choice.",
 )
 def backtrack_at_random() -> Iterator[Result]:
     return _on_a_square(Strategy.KEEP_FIRST)

@@ -93,9 +93,9 @@ def routing_trace() -> list[Result]:
 @claim(
     "kms/trace-addresses",
     "Routing",
-    "Each field of each address in the trace has 8 bits",
-    flaw=Flaw.MISPRINT,
-    if_refuted="Each is 00001101 with a spare leading 0, which may have come from the scan and not from the "
+    "In our copy, each field of each address in the trace has 8 bits",
+    flaw=Flaw.SCAN,
+    remark="Our copy has 00001101 with a spare leading 0, which may have come from the scan and not from the "
     "slides. The route itself is right: see kms/routing-trace.",
 )
 def trace_addresses() -> Result | bool:
@@ -104,7 +104,7 @@ def trace_addresses() -> Result | bool:
     if not wrong:
         return True
     where = ", ".join(dict.fromkeys(str(at) for at, _ in wrong))
-    why = f"{len(wrong)} fields, in addresses {where}, are printed like {wrong[0][1]}"
+    why = f"{len(wrong)} fields, in addresses {where}, read like {wrong[0][1]}"
     return fails(why, {"address": wrong[0][0], "field": wrong[0][1]})
 
 

@@ -130,7 +130,7 @@ def hypercube_note(k: int, m: int, s: int) -> bool:
     FORMULAS,
     "The formula for the diameter also covers s = k and m = 0",
     flaw=Flaw.DEGENERATE,
-    if_refuted=SET_ASIDE,
+    remark=SET_ASIDE,
     **HYPERCUBES,
 )
 def degenerate_diameter(k: int, m: int, s: int) -> Result:
@@ -150,7 +150,7 @@ NO_FIELD: dict[str, Any] = {"over": [(k, s) for k in range(1, 7) for s in range(
     FORMULAS,
     "The formula for the bisection width also covers m = 0",
     flaw=Flaw.DEGENERATE,
-    if_refuted=SET_ASIDE,
+    remark=SET_ASIDE,
     **NO_FIELD,
 )
 def degenerate_bisection(k: int, s: int) -> Result:
@@ -219,13 +219,16 @@ ROWS = {
 }
 """As printed: the name, and then nodes, degree, diameter and cost ratio. Each four are compared."""
 
+ONE_DIGIT = "One digit of the name is out. Our copy garbles digits elsewhere, so the slip may be the scan's."
+
 ROW_CLAIMS = {
     key: claim(
         f"kms/row-{key}",
         EXAMPLES,
         "{}: N = {:,}, d = {}, D = {}, CR = {:.3f}".format(name, *stated),
         reading=EQUAL_WEIGHTS,
-        flaw=Flaw.MISPRINT,
+        flaw=Flaw.SCAN if key == "kms-small" else Flaw.MISPRINT,
+        remark=ONE_DIGIT if key == "kms-small" else None,
     )(partial(_example, network, stated))
     for key, (name, network, stated) in ROWS.items()
 }
@@ -281,11 +284,11 @@ def more_configurations(n: int) -> bool:
 @claim(
     "kms/lowest-cost-ratio",
     "Conclusions",
-    "Its cost ratio is lower than that of all other networks",
+    "Its cost ratio is also lower than that of networks outside the slides",
     scope="the star graph S(7), against each KMS-cube of its size to within a factor of 2",
     reading=EQUAL_WEIGHTS,
     flaw=Flaw.UNSTATED_CHOICE,
-    if_refuted="The slides compare only tori, hypercubes and metacubes, and may mean no more than those.",
+    remark="The slides compare it only with tori, hypercubes and metacubes. The star graph is our addition.",
 )
 def lowest_cost_ratio() -> Result:
     def ratio(network: FormulaNetwork, from_one_node: bool) -> float:

@@ -47,11 +47,12 @@ def sizes(level: int) -> Result:
 @claim(
     "lcq/linear-growth",
     "Theorem 1",
-    "The number of nodes grows linearly with the level",
+    "The number of nodes is a linear function of the level",
     over={"level": range(2, 16)},
     reading="each level adds as many nodes as the one before",
     flaw=Flaw.UNSTATED_CHOICE,
-    if_refuted="The size is quadratic in the level. The authors' point, that it is not exponential, stands.",
+    remark="The paper lists the quadratic sizes itself. It calls growth linear where a step adds one or two "
+    "nodes, or n + 1, as against doubling.",
 )
 def linear_growth(level: int) -> Result:
     return equal(_added_by(level), _added_by(level - 1))
@@ -74,27 +75,29 @@ def table_diameters(level: int) -> Result:
 @claim(
     "lcq/table-1-degrees",
     "Table 1",
-    "The degrees are 2, 3 and then 4",
-    flaw=Flaw.MISPRINT,
-    if_refuted="The row is one column out: 1, 3 and 6 nodes have degrees 0, 2 and 3.",
+    "The degrees 2, 3 and then 4 count a node's neighbours",
+    flaw=Flaw.UNSTATED_CHOICE,
+    remark="The paper counts the links at a node. Dropping loops and doubled links is our choice.",
     **EACH_LEVEL,
 )
 def table_degrees(level: int) -> Result:
     return equal(_degree(nodes_at(level)), TABLE_1["degree"][level])
 
 
-@table_degrees.corrected("Each degree in the row belongs to the next level", **EACH_LEVEL)
-def _shifted(level: int) -> Result:
-    return equal(_degree(nodes_at(level + 1)), TABLE_1["degree"][level])
+@table_degrees.corrected("The row is right if loops and doubled links are counted", **EACH_LEVEL)
+def _with_every_link(level: int) -> Result:
+    n = nodes_at(level)
+    links = [{node, (node + jump) % n} for node in range(n) for jump in (2, 3)]
+    return equal({sum(node in link for link in links) for node in range(n)}, {TABLE_1["degree"][level]})
 
 
 @claim(
     "lcq/degree",
     "Theorem 2",
-    "Every node has degree 4, at any depth",
+    "Every node has 4 neighbours, even in the first three levels",
     over={"n": range(1, 301)},
     flaw=Flaw.DEGENERATE,
-    if_refuted="Section III sets the first three levels aside.",
+    remark="Section III sets those levels aside, and the proof points to Table 1, which has lower degrees there.",
 )
 def degree(n: int) -> Result:
     return equal(_degree(n), 4)

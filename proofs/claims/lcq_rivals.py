@@ -166,12 +166,11 @@ def _no_wider(network: Network, dimension: int) -> Result | bool:
 @claim(
     "lcq/smaller-diameter",
     "Figure 5",
-    "LCQ's diameter is no larger than the hypercube's or the crossed cube's",
+    "At equal sizes, LCQ's diameter is no larger than the hypercube's or the crossed cube's",
     over={"nodes": [2**n for n in range(1, 9)]},
-    reading="the networks have the same number of nodes",
     flaw=Flaw.UNSTATED_CHOICE,
-    if_refuted="The figure sets levels side by side, and at level 5 LCQ has 15 nodes to a cube's 32. "
-    "Even so, the crossed cube is narrower from level 7 on.",
+    remark="The paper compares equal levels, not equal sizes: at level 5 LCQ has 15 nodes to a cube's 32.",
+    if_refuted="Level by level, the crossed cube is narrower from level 7 on.",
 )
 def smaller_diameter(nodes: int) -> Result | bool:
     return _no_wider(lcq(nodes), nodes.bit_length() - 1)

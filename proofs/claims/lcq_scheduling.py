@@ -47,11 +47,11 @@ def one_hop(n: int, tasks: int) -> Iterator[Result]:
 @claim(
     "lcq/mds-balances",
     "Section IV",
-    "MDS leaves the network fully balanced",
+    "MDS balances any load fully",
     over={"n": range(2, 9), "tasks": range(9)},
-    reading=f"for any load; {ORDER}",
+    reading=ORDER,
     flaw=Flaw.UNSTATED_CHOICE,
-    if_refuted="The paper says so in general, of large loads that it does not give. Its Table 3 never has LIF 0.",
+    remark="The paper reports balance only as a tendency of its own large loads, which it does not give.",
 )
 def balances(n: int, tasks: int) -> Result | bool:
     links = lcq(n).links
@@ -73,9 +73,10 @@ balances.corrected("Afterwards no overloaded node has an underloaded neighbour")
     "Section IV, Table 3",
     "The first LIFs in the text are no less than the table's minima",
     over={"network": list(FIRST_LIF_IN_THE_TEXT)},
-    flaw=Flaw.MISPRINT,
-    reading="the text and the table describe the same runs",
-    if_refuted="Only the printed figures are compared. Which of them is wrong cannot be told.",
+    flaw=Flaw.UNSTATED_CHOICE,
+    reading="the text and the table give the same measure of the same runs",
+    remark="The comparison is ours. The text reads a plot of averages, and the paper does not say over what "
+    "the table's minima are taken.",
 )
 def text_agrees_with_table(network: str) -> Result | bool:
     first, least = FIRST_LIF_IN_THE_TEXT[network], LEAST_LIF_IN_TABLE_3[network]

@@ -6,20 +6,17 @@ from topocert.proofs.claims import crossed_cube, hex_cell
 CLAIMS = {claim.name: claim for module in (crossed_cube, hex_cell) for claim in claims_in(module)}
 
 
-@pytest.mark.parametrize(
-    ("name", "flaw"),
-    [
-        ("printed-loop-bound", "misprint"),
-        ("text-fixes-the-starts", "unstated choice"),
-        ("regular", "false as stated"),
-        ("symmetric", "false as stated"),
-    ],
-)
-def test_false_claims_fail_first_at_depth_two_and_their_corrections_hold(name, flaw):
+def test_the_printed_loop_fails_at_depth_two_and_its_correction_holds():
+    result = CLAIMS["hex-cell/printed-loop-bound"].decide()
+    assert result.verdict == "refuted" and result.counterexample["values"]["d"] == 2
+    assert (result.facts["audit"]["flaw"], result.facts["audit"]["status"]) == ("misprint", "decided")
+
+
+@pytest.mark.parametrize("name", ["text-fixes-the-starts", "regular", "symmetric"])
+def test_our_own_readings_fail_at_depth_two_as_remarks(name):
     result = CLAIMS[f"hex-cell/{name}"].decide()
-    assert result.verdict == "refuted"
-    assert result.counterexample["values"]["d"] == 2
-    assert (result.facts["audit"]["flaw"], result.facts["audit"]["status"]) == (flaw, "decided")
+    assert result.verdict == "unknown" and result.counterexample["values"]["d"] == 2
+    assert (result.facts["audit"]["finding"], result.facts["audit"]["status"]) == ("refuted", "remark")
 
 
 @pytest.mark.parametrize(

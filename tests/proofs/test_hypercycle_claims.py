@@ -27,10 +27,10 @@ def test_the_papers_bound_needs_our_tie_break(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["any-tie-break", "backtrack-at-random"])
-def test_an_unstated_choice_is_refuted_and_corrected(name):
+def test_an_unstated_choice_is_a_remark(name):
     found = CLAIMS[name].decide()
-    assert found.verdict is Verdict.REFUTED and found.counterexample["kind"] == "deadlock"
-    assert (found.facts["audit"]["flaw"], found.facts["audit"]["status"]) == ("unstated choice", "decided")
+    assert found.verdict is Verdict.UNKNOWN and found.counterexample["kind"] == "deadlock"
+    assert (found.facts["audit"]["flaw"], found.facts["audit"]["status"]) == ("unstated choice", "remark")
 
 
 def test_a_search_that_runs_out_of_time_refutes_nothing():

@@ -18,7 +18,7 @@ TRUE = '@claim("p/true", "page 1", "it is true")\ndef check():\n    print("noise
 def paper(tmp_path):
     def write(*parts):
         path = tmp_path / "paper.py"
-        imports = "import os, time\nfrom topocert import Result, Verdict, claim, untestable\n"
+        imports = "import os, time\nfrom topocert import Result, Verdict, claim, theorem, untestable, use\n"
         path.write_text('"""A paper."""\n' + imports + "".join(parts), encoding="utf-8")
         return path
 
@@ -38,9 +38,13 @@ def test_the_lcq_paper():
     found = {each.name.removeprefix("lcq/"): each for each in audit.results}
     assert audit
     assert {name for name, each in found.items() if each.verdict == "refuted"} == {
-        *("linear-growth", "table-1-degrees", "degree", "diameter", "cost", "table-2-crossed-cube"),
-        *("star-cube-symmetry", "smaller-diameter", "mds-balances", "lif-in-text-and-table"),
+        *("diameter", "cost", "table-2-crossed-cube", "star-cube-symmetry"),
     }
+    assert {name for name, each in found.items() if each.facts["audit"]["status"] == "remark"} == {
+        *("linear-growth", "table-1-degrees", "degree"),
+        *("smaller-diameter", "mds-balances", "lif-in-text-and-table"),
+    }
+    assert (audit.facts["outcomes"]["refuted"], audit.facts["outcomes"]["remark"]) == (4, 6)
     assert found["table-1-diameters"]
     assert found["diameter"].counterexample["values"] == {"n": 9, "computed": 2, "stated": 3}
     assert found["mds-balances"].counterexample["values"]["loads"] == [4, 0, 0, 0, 0]
@@ -58,7 +62,7 @@ def test_the_example():
     lines = []
     audit = topocert.audit(EXAMPLE, on_result=lines.append)
     assert audit
-    assert [each.verdict for each in audit.results] == ["refuted", "holds", "holds", "unknown"]
+    assert [each.verdict for each in audit.results] == ["refuted", "holds", "holds", "unknown", "unknown"]
     assert any("misprint: at n = 6" in line for line in lines)
     assert "n = 6" not in str(audit)
     assert "The proof rounds up" in str(topocert.audit(f"{EXAMPLE}:chords/diameter"))
@@ -108,7 +112,7 @@ def test_a_users_words_cannot_drive_the_terminal(paper):
     ("source", "cause"),
     [
         ("", "declares no claim"),
-        (TRUE + TRUE, "two claims are named p/true"),
+        ('claim("p/x", "page 1", "it", remark=True)', "must say in words why"),
         (TRUE.replace("p/true", "True"), "paper/claim"),
     ],
 )
@@ -137,3 +141,94 @@ def test_a_row_gives_a_theorems_scope_in_its_own_words(paper):
     audit = topocert.audit(paper(TRUE, faulty(f"return Result('x', Verdict.HOLDS, {scope!r})")))
     assert "[even n; small m]" in str(audit)
     assert audit.results[1].scope == scope
+
+
+def remark(answer, name="p/aside"):
+    return f'aside = claim("{name}", "page 4", "It is so", remark="The paper is silent.")(lambda: {answer})\n'
+
+
+@pytest.mark.parametrize(("answer", "finding", "word"), [(True, "holds", "Yes"), (False, "refuted", "No")])
+def test_a_remark_is_checked_but_passes_no_verdict(paper, answer, finding, word):
+    path = paper(TRUE, remark(answer))
+    audit = topocert.audit(path)
+    assert audit and audit.headline == "the audit is complete: 1 holds, 1 remark"
+    assert outcomes(audit)["p/aside"] == ("unknown", "remark")
+    assert audit.results[1].facts["audit"]["finding"] == finding
+    for text in (str(audit), str(topocert.audit(f"{path}:p/aside")), str(audit.results[1])):
+        assert f"It is so? {word}." in text and "The paper is silent." in text
+        assert "refuted" not in text.lower()
+    assert "REMARK   p/aside" in str(topocert.audit(f"{path}:p/aside"))
+
+
+@pytest.mark.parametrize("source", [remark("1 // 0"), remark(False) + 'aside.corrected("no")(lambda: False)'])
+def test_a_faulty_remark_leaves_the_audit_incomplete(paper, source):
+    audit = topocert.audit(paper(source))
+    assert audit.verdict == "unknown" and outcomes(audit) == {"p/aside": ("unknown", "undecided")}
+
+
+FALSE = 'claim("p/false", "page 5", "it is false")(lambda: False)'
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"def make():\n    {FALSE}\nmake()",
+        "import helper_of_a_paper\nhelper_of_a_paper.make()",
+        "import part_of_a_paper",
+        f'@claim("p/outer", "page 5", "outer")\ndef outer():\n    {FALSE}\n    return True',
+    ],
+)
+def test_a_claim_is_decided_wherever_it_is_made(paper, tmp_path, source):
+    (tmp_path / "helper_of_a_paper.py").write_text(f"from topocert import claim\ndef make():\n    {FALSE}")
+    (tmp_path / "part_of_a_paper.py").write_text(f"from topocert import claim\n{FALSE}")
+    assert outcomes(topocert.audit(paper(TRUE, source)))["p/false"] == ("refuted", "decided")
+
+
+def test_claims_that_share_a_name_are_each_decided(paper):
+    path = paper('same = claim("p/same", "page 1", "it")\nsame(lambda: True)\nsame(lambda: False)')
+    for subject in (path, f"{path}:p/same"):
+        assert outcomes(topocert.audit(subject)) == {
+            "p/same": ("holds", "decided"),
+            "p/same (2)": ("refuted", "decided"),
+        }
+
+
+def test_a_claim_without_its_check_is_undecided(paper):
+    audit = topocert.audit(paper(TRUE, faulty("return False").removeprefix("@")))
+    assert audit.verdict == "unknown" and "no check" in audit.results[1].reason
+
+
+THEOREMS = """
+@theorem
+def lemma(x: int) -> bool:
+    return x + 1 > x
+
+@theorem
+def returned(x: int) -> bool:
+    use(lemma, x)
+    return x + 2 > x
+
+claim("p/uses", "page 1", "it uses a theorem")(lambda: returned)
+
+def about(n):
+    @theorem
+    def square_exceeds(x: int) -> bool:
+        return x * x > n
+    return [square_exceeds]
+
+KEPT = [about(n) for n in (-1, 4)]
+"""
+
+
+def test_theorems_that_no_claim_uses_are_decided_too(paper):
+    assert outcomes(topocert.audit(paper(THEOREMS))) == {
+        "p/uses": ("holds", "decided"),
+        "theorems/square_exceeds": ("holds", "decided"),
+        "theorems/square_exceeds (2)": ("refuted", "decided"),
+    }
+
+
+def test_importing_the_library_adds_none_of_its_claims_or_theorems(paper):
+    path = paper("import topocert.proofs.claims.hex_cell\n", TRUE)
+    run = subprocess.run([sys.executable, "-m", "topocert", "audit", path, "--json"], capture_output=True)
+    assert [each["name"] for each in json.loads(run.stdout)["results"]] == ["p/true"]

@@ -90,3 +90,15 @@ def test_each_counterexample_is_drawn(library, name):
     if name == "lcq/diameter":
         values = result.counterexample["values"]
         assert re.search(f"lcq:{values['n']}: .* {values['computed']} hops", svg)
+
+
+def test_a_remark_is_drawn_but_never_called_refuted(tmp_path):
+    (tmp_path / "paper.py").write_text(
+        'import topocert\ntopocert.claim("p/ring", "page 1", "Rings are safe too", remark="<i>Ours</i>")'
+        '(lambda: topocert.deadlock("ring:5"))'
+    )
+    for subject, name in ((tmp_path / "paper.py", "p/ring"), ("hypercycles/backtrack-at-random",) * 2):
+        topocert.audit(subject, report=tmp_path / "report.html")
+        page = Page(tmp_path / "report.html")
+        assert {"remark", "PICTURE", "Counterexample"} <= set(page.articles[name]) and "i" not in page.tags
+        assert "refuted" not in " ".join(page.articles[name]).lower()

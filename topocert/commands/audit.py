@@ -7,16 +7,19 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from types import ModuleType
 from typing import NamedTuple
 
+from topocert.formats.audit_file import unused_theorems, users_claims
 from topocert.formats.audit_report import Entry, Section, write_report
-from topocert.formats.audit_table import LEGEND, AuditTable, outcome
+from topocert.formats.audit_table import ABOUT_REMARKS, LEGEND, AuditTable, in_full, outcome
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.user_code import load_module
 from topocert.names import unknown
 from topocert.proofs import claims as library
 from topocert.proofs.claim import Claim, Status, claims_in
+from topocert.verify.declared import collecting
 from topocert.verify.errors import InputError
 from topocert.verify.limits import time_limit
 from topocert.verify.result import Result, Verdict, printable
@@ -41,7 +44,8 @@ def audit(
 ) -> Result:
     """Decide the claims of the five papers, or of your own, each on the spot.
 
-    The audit holds when every claim that can be tested has a verdict, even if some are refuted.
+    The audit holds when every claim that can be tested has a verdict, even if some are refuted. Remarks,
+    which test what a paper does not claim, are checked too and counted apart.
 
     Args:
         paper: hex-cell, crossed-cube, kms, hypercycles or lcq; one claim, such as lcq/diameter, to see it in
@@ -55,6 +59,7 @@ def audit(
     if report is not None and not str(report).lower().endswith((".html", ".htm")):
         raise InputError(f"a report is written as a .html file, not as {report}")
     table: list[str] = []
+    seen: Counter[str | None] = Counter()
     show, results, sections = on_result or table.append, [], []
     decide = partial(_illustrated, built_in=not _split(str(paper))[0]) if report else _decide
     with time_limit(timeout):
@@ -66,15 +71,18 @@ def audit(
                 layout = AuditTable([claim.name for claim in each.claims])
                 entries: list[Entry] = []
                 sections.append(Section(each.name, each.citation, entries))
-                for _, entry in zip(each.claims, decided, strict=False):
-                    entries.append(entry)
-                    results.append(result := entry.result)
-                    for line in layout.rows(result) if len(claims) > 1 else str(result).split("\n"):
+                for entry in chain.from_iterable(islice(decided, len(each.claims))):
+                    result = _numbered(entry.result, seen)
+                    entries.append(entry._replace(result=result))
+                    results.append(result)
+                    for line in layout.rows(result) if len(claims) > 1 else in_full(result):
                         show(line)
                 show("")
     if len(claims) > 1:
         show(LEGEND)
-        show(f"To see one claim in full, name it: {_example(paper, results)}")
+        if Status.REMARK in map(outcome, results):
+            show(ABOUT_REMARKS)
+        show(f"To see one claim in full, name it: {_example(paper, claims, results)}")
     summary = _summary(results, table)
     if report is None:
         return summary
@@ -82,8 +90,15 @@ def audit(
     return replace(summary, details=(*summary.details, f"Report: {report}"))
 
 
-def _example(paper: PathLike | None, results: list[Result]) -> str:
-    name = next((result for result in results if result.verdict is Verdict.REFUTED), results[0]).name
+def _numbered(result: Result, seen: Counter[str | None]) -> Result:
+    """Tell apart the claims that share a name."""
+    seen[result.name] += 1
+    return result if seen[result.name] == 1 else replace(result, name=f"{result.name} ({seen[result.name]})")
+
+
+def _example(paper: PathLike | None, claims: list[Claim], results: list[Result]) -> str:
+    refuted = {result.name for result in results if result.verdict is Verdict.REFUTED}
+    name = next((claim for claim in claims if claim.name in refuted), claims[0]).name
     return printable(f"topocert audit {paper}:{name}" if _split(str(paper))[0] else f"topocert audit {name}")
 
 
@@ -104,20 +119,39 @@ def _illustrated(claim: Claim, built_in: bool) -> Entry:
         return Entry(result, trouble=f"Drawing raised {type(error).__name__}: {error}")
 
 
+def _with_those_it_makes(decide: Callable[[Claim], Entry], claim: Claim) -> list[Entry]:
+    """A check may itself make claims, which exist only in the process that runs it."""
+    with collecting() as declared:
+        entry = decide(claim)
+    return [entry, *(each for made in users_claims(declared) for each in _with_those_it_makes(decide, made))]
+
+
 def _decide_all(
     decide: Callable[[Claim], Entry], claims: list[Claim], jobs: int
-) -> Generator[Entry, None, None]:
-    with closing(in_processes([partial(decide, claim) for claim in claims], jobs)) as values:
+) -> Generator[list[Entry], None, None]:
+    tasks = [partial(_with_those_it_makes, decide, claim) for claim in claims]
+    with closing(in_processes(tasks, jobs)) as values:
         for claim, value in zip(claims, values, strict=True):
-            yield Entry(claim.undecided(value.reason)) if isinstance(value, Failure) else value
+            yield [Entry(claim.undecided(value.reason))] if isinstance(value, Failure) else value
 
 
 def _summary(results: list[Result], table: list[str]) -> Result:
     counts = Counter(map(outcome, results))
     undecided = [result.name or "" for result in results if outcome(result) == Status.UNDECIDED]
-    kinds = [Verdict.HOLDS, Verdict.REFUTED, Status.UNTESTABLE, Status.STATISTICAL, Status.UNDECIDED]
-    tally = ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
-    tally = tally if counts[Verdict.HOLDS] == 1 else tally.replace("holds", "hold")
+    kinds = [
+        Verdict.HOLDS,
+        Verdict.REFUTED,
+        Status.UNTESTABLE,
+        Status.STATISTICAL,
+        Status.UNDECIDED,
+        Status.REMARK,
+    ]
+    plurals: dict[str, str] = {Verdict.HOLDS: "hold", Status.REMARK: "remarks"}
+    tally = ", ".join(
+        f"{counts[kind]} {plurals.get(kind, kind) if counts[kind] > 1 else kind}"
+        for kind in kinds
+        if counts[kind]
+    )
     return Result(
         "every claim that can be tested has a verdict",
         Verdict.UNKNOWN if undecided else Verdict.HOLDS,
@@ -141,13 +175,15 @@ def _split(subject: str) -> tuple[str | None, str | None]:
 
 def _select(subject: str | None) -> list[Paper]:
     file, wanted = (None, None) if subject is None else _split(subject)
-    papers = _papers([load_module(file)] if file else _library(wanted))
+    papers = _papers(_users_file(file) if file else [(_citation(m), claims_in(m)) for m in _library(wanted)])
     if not papers:
         raise InputError(f"{file} declares no claim: mark each check with @claim, as in docs/audit.md")
     if wanted is None:
         return papers
     choices = {paper.name: paper for paper in papers}
-    choices |= {claim.name: paper._replace(claims=[claim]) for paper in papers for claim in paper.claims}
+    for paper in papers:
+        for claim in paper.claims:
+            choices.setdefault(_normal(claim.name), paper._replace(claims=[])).claims.append(claim)
     key = _normal(wanted)
     if key not in choices:
         lacking_its_paper = [name for name in choices if name.endswith(f"/{key}")]
@@ -171,14 +207,20 @@ def _library(wanted: str | None) -> list[ModuleType]:
     return [importlib.import_module(f"{library.__name__}.{name}") for name in its_own or names]
 
 
-def _papers(modules: Iterable[ModuleType]) -> list[Paper]:
+def _citation(module: ModuleType) -> str:
+    return (module.__doc__ or "").strip().partition("\n")[0]
+
+
+def _users_file(file: str) -> list[tuple[str, list[Claim]]]:
+    with collecting() as declared:
+        module = load_module(file)
+    claims = [*users_claims(declared), *claims_in(module)]
+    return [(_citation(module), claims), ("those that no claim names", unused_theorems(declared, claims))]
+
+
+def _papers(cited: Iterable[tuple[str, list[Claim]]]) -> list[Paper]:
+    """Group the claims by paper. Each list comes with its heading, and a claim may be in several."""
     papers: dict[str, Paper] = {}
-    seen: dict[str, Claim] = {}
-    for module in modules:
-        citation = (module.__doc__ or "").strip().partition("\n")[0]
-        for claim in claims_in(module):
-            if claim.name not in seen:
-                papers.setdefault(claim.paper, Paper(claim.paper, citation, [])).claims.append(claim)
-            if seen.setdefault(claim.name, claim) is not claim:
-                raise InputError(f"two claims are named {claim.name}")
+    for claim, citation in {claim: citation for citation, claims in cited for claim in claims}.items():
+        papers.setdefault(claim.paper, Paper(claim.paper, citation, [])).claims.append(claim)
     return list(papers.values())

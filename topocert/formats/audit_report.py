@@ -6,15 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
-from topocert.formats.audit_table import in_words, outcome
+from topocert.formats.audit_table import ABOUT_REMARKS, in_words, outcome
 from topocert.formats.output import PathLike, writing
-from topocert.proofs.claim import READING, Status
+from topocert.proofs.claim import READING, Status, answered
 from topocert.verify.result import Result, Verdict, printable
 
 MAX_JSON = 20_000
 OUTCOMES = {
     Verdict.HOLDS: "True within its scope. A range of sizes says nothing of other sizes.",
     Verdict.REFUTED: "There is a counterexample.",
+    Status.REMARK: ABOUT_REMARKS,
     Status.UNTESTABLE: "The paper gives too little.",
     Status.STATISTICAL: "There are only samples or simulations.",
     Status.UNDECIDED: "The check ran out of time, crashed or gave up.",
@@ -114,10 +115,10 @@ def _page(audit: Result, sections: Sequence[Section]) -> Iterator[str]:
 
 def _article(entry: Entry) -> Iterator[str]:
     result, kind, name = entry.result, outcome(entry.result), _text(entry.result.name)
-    about = result.facts["audit"]
-    yield f'<article id="{name}" class="{_slug(kind)}"><div>'
-    yield f"<h3>{_badge(kind)} {_text(result.claim)}</h3>"
-    yield f'<small>{_text(about["where"])} · <a href="#{name}">{name}</a></small>\n<dl>'
+    about, anchor = result.facts["audit"], _slug(name)
+    yield f'<article id="{anchor}" class="{_slug(kind)}"><div>'
+    yield f"<h3>{_badge(kind)} {_text(answered(result.claim, about))}</h3>"
+    yield f'<small>{_text(about["where"])} · <a href="#{anchor}">{name}</a></small>\n<dl>'
     yield from (f"<dt>{term}</dt><dd>{markup}</dd>" for term, markup in _rows(result, entry.trouble))
     yield "</dl>"
     lines = [f"Exact scope: {result.scope}"] * (in_words(result.scope) != result.scope) + [*result.details]
@@ -134,8 +135,9 @@ def _article(entry: Entry) -> Iterator[str]:
 
 def _rows(result: Result, trouble: str | None) -> Iterator[tuple[str, str]]:
     about = result.facts["audit"]
-    if result.verdict is Verdict.REFUTED:
+    if "witness" in about:
         yield "Counterexample", _text(about["witness"])
+    if result.verdict is Verdict.REFUTED:
         yield "Kind of flaw", _text(about["flaw"])
     if "note" in about:
         yield "Note", _text(about["note"])
@@ -147,8 +149,9 @@ def _rows(result: Result, trouble: str | None) -> Iterator[tuple[str, str]]:
     for assumption in result.assumptions:
         term = "Our reading" if assumption.startswith(READING) else "Assumes"
         yield term, _text(assumption.removeprefix(READING))
+    mended = "Instead" if "finding" in about else "Corrected"
     for correction in about.get("corrections", ()):
-        term = "Corrected" if correction["verdict"] == Verdict.HOLDS else "Proposed correction"
+        term = mended if correction["verdict"] == Verdict.HOLDS else "Proposed correction"
         lines = [f"Scope: {correction['scope']}. {_how(correction['method'], correction['facts'])}."]
         lines += [f"Assumes: {assumption}" for assumption in correction["assumptions"]]
         small = "".join(f"<small>{_text(line)}</small>" for line in lines)

@@ -5,10 +5,11 @@ import shutil
 import textwrap
 from collections.abc import Sequence
 
-from topocert.proofs.claim import READING, Status
+from topocert.proofs.claim import READING, Status, answered
 from topocert.verify.result import Result, Verdict, printable
 
 LEGEND = "* rests on our reading of the paper.  † has assumptions.  [..] is the verdict's scope, in short."
+ABOUT_REMARKS = "A remark is a question of the auditor's own. Its answer is not held against the paper."
 _VERDICT_WIDTH = max(map(len, Status))
 _MAX_NAME_WIDTH = 26
 _MAX_NOTE = 400
@@ -30,18 +31,28 @@ def in_words(scope: str) -> str:
     return "; ".join(dict.fromkeys(scope.split("; ")))
 
 
+def in_full(result: Result) -> list[str]:
+    first, *rest = str(result).split("\n")
+    if outcome(result) == Status.REMARK:
+        first = f"REMARK   {first.split(maxsplit=1)[1]}"
+    return [first, *rest]
+
+
 def _in_short(scope: str) -> str:
     return textwrap.shorten(in_words(scope), _MAX_SCOPE, placeholder=" …")
 
 
 def _notes(result: Result) -> list[str]:
     about = result.facts["audit"]
-    if result.verdict is not Verdict.REFUTED:
+    if "finding" in about:
+        mended, notes = "instead", [about[key] for key in ("note", "witness") if key in about]
+    elif result.verdict is Verdict.REFUTED:
+        mended, notes = "corrected", [f"{about['flaw']}: {about['witness']}"]
+    else:
         return [result.reason] if result.reason and not result else []
-    notes = [f"{about['flaw']}: {about['witness']}"]
     for correction in about.get("corrections", ()):
         verdict = correction["verdict"]
-        label = "corrected" if verdict == Verdict.HOLDS else f"proposed correction is {verdict}"
+        label = mended if verdict == Verdict.HOLDS else f"proposed correction is {verdict}"
         mark = "†" if correction["assumptions"] else ""
         notes.append(f"{label}: {correction['claim']}{mark} [{_in_short(correction['scope'])}]")
     return notes
@@ -60,10 +71,12 @@ class AuditTable:
         word = word.upper() if word in (Verdict.REFUTED, Status.UNDECIDED) else word
         readings = [line.startswith(READING) for line in result.assumptions]
         marks = "*" * any(readings) + "†" * (not all(readings))
-        scope = f" [{_in_short(result.scope)}]" if result and result.scope != Result.scope else ""
+        about = result.facts["audit"]
+        is_true = about.get("finding", result.verdict) == Verdict.HOLDS
+        scope = f" [{_in_short(result.scope)}]" if is_true and result.scope != Result.scope else ""
         name = (result.name or "").partition("/")[2]
         start = f"  {word:{_VERDICT_WIDTH}} {name:{self._name_width}} "
-        lines = self._wrapped(f"{result.facts['audit']['where']}: {result.claim}{marks}{scope}", start)
+        lines = self._wrapped(f"{about['where']}: {answered(result.claim, about)}{marks}{scope}", start)
         for note in _notes(result):
             lines += self._wrapped(
                 textwrap.shorten(note, _MAX_NOTE, placeholder=" …"), " " * self._margin + "→ "

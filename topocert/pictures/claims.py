@@ -4,6 +4,7 @@ A picture decides nothing. Those below are computed afresh, from the counterexam
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -153,6 +154,8 @@ _NETWORKS = {"hypercycles/backtrack-at-random": "hypercube:2"}
 def claim_svg(claim: Claim, result: Result, built_in: bool) -> str | None:
     """`result` is the claim's own, with its evidence. `built_in` says that it is of one of the five papers."""
     found = result.counterexample or {}
+    if finding := result.facts.get("audit", {}).get("finding"):
+        result = replace(result, verdict=Verdict(finding))
     if claim.picture is not None:
         subject = claim.picture() if callable(claim.picture) else claim.picture
         if isinstance(subject, Result):
@@ -168,8 +171,10 @@ def claim_svg(claim: Claim, result: Result, built_in: bool) -> str | None:
         scenes = _COUNTEREXAMPLES[claim.name](found["values"])
     elif built_in and claim.name in _NETWORKS:
         scenes = scenes_of(result, load_network(_NETWORKS[claim.name]))
-    elif result.picture:
+    elif result.picture and not finding:
         return result.picture()
     else:
         scenes = scenes_of(result)
+    if finding and scenes and scenes[0].title.startswith(finding.capitalize()):
+        scenes[0].title = f"Remark{scenes[0].title[len(finding) :]}"
     return as_svg(paint(*scenes)) if scenes else None
