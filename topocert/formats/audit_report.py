@@ -92,9 +92,9 @@ def _page(audit: Result, sections: Sequence[Section]) -> Iterator[str]:
     summary = _text(audit.headline or audit.claim)
     yield f"<p>{summary[0].upper()}{summary[1:]}. {_text(audit.reason or '')}</p>"
     yield (
-        '<p class="about">topocert computed each verdict and counterexample. The paraphrases, the kinds of flaw '
-        "and the notes are the judgement of whoever wrote the claims; for the built-in papers they are "
-        "model-labelled. A picture shows one instance, and no verdict rests on it.</p>"
+        '<p class="about">topocert computed each verdict and counterexample. The paraphrases, the kinds of flaw, '
+        "the notes and what counts as a remark are the judgement of whoever wrote the claims; for the "
+        "built-in papers they are model-labelled. A picture shows one instance, and no verdict rests on it.</p>"
     )
     yield f"<nav><table><tr><th>Paper</th>{''.join(f'<th>{_badge(kind)}</th>' for kind in kinds)}</tr>"
     for section, count in zip(sections, counts, strict=True):
