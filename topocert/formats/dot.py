@@ -4,7 +4,9 @@ networkx's reader is not used: it loses the links inside subgraphs, and takes a 
 """
 
 import re
-from itertools import chain, pairwise, product
+from collections import ChainMap
+from dataclasses import dataclass, field
+from itertools import pairwise, product
 from pathlib import Path
 from typing import TextIO
 
@@ -12,7 +14,7 @@ import numpy as np
 
 from topocert.formats.listing import listed_network, write_links
 from topocert.formats.node_names import distinct_names
-from topocert.formats.text import bad_line, line_at, quoted
+from topocert.formats.text import bad_line, counted, line_at, quoted
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.network import ListedNetwork, Network
 
@@ -29,10 +31,22 @@ _TOKEN = re.compile(
 )
 _NOT_DOT = re.compile(r'\0|\r|(?<!\\)(?:\\\\)*\\(?:"|\n|\Z)')
 _KEYWORDS = {"strict", "graph", "digraph", "subgraph", "node", "edge"}
-_DIRECTIONS = ("forward", "back", "both", "none")
+_ARROWHEADS = {"forward": (False, True), "back": (True, False), "both": (True, True), "none": (False, False)}
+"""For each value of `dir`, whether the tail and the head have one."""
 _NAME, _END = "a name", "the end of the file"
 
 Attributes = dict[str, str]
+Nodes = set[int] | list[int]
+"""Those of a subgraph, or those written out with commas."""
+
+
+@dataclass
+class _Subgraph:
+    """Its name is known only in the graph around it. There it may be opened again, and keeps all this."""
+
+    edge_defaults: ChainMap[str, str]
+    nodes: set[int] = field(default_factory=set)
+    subgraphs: dict[str, "_Subgraph"] = field(default_factory=dict)
 
 
 class _Parser:
@@ -40,8 +54,11 @@ class _Parser:
         self.path, self.text = path, text
         self.numbers: dict[str, int] = {}
         self.ends: list[int] = []
-        self.one_way: list[bool] = []
-        self.subgraphs: dict[str, dict[int, None]] = {}
+        self.looks: list[Attributes] = []
+        self.known: dict[tuple[int, int, str | None], int] = {}
+        """The edges that a later statement can name again: those with a key, and all in a strict graph."""
+        self.repeats = 0
+        self.strict = False
         self.kind = self.value = self.arrow = ""
         self.start = self.end = 0
         self.advance()
@@ -93,73 +110,99 @@ class _Parser:
         return name
 
     def graph(self) -> ListedNetwork:
-        strict = self.accept("strict")
+        self.strict = self.accept("strict")
         self.arrow = "->" if self.kind == "digraph" else "--"
         self.expect("digraph" if self.kind == "digraph" else "graph")
         self.accept(_NAME)
-        self.block({"dir": "forward" if self.arrow == "->" else "none", "style": ""}, 0)
+        self.block(_Subgraph(ChainMap()), 0)
         self.expect(_END)
-        ends, one_way = np.array(self.ends, np.int64), np.array(self.one_way, bool)
-        return listed_network(self.path, list(self.numbers), ends, one_way, merge=strict)
+        # An invisible edge is there to steer the layout.
+        seen = np.array(["invis" not in look.get("style", "") for look in self.looks], bool)
+        at_tail, at_head = np.array(list(map(self.arrowheads, self.looks)), bool).reshape(-1, 2)[seen].T
+        ends = np.array(self.ends, np.int64).reshape(-1, 2)[seen]
+        ends[at_tail] = ends[at_tail, ::-1]
+        choices = {
+            "directions as drawn, one-way only with one arrowhead": (
+                at_tail | (at_head != (self.arrow == "->"))
+            ).any(),
+            f"{counted(int((~seen).sum()), 'invisible link')} left out": not seen.all(),
+            f"{counted(self.repeats, 'repeated link')} merged": self.repeats,
+        }
+        made = filter(choices.get, choices)
+        return listed_network(self.path, list(self.numbers), ends, at_tail != at_head, choices=made)
 
-    def attributes(self, defaults: Attributes) -> Attributes:
+    def arrowheads(self, look: Attributes) -> tuple[bool, bool]:
+        at_tail, at_head = _ARROWHEADS.get(look.get("dir", ""), (False, self.arrow == "->"))
+        return at_tail and look.get("arrowtail") != "none", at_head and look.get("arrowhead") != "none"
+
+    def attributes(self) -> Attributes:
+        """Those that bear on links."""
+        found = {}
         while self.accept("["):
             while not self.accept("]"):
                 key, _, value = self.name(), self.expect("="), self.name()
-                if key in defaults and (key != "dir" or value in _DIRECTIONS):
-                    defaults = {**defaults, key: value}
+                if key in ("dir", "arrowhead", "arrowtail", "style", "key"):
+                    found[key] = value
                 _ = self.accept(",") or self.accept(";")
-        return defaults
+        return found
 
-    def block(self, look: Attributes, depth: int) -> dict[int, None]:
-        """Read statements in braces, and give the nodes that they name."""
+    def block(self, graph: _Subgraph, depth: int) -> None:
+        """Read statements in braces."""
         if depth > MAX_DEPTH:
             raise self.error(f"subgraphs are nested more than {MAX_DEPTH} deep")
         self.expect("{")
-        named: dict[int, None] = {}
         while not self.accept("}"):
             if self.accept("edge"):
-                look = self.attributes(look)
+                graph.edge_defaults.update(self.attributes())
             elif self.accept("node") or self.accept("graph"):
-                self.attributes(look)
+                self.attributes()
             elif not self.accept(";"):
-                ends = [self.operand(look, depth)]
+                ends = [self.operand(graph, depth)]
                 while self.accept(self.arrow):
-                    ends.append(self.operand(look, depth))
-                self.join(ends, self.attributes(look))
-                for nodes in ends:
-                    named |= nodes
-        return named
+                    ends.append(self.operand(graph, depth))
+                self.join(ends, graph, self.attributes())
+                graph.nodes.update(*ends)
 
-    def operand(self, look: Attributes, depth: int) -> dict[int, None]:
+    def operand(self, graph: _Subgraph, depth: int) -> Nodes:
         if self.accept("subgraph") or self.kind == "{":
-            nodes = self.subgraphs.setdefault(self.name(), {}) if self.kind == _NAME else {}
-            nodes |= self.block(look, depth + 1)
-            return nodes
-        nodes = {}
+            inner = _Subgraph(graph.edge_defaults.new_child())
+            if self.kind == _NAME:
+                inner = graph.subgraphs.setdefault(self.name(), inner)
+            self.block(inner, depth + 1)
+            return inner.nodes
+        nodes: list[int] = []
         while not nodes or self.accept(","):
             name = self.name()
             if self.accept("="):
                 self.name()
                 break
-            nodes[self.numbers.setdefault(name, len(self.numbers))] = None
+            nodes.append(self.numbers.setdefault(name, len(self.numbers)))
             while self.accept(":"):
                 self.name()
         return nodes
 
-    def join(self, ends: list[dict[int, None]], look: Attributes) -> None:
-        if "invis" in look["style"]:  # It is there to steer the layout.
-            return
-        direction = look["dir"]
-        for tails, heads in pairwise(ends):
-            count = len(tails) * len(heads)
-            refuse_above(
-                MAX_DOT_LINKS, len(self.one_way) + count, f"{self.path} has {{}} links", "Give an edge list."
-            )
-            self.ends += chain.from_iterable(
-                product(heads, tails) if direction == "back" else product(tails, heads)
-            )
-            self.one_way += [direction in ("forward", "back")] * count
+    def join(self, ends: list[Nodes], graph: _Subgraph, given: Attributes) -> None:
+        """As in Graphviz, an edge that is named again takes the attributes given, but not the defaults."""
+        look, key = {**graph.edge_defaults, **given}, given.get("key")
+        look["key"] = key or ""
+        for tails, heads in pairwise(sorted(nodes) if isinstance(nodes, set) else nodes for nodes in ends):
+            count = len(self.looks) + self.repeats + len(tails) * len(heads)
+            refuse_above(MAX_DOT_LINKS, count, f"{self.path} has {{}} links", "Give an edge list.")
+            for tail, head in product(tails, heads):
+                place = len(self.looks)
+                if self.strict or key is not None:
+                    low, high = (tail, head) if self.arrow == "->" else sorted((tail, head))
+                    place = self.known.setdefault((low, high, None if self.strict else key), place)
+                if place == len(self.looks):
+                    self.ends += tail, head
+                    self.looks.append(look)
+                elif key not in (None, self.looks[place]["key"]):
+                    raise self.error(
+                        "a strict graph cannot have a second link, with another key, between two nodes"
+                    )
+                else:
+                    self.looks[place] = {**self.looks[place], **given}
+                    self.repeats += 1
 
 
 def read(path: Path, text: str) -> ListedNetwork:

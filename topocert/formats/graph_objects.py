@@ -29,6 +29,12 @@ def from_pairs(name: str, addresses: list[Address], tail: Ints, head: Ints, dire
     return ListedNetwork(name, addresses, links, directed)
 
 
+def ends_of(graph: "nx.Graph[Any]") -> Ints:
+    """The tail and then the head of each edge, as places in the graph's order of nodes."""
+    number = {node: place for place, node in enumerate(graph)}
+    return np.fromiter((number[node] for edge in graph.edges() for node in edge), np.int64)
+
+
 def from_networkx(
     graph: "nx.Graph[Any]", name: str | None = None, parameters: Mapping[str, Any] | None = None
 ) -> ListedNetwork:
@@ -36,9 +42,7 @@ def from_networkx(
 
     Routings may read the `parameters`, such as `shape`.
     """
-    number = {node: place for place, node in enumerate(graph)}
-    ends = np.fromiter((number[node] for edge in graph.edges() for node in edge), np.int64)
-    addresses = [int(node) if is_integer(node) else node for node in number]
+    ends, addresses = ends_of(graph), [int(node) if is_integer(node) else node for node in graph]
     network = from_pairs(
         name or str(graph.name) or "the graph", addresses, ends[::2], ends[1::2], graph.is_directed()
     )

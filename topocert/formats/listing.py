@@ -10,12 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topocert.formats.graph_objects import from_pairs
-from topocert.formats.text import bad_line, quoted
+from topocert.formats.text import bad_line, counted, quoted
 from topocert.verify.links import NONE, Flags, Ints, distinct
 from topocert.verify.network import Address, ListedNetwork, Network, show
 
 Column = tuple[Sequence[str], Ints]
 """Texts, and for each row the place of its text among them."""
+
+MAX_COUNTED_NODES = 2**24
+"""Where a file may count nodes that it does not list."""
+SAYS_DIRECTED = re.compile(r"\s*(?:[#%]+ *(?:directed|asym)|\*arcs)\b", re.IGNORECASE)
+"""How SNAP, KONECT and Pajek open a list of one-way links."""
 
 _WHOLE_NUMBERS = re.compile(r"(?:-?[0-9]{1,18}\n)++")
 _BLOCK = 2**16
@@ -47,12 +52,23 @@ def _whole_numbers(names: Sequence[Address]) -> Ints | None:
     return np.fromstring(lines, np.int64, sep=" ") if whole else None
 
 
+def labels_or_ids(labels: Sequence[Address], ids: Sequence[Address]) -> Sequence[Address]:
+    """Labels are the names if each node has one of its own."""
+    return labels if len(set(map(str, labels)) - {""}) == len(ids) else ids
+
+
 def listed_network(
-    path: Path, names: Sequence[Address], ends: Ints, one_way: Flags, merge: bool = False
+    path: Path,
+    names: Sequence[Address],
+    ends: Ints,
+    one_way: Flags,
+    merge: bool = False,
+    choices: Iterable[str] = (),
 ) -> ListedNetwork:
     """Names that are all whole numbers become integers, in rising order.
 
-    With `merge`, a link that is given again is the same link, and not a parallel one.
+    With `merge`, a link that is given again is the same link, and not a parallel one. The `choices` that the
+    reader made, and those made here, are left in the network's `reading`.
     """
     if not names:
         raise bad_line(path, 1, "the graph has no nodes")
@@ -60,14 +76,24 @@ def listed_network(
     if values is not None and len(rising := distinct(values)) == len(names):
         addresses, ends = rising.tolist(), np.searchsorted(rising, values)[ends]
     tail, head = ends.reshape(-1, 2).T
+    apart, said = tail != head, list(choices)
+    if not apart.all():
+        said.append(f"{counted(int((~apart).sum()), 'loop')} left out")
+        tail, head, one_way = tail[apart], head[apart], one_way[apart]
     directed = bool(one_way.any())
-    if directed:
+    if directed and not one_way.all():
+        said.append("each two-way link counted as two one-way links")
         tail, head = np.append(tail, head[~one_way]), np.append(head, tail[~one_way])
     if merge:
         if not directed:
             tail, head = np.minimum(tail, head), np.maximum(tail, head)
+        given = len(tail)
         tail, head = np.divmod(distinct(tail * len(names) + head), len(names))
-    return from_pairs(str(path), addresses, tail, head, directed)
+        if len(tail) < given:
+            said.append(f"{counted(given - len(tail), 'repeated link')} merged")
+    network = from_pairs(str(path), addresses, tail, head, directed)
+    network.reading = "; ".join(said)
+    return network
 
 
 def links_once(network: Network) -> tuple[Ints, Ints]:

@@ -1,6 +1,7 @@
 """A user's file as text, and complaints that name the file and the line."""
 
 import gc
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -28,17 +29,30 @@ def quoted(value: object) -> str:
     return f"'{text}'" if len(text) <= 60 else f"'{text[:60]}…'"
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
 def refuse_large(path: Path, size: int, limit: int) -> None:
     refuse_above(limit, size, f"{path} has {{}} bytes", "Try a smaller file.")
 
 
-def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    """The text, in which every line ends in "\\n". An empty file is bad input."""
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         refuse_large(path, path.stat().st_size, limit)
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    return as_text(path, read_bytes(path, limit))
+
+
+def as_text(path: Path, data: bytes) -> str:
+    """The text, in which every line ends in "\\n". An empty file is bad input."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise bad_line(path, line, "this is not UTF-8 text. Save the file as UTF-8") from error
@@ -59,6 +73,18 @@ def collector_paused() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
+
+
+@contextmanager
+def library_errors(path: Path, title: str, *errors: type[Exception]) -> Iterator[None]:
+    """A library's reader meets a damaged file with its own `errors`, or with almost any of Python's."""
+    errors += ValueError, TypeError, LookupError, AttributeError, OverflowError, RuntimeError
+    try:
+        yield
+    except InputError:
+        raise
+    except errors as error:
+        raise InputError(f"{path} is not valid {title}: {str(error)[:200]}") from error
 
 
 def read_json(path: Path, text: str) -> Any:
