@@ -75,6 +75,7 @@ def test_a_latency_is_one_way_and_is_reset_by_naming_the_link_again(tmp_path):
         ("Router 0 node 0 router 1\nrouter 1 node 1", "capital"),
         ("\ufeffrouter 0 node 0 router 1\nrouter 1 node 1", "byte order mark"),
         ("router 0 node 0 router 1 \r\nrouter 1 node 1", "latency of 0"),
+        ("router 0 node 0 router 1 0\nrouter 1 node 1", "aborts on a latency of 0"),
         ("router 0 node 0 5 router 1\nrouter 1 node 1", "latency of node 0"),
         ("router 0 node 0 router 7\nrouter 7 node 1", "routers' numbers"),
         ("router 0 node 0 router 1\nrouter 1 node 4", "nodes' numbers"),

@@ -32,6 +32,12 @@ NETWORKS = {
     "g.g6": ">>graph6<<EhEG",
     "g.anynet": "router 0 node 0 router 1 2\nrouter 1 node 1 router 2\nnode 2 router 2",
     "g.grf": "0\n3 4\n0 111\n5 1 1 2 6\n6 1 2 2 5 3 7\n7 1 1 3 6",
+    "g.graph": "% a path\n3 2 011\n1 2 5\n1 1 5 3 7\n1 2 7\n",
+    "g.mtx": "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 0.5\n3 2 1\n",
+    "g.net": '*Vertices 3\n1 "a b"\n2 c\n3 d\n*Arcs\n1 2 1\n*Edgeslist\n2 1 3\n',
+    "g.adjlist": "a b c\nb c\nc\n",
+    "g.gexf": '<gexf xmlns="http://www.gexf.net/1.2draft"><graph><nodes><node id="a"/><node id="b"/></nodes>'
+    '<edges><edge source="a" target="b"/></edges></graph></gexf>',
     "g.tgt": "torusXD 2 3 2",
 }
 MAPS = {

@@ -11,7 +11,7 @@ from topocert.algorithms.least_latency import LeastLatency
 from topocert.algorithms.pieces import pieces
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.listing import write_adjacency
-from topocert.formats.text import bad_line, line_at, quoted
+from topocert.formats.text import bad_line, counted, line_at, quoted
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Ints, Links, distinct
 from topocert.verify.network import Network
@@ -121,11 +121,16 @@ def read(path: Path, text: str) -> Anynet:
     links, latency = _links(len(routers), tail, head, np.where(cycles < 0, 1, cycles)[between_routers])
     network = Anynet(str(path), routers.tolist(), links)
     network.latency, network.terminals = latency, terminals
+    said = [f"the nodes are its routers, {len(set(terminals.values())):,} of them with a terminal"]
+    if loops := int((tail == head).sum()):
+        said.append(f"{counted(loops, 'loop')} left out")
+    network.reading = "; ".join(said)
     misread = [
         f"takes the latency of node {nodes[place]} on line {line[attached[place]]} for that of another link"
         for place in np.flatnonzero(cycles[attached] >= 0)[:1]
     ]
     numbering = {
+        "aborts on a latency of 0": (latency == 0).any(),
         "hangs on the gap in the routers' numbers": routers[-1] >= len(routers),
         "aborts on the gap in the nodes' numbers": max(terminals) >= len(terminals),
         "makes a router of each node that starts a line, and hangs": not np.isin(

@@ -1,6 +1,7 @@
 """Edge lists: two names a line, as plain text or as CSV, with or without a header and weights."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
@@ -10,6 +11,7 @@ import numpy as np
 
 from topocert.formats.cells import (
     COMMENT,
+    SEPARATORS,
     SPREADSHEET_ERROR,
     Cells,
     Header,
@@ -20,9 +22,17 @@ from topocert.formats.cells import (
     split_line,
     without_comments,
 )
-from topocert.formats.listing import listed_network, write_links
+from topocert.formats.edge_list_doubts import (
+    NAME_THE_ENDS,
+    NUMERIC,
+    WEIGHT,
+    refuse_other_readings,
+    refuse_other_shapes,
+)
+from topocert.formats.listing import SAYS_DIRECTED, listed_network, write_links
 from topocert.formats.node_names import cell, distinct_names, in_quotes, plainly, uncell
 from topocert.formats.text import bad_line, line_at, quoted
+from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import ListedNetwork, Network
 
@@ -45,44 +55,49 @@ HEADINGS = {
     "directed": ("is directed", "one way", "unidirectional"),
     "undirected": ("two way", "bidirectional"),
 }
-_NO_END = {"", "id", "index", "edgeid", "linkid", "weight"}
-"""Headings of a first column that is no end of a link."""
+_THINGS = ("node", "switch", "router", "vertex", "device", "host", "end", "endpoint")
+_PAIRED = HEADINGS | {
+    title: (
+        *letters,
+        *(f"{thing} {mark}" for thing in _THINGS for mark in (*marks, *words)),
+        *(f"{word} {thing}" for thing in _THINGS for word in words),
+    )
+    for title, letters, marks, words in (
+        ("source", "au", "a1", ("source", "src", "from")),
+        ("target", "bv", "b2", ("target", "dst", "dest", "destination", "to")),
+    )
+}
+"""Headings such as switch_a and switch_b. They could be names of nodes too, so they need more evidence."""
+_ENDS = ("source", "target")
 _ARROW = re.compile(r"<?[-=]{1,3}>|<[-=]{1,3}|--+|[→←↔–—]")
 _TRUTH = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
-_ONE_WAY = ("directed", "oneway", "unidirectional")
-_COMMENT = rf"{COMMENT}|^[ \t]*(?:%|//).*"
-_SAYS_DIRECTED = re.compile(
-    r"\s*(?:[#%]+ *(?:directed|asym|MatrixMarket .* general)|\*arcs)\b", re.IGNORECASE
+_WAYS = dict.fromkeys(("directed", "oneway", "unidirectional"), 1) | dict.fromkeys(
+    ("undirected", "twoway", "bidirectional", "both", "mutual"), 0
 )
-"""How SNAP, KONECT, Matrix Market and Pajek open a list of one-way links."""
+_COMMENT = rf"{COMMENT}|^[ \t]*(?:%|//).*"
 _NAME_OR_REMARK = re.compile(
     r'^[^"#%/\n]*[,;\t|] *([^\W\d][^\s,;|"#]* [^\s,;|"#][^,;\t|"#\n]*? # .*)', re.MULTILINE
 )
 """Real switches have names such as `Voltaire 4036 # 12`."""
 _NETWORKX_DATA = re.compile(r"^([^{\n]*)[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)
 _NO_VALUE = re.compile(r"nan|-?inf|n/?a|null|none|-", re.IGNORECASE)
-_COORDINATES = r"(?:-?\d+(?:,-?\d+)+|\(-?\d+(?:, *-?\d+)+\))"
-_NUMERIC = re.compile(rf"\s*(?:-?\d+(?:\.\d*)?(?:[eE][-+]\d+)?|{_COORDINATES})\s*")
-_WEIGHT = re.compile(r"\s*(?:[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf)?\s*", re.IGNORECASE)
 
 
 def _separator(line: str) -> str:
-    bare = re.sub(r'"[^"]*"', "x", line).strip()
-    if _is_numeric(bare.split()):
+    """Commas come last, since they may be part of coordinates or weights."""
+    if _is_numeric(split_line(line, " ")):
         return " "
-    for separator in ("\t", ";", "|"):
-        if separator in bare:
-            return " " if separator == "\t" and "" in split_line(line, separator) else separator
-    return "," if "," in bare and not re.match(rf"{_COORDINATES} +{_COORDINATES}(?!\S)", bare) else " "
+    splits = ((mark, split_line(line, mark)) for mark in reversed(SEPARATORS) if mark != " ")
+    return next((mark for mark, cells in splits if len(cells) > 1 and (mark != "\t" or all(cells))), " ")
 
 
 def _is_numeric(cells: list[str]) -> bool:
-    return len(cells) > 1 and all(map(_NUMERIC.fullmatch, cells[:2]))
+    return len(cells) > 1 and all(map(NUMERIC.fullmatch, cells[:2]))
 
 
 def _is_wordy(cells: list[str]) -> bool:
     """A row of numbers that was split at the wrong separator is not."""
-    return not any(_NUMERIC.fullmatch(cell) or _is_numeric(cell.split()) for cell in cells[:2])
+    return not any(NUMERIC.fullmatch(cell) or _is_numeric(cell.split()) for cell in cells[:2])
 
 
 def _tidied(cells: Cells) -> Cells:
@@ -95,8 +110,29 @@ def _tidied(cells: Cells) -> Cells:
     return replace(cells, texts=["", *numbers], codes=code[cells.codes])
 
 
-def _headless(path: Path, text: str) -> Cells:
-    """The links of a file with no header that is known. Words above rows of numbers are a title."""
+def _header(path: Path, whole: str, text: str) -> tuple[Header, Cells] | None:
+    """The header that names the ends of a link, and the rows under it. `whole` still has the comments."""
+    if header := find_header(path, text, HEADINGS, _ENDS):
+        return header, _tidied(header.rows(path, text))
+    header = None
+    with suppress(InputError):  # Two such words for one end name no end.
+        header = find_header(path, text, _PAIRED, _ENDS)
+    if header and len(header.cells) > 2 and not any(map(NUMERIC.fullmatch, header.cells)):
+        cells = _tidied(header.rows(path, text))
+        if set(header.cells).isdisjoint(cells.texts[1:]):
+            return header, cells
+    # numpy and SNAP write the header as the last comment above the rows.
+    line, _, content = next((found for found in first_lines(text) if found[2].strip()), (1, 0, ""))
+    above = "\n".join(whole.split("\n", line)[: line - 1]).rstrip().rpartition("\n")[2].lstrip("#%/ ")
+    header, separator = find_header(path, above, HEADINGS, _ENDS), _separator(content)
+    if header and len(header.cells) == len(split_line(content, separator)):
+        header = replace(header, line=1, end=0, separator=separator)
+        return header, _tidied(header.rows(path, text))
+    return None
+
+
+def _headless(path: Path, text: str) -> tuple[Cells, list[str]]:
+    """The links of a file with no header that is known, and the choices made. Words above numbers are a title."""
     lines = [(n, at, c) for n, at, c in first_lines(text) if c.strip(" \t,;")]
     if not lines:
         raise bad_line(path, 1, "the file has no links")
@@ -107,50 +143,19 @@ def _headless(path: Path, text: str) -> Cells:
     ):
         skip = 0
     line, offset, content = lines[skip]
-    width = len(rows[skip])
-    if width not in (2, 3):
-        wanted = "two names and perhaps a weight, or a header with the columns source,target"
-        raise bad_line(path, line, f"expected {wanted}, not {quoted(content)}")
-    cells = _tidied(split_cells(path, text[offset:], line, _separator(content), width, width))
-    if width == 3:
-        top = max(skip - 1, 0)
-        no_end = _NO_END | (set() if _separator(content) == " " else {"edge", "link"})
-        if len(rows[top]) == 3 and heading(rows[top][0]) in no_end and not _WEIGHT.fullmatch(rows[top][2]):
-            raise bad_line(path, lines[top][0], "call the columns that hold the ends of a link source,target")
-        wrong = cells.read(2, lambda text: not _WEIGHT.fullmatch(text)) == 1
-        if wrong[0] and not wrong[1:].any() and len(cells) > 1 and not _is_numeric(rows[skip]):
-            return cells.take(slice(1, None))
-        hint = "Put quotes round a name with a space in it, or give a header with the columns source,target"
-        cells.refuse(wrong, lambda row: f"{quoted(cells.text(row, 2))} is not a weight. {hint}")
-    titles = {uncell(title) for row in rows[:skip] for title in row[:2]}
-    if titles.intersection(cells.texts) - {""}:
+    width, separator = len(rows[skip]), _separator(content)
+    refuse_other_shapes(path, [number for number, _, _ in lines], rows, skip)
+    cells = _tidied(split_cells(path, text[offset:], line, separator, width, width))
+    if {uncell(title) for row in rows[:skip] for title in row[:2]}.intersection(cells.texts) - {""}:
         # Those lines were links after all.
-        return _tidied(split_cells(path, text, 1, _separator(content), width, width))
-    return _without_odd_first_row(cells)
-
-
-def _without_odd_first_row(cells: Cells) -> Cells:
-    """The first row may count the nodes and links. One that might be a header or a title is refused."""
-    first, rest = (
-        [cells.text(0, column) for column in (0, 1)],
-        np.flatnonzero(np.bincount(cells.codes[1:, :2].ravel())),
-    )
-    alone = ~np.isin(cells.codes[0, :2], rest)
-    if first == [str(len(rest)), str(len(cells) - 1)] and (alone[1] or first[0] != first[1]):
-        numerals = set(map(str, range(len(rest) + 1)))
-        if numerals.issuperset(cells.texts[code] for code in rest.tolist()):
-            if len(cells) <= len(rest) or (not alone[0] and len(cells) == len(rest) + 2):
-                hint = "Remove it if it counts; for a link, put the header source,target above it"
-                raise cells.error(
-                    0, f"{quoted(' '.join(first))} could be a link, or count the nodes and links. {hint}"
-                )
-            return cells.take(slice(1, None))
-    words = [not _NUMERIC.fullmatch(name) for name in first]
-    odd = len(cells) > 2 and any(words) and alone[words].all()
-    if odd and (alone.all() or all(_NUMERIC.fullmatch(cells.texts[code]) for code in rest.tolist())):
-        hint = "Put # before a title; for a link, put the header source,target above it"
-        raise cells.error(0, f"{quoted(' '.join(first))} could be a link, a header or a title. {hint}")
-    return cells
+        cells, skip = _tidied(split_cells(path, text, 1, separator, width, width)), 0
+    choices = [f"the text above line {line} taken for a title"] * bool(skip)
+    if width == 3:
+        wrong = cells.read(2, lambda text: not WEIGHT.fullmatch(text)) == 1
+        hint = f"{NAME_THE_ENDS}, or put quotes round a name with a space in it"
+        cells.refuse(wrong, lambda row: f"{quoted(cells.text(row, 2))} is not a weight. {hint}")
+        choices.append("the third column taken for weights and ignored")
+    return cells, choices
 
 
 def _one_way(header: Header, cells: Cells, directed: bool) -> Flags:
@@ -163,32 +168,35 @@ def _one_way(header: Header, cells: Cells, directed: bool) -> Flags:
                 raise cells.error(row, f"{header.cells[column]} must be true or false")
             one_way = said == (title == "directed")
         elif title in ("type", "direction"):
-            one_way |= cells.read(column, lambda text: heading(text) in _ONE_WAY) == 1
+            said = cells.read(column, lambda text: _WAYS.get(heading(text), NONE))
+            if title == "direction":
+                unknown = (said == NONE) & (cells.codes[:, column] != 0)
+                cells.refuse(unknown, lambda _: "a direction must be one-way or two-way")
+            one_way = np.where(said == NONE, one_way, said == 1)
     return one_way
 
 
 def read(path: Path, text: str) -> ListedNetwork:
     """Links are two-way unless the file says otherwise. One that is listed again is the same link."""
-    directed = bool(_SAYS_DIRECTED.match(text))
+    directed = bool(SAYS_DIRECTED.match(text))
     if " # " in text and (unclear := _NAME_OR_REMARK.search(text)):
         hint = "Put quotes round a name, or a remark on a line of its own"
         what = f"{quoted(unclear[1])} could be one name, or a name and a remark. {hint}"
         raise bad_line(path, line_at(text, unclear.start()), what)
-    text = without_comments(text, comment=_COMMENT)
-    if "{" in text and '"' not in text:
-        text = _NETWORKX_DATA.sub(r"\1", text)
-    header = find_header(path, text, HEADINGS, ("source", "target"))
-    if header:
-        cells = _tidied(header.rows(path, text))
-        places, one_way = (
-            [header.columns["source"], header.columns["target"]],
-            _one_way(header, cells, directed),
-        )
-        header.refuse_rows_above(path, text, places, lambda name: bool(name) and name in cells.texts)
+    bare = without_comments(text, comment=_COMMENT)
+    if "{" in bare and '"' not in bare:
+        bare = _NETWORKX_DATA.sub(r"\1", bare)
+    if found := _header(path, text, bare):
+        header, cells = found
+        places, one_way = [header.columns[end] for end in _ENDS], _one_way(header, cells, directed)
+        header.refuse_rows_above(path, bare, places, lambda name: bool(name) and name in cells.texts)
         if not len(cells):
             raise bad_line(path, header.line, "there are no links under the header")
+        choices = ["the ends are the columns " + " and ".join(quoted(header.cells[p]) for p in places)]
+        if ignored := [header.cells[place] for place in header.others if header.cells[place]]:
+            choices.append(f"{quoted(', '.join(ignored))} ignored")
     else:
-        cells, places = _headless(path, text), [0, 1]
+        (cells, choices), places = _headless(path, bare), [0, 1]
         one_way = np.full(len(cells), directed)
     ends = cells.codes[:, places]
     cells.refuse((ends == 0).any(axis=1), lambda _: "a link needs two names")
@@ -197,20 +205,22 @@ def read(path: Path, text: str) -> ListedNetwork:
     first = np.sort(first[first < ends.size])
     codes = ends.ravel()[first]
     names = _checked([cells.texts[code] for code in codes.tolist()], cells, first // 2)
+    if not found:
+        refuse_other_readings(cells)
     number = np.zeros(len(cells.texts), np.int64)
     number[codes] = np.arange(len(names))
     if len(set(names)) < len(names):  # 3 and 3.0
         numbers: dict[str, int] = {}
         number[codes] = [numbers.setdefault(name, len(numbers)) for name in names]
         names = list(numbers)
-    return listed_network(path, names, number[ends], one_way, merge=True)
+    return listed_network(path, names, number[ends], one_way, merge=True, choices=choices)
 
 
 def _checked(names: list[str], cells: Cells, rows: Ints) -> list[str]:
     """The names, which first occur in `rows`, with 3 for 3.0. One that marks a missing value is refused."""
     if all(map(str.isdigit, names)) and "".join(names).isascii():
         return names
-    words = [place for place, name in enumerate(names) if not _NUMERIC.fullmatch(name)]
+    words = [place for place, name in enumerate(names) if not NUMERIC.fullmatch(name)]
     for place in words:
         if re.match(SPREADSHEET_ERROR, names[place]) or (
             len(words) == 1 and (_NO_VALUE.fullmatch(names[place]) or _ARROW.fullmatch(names[place]))
@@ -224,7 +234,7 @@ def write(file: TextIO, network: Network, separator: str) -> None:
     """With a header, unless it is plain text and needs none."""
     names = distinct_names(network, cell)
     letters = "".join(names)
-    numeric = letters.isdecimal() or all(map(_NUMERIC.fullmatch, names))
+    numeric = letters.isdecimal() or all(map(NUMERIC.fullmatch, names))
     if not numeric or separator in letters:
         names = list(map(in_quotes, names))
     if not numeric or separator != " ":

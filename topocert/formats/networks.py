@@ -1,4 +1,4 @@
-"""Networks from and to files. Each format's module is imported only when it is needed."""
+"""Networks from and to files. A format is a module and a row of `FORMATS`, imported only when it is needed."""
 
 import re
 from functools import partial
@@ -7,27 +7,34 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from topocert.formats import graph6, infiniband
+from topocert.formats import infiniband
 from topocert.formats.output import PathLike, writing_text
-from topocert.formats.text import MAX_BYTES, MAX_TABLE_BYTES, read_text, refuse_large
+from topocert.formats.text import MAX_BYTES, MAX_TABLE_BYTES, as_text, counted, read_bytes, refuse_large
 from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.links import NONE
-from topocert.verify.network import Network, show
+from topocert.verify.network import ListedNetwork, Network, show
 
 
 class Format(NamedTuple):
     title: str
-    module: str
-    """It has `read(path, text)` and, if the format is writable, `write(file, network)`."""
+    module: str | None
+    """It has `read(path, text)` and, if the format is writable, `write(file, network)`.
+
+    `read` leaves whatever it had to choose in the network's `reading`. With no module, the format is refused.
+    """
     suffixes: tuple[str, ...]
     opening: str | None = None
     """How a file with another suffix starts, after any comments."""
+    vague: bool = False
+    """Whether other formats use its suffixes too, so that a file's opening comes first."""
+    xml: bool = False
+    """Whether `read` takes bytes, since the file declares its own encoding."""
+    writable: bool = False
     general: bool = False
     """Whether it holds one-way and parallel links."""
     numbered: bool = False
     """Whether it has numbers in place of names."""
-    writable: bool = True
     max_bytes: int = 2**28
     max_nodes: int | None = None
 
@@ -35,62 +42,121 @@ class Format(NamedTuple):
         return import_module(f"topocert.formats.{self.module}")
 
 
+def _not_read(title: str, suffixes: str, opening: str | None = None, vague: bool = False) -> Format:
+    return Format(title, None, tuple(suffixes.split()), opening, vague)
+
+
+_general = partial(Format, writable=True, general=True)
+_numbered = partial(Format, writable=True, numbered=True)
 EDGE_LIST = Format(
-    "an edge list", "edge_list", (".edges", ".edgelist", ".txt", ".csv", ".tsv"), max_bytes=MAX_TABLE_BYTES
+    "an edge list",
+    "edge_list",
+    (".edges", ".edgelist", ".txt", ".csv", ".tsv"),
+    vague=True,
+    writable=True,
+    max_bytes=MAX_TABLE_BYTES,
 )
 FORMATS = (
-    Format("GraphML", "graphml", (".graphml",), r"<(\?xml|graphml|!--)", general=True),
-    Format("GML", "gml", (".gml",), r"(Creator\s.*\s+)?(Version\s.*\s+)?graph\s*\[", general=True),
-    Format("DOT", "dot", (".dot", ".gv"), r"(strict\s+)?(di)?graph\b[^{\n]*\s*\{", general=True),
-    Format("node-link JSON", "node_link", (".json",), r'\{\s*"', general=True),
-    Format("graph6", "graph6", (".g6", ".graph6"), r">>graph6<<", numbered=True, max_nodes=graph6.MAX_NODES),
-    Format("anynet", "anynet", (".anynet",), r"((router|node)\s+\d+\s*){2}", numbered=True, max_bytes=2**26),
-    Format(
+    EDGE_LIST,
+    Format("GEXF", "gexf", (".gexf",), r"(<[?!][^>]*>\s*)*<gexf", xml=True),
+    _general("GraphML", "graphml", (".graphml",), r"<(\?xml|graphml|!--)", xml=True),
+    _general("GML", "gml", (".gml",), r"(Creator\s.*\s+)?(Version\s.*\s+)?graph\s*\["),
+    _general("DOT", "dot", (".dot", ".gv"), r"(strict\s+)?(di)?graph\b[^{\n]*\s*\{"),
+    _general("node-link JSON", "node_link", (".json",), r'\{\s*"'),
+    _numbered("graph6", "graph6", (".g6", ".graph6"), r">>graph6<<", max_bytes=2**26 // 12, max_nodes=2**13),
+    _numbered("anynet", "anynet", (".anynet",), r"((router|node)\s+\d+\s*){2}", max_bytes=2**26),
+    _numbered(
         "a Scotch graph",
         "scotch_graph",
         (".grf", ".src"),
         r"0[ \t]*\n\s*\d+\s+\d+\s+\d+\s+[01]{3}\s",
-        numbered=True,
         max_bytes=MAX_BYTES,
     ),
-    Format(
-        "a Scotch target",
-        "scotch_target",
-        (".tgt",),
-        r"(hcub|cmplt|(mesh|torus)[23x]d)(\s+\d+)+\s*\Z",
-        writable=False,
-    ),
+    Format("a Scotch target", "scotch_target", (".tgt",), r"(hcub|cmplt|(mesh|torus)[23x]d)(\s+\d+)+\s*\Z"),
+    Format("a METIS graph", "metis", (".graph", ".metis"), vague=True),
+    Format("Matrix Market", "matrix_market", (".mtx",), r"%+MatrixMarket"),
+    Format("Pajek", "pajek", (".net", ".pajek", ".paj"), r"(%.*\s+)*+\*(network|vertices)", vague=True),
+    Format("an adjacency list", "adjacency_list", (".adjlist", ".adj")),
+    _not_read("a BookSim configuration", "", r"\w+\s*=[^;=\n]*;\s*(//|\w+\s*=|\Z)"),
+    _not_read("a gem5 configuration", "", r"\[(root|system)\]\s*\n"),
+    _not_read("an input file of ibsim", "", r'(Switch|Hca)\s+\d+\s+"'),
+    _not_read("a Slurm topology", "", r"SwitchName="),
+    _not_read("an INI or TOML file", ".ini .toml", r"\[[\w.]+\]\s*\n\w+\s*=", vague=True),
+    _not_read("YAML", ".yaml .yml", r"%YAML|(---\s+)?\w+:[ \t]*\n\s*(- |\w+:)"),
+    _not_read("a spreadsheet", ".xlsx .xlsm .xls .ods .numbers"),
+    _not_read("an archive", ".zip .gz .tgz .bz2 .xz .zst .tar .7z .graphmlz"),
+    _not_read("a file of saved objects", ".pickle .pkl .gpickle .npy .npz .mat .parquet .h5"),
+    _not_read("a picture or a document", ".png .jpg .jpeg .svg .pdf .drawio .vsdx .docx .html"),
+    _not_read("sparse6 or digraph6", ".s6 .sparse6 .d6 .digraph6", r">>(sparse|digraph)6<<"),
+    _not_read("a DIMACS graph", ".dimacs .col .clq .gr", r"(c\b.*\s+)*+p +[a-z]+ +\d+ +\d+"),
+    _not_read("a LEDA graph", ".gw .lgr .leda", r"LEDA\.GRAPH"),
+    _not_read("a UCINET DL file", ".dl", r"dl[\s,]+n\s*="),
+    _not_read("a GDF file", ".gdf", r"nodedef>"),
+    _not_read("Trivial Graph Format", ".tgf"),
+    _not_read("an LGL file", ".lgl"),
+    _not_read("an OMNeT++ network", ".ned"),
+    _not_read("a Mermaid diagram", ".mmd .mermaid", r"(graph|flowchart) +(TD|TB|BT|LR|RL);?\s*\n"),
 )
 _COMMENTS = r"(?:\s+|#.*|//.*|/\*(?s:.*?)\*/)*+"
 
 
 def _by_suffix(path: Path) -> Format | None:
-    return next((kind for kind in (*FORMATS, EDGE_LIST) if path.suffix.lower() in kind.suffixes), None)
+    return next((kind for kind in FORMATS if path.suffix.lower() in kind.suffixes), None)
+
+
+def _by_opening(data: bytes) -> Format | None:
+    start = re.sub(r"\r\n?", "\n", data[: 2**16].decode("utf-8-sig", "replace"))
+    opened = (
+        f for f in FORMATS if f.opening and re.match(f"{_COMMENTS}(?:{f.opening})", start, re.IGNORECASE)
+    )
+    return next(opened, None)
 
 
 def read_network(paths: list[Path]) -> Network:
     """The suffix tells the format, or else the content does. A folder or several files are a fabric."""
     path = paths[0]
-    kind = _by_suffix(path)
-    if len(paths) > 1 or path.is_dir():
-        return infiniband.read_fabric(paths)
-    if kind in (None, EDGE_LIST) and path.is_file() and infiniband.looks_like_fabric(path):
-        return infiniband.read_fabric(paths)
-    text = read_text(path, kind.max_bytes if kind else MAX_BYTES)
-    if kind is None or kind is EDGE_LIST:
-        opened = (f for f in FORMATS if re.match(f"{_COMMENTS}(?:{f.opening})", text[: 2**16], re.IGNORECASE))
-        kind = next(opened, EDGE_LIST)
-    refuse_large(path, len(text), kind.max_bytes)
-    read = kind.imported().read
+    kind = _by_suffix(path) or EDGE_LIST
+    if (
+        len(paths) > 1
+        or path.is_dir()
+        or (kind.vague and path.is_file() and infiniband.looks_like_fabric(path))
+    ):
+        return _with_reading(infiniband.read_fabric(paths), paths, "an InfiniBand fabric")
+    data = read_bytes(path, MAX_BYTES if kind.vague else kind.max_bytes) if kind.module or kind.vague else b""
+    if kind.vague:
+        kind = _by_opening(data) or kind
+    if not kind.module:
+        raise InputError(
+            f"{path} is {kind.title}, which topocert does not read. Give a network by its name, as a "
+            "fabric's folder, or as an edge list (.csv), GraphML or another format of docs/formats.md"
+        )
+    refuse_large(path, len(data), kind.max_bytes)
+    read, content = kind.imported().read, data if kind.xml else as_text(path, data)
+    del data
     with cut_off_in_time():
-        network: Network = read(path, text)
+        return _with_reading(read(path, content), paths, kind.title)
+
+
+def _with_reading(network: Network, paths: list[Path], title: str) -> Network:
+    """Say in one sentence how the files were read, ending with the reader's own choices."""
+    links = "two-way links"  # A formula may give too many to count.
+    if isinstance(network, ListedNetwork):
+        count = len(network.links)
+        links = counted(count, "one-way link") if network.directed else counted(count // 2, "two-way link")
+    files = (
+        f"{paths[0]} was"
+        if len(paths) == 1
+        else f"{paths[0]} and {counted(len(paths) - 1, 'more file')} were"
+    )
+    choices = f" ({network.reading})" if network.reading else ""
+    network.reading = f"{files} read as {title}: {counted(network.size, 'node')} and {links}{choices}."
     return network
 
 
 def output_format(path: PathLike) -> Format:
     kind = _by_suffix(Path(path))
     if kind is None or not kind.writable:
-        suffixes = ", ".join(s for f in (EDGE_LIST, *FORMATS) if f.writable for s in f.suffixes)
+        suffixes = ", ".join(s for f in FORMATS if f.writable for s in f.suffixes)
         raise InputError(f"cannot write {path}: a network's name must end in one of {suffixes}")
     return kind
 
