@@ -17,7 +17,7 @@ from itertools import count, filterfalse, repeat
 from math import inf
 from typing import Any
 
-FORMAT, FIRST_FORMAT = "topocert-certificate/2", "topocert-certificate/1"
+FORMAT = "topocert-certificate/2"
 MAX_TRIES = 2**20  # at placing a part of a guest
 
 Channel = tuple[Any, int]  # a link, or None for a hop over no link; and a virtual channel
@@ -431,27 +431,9 @@ def read(path: Any) -> Any:
             certificate = json.load(file, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"it is cut short or is not JSON ({error})") from None
-    if not isinstance(certificate, dict) or certificate.get("format") not in (FORMAT, FIRST_FORMAT):
-        raise Unreadable(f"its format is not {FORMAT} or {FIRST_FORMAT}")
+    if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
+        raise Unreadable(f"its format is not {FORMAT}")
     return certificate
-
-
-def upgraded(old: Any) -> Any:
-    """A subject of the first format, which had a row for each link, each flow and each destination's state."""
-    new, tables, flows = {**old}, defaultdict(list), defaultdict(list)
-    for key in old.keys() & {"network", "guest", "host"}:
-        tail, head, back = zip(*old[key]["links"], strict=True) if old[key]["links"] != [] else ((), (), ())
-        new[key] = old[key] | {"links": {"tail": [*tail], "head": [*head], "opposite": [*back]}}
-    if "routing" in old:
-        for name, row in enumerate(rows := old["routing"]["table"]):
-            tables[whole(row[0])].append(str(name))
-        table = [[dst, " ".join(names)] for dst, names in tables.items()]
-        new["routing"] = old["routing"] | {"rules": [row[1:] for row in rows], "table": table}
-        for source, *rest in old["traffic"].get("flows", ()):
-            flows[tuple(map(whole, rest))].append(str(whole(source)))
-        if flows:
-            new["traffic"] = old["traffic"] | {"flows": [[" ".join(flows[key]), *key] for key in flows]}
-    return new
 
 
 def check(certificate: Any) -> str:
@@ -460,7 +442,6 @@ def check(certificate: Any) -> str:
         need(certificate.keys() == {"format", "claim", "verdict", "subject", "witness"}, "its keys are wrong")
         claim, verdict, subject = certificate["claim"], certificate["verdict"], certificate["subject"]
         need(verdict in ("holds", "refuted"), "the verdict must be holds or refuted")
-        subject = upgraded(subject) if certificate["format"] == FIRST_FORMAT else subject
         return CHECKS[claim["property"]](claim, verdict == "holds", subject, certificate["witness"])
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         raise Invalid(f"a part is missing or malformed ({type(error).__name__}: {error})") from None

@@ -17,11 +17,11 @@ from topocert.verify import checker, subject
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 EXAMPLES = Path(__file__).parents[2] / "examples" / "routings.py"
 STORED = FIXTURES / "certificates-2"
-FILES = sorted(FIXTURES.glob("certificates-*/*.json"))
+FILES = sorted(STORED.glob("*.json"))
 
 
-def stored(name, version=2):
-    return json.loads((FIXTURES / f"certificates-{version}" / f"{name}.json").read_text())
+def stored(name):
+    return json.loads((STORED / f"{name}.json").read_text())
 
 
 def accepted(certificate, tmp_path):
@@ -38,14 +38,13 @@ def changed(certificate, path, value):
     return certificate
 
 
-@pytest.mark.parametrize("file", FILES, ids=lambda file: f"{file.parent.name}/{file.stem}")
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_stored_certificates_stay_valid_and_prove_one_verdict_only(file, tmp_path):
     assert topocert.check(file)
     flipped = changed(json.loads(file.read_text()), "verdict", {"holds": "refuted", "refuted": "holds"}.get)
     assert not accepted(flipped, tmp_path)
 
 
-@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize(
     ("name", "path", "value"),
     [
@@ -77,15 +76,14 @@ def test_stored_certificates_stay_valid_and_prove_one_verdict_only(file, tmp_pat
         ("bottleneck", "witness.narrow", []),
     ],
 )
-def test_the_standalone_checker_rejects_tampering(name, path, value, version):
+def test_the_standalone_checker_rejects_tampering(name, path, value):
     with pytest.raises(checker.Invalid):
-        checker.check(changed(stored(name, version), path, value))
+        checker.check(changed(stored(name), path, value))
 
 
-@pytest.mark.parametrize(("version", "hops"), [(1, "table.0.5"), (2, "rules.0.4")])
 @pytest.mark.parametrize("value", [[], [[None, 1]], [[-8, 1]], [[6, 1]], [[2, 1], [3, 1]], [[2, 7]]])
-def test_a_wrong_hop_is_rejected(version, hops, value):
-    certificate, path = stored("rank", version), f"subject.routing.{hops}"
+def test_a_wrong_hop_is_rejected(value):
+    certificate, path = stored("rank"), "subject.routing.rules.0.4"
     assert changed(certificate, path, [[2, 1]]) == certificate
     with pytest.raises(checker.Invalid):
         checker.check(changed(certificate, path, value))
@@ -163,9 +161,8 @@ def test_a_stretched_packet_must_find_a_rank_above_all_that_it_holds(tmp_path):
         ("embedding", "subject.guest.name", "ring:6"),
     ],
 )
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_sound_certificate_under_a_false_name_is_rejected(name, path, value, version, tmp_path):
-    renamed = changed(stored(name, version), path, value)
+def test_a_sound_certificate_under_a_false_name_is_rejected(name, path, value, tmp_path):
+    renamed = changed(stored(name), path, value)
     checker.check(renamed)
     assert not accepted(renamed, tmp_path)
 

@@ -45,10 +45,7 @@ def check(certificate: PathLike) -> Result:
         raise InputError(f"{path} is not a certificate: {error}") from error
     try:
         certified = checker.check(content)
-        subject = content["subject"]
-        unconfirmed = _confirm_names(
-            subject if content["format"] == checker.FORMAT else checker.upgraded(subject)
-        )
+        unconfirmed = _confirm_names(content["subject"])
     except checker.Invalid as error:
         headline = f"{certificate} is not a valid certificate"
         return Result(
