@@ -1,17 +1,19 @@
 """Check a topocert certificate, with the standard library alone:  python checker.py CERTIFICATE.json
 
-Exit status: 0 valid, whichever verdict it certifies; 1 invalid; 2 not a certificate.
+Exit status: 0 valid, whichever verdict it certifies; 1 invalid; 2 not a certificate, or no way to answer.
 
 This file shares no code with topocert, and trusts nothing but the subject: the links, the routing table or
 map, and the flows. From these it derives the reachable states and their dependencies itself. It never runs
 anything that the file holds. It visits each row once, and searches only to show that no embedding exists.
+The names in the file are only labels: it cannot tell whether what is listed deserves them.
 """
 
 import gc
 import json
+import os
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, cached_property
 from itertools import count, filterfalse, repeat
 from math import inf
@@ -50,7 +52,7 @@ def whole(value: Any, below: float = inf) -> int:
 class Graph:
     """Nodes and one-way links are numbered by their places. "opposite" has a link's other direction, or null."""
 
-    def __init__(self, network: Any) -> None:
+    def __init__(self, network: Any, built_in: bool) -> None:
         self.size, links = len(network["nodes"]), network["links"]
         need(len(set(map(repr, network["nodes"]))) == self.size > 0, "the nodes are missing or repeated")
         self.tail, self.head, self.opposite = [*links["tail"]], [*links["head"]], [*links["opposite"]]
@@ -59,7 +61,7 @@ class Graph:
         for link, (u, v, back) in enumerate(zip(self.tail, self.head, self.opposite, strict=True)):
             if u == v or (back is not None and (self.opposite[whole(back)] != link or self.head[back] != u)):
                 raise Invalid(f"link {link} is a loop, or has the wrong opposite")
-        kind = "the built-in" if network["built_in"] is True else "the listed network, labelled"
+        kind = "the built-in" if built_in else "the listed network, labelled"
         self.title = f"{kind} {network['name']!r} ({self.size} nodes)"
 
     def links(self) -> Iterator[tuple[int, int]]:
@@ -87,8 +89,8 @@ class Routing:
     not read is null, as is the previous link at injection. The table names the rules for each destination.
     """
 
-    def __init__(self, subject: Any) -> None:
-        self.graph = graph = Graph(subject["network"])
+    def __init__(self, subject: Any, built_in: Container[str]) -> None:
+        self.graph = graph = Graph(subject["network"], "network" in built_in)
         routing, traffic = subject["routing"], subject["traffic"]
         self.reads = set(routing["reads"])
         need(self.reads <= {"src", "prev", "vc"}, "the routing reads something unknown")
@@ -111,7 +113,7 @@ class Routing:
             need(target is None or whole(target) < graph.size, "a flow ends at no node")
             flows += len(names)
         need(flows > 0, "no packet is sent")
-        kind = "the built-in routing" if routing["built_in"] is True else "the listed routing, labelled"
+        kind = "the built-in routing" if "routing" in built_in else "the listed routing, labelled"
         sent = "all pairs" if len(self.endpoints) == graph.size else f"{flows} listed flows"
         self.title = f"{kind} {routing['name']!r} on {graph.title}, for {sent}"
 
@@ -258,8 +260,8 @@ def check_deadlock(routing: Routing, claim: Any, witness: Any) -> None:
         need(any(blocked) if tied else all(blocked), "a packet can still move")
 
 
-def check_routing(claim: Any, holds: bool, subject: Any, witness: Any) -> str:
-    routing = Routing(subject)
+def check_routing(claim: Any, holds: bool, subject: Any, witness: Any, built_in: Container[str]) -> str:
+    routing = Routing(subject, built_in)
     if claim["property"] == "delivery":
         need(len(claim) == 2 and type(claim["minimal"]) is bool, "the claim is malformed")
         if holds:
@@ -286,8 +288,8 @@ def check_routing(claim: Any, holds: bool, subject: Any, witness: Any) -> str:
 class Embedding:
     """A link counts once for both directions, unless one of the networks has one-way links."""
 
-    def __init__(self, claim: Any, subject: Any) -> None:
-        self.guest, self.host = Graph(subject["guest"]), Graph(subject["host"])
+    def __init__(self, claim: Any, subject: Any, built_in: Container[str] = ()) -> None:
+        self.guest, self.host = (Graph(subject[key], key in built_in) for key in ("guest", "host"))
         self.copies = whole(claim["copies"])
         self.dilation = inf if claim["dilation"] is None else whole(claim["dilation"])
         self.congestion = inf if claim["congestion"] is None else whole(claim["congestion"])
@@ -397,10 +399,10 @@ class Embedding:
         raise TooLong(f"the part is not settled in {MAX_TRIES} tries")
 
 
-def check_embedding(claim: Any, holds: bool, subject: Any, witness: Any) -> str:
+def check_embedding(claim: Any, holds: bool, subject: Any, witness: Any, built_in: Container[str]) -> str:
     """For "map", the subject holds the map. For "embedding", which claims that there is one, the witness does."""
     need(claim.keys() == {"property", "copies", "dilation", "congestion"}, "the claim is malformed")
-    embedding, given = Embedding(claim, subject), claim["property"] == "map"
+    embedding, given = Embedding(claim, subject, built_in), claim["property"] == "map"
     if holds:
         one_to_one, pairs = embedding.placed((subject if given else witness)["map"])
         need(given or one_to_one, "two guest nodes share a host node")
@@ -436,15 +438,27 @@ def read(path: Any) -> Any:
     return certificate
 
 
-def check(certificate: Any) -> str:
-    """Raise Invalid, or give the claim that the certificate's verdict is about, in words."""
+def check(certificate: Any, built_in: Container[str] = ()) -> str:
+    """Raise Invalid, or give the claim that the certificate's verdict is about, in words.
+
+    `built_in` has the parts of the subject whose names the caller confirms. It changes only the words.
+    """
     try:
         need(certificate.keys() == {"format", "claim", "verdict", "subject", "witness"}, "its keys are wrong")
         claim, verdict, subject = certificate["claim"], certificate["verdict"], certificate["subject"]
         need(verdict in ("holds", "refuted"), "the verdict must be holds or refuted")
-        return CHECKS[claim["property"]](claim, verdict == "holds", subject, certificate["witness"])
+        return CHECKS[claim["property"]](claim, verdict == "holds", subject, certificate["witness"], built_in)
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         raise Invalid(f"a part is missing or malformed ({type(error).__name__}: {error})") from None
+
+
+def say(stream: int, text: str, status: int) -> int:
+    """Write in ASCII, which any terminal shows. A failure to write must not pass for "invalid"."""
+    try:
+        os.write(stream, f"{text}\n".replace("×", "x").encode("ascii", "backslashreplace"))
+    except OSError as error:
+        return say(2, f"cannot write to standard output: {error.strerror}", 2) if stream == 1 else 2
+    return status
 
 
 def main(path: str) -> int:
@@ -452,17 +466,11 @@ def main(path: str) -> int:
     try:
         claim = check(certificate := read(path))
     except (OSError, MemoryError, Unreadable) as error:
-        print(f"cannot read the certificate: {error!a}", file=sys.stderr)
-        return 2
+        return say(2, f"cannot read the certificate: {error!a}", 2)
     except Invalid as error:
-        print(f"INVALID: {str(error)!a}")
-        return 1
-    print(f"VALID: it is {'true' if certificate['verdict'] == 'holds' else 'false'} that {claim}")
-    return 0
+        return say(1, f"INVALID: {str(error)!a}", 1)
+    return say(1, f"VALID: it is {'true' if certificate['verdict'] == 'holds' else 'false'} that {claim}", 0)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        print(__doc__, file=sys.stderr)
-        sys.exit(2)
-    sys.exit(main(sys.argv[1]))
+    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else say(2, str(__doc__), 2))

@@ -17,6 +17,12 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
+DONE = "done"
+"""The label of a result that decides nothing, such as a measurement or a file that was written."""
+_COLOURS = {"holds": "#1a7f37", "refuted": "#cf222e", "invalid": "#cf222e", "unknown": "#9a6700"}
+_READINGS_SHOWN = 10
+
+
 def conjunction(verdicts: Iterable[Verdict]) -> Verdict:
     """The verdict on "all of these". Having checked nothing proves nothing."""
     seen = set(verdicts)
@@ -54,6 +60,10 @@ class Result:
     """The checked objects, from which certificates and pictures are made."""
     picture: Callable[[], str | None] | None = field(default=None, compare=False)
     """Draws the result as SVG, for a notebook."""
+    label: str | None = None
+    """The word that a person sees in place of the verdict, where that would mislead."""
+    read: tuple[str, ...] = ()
+    """How each file was read, in a sentence."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "facts", MappingProxyType(dict(self.facts)))
@@ -75,6 +85,7 @@ class Result:
             "name": self.name,
             "parameters": self.parameters,
             "reason": self.reason,
+            "read": list(self.read) or None,
             "results": [result.to_dict() for result in self.results] or None,
         }
         return {
@@ -99,20 +110,28 @@ class Result:
         shown = {k: v for k, v in self.facts.items() if isinstance(v, int | float | str)}
         if shown:
             body.append(", ".join(f"{k.replace('_', ' ')} {_number(v)}" for k, v in shown.items()))
+        body += self.read[:_READINGS_SHOWN]
+        if len(self.read) > _READINGS_SHOWN:
+            body.append(f"… and {len(self.read) - _READINGS_SHOWN} more files, which --json lists.")
         body.append(f"Scope: {self.scope}. Method: {self.method}.")
         body += [f"Assumes: {assumption}" for assumption in self.assumptions]
         return "\n".join(map(printable, [self._first_line(), *(f"  {line}" for line in body)]))
 
     __repr__ = __str__
 
+    @property
+    def word(self) -> str:
+        """What the text, and the title of a picture, begin with."""
+        return self.label if self.label and self.verdict is not Verdict.UNKNOWN else self.verdict.value
+
     def _first_line(self) -> str:
-        label = f"{self.name}: " if self.name else ""
-        return f"{self.verdict.upper():7}  {label}{self.headline or self.claim}"
+        name = f"{self.name}: " if self.name else ""
+        return f"{self.word.upper():7}  {name}{self.headline or self.claim}"
 
     def _repr_html_(self) -> str:
-        colour = {Verdict.HOLDS: "#1a7f37", Verdict.REFUTED: "#cf222e", Verdict.UNKNOWN: "#9a6700"}
+        colour = _COLOURS.get(self.word, "inherit")
         word, rest = html.escape(str(self)).split(" ", 1)
-        text = f'<pre style="white-space:pre-wrap"><b style="color:{colour[self.verdict]}">{word}</b> {rest}</pre>'
+        text = f'<pre style="white-space:pre-wrap"><b style="color:{colour}">{word}</b> {rest}</pre>'
         return text + ((self.picture and self.picture()) or "")
 
 

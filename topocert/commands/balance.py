@@ -6,6 +6,8 @@ from typing import Any, Literal
 from topocert.algorithms import workloads
 from topocert.algorithms.balance import Schedule, cap_for, imbalance, minimum_distance_schedule
 from topocert.algorithms.one_hop import MAX_TASKS, OneHop
+from topocert.commands.deciding import with_reading
+from topocert.commands.files import spares_inputs
 from topocert.formats.loads import read_loads
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.sheets import text_table, write_csv
@@ -14,7 +16,7 @@ from topocert.proofs.balance_checks import optimum_fault, schedule_fault
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import OutOfTime, time_limit, tracked
 from topocert.verify.network import Network, plain, show
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import DONE, Result, Verdict
 
 STAGES = 10
 MAX_NODES = 2**22
@@ -25,6 +27,7 @@ _SHOWN = 32
 _PROMISE = "keeps every task and moves none more than one hop"
 
 
+@spares_inputs
 def balance(
     network: NetworkLike,
     *,
@@ -64,7 +67,8 @@ def balance(
             for before, schedule in runs:
                 if fault := schedule_fault(net.links, before, schedule):
                     values = {"kind": "values", "values": {"loads": before}}
-                    return Result(claim, Verdict.REFUTED, scope, counterexample=values, reason=fault)
+                    refuted = Result(claim, Verdict.REFUTED, scope, counterexample=values, reason=fault)
+                    return with_reading(refuted, net)
                 optimum = one_hop.best(before, schedule)
                 if fault := optimum_fault(net.links, before, optimum):
                     raise RuntimeError(f"the best one-hop schedule failed its check: {fault}")
@@ -94,9 +98,18 @@ def balance(
     headline = (
         f"{claim}: LIF {last['lif']:.1%}, where the best one-hop schedule has {last['optimal_lif']:.1%}"
     )
-    return Result(
-        claim, Verdict.HOLDS, scope, "run and checked", (), facts, headline=headline, details=details
+    result = Result(
+        claim,
+        Verdict.HOLDS,
+        scope,
+        "run and checked",
+        (),
+        facts,
+        headline=headline,
+        details=details,
+        label=DONE,
     )
+    return with_reading(result, net)
 
 
 def _runs(

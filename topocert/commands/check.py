@@ -1,6 +1,7 @@
 """Is a certificate valid?"""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,15 @@ from topocert.verify.subject import describe_network
 MAX_BYTES = 2**31
 SECONDS_PER_CALL = 3e-6
 """Of a built-in routing that is not compiled, roughly."""
+_PARTS = ("network", "routing", "guest", "host")
 
 
 @collector_paused()
 def check(certificate: PathLike) -> Result:
     """Check a certificate, whichever verdict it certifies.
 
-    Where it names a built-in network or routing, its links and table must be those.
+    Where it names a built-in network or routing, its links and table must be those. The text leads with
+    the certified verdict. The exit status, and the truth of the result, say whether the certificate is valid.
 
     Args:
         certificate: A file written by --certificate.
@@ -44,12 +47,20 @@ def check(certificate: PathLike) -> Result:
     except checker.Unreadable as error:
         raise InputError(f"{path} is not a certificate: {error}") from error
     try:
-        certified = checker.check(content)
-        unconfirmed = _confirm_names(content["subject"])
+        with _names_in_doubt():
+            built_in = _built_in_parts(content["subject"])
+        certified = checker.check(content, built_in)
+        with _names_in_doubt():
+            unconfirmed = _confirm_names(content["subject"], built_in)
     except checker.Invalid as error:
-        headline = f"{certificate} is not a valid certificate"
         return Result(
-            claim, Verdict.REFUTED, "this certificate", "checker", reason=f"{error}.", headline=headline
+            claim,
+            Verdict.REFUTED,
+            "this certificate",
+            "checker",
+            reason=f"{error}.",
+            headline=f"{certificate} is not a valid certificate, so it shows nothing",
+            label="invalid",
         )
     return Result(
         claim,
@@ -60,32 +71,58 @@ def check(certificate: PathLike) -> Result:
             f"What the certificate lists for {name} is right: it is no built-in." for name in unconfirmed
         ),
         facts={"certifies": content["verdict"], "statement": [certified]},
-        details=(
-            f"It shows it to be {'true' if content['verdict'] == 'holds' else 'false'} that {certified}.",
-        ),
+        headline=f"it is {'true' if content['verdict'] == 'holds' else 'false'} that {certified}",
+        details=(f"{claim} of this verdict.",),
+        label=content["verdict"],
     )
 
 
-def _confirm_names(subject: dict[str, Any]) -> list[str]:
-    """Compare each built-in with what is listed for it, and give the names of the other parts."""
-    parts = [subject[key] for key in ("network", "routing", "guest", "host") if key in subject]
+@contextmanager
+def _names_in_doubt() -> Iterator[None]:
     try:
-        networks = {key: _network(subject[key]) for key in ("network", "guest", "host") if key in subject}
-        if "routing" in subject and subject["routing"]["built_in"] is True:
-            _confirm_table(subject["routing"], networks["network"], subject["traffic"])
-        return [str(part["name"]) for part in parts if part["built_in"] is not True]
+        yield
     except (InputError, AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
-        raise checker.Invalid(f"it names no built-in that matches it ({error})") from error
+        raise checker.Invalid(
+            f"a part is malformed, or names no built-in that matches it ({error})"
+        ) from error
 
 
-def _network(listed: dict[str, Any]) -> Network:
-    if listed["built_in"] is not True:
+def _built_in_parts(subject: dict[str, Any]) -> set[str]:
+    """The parts that claim to be built in.
+
+    Stored certificates mark a user's own FormulaNetwork so too. Under a name that no built-in has, the mark
+    claims nothing, and the network and its routing are taken as they are listed.
+    """
+    marked = {key for key in _PARTS if key in subject and subject[key]["built_in"] is True}
+    own = {key for key in marked - {"routing"} if _built_in_named(subject[key]["name"]) is None}
+    return marked - own - ({"routing"} if own else set())
+
+
+def _built_in_named(name: str) -> Network | None:
+    try:
+        network = built_in_network(name.partition(" (")[0])
+    except InputError:
+        return None
+    return network if network.name == name else None
+
+
+def _confirm_names(subject: dict[str, Any], built_in: set[str]) -> list[str]:
+    """Compare each built-in with what is listed for it, and give the names of the other parts."""
+    parts = [key for key in _PARTS if key in subject]
+    networks = {key: _network(subject[key], key in built_in) for key in parts if key != "routing"}
+    if "routing" in built_in:
+        _confirm_table(subject["routing"], networks["network"], subject["traffic"])
+    return [str(subject[key]["name"]) for key in parts if key not in built_in]
+
+
+def _network(listed: dict[str, Any], built_in: bool) -> Network:
+    network = _built_in_named(listed["name"]) if built_in else None
+    if network is None:
         tail, head = (np.array(listed["links"][end], np.int64) for end in ("tail", "head"))
         size = len(listed["nodes"])
         return ListedNetwork(str(listed["name"]), range(size), Links(size, tail, head))
-    network = built_in_network(listed["name"].partition(" (")[0])
     same = network.size == len(listed["nodes"]) and describe_network(network) == listed
-    checker.need(same, f"its nodes and links are not those of {network.name}")
+    checker.need(same, f"its nodes and links are not those of the built-in {network.name}")
     return network
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from topocert.commands.deciding import within
+from topocert.commands.deciding import with_reading, within
+from topocert.commands.files import spares_inputs
 from topocert.commands.info import info
 from topocert.formats.comparison_plot import draw_comparison
 from topocert.formats.figures import picture_format
@@ -13,7 +14,7 @@ from topocert.names import NetworkLike, load_network
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, tracked
 from topocert.verify.network import Network
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import DONE, Result, Verdict
 
 COLUMNS = {
     "nodes": "nodes",
@@ -26,6 +27,7 @@ COLUMNS = {
 CLAIM = "the networks have these measures"
 
 
+@spares_inputs
 def compare(
     *networks: NetworkLike,
     draw: PathLike | None = None,
@@ -57,7 +59,7 @@ def compare(
 
     def measure() -> Result:
         loaded.extend(map(load_network, networks))
-        return _measure(loaded)
+        return with_reading(_measure(loaded), *loaded)
 
     if not (result := within(timeout, CLAIM, measure)):
         return result
@@ -97,4 +99,5 @@ def _measure(networks: Sequence[Network]) -> Result:
         assumptions=tuple(f"for {', '.join(names)}: {text}" for text, names in resting_on.items()),
         facts={"networks": rows},
         details=tuple(lines),
+        label=DONE,
     )

@@ -1,9 +1,9 @@
 """Write a network, or the table of a routing, to a file."""
 
-import os
 from pathlib import Path
 
-from topocert.commands.deciding import within
+from topocert.commands.deciding import with_reading, within
+from topocert.commands.files import spares_inputs
 from topocert.commands.routing_claims import FlowsLike, enumerated, load_flows
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.networks import output_format, write_network
@@ -11,11 +11,12 @@ from topocert.formats.output import PathLike, check_writable, writing
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.verify.errors import InputError
 from topocert.verify.network import Network
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import DONE, Result, Verdict
 from topocert.verify.routing import Routing
 from topocert.verify.traffic import Traffic
 
 
+@spares_inputs
 def convert(
     network: NetworkLike,
     output: PathLike,
@@ -35,9 +36,6 @@ def convert(
         timeout: Seconds, after which the verdict is unknown and nothing is written.
     """
     check_writable(output)
-    for source in network, routing, flows:
-        if isinstance(source, str | os.PathLike) and os.path.realpath(source) == os.path.realpath(output):
-            raise InputError(f"cannot write {output}: it is one of the inputs")
     if routing is None:
         if flows is not None:
             raise InputError("--flows chooses the rows of a routing table, so it needs --routing")
@@ -48,8 +46,8 @@ def convert(
     def write() -> Result:
         loaded = load_network(network)
         if routing is None:
-            return _network(loaded, output)
-        return _table(load_routing(loaded, routing), load_flows(loaded, flows), output)
+            return with_reading(_network(loaded, output), loaded)
+        return with_reading(_table(load_routing(loaded, routing), load_flows(loaded, flows), output), loaded)
 
     return within(timeout, f"{output} is written", write)
 
@@ -68,6 +66,7 @@ def _table(routing: Routing, flows: Traffic | None, output: PathLike) -> Result:
                 assumptions=routing.assumptions,
                 facts={"rows": write_routing_table(temporary, routing, traffic)},
                 details=("The routing was copied, not checked. To check it, run deadlock.",),
+                label=DONE,
             )
 
         # The network's own way to run a check knows who sends, and whether its files leave the routing open.
@@ -88,5 +87,9 @@ def _network(network: Network, output: PathLike) -> Result:
         details.append("The file has only the nodes and links: not who sends, nor how packets are routed.")
     facts = {"nodes": network.size, "links": len(network.links) // (1 if network.directed else 2)}
     return Result(
-        f"{network.name} is written to {output}", Verdict.HOLDS, facts=facts, details=tuple(details)
+        f"{network.name} is written to {output}",
+        Verdict.HOLDS,
+        facts=facts,
+        details=tuple(details),
+        label=DONE,
     )

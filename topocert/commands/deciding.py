@@ -1,12 +1,13 @@
 """What the deciding commands share: the time limit, the choice of method, and the files that they write."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal, get_args
 
 from topocert.formats.output import PathLike
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, time_limit
-from topocert.verify.network import is_integer
+from topocert.verify.network import Network, is_integer
 from topocert.verify.result import Result, Verdict
 
 Method = Literal["auto", "exhaustive", "smt", "search"]
@@ -31,6 +32,12 @@ def within(timeout: float | None, claim: str, decide: Callable[[], Result]) -> R
 def timed_out(timeout: float | None, claim: str) -> Result:
     allowed = "The time allowed" if timeout is None else f"The time limit of {timeout:g} s"
     return Result(claim, Verdict.UNKNOWN, reason=f"{allowed} ran out.")
+
+
+def with_reading(result: Result, *networks: Network) -> Result:
+    """The result, saying how each network that came from a file was read."""
+    sentences = (network.reading for network in networks if network.reading)
+    return replace(result, read=tuple(dict.fromkeys([*result.read, *sentences])))
 
 
 def certified(result: Result, certificate: PathLike | None) -> Result:

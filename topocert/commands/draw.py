@@ -5,14 +5,17 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from topocert.commands.deciding import with_reading
+from topocert.commands.files import spares_inputs
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_address, load_network
 from topocert.pictures import check_picture
 from topocert.verify.errors import InputError
 from topocert.verify.network import Address
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import DONE, Result, Verdict
 
 
+@spares_inputs
 def draw(
     network: NetworkLike,
     output: PathLike | None = None,
@@ -54,13 +57,15 @@ def draw(
         path = _unused_name(loaded.name if loaded.family else Path(loaded.name).stem)
     if path is not None:
         save(drawing, path)
-    return Result(
+    result = Result(
         f"{loaded.name} is drawn" + (f" in {path}" if path else ""),
         Verdict.HOLDS,
         method="drawing",
         facts={"nodes": loaded.size, **({"file": str(path)} if path else {})},
         picture=lambda: as_svg(drawing),
+        label=DONE,
     )
+    return with_reading(result, loaded)
 
 
 def _unused_name(subject: str) -> Path:

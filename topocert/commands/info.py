@@ -9,7 +9,7 @@ from topocert.commands.sweeping import sweepable
 from topocert.names import NetworkLike, family_of, load_network
 from topocert.verify.distance import diameter, refuse_long_search
 from topocert.verify.network import FormulaNetwork, Network, plain
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import DONE, Result, Verdict
 
 InfoMethod = Literal["auto", "exhaustive"]
 
@@ -76,6 +76,7 @@ def _describe(network: Network, may_assume: bool, bisect: bool) -> Result:
         method=method,
         assumptions=tuple(assumptions),
         facts=facts | extra,
+        label=DONE,
     )
 
 

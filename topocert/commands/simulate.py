@@ -17,6 +17,7 @@ from topocert.algorithms.circuit_switching import (
     long_route,
     strategies_named,
 )
+from topocert.commands.files import spares_inputs
 from topocert.formats.figures import drawing, picture_format
 from topocert.formats.output import check_writable
 from topocert.formats.sheets import text_table, write_csv
@@ -26,9 +27,10 @@ from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, time_limit
 from topocert.verify.network import FormulaNetwork, plain, show
 from topocert.verify.replay import require
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import DONE, Result, Verdict
 
 
+@spares_inputs
 def simulate(
     network: Any,
     *,
@@ -111,7 +113,7 @@ def simulate(
     if not stuck:
         details += known_deadlock(net, strategies)
         headline = f"the simulation ran to its end ({setting}): these are estimates, not proofs"
-        return Result(claim, Verdict.HOLDS, headline=headline, details=tuple(details), **common)
+        return Result(claim, Verdict.HOLDS, headline=headline, details=tuple(details), label=DONE, **common)
     point, run = min(stuck, key=lambda pair: len(pair[1].deadlock))
     _confirm(net, half_duplex, run.deadlock)
     details.append(f"At time {run.ended:.2f} of a run of {point.strategy} at load {point.load:g}:")

@@ -98,7 +98,7 @@ class Sweep:
         self.results: list[Result] = []
         self.skipped: list[str] = []
 
-    def run(self, ranges: Ranges, all_sizes: AllSizes | None) -> Result:
+    def check(self, ranges: Ranges) -> None:
         if unused := ranges.keys() - self.used:
             raise InputError(f"--for gives {min(unused)}, but no argument has {{{min(unused)}}} in it")
         if missing := self.used - ranges.keys():
@@ -107,6 +107,8 @@ class Sweep:
             if (file := self.arguments.get(option)) and names_in(str(file)) != self.used:
                 example = "-".join(f"{{{name}}}" for name in ranges) + Path(file).suffix
                 raise InputError(f"in a sweep, --{option} needs a file for each size, such as '{example}'")
+
+    def run(self, ranges: Ranges, all_sizes: AllSizes | None) -> Result:
         with time_limit(self.timeout):
             proof = None
             with suppress(OutOfTime):

@@ -2,32 +2,38 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import wraps
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from topocert.commands.deciding import timed_out
+from topocert.commands.deciding import timed_out, with_reading
+from topocert.commands.files import sparing_inputs
 from topocert.commands.size_sweep import (
+    FILES_WRITTEN,
+    TRIED_SIZES,
     AllSizes,
     Command,
     Sweep,
     as_typed,
     at_size,
-    file_named,
-    texts_of,
 )
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import load_network
 from topocert.pictures import check_picture, pictured
 from topocert.sizes import (
+    Ranges,
     RangesLike,
+    in_rising_order,
+    is_open,
     parse_ranges,
+    rising_from,
 )
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime, time_limit
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import DONE, Result, Verdict
 from topocert.verify.threads import workers
 
 _NETWORKS = ("network", "guest", "host")
@@ -69,21 +75,25 @@ def sweepable(all_sizes: AllSizes | None = None) -> Callable[[Command], Command]
             }
             ranges, test = parse_ranges(given.get("for_") or ()), given.get("save_test")
             workers(given.get("jobs"))
-            _check_test_file(test, arguments)
+            _check_test_file(test)
+            sweep, sizes = None, []
             if ranges:
-                result = Sweep(command, arguments, given.get("jobs"), given.get("scheduler")).run(
-                    ranges, all_sizes
+                sweep = Sweep(command, arguments, given.get("jobs"), given.get("scheduler"))
+                sweep.check(ranges)
+                if test or any(map(arguments.get, FILES_WRITTEN)):
+                    sizes = _sizes_tried(ranges)
+            with sparing_inputs({**arguments, "save_test": test}, sizes):
+                result = (
+                    _as_its_parts(sweep.run(ranges, all_sizes)) if sweep else _run_once(command, **arguments)
                 )
-            else:
-                result = _run_once(command, **arguments)
-            if test and result.verdict is Verdict.REFUTED:
-                from topocert.formats.saved_tests import save_test
+                if test and result.verdict is Verdict.REFUTED:
+                    from topocert.formats.saved_tests import save_test
 
-                size = (result.counterexample or {}).get("parameters", {})
-                save_test(
-                    Path(test), command.__name__, at_size(arguments, size) if size else arguments, result
-                )
-                result = replace(result, details=(*result.details, f"Test: {test}"))
+                    size = (result.counterexample or {}).get("parameters", {})
+                    save_test(
+                        Path(test), command.__name__, at_size(arguments, size) if size else arguments, result
+                    )
+                    result = replace(result, details=(*result.details, f"Test: {test}"))
             return result
 
         helps = "".join(f"    {name}: {text}\n" for name, (_, _, text) in added.items())
@@ -105,15 +115,23 @@ def _run_once(command: Command, /, draw: PathLike | None = None, **arguments: An
             result = command(**arguments | networks)
     except OutOfTime:
         return timed_out(timeout, f"the claim of `{as_typed(command, arguments)}` holds")
-    return pictured(result, draw, *networks.values())
+    return pictured(with_reading(result, *networks.values()), draw, *networks.values())
 
 
-def _check_test_file(test: PathLike | None, arguments: Mapping[str, Any]) -> None:
+def _sizes_tried(ranges: Ranges) -> list[dict[str, int]]:
+    return list(islice(rising_from(ranges), TRIED_SIZES)) if is_open(ranges) else in_rising_order(ranges)
+
+
+def _as_its_parts(sweep: Result) -> Result:
+    """A sweep says how its sizes' files were read, and decides nothing if they decide nothing."""
+    parts = sweep.results
+    sweep = replace(sweep, read=tuple(dict.fromkeys(line for part in (sweep, *parts) for line in part.read)))
+    if sweep.verdict is Verdict.HOLDS and parts and all(part.label == DONE for part in parts):
+        return replace(sweep, label=DONE, headline=f"{len(parts)} size{'s' * (len(parts) != 1)} measured")
+    return sweep
+
+
+def _check_test_file(test: PathLike | None) -> None:
     check_writable(test)
-    if test is None:
-        return
-    if Path(test).suffix != ".py":
+    if test is not None and Path(test).suffix != ".py":
         raise InputError(f"a test is saved as a .py file, not as {test}")
-    read = {file_named(text).resolve() for value in arguments.values() for text in texts_of(value)}
-    if Path(test).resolve() in read:
-        raise InputError(f"the test would replace {test}, which it needs. Give it another name")

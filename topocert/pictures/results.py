@@ -36,7 +36,7 @@ Finder = Callable[[Any], Address]
 def scenes_of(result: Result, *networks: Network) -> list[Scene]:
     """The panels of the picture, from left to right."""
     evidence, found = result.evidence, result.counterexample or {}
-    title = f"{result.verdict.capitalize()}: {result.headline or result.claim}"
+    title = f"{result.word.capitalize()}: {result.headline or result.claim}"
     if isinstance(evidence, EmbeddingEvidence):
         scene = Scene(evidence.placement.host, title)
         show_embedding(scene, evidence)
