@@ -16,11 +16,12 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from functools import partial
 from types import NoneType, UnionType
-from typing import Any, Literal, TextIO, Union, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin
 
 import topocert
 from topocert.commands import COMMANDS
 from topocert.progress import progress_bar
+from topocert.streams import prepare_streams, write_line
 from topocert.verify.errors import InputError
 from topocert.verify.result import Verdict, printable
 
@@ -44,6 +45,9 @@ _PLACEHOLDERS = {
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> Any:
         raise InputError(f"{message}. See `{self.prog} --help`.")
+
+    def print_help(self, file: object = None) -> None:
+        write_line(sys.stdout, self.format_help().rstrip())
 
 
 def _shell_form(annotation: Any) -> dict[str, Any]:
@@ -113,21 +117,13 @@ def _overview() -> str:
     )
 
 
-def _write(stream: TextIO, text: object) -> None:
-    """A reader that stops early, as `head` does, changes neither the verdict nor the exit status."""
-    try:
-        print(text, file=stream, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
 def _run(command: str = "--help", *arguments: str) -> int:
     if command == "help" and arguments:
         return _run(arguments[0], "--help")
     if command in ("-h", "--help", "help", "--version"):
         from importlib.metadata import version
 
-        _write(sys.stdout, f"topocert {version('topocert')}" if command == "--version" else _overview())
+        write_line(sys.stdout, f"topocert {version('topocert')}" if command == "--version" else _overview())
         return 0
     if command not in COMMANDS:
         from topocert.names import unknown
@@ -136,12 +132,12 @@ def _run(command: str = "--help", *arguments: str) -> int:
     positional, named, as_json = parse(command, arguments)
     function, out = getattr(topocert, command), sys.stdout
     if "on_result" in inspect.signature(function).parameters:
-        say = partial(_write, sys.stderr if as_json else out)
+        say = partial(write_line, sys.stderr if as_json else out)
         named["on_result"] = lambda line: say(printable(line))
     # Whatever a user's function prints must not spoil the result.
     with redirect_stdout(sys.stderr), progress_bar():
         result = function(*positional, **named)
-    _write(out, result.to_json() if as_json else result)
+    write_line(out, result.to_json() if as_json else result)
     return EXIT[result.verdict]
 
 
@@ -155,8 +151,8 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # Loading modules makes many objects and no garbage.
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _interrupt)
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
+        prepare_streams()
         sys.exit(_run(*(sys.argv[1:] if arguments is None else arguments)))
     except InputError as error:
         status, message = BAD_INPUT, str(error)
@@ -167,5 +163,5 @@ def main(arguments: list[str] | None = None) -> None:
     except Exception:
         traceback.print_exc()
         status, message = INTERNAL_ERROR, "internal error, so there is no verdict. Please report it."
-    _write(sys.stderr, f"topocert: {printable(message)}")
+    write_line(sys.stderr, f"topocert: {printable(message)}")
     sys.exit(status)

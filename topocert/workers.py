@@ -1,13 +1,13 @@
 """Running tasks on all cores, in processes that can be stopped at the time limit and replaced if they die."""
 
-import multiprocessing
+import os
 import signal
 import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -50,22 +50,39 @@ def _serve(tasks: Sequence[Callable[[], Any]], pipe: Connection, parents_end: Co
             pipe.send(_attempt(tasks[pipe.recv()]))
 
 
+def _flush() -> None:
+    for stream in sys.stdout, sys.stderr:
+        with suppress(AttributeError, OSError, ValueError):  # It may be missing, full or closed.
+            stream.flush()
+
+
 class _Worker:
-    """A forked process. It inherits the tasks, which therefore need not be pickled."""
+    """A forked process. It inherits the tasks, which therefore need not be pickled.
+
+    It is no `multiprocessing.Process`, because a worker of a `multiprocessing.Pool` may not start one.
+    """
 
     def __init__(self, tasks: Sequence[Callable[[], Any]]) -> None:
-        self.pipe, theirs = multiprocessing.Pipe()
-        self._process = multiprocessing.get_context("fork").Process(
-            target=_serve, args=(tasks, theirs, self.pipe)
-        )
-        self._process.start()
+        self.pipe, theirs = Pipe()
+        self._status: int | None = None
+        _flush()
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                _serve(tasks, theirs, self.pipe)
+            except Exception:
+                traceback.print_exc()
+            finally:
+                os._exit(1)  # It must never return into its parent's program.
         theirs.close()
 
     def stop(self) -> int | None:
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
-        return self._process.exitcode
+        if not self.pipe.closed:
+            with suppress(ProcessLookupError, ChildProcessError):  # The caller may reap children itself.
+                os.kill(self._pid, signal.SIGKILL)
+                self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+            self.pipe.close()
+        return self._status
 
 
 def in_processes(tasks: Sequence[Callable[[], T]], jobs: int) -> Generator[T | Failure, None, None]:
@@ -73,7 +90,7 @@ def in_processes(tasks: Sequence[Callable[[], T]], jobs: int) -> Generator[T | F
 
     Where processes cannot be forked, the tasks run here, and keep to the time limit only if they check it.
     """
-    if "fork" not in multiprocessing.get_all_start_methods():
+    if not hasattr(os, "fork"):
         yield from map(_attempt, tasks)
         return
     waiting = deque(range(len(tasks)))

@@ -11,6 +11,18 @@ WORTH_COMPILING = 0.3
 SECONDS_PER_STEP = 1e-7
 
 
+def jitted(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """The function compiled by numba, which keeps the machine code for later runs if it has anywhere to."""
+    import numba
+
+    compiled: Callable[..., Any]
+    try:
+        compiled = numba.njit(cache=True, nogil=True, **options)(function)
+    except RuntimeError:  # A read-only install, and no home to write in.
+        compiled = numba.njit(nogil=True, **options)(function)
+    return compiled
+
+
 class Kernel:
     """Wraps a function of integers and flat arrays.
 
@@ -25,9 +37,7 @@ class Kernel:
     def expect(self, steps: int) -> None:
         """Compile now if this many steps are sure to come, and they make it worth while."""
         if self._compiled is None and self._seconds + steps * SECONDS_PER_STEP > WORTH_COMPILING:
-            import numba
-
-            self._compiled = numba.njit(cache=True, nogil=True)(self.function)
+            self._compiled = jitted(self.function)
 
     def put_off(self, seconds: float) -> bool:
         """Count work that is done another way in its place. False once it is compiled, or would pay to be."""

@@ -38,8 +38,11 @@ def drawing(path: PathLike, width: float, height: float, dpi: float = 150) -> It
     Dollar signs in text are not read as mathematics, so a logarithmic axis needs a plain tick formatter.
     """
     kind = picture_format(path)
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
+    try:
+        from matplotlib import rc_context
+        from matplotlib.figure import Figure
+    except OSError as error:  # It needs a folder to write in, if only a temporary one.
+        raise InputError(f"cannot draw to '{path}': {error}") from error
 
     with rc_context(_STYLE), warnings.catch_warnings():
         if kind == "svg":  # The viewer's fonts draw the text.
