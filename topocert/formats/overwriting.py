@@ -93,7 +93,7 @@ def _note_read(path: str) -> None:
         if output := watch.replaced.get(identity):
             alias = f" ({path})" * (path != output)
             watch.complaints.append(
-                f"cannot write {output}: it is one of the inputs{alias}. Give it another name"
+                f"cannot write {output}: that would replace one of the inputs{alias}. Give it another name"
             )
             refuse_if_read()
 
