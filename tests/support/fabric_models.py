@@ -7,6 +7,8 @@ from itertools import pairwise, permutations
 
 import networkx as nx
 
+SPREAD = [sl % 8 for sl in range(16)]
+
 
 @dataclass
 class Model:
@@ -81,7 +83,7 @@ class Model:
             return "deadlock", channels, dependencies
         return None, channels, dependencies
 
-    def subnet_list(self):
+    def subnet_list(self, once=False):
         def end(node, port):
             return (
                 f"{{ {'SW' if node[0] == 's' else 'CA'} Ports:24 SystemGUID:{0:016x} "
@@ -89,7 +91,8 @@ class Model:
                 f"DevID:0000 Rev:000000A1 {{{node}}} LID:{self.lid[node]:04X} PN:{port:02X} }}"
             )
 
-        return "".join(f"{end(*a)} {end(*b)} PHY=4x LOG=ACT SPD=2.5\n" for a, b in sorted(self.peer.items()))
+        cables = sorted((a, b) for a, b in self.peer.items() if a < b or not once)
+        return "".join(f"{end(*a)} {end(*b)} PHY=4x LOG=ACT SPD=2.5\n" for a, b in cables)
 
     def port_list(self):
         """As `ibnetdiscover -p` prints it."""
@@ -123,6 +126,16 @@ class Model:
                 f"{i} {o} : {' '.join(map(str, row))}\n" for (n, i, o), row in self.lanes.items() if n == node
             ]
         return "".join(lines)
+
+    def packed_lanes(self, kind=""):
+        """As ibdiagnet writes them, two lanes to a byte."""
+        return "".join(
+            f"0x{self.node_guid(node):016x} {i} {o} "
+            + " ".join(f"0x{a:x}{b:x}" for a, b in zip(row[::2], row[1::2], strict=True))
+            + "\n"
+            for (node, i, o), row in self.lanes.items()
+            if node.startswith(kind)
+        )
 
     def path_sls(self):
         return "".join(
@@ -191,4 +204,24 @@ def random_fabric(seed, lanes):
         model.table[switch][lid] = rng.choice([0, 30, *model.ports(switch)])
         if rng.random() < 0.3:
             del model.table[switch][lid]
+    return model
+
+
+def kind(result):
+    return (
+        "unknown" if result.verdict == "unknown" else result.counterexample and result.counterexample["kind"]
+    )
+
+
+def with_lanes(model, row=SPREAD):
+    model.lanes = dict.fromkeys(model.rows(), row)
+    return model
+
+
+def with_datelines(model):
+    """SL 1 for the paths that cross the ring's last cable."""
+    last = {model.nodes("s")[0], model.nodes("s")[-1]}
+    model.sl = {
+        path: int(last <= {node for node, _, _ in model.walk(*path)[0]}) for path in model.paths(False)
+    }
     return model

@@ -240,9 +240,10 @@ def test_a_missing_host_is_not_taken_for_the_second_lid_of_another(tmp_path):
         decide(tmp_path, {"a": before.subnet_list(), "b": after.fdbs()})
 
 
-def test_an_entry_for_a_lid_that_nobody_answers_to_is_left_out(tmp_path):
+@pytest.mark.parametrize("words", ["unknown node and type", "node info not available fabric scan"])
+def test_an_entry_for_a_lid_that_nobody_answers_to_is_left_out(tmp_path, words):
     stale = RING["dump_fts.txt"].replace("-0xc]", "-0xd]")
-    stale = stale.replace("12 valid", "0x000d 002 : (unknown node and type)\n13 valid")
+    stale = stale.replace("12 valid", f"0x000d 002 : ({words})\n13 valid")
     assert is_the_ring(decide(tmp_path, RING | {"dump_fts.txt": stale}))
 
 

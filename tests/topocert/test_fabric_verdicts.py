@@ -1,43 +1,23 @@
 """Verdicts on InfiniBand fabrics, against a plain walk of every path."""
 
+import ast
 import random
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from fabric_models import random_fabric, ring, routed
+from fabric_models import SPREAD, kind, random_fabric, ring, routed, with_datelines, with_lanes
 
 import topocert
 from topocert.formats.infiniband import deciding, read_fabric
 from topocert.verify.errors import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "fabric"
-SPREAD = [sl % 8 for sl in range(16)]
 
 
 @pytest.fixture(params=["every host", "spokesmen"])
 def either_way(request, monkeypatch):
     monkeypatch.setattr(deciding, "WORTH_REDUCING", 0 if request.param == "spokesmen" else 10**9)
-
-
-def kind(result):
-    return (
-        "unknown" if result.verdict == "unknown" else result.counterexample and result.counterexample["kind"]
-    )
-
-
-def with_lanes(model, row=SPREAD):
-    model.lanes = dict.fromkeys(model.rows(), row)
-    return model
-
-
-def with_datelines(model):
-    """SL 1 for the paths that cross the ring's last cable."""
-    last = {model.nodes("s")[0], model.nodes("s")[-1]}
-    model.sl = {
-        path: int(last <= {node for node, _, _ in model.walk(*path)[0]}) for path in model.paths(False)
-    }
-    return model
 
 
 def assert_real(model, found):
@@ -204,38 +184,6 @@ def test_without_path_sls_the_verdict_must_not_depend_on_them(tmp_path, size, ro
     assert expected != "unknown" or "path-sl.txt" in result.reason
 
 
-def logged(*engines):
-    line = "Jan 02 07:59:01 1 [A6C0] 0x02 -> osm_ucast_mgr_process: {} tables configured on all switches\n"
-    return "opensm.log", "".join(map(line.format, engines))
-
-
-@pytest.mark.parametrize(
-    ("file", "with_loop", "without"),
-    [
-        (("opensm.conf", "routing_engine ftree\nqos FALSE\n# routing_engine lash\n"), "deadlock", None),
-        (("opensm.conf", "qos FALSE\nqos_sl2vl 0,15\n"), "deadlock", None),
-        (("opensm.conf", "routing_engine torus-2QoS,no_fallback\r\n"), "unknown", None),
-        (("opensm.conf", "qos\tTRUE  # for storage\n"), "unknown", None),
-        (("opensm.conf", "qos TRUE\nqos_swe_sl2vl 0,1,15,15\n"), "unknown", "unknown"),
-        (("opensm.conf", "routing_engine ar_updn\n"), "unknown", "unknown"),
-        (("opensm.conf", "routing_engine dfp2\n"), "unknown", "unknown"),
-        (("opensm.conf", "routing_engine ftree\nevent_plugin_name osmufmpi armgr\n"), "unknown", "unknown"),
-        (logged(), "deadlock", None),
-        (logged("lash", "minhop"), "deadlock", None),
-        (logged("minhop", "dfsssp"), "unknown", None),
-        (logged("ar_ftree"), "unknown", "unknown"),
-    ],
-)
-def test_settings_that_show_more_than_the_tables_do_are_heeded(tmp_path, file, with_loop, without):
-    (tmp_path / file[0]).write_text(file[1])
-    for model, expected in ((ring(5), with_loop), (ring(3), without)):
-        result = topocert.deadlock(model.write(tmp_path))
-        assert kind(result) == expected and (expected != "unknown" or file[0] in result.reason)
-    assert topocert.deadlock([path for path in tmp_path.iterdir() if path.name != file[0]])
-    del model.table["s0"][5]
-    assert kind(topocert.deadlock(model.write(tmp_path))) == "undelivered"
-
-
 def test_traffic_on_vl15_is_undelivered(tmp_path):
     model = with_datelines(with_lanes(ring(5), [0, 15] * 8))
     result = topocert.deadlock(model.write(tmp_path))
@@ -306,3 +254,26 @@ def test_a_switch_that_drops_its_own_lid_has_a_certificate(tmp_path):
     del model.table["s1"][2]
     assert not topocert.deadlock(model.write(tmp_path), all_paths=True, certificate=certificate)
     assert topocert.check(certificate).facts["certifies"] == "refuted"
+
+
+def test_aggregation_nodes_send_only_with_all_paths(tmp_path, either_way):
+    model = routed([(0, 1)], [2, 2])
+    del model.table["s0"][model.lid["h1_1"]]
+    model.write(tmp_path)
+    (tmp_path / "a").write_text(model.subnet_list().replace("h1_1", "Mellanox Technologies Aggregation Node"))
+    result = topocert.deadlock(tmp_path)
+    assert result and "3 host ports (the 1 aggregation nodes inside switches count only" in result.scope
+    result = topocert.deadlock(tmp_path, all_paths=True)
+    assert (
+        kind(result) == "undelivered" and "3 host ports, 1 aggregation nodes and 2 switches" in result.scope
+    )
+    (tmp_path / "a").write_text(model.subnet_list().replace("h1_1", "log aggregation node"))
+    assert kind(topocert.deadlock(tmp_path)) == "undelivered"
+
+
+def test_the_deciding_code_imports_no_reader():
+    names = ["deciding", "traffic", "routing", "model"]
+    trees = [ast.parse(Path(deciding.__file__).with_stem(name).read_text()) for name in names]
+    imported = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    ours = {name for name in imported if name.startswith("topocert") and ".verify" not in name}
+    assert {name.rpartition(".")[2] for name in ours} == set(names[1:])

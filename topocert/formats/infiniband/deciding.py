@@ -4,16 +4,14 @@ Where lane data is incomplete, the claim holds if it does with every SL that a p
 refuted by a fault that does not depend on the missing data. Anything else is unknown.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from topocert.formats.described import Check
-from topocert.formats.infiniband.lanes import DROP
+from topocert.formats.infiniband.model import ANY, DROP
 from topocert.formats.infiniband.routing import ByNode, Forwarded
-from topocert.formats.infiniband.service_levels import ANY
-from topocert.formats.infiniband.settings import Settings
 from topocert.formats.infiniband.traffic import NO_LEVELS, Paths, Spokesmen
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.verdict import DeadlockEvidence
@@ -23,8 +21,10 @@ from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import Ints
 from topocert.verify.paths import DeliveryEvidence
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import MAX_VCS
+from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.traffic import AllPairs, Traffic
+
+Check = Callable[[Routing, Traffic], Result]
 
 WORTH_REDUCING = 2**14
 """Flows."""
@@ -32,20 +32,41 @@ LEVEL_ZERO = np.zeros(1, np.int64)
 
 NO_PATH_SLS = "the file of path SLs is missing (path-sl.txt, with lines of source GUID, LID and SL)"
 NO_LANE_MAPS = "The SL-to-VL tables are missing (opensm-sl2vl.dump, which OpenSM writes when QoS is on)."
-_ALONE = "For a verdict on the tables alone, name the dumps instead of their folder."
 
 
-def decide(check: Check, routing: ByNode, pairs: Traffic, settings: Settings) -> Result:
-    result = _by_the_tables(check, routing, pairs, settings)
-    if settings.adaptive is None or result.verdict is Verdict.UNKNOWN or _is_misrouted(result):
+def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
+    result, doubt = _by_the_tables(check, routing, pairs), routing.merged.settings.doubt
+    if _is_misrouted(result):
         return result
-    finding = "the claim holds" if result else "the claim fails"
-    why = f"{settings.adaptive}: with adaptive routing, packets may take ports that no dump lists."
-    return _unknown(result, f"{why} By the tables {finding}. {_ALONE}")
+    if doubt:
+        finding = result.reason or f"By the tables the claim {'holds' if result else 'fails'}."
+        if result.verdict is not Verdict.UNKNOWN:
+            finding += " For a verdict on them alone, copy the dumps to a folder of their own."
+        return _unknown(result, f"Packets may take routes that no table lists, as {doubt}. {finding}")
+    if result and (why := _doubt_about_lanes(result, routing.laned)):
+        return _unknown(result, f"{why} Apart from that, the claim holds.")
+    return result
 
 
-def _by_the_tables(check: Check, routing: ByNode, pairs: Traffic, settings: Settings) -> Result:
-    lanes, levels = routing.laned.lanes, routing.levels
+def _doubt_about_lanes(held: Result, routing: Forwarded) -> str | None:
+    """Why a claim that holds on the lanes given may not hold on those that the fabric has."""
+    lanes, settings, evidence = routing.lanes, routing.settings, held.evidence
+    if lanes is None:
+        return None
+    if settings.lane_limit and held.facts.get("vcs", 1) > settings.lane_limit[0]:
+        return f"The routes use {held.facts['vcs']} lanes, but {settings.lane_limit[1]}, which enables fewer."
+    if lanes.hosts_assumed:
+        missing = "The SL-to-VL tables of the hosts are missing (opensm-sl2vl.dump has them)"
+        if settings.discards:
+            return f"{missing}, and {settings.discards}."
+        # In full duplex a host's link is on no cycle, so its lane can neither make nor break one.
+        if isinstance(evidence, DeadlockEvidence) and (evidence.model.half_duplex or evidence.rank is None):
+            return f"{missing}, and in this model they may make a difference."
+    return None
+
+
+def _by_the_tables(check: Check, routing: ByNode, pairs: Traffic) -> Result:
+    lanes, levels, settings = routing.laned.lanes, routing.levels, routing.merged.settings
 
     @cache
     def merged() -> Result:
@@ -164,7 +185,7 @@ def _first_unknown_level(paths: Paths) -> str | None:
         source, place, _ = paths.pairs.sent_to(addresses.owner[block])
         if (unknown := paths.levels.of(source, block[place]) == ANY).any():
             path = f"{subnet.names[source[unknown.argmax()]]} to LID {addresses.lid[block[place[unknown.argmax()]]]}"
-            files = " and ".join(map(str, paths.levels.paths[:3]))
+            files = " and ".join(paths.levels.files[:3])
             return f"{files} lacks the path from {path} (a whole path-sl.txt has it)"
     return None
 
@@ -179,7 +200,7 @@ def _given_destinations(known: Paths) -> Ints | None:
 
 
 def _run(check: Check, paths: Paths, reduce: bool = True) -> Result:
-    """Check the spokesmen alone where that settles the claim for every host."""
+    """Hosts on one switch with the same lanes route alike, so check one of each group where that is enough."""
     result = None
     if reduce and type(paths.pairs) is AllPairs and paths.count > WORTH_REDUCING:
         spokesmen = Spokesmen(paths, paths.pairs)

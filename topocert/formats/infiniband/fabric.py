@@ -7,13 +7,11 @@ import numpy as np
 
 from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.infiniband.deciding import decide
-from topocert.formats.infiniband.forwarding import Forwarding
-from topocert.formats.infiniband.lanes import LaneMaps
+from topocert.formats.infiniband.model import Forwarding, LaneMaps, ServiceLevels, Settings
 from topocert.formats.infiniband.routing import ByNode, Forwarded
-from topocert.formats.infiniband.service_levels import ServiceLevels
-from topocert.formats.infiniband.settings import Settings
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.verify.errors import InputError
+from topocert.verify.links import Flags
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
 from topocert.verify.traffic import AllPairs, Traffic
@@ -40,26 +38,42 @@ class Fabric(DescribedNetwork):
         # Falling back on another routing would give a verdict on tables that the fabric does not have.
         if self.forwarding is None:
             raise InputError(
-                f"{self.name} has no forwarding tables. Add opensm.fdbs, opensm-lfts.dump or the output of "
-                "dump_fts or ibroute, or try another routing on this topology with --routing"
+                f"{self.name} has no forwarding tables. Add opensm.fdbs, opensm-lfts.dump, the output of "
+                "dump_fts or ibroute, or ibdiagnet2.fdbs, which ibdiagnet writes only with "
+                "'-r --enable_output fdbs'. Or try another routing on this topology with --routing"
             )
-        return ByNode(Forwarded(self, self.subnet, self.forwarding, None), self.lanes, self.levels)
+        return ByNode(
+            Forwarded(self, self.subnet, self.forwarding, self.settings, None), self.lanes, self.levels
+        )
 
     def traffic(self, all_paths: bool) -> Traffic:
-        switches = self.subnet.switches
-        return self._pairs(np.arange(self.size) >= (0 if all_paths else switches))
+        is_host = (np.arange(self.size) >= self.subnet.switches) & ~self.subnet.aggregates
+        return self._pairs(is_host | all_paths)
 
-    def _pairs(self, sends: np.typing.NDArray[np.bool_]) -> Traffic:
-        switches = np.count_nonzero(sends[: self.subnet.switches])
+    def _pairs(self, sends: Flags) -> Traffic:
+        switches, inside = sends[: self.subnet.switches].sum(), sends[self.subnet.aggregates]
         traffic = AllPairs(self, np.flatnonzero(sends))
-        traffic.description = f"all pairs of {np.count_nonzero(sends) - switches} host ports"
+        traffic.description = f"all pairs of {sends.sum() - switches - inside.sum()} host ports"
+        if inside.any():
+            traffic.description += f", {inside.sum()} aggregation nodes"
+        elif len(inside) and not switches:
+            traffic.description += (
+                f" (the {len(inside)} aggregation nodes inside switches count only with --all-paths)"
+            )
         traffic.description += f" and {switches} switches" if switches else ""
         return traffic
 
     def decide(self, check: Check, routing: Routing, flows: Traffic | None, all_paths: bool) -> Result:
-        if not isinstance(routing, ByNode):
-            return super().decide(check, routing, flows, all_paths)
-        return super().decide(lambda _, pairs: self._decide(check, routing, pairs), routing, flows, all_paths)
+        def on_pairs(_: Routing, pairs: Traffic) -> Result:
+            return (
+                self._decide(check, routing, pairs) if isinstance(routing, ByNode) else check(routing, pairs)
+            )
+
+        result = super().decide(on_pairs, routing, flows, all_paths)
+        if not (topology := self.subnet.topology).listed_once:
+            return result
+        whole = f"{topology.path} is whole. It lists each cable once, so a missing line may not show."
+        return replace(result, assumptions=(*result.assumptions, whole))
 
     def _decide(self, check: Check, routing: ByNode, pairs: Traffic) -> Result:
         unchecked, ends = list(self.unchecked), pairs.destinations
@@ -69,7 +83,7 @@ class Fabric(DescribedNetwork):
                 raise InputError(f"a flow goes to {name}, which has no LID")
             unchecked.append(f"{name}{f' and {len(without) - 1} more' * (len(without) > 1)}, with no LID")
             pairs = self._pairs(np.isin(np.arange(self.size), ends) & (self.subnet.lid > 0))
-        result = decide(check, routing, pairs, self.settings)
+        result = decide(check, routing, pairs)
         scope = result.scope.replace("this instance", "unicast in this fabric", 1)
         assumptions = result.assumptions
         if self.levels and self.levels.by_host:

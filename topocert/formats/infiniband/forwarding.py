@@ -1,13 +1,13 @@
 """Put the forwarding tables of all switches together, and hold them against the topology."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from topocert.formats.infiniband.lines import Bytes, Place
-from topocert.formats.infiniband.subnet import Addresses, Subnet
-from topocert.formats.infiniband.table_files import NO_ENTRY, Table, read_tables
+from topocert.formats.infiniband.lines import Place
+from topocert.formats.infiniband.model import NO_ENTRY, Forwarding
+from topocert.formats.infiniband.subnet import Subnet
+from topocert.formats.infiniband.table_files import Table, read_tables
 from topocert.formats.infiniband.topology import MAX_LMC
 from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import check_time
@@ -15,16 +15,6 @@ from topocert.verify.links import NONE, Ints
 
 MAX_ENTRIES = 2**30
 NOT_DUMPED = 254
-
-
-@dataclass(frozen=True, eq=False)
-class Forwarding:
-    addresses: Addresses
-    port: Bytes
-    """The out port, by destination and switch. A last column of zeros stands for every host."""
-    places: list[Place]
-    """Where each switch's table starts."""
-    assumptions: tuple[str, ...]
 
 
 class _Collected:
@@ -139,7 +129,7 @@ def read_forwarding(subnet: Subnet, paths: list[Path]) -> Forwarding:
     if len(found.starts) < subnet.switches:
         raise found.lacks_table(set(found.starts), list(found.ends.values())[-1])
     lmc = found.lmc()
-    addresses = Addresses.of(subnet, lmc)
+    addresses = subnet.addresses(lmc)
     for lid, guid, place in found.owners:
         destination = addresses.destination[lid]
         if destination == NONE or subnet.nodes[addresses.owner[destination]].guid != guid:
@@ -155,4 +145,4 @@ def read_forwarding(subnet: Subnet, paths: list[Path]) -> Forwarding:
     assumptions = (f"The LMC is {lmc.max()}, as the tables show: the topology does not give it.",) * bool(
         inferred
     )
-    return Forwarding(addresses, port, [found.starts[s] for s in range(subnet.switches)], assumptions)
+    return Forwarding(addresses, port, [str(found.starts[s]) for s in range(subnet.switches)], assumptions)

@@ -1,23 +1,18 @@
 """Read SL-to-VL tables: opensm-sl2vl.dump, the output of `smpquery sl2vl`, and the form that ibdmchk documents."""
 
 import re
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from topocert.formats.infiniband.kinds import Kind, pattern
-from topocert.formats.infiniband.lines import BLANK, Bytes, Place, text_of
-from topocert.formats.infiniband.subnet import Addresses, Subnet
+from topocert.formats.infiniband.kinds import Kind, is_from_ibdiagnet, pattern
+from topocert.formats.infiniband.lines import BLANK, Place, text_of
+from topocert.formats.infiniband.model import DROP, SLS, UNKNOWN, Addresses, LaneMaps
+from topocert.formats.infiniband.subnet import Subnet
 from topocert.verify.errors import refuse_above
 from topocert.verify.limits import check_time
 from topocert.verify.links import NONE, Ints
 
-SLS = 16
-DROP = 15
-"""The lane for management. Data that is mapped to it is discarded."""
-UNKNOWN = 16
 MAX_TURNS = 2**26
 
 _HEADING = pattern(
@@ -29,11 +24,13 @@ _ROW = pattern(r"(?:ports: in )?(\d{1,3}) (?:out )?(\d{1,3})(?: ?:| (?=0x))(.*)"
 _RECORD = pattern(r"\d|ports:|# sl2vl|(?:switch|channel adapter|router) 0")
 
 
-class LaneMaps:
-    """The lane that each service level takes on each link, by the port at which the packet came in."""
+def read_lanes(subnet: Subnet, addresses: Addresses, paths: list[Path]) -> LaneMaps:
+    return _LaneReader(subnet, addresses).lane_maps(paths)
 
-    def __init__(self, subnet: Subnet, addresses: Addresses, paths: list[Path]) -> None:
-        self.subnet, self.addresses, self.paths = subnet, addresses, paths
+
+class _LaneReader:
+    def __init__(self, subnet: Subnet, addresses: Addresses) -> None:
+        self.subnet, self.addresses = subnet, addresses
         links = subnet.links
         self._width = np.ones(subnet.size, np.int64)
         np.maximum.at(self._width, links.tail, (subnet.out_port + 1) * (links.tail < subnet.switches))
@@ -45,45 +42,17 @@ class LaneMaps:
         self._map = np.zeros(counts.sum(), np.int32)
         self._numbers: dict[tuple[int, ...], int] = {(UNKNOWN,) * SLS: 0}
         self._read: dict[str, int] = {}
+
+    def lane_maps(self, paths: list[Path]) -> LaneMaps:
         for path in paths:
             self._add_file(path)
-        self.maps: Bytes = np.array(list(self._numbers), np.uint8)
-        """The distinct rows. The first stands for a row that no file gives."""
-        through, from_port_zero = self._turns()
-        self.depend_on_in_port = bool((through != from_port_zero).any())
-        used = np.zeros(len(self.maps), bool)
-        used[through] = used[self._map[self._first]] = True
-        self.in_use: Bytes = self.maps[used]
-        """The rows that some packet might meet."""
-
-    def lane(self, link: Ints, via: Ints | None, sl: Ints | None) -> Bytes:
-        """`via` is NONE at injection. It and `sl` may be left out where they make no difference."""
-        turn = self._first[link]
-        if via is not None:
-            turn += self.subnet.in_port[via]
-        number = self._map[turn] * SLS
-        return np.asarray(self.maps.take(number if sl is None else number + sl))
-
-    def _turns(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """The map of each way through a switch from cable to cable, and that of its way out from port 0."""
-        links = self.subnet.links
-        via = np.flatnonzero(links.head < self.subnet.switches)
-        first = self._first[links.leaving(links.head[via])]
-        port = np.repeat(self.subnet.in_port[via], links.degree[links.head[via]])
-        return self._map[first + port], self._map[first]
-
-    @cached_property
-    def distinct_levels(self) -> Ints:
-        """The lowest of each set of service levels that the known rows treat alike."""
-        columns = [column.tobytes() for column in self.in_use.T]
-        return np.array([sl for sl in range(SLS) if columns.index(columns[sl]) == sl])
-
-    def treatment(self, link: int) -> bytes:
-        """Equal for two hosts on one switch only if their packets get the same lanes into it and out of it."""
-        links, subnet = self.subnet.links, self.subnet
-        out = np.arange(links.start[links.head[link]], links.start[links.head[link] + 1])
-        out = out[links.head[out] < subnet.switches]
-        return bytes(self._map[np.append(self._first[out] + subnet.in_port[link], self._first[link])])
+        from_hosts = self._first[self.subnet.links.tail >= self.subnet.switches]
+        # ibdiagnet asks switches only. From any other tool, a missing host means that the dump is partial.
+        hosts_assumed = any(map(is_from_ibdiagnet, paths)) and not self._map[from_hosts].any()
+        if hosts_assumed:
+            self._map[from_hosts] = self._numbers.setdefault((0,) * SLS, len(self._numbers))
+        maps = np.array(list(self._numbers), np.uint8)
+        return LaneMaps(self.subnet, list(map(str, paths)), maps, self._first, self._map, hosts_assumed)
 
     def _add_file(self, path: Path) -> None:
         text = "\n" + text_of(path)

@@ -13,8 +13,6 @@ from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import Ints
 
-Bytes = NDArray[np.uint8]
-
 MAX_TEXT = 2**30
 """Bytes of a file that is read as text. Forwarding tables and path SLs are not."""
 BLOCK = 2**19

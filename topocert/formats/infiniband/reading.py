@@ -3,13 +3,16 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from topocert.formats.infiniband.fabric import Fabric
 from topocert.formats.infiniband.forwarding import read_forwarding
 from topocert.formats.infiniband.kinds import Kind, files_in, is_named_as_dump, kind_of, pattern
-from topocert.formats.infiniband.lanes import LaneMaps
+from topocert.formats.infiniband.lanes import read_lanes
 from topocert.formats.infiniband.lines import Place, lines_of
-from topocert.formats.infiniband.service_levels import ServiceLevels
-from topocert.formats.infiniband.settings import may_hold_settings, read_settings
+from topocert.formats.infiniband.service_levels import read_levels
+from topocert.formats.infiniband.settings import read_settings
+from topocert.formats.infiniband.statements import only_looks_like_dump
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.formats.infiniband.subnet_list import read_subnet_list
 from topocert.verify.errors import InputError
@@ -30,7 +33,7 @@ def _read(paths: list[Path]) -> Fabric:
     for file in sorted({file.resolve(): file for path in paths for file in files_in(path)}.values()):
         if file in named and not file.is_file():
             raise InputError(f"{file} is not a regular file. Save the dump to one first")
-        kind = kind_of(file)
+        kind = None if only_looks_like_dump(file) else kind_of(file)
         if kind is None and is_named_as_dump(file):
             what = (
                 "empty"
@@ -57,16 +60,26 @@ def _read(paths: list[Path]) -> Fabric:
     fabric.forwarding = read_forwarding(subnet, files[Kind.TABLES])
     addresses = fabric.forwarding.addresses
     if files[Kind.LANES]:
-        fabric.lanes = LaneMaps(subnet, addresses, files[Kind.LANES])
+        fabric.lanes = read_lanes(subnet, addresses, files[Kind.LANES])
     if files[Kind.PATH_SLS] or files[Kind.PATH_RECORDS]:
-        fabric.levels = ServiceLevels(subnet, addresses, files[Kind.PATH_SLS], files[Kind.PATH_RECORDS])
-    fabric.settings = read_settings(settings := list(filter(may_hold_settings, files[None])))
+        fabric.levels = read_levels(subnet, addresses, files[Kind.PATH_SLS], files[Kind.PATH_RECORDS])
+    beside = _beside(paths, {file for found in files.values() for file in found})
+    hosts = addresses.owner[addresses.owner >= subnet.switches]
+    lids_per_host = int(np.bincount(hosts).max(initial=0))
+    fabric.settings, heeded = read_settings(files[None] + beside, lids_per_host)
     if multicast := [path for path in files[Kind.MULTICAST] if _has_groups(path)]:
         fabric.unchecked.append(f"the multicast tables in {_some(multicast)}")
-    named.difference_update(settings)
+    named.difference_update(heeded)
     if strangers := [path for path in files[None] if path in named and "mcfdbs" not in path.name]:
         fabric.unchecked.append(f"{_some(strangers)}, not recognised as a dump")
     return fabric
+
+
+def _beside(paths: list[Path], given: set[Path]) -> list[Path]:
+    """The other files of the same folders, and of ibdiagnet's folder in them. They may cast doubt on the dumps."""
+    folders = sorted({path if path.is_dir() else path.parent for path in paths})
+    folders += [inner for folder in folders for inner in sorted(folder.glob("ibdiagnet*")) if inner.is_dir()]
+    return [file for folder in folders for file in files_in(folder) if file not in given]
 
 
 def _name(paths: list[Path]) -> str:

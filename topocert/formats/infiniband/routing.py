@@ -2,11 +2,17 @@
 
 import numpy as np
 
-from topocert.formats.infiniband.forwarding import Forwarding
-from topocert.formats.infiniband.lanes import DROP, UNKNOWN, LaneMaps
-from topocert.formats.infiniband.service_levels import ANY, ServiceLevels
-from topocert.formats.infiniband.subnet import Subnet
-from topocert.formats.infiniband.table_files import NO_ENTRY
+from topocert.formats.infiniband.model import (
+    ANY,
+    DROP,
+    NO_ENTRY,
+    UNKNOWN,
+    Forwarding,
+    LaneMaps,
+    ServiceLevels,
+    Settings,
+    Wiring,
+)
 from topocert.verify.explore import Route
 from topocert.verify.hop import Hop
 from topocert.verify.links import NONE, Ints
@@ -14,12 +20,25 @@ from topocert.verify.network import Network
 from topocert.verify.routing import Offers, Routing, State, States
 
 PORTS = 256
-ASSUMPTION = (
-    "The dumps show one moment, and switches forward by these tables alone, with no adaptive routing."
+LANE_ASSUMPTION = "Senders use the SL that is listed for a path, and each lane that a table names is enabled."
+HOST_ASSUMPTION = (
+    "No host maps an SL in use to VL15. The SL-to-VL tables cover switches only, so hosts are shown on VL0."
 )
 
 
-LANE_ASSUMPTION = "Senders use the SL that is listed for a path, and each lane that a table names is enabled."
+def _tables_alone(settings: Settings) -> str:
+    """The assumption that the tables tell the whole routing, with what the files say of it."""
+    assumed = (
+        "The dumps show one moment, and switches forward by these tables alone, with no adaptive routing"
+    )
+    if settings.doubt:
+        return f"{assumed}, although {settings.doubt}."
+    if settings.static:
+        return f"{assumed}: {settings.static}, which is static."
+    return (
+        f"{assumed}. No file names the routing engine, so it is taken to be static, which NVIDIA's default "
+        "is not. Put opensm.log or opensm.conf beside the dumps to have that checked."
+    )
 
 
 class Forwarded(Routing):
@@ -32,12 +51,18 @@ class Forwarded(Routing):
     assumptions: tuple[str, ...]
 
     def __init__(
-        self, network: Network, subnet: Subnet, forwarding: Forwarding, lanes: LaneMaps | None
+        self,
+        network: Network,
+        subnet: Wiring,
+        forwarding: Forwarding,
+        settings: Settings,
+        lanes: LaneMaps | None,
     ) -> None:
         self.network, self.subnet, self.forwarding, self.lanes = network, subnet, forwarding, lanes
-        self.assumptions = (ASSUMPTION, *forwarding.assumptions)
+        self.settings = settings
+        self.assumptions = (_tables_alone(settings), *forwarding.assumptions)
         if lanes:
-            self.assumptions += (LANE_ASSUMPTION,)
+            self.assumptions += (LANE_ASSUMPTION, *[HOST_ASSUMPTION] * lanes.hosts_assumed)
             by_level = len(lanes.distinct_levels) > 1
             self.reads = frozenset(["src"] * by_level + ["prev"] * lanes.depend_on_in_port)
         links, switches, nodes = subnet.links, subnet.switches, np.arange(subnet.size)
@@ -88,7 +113,7 @@ class Forwarded(Routing):
             assert self.lanes
             ports = f" from port {subnet.in_port[via]} to port {port}" * int(node < subnet.switches)
             if self.lanes.lane(link, np.array([via]), np.array([sl]))[0] == UNKNOWN:
-                files = " or ".join(str(path) for path in self.lanes.paths[:3])
+                files = " or ".join(self.lanes.files[:3])
                 return (
                     f"The SL-to-VL table of {name}{ports} is not in {files} (a whole opensm-sl2vl.dump has it).",
                     False,
@@ -113,7 +138,11 @@ class ByNode(Routing):
 
     def __init__(self, merged: Forwarded, lanes: LaneMaps | None, levels: ServiceLevels | None) -> None:
         self.network, self.merged, self.levels = merged.network, merged, levels
-        self.laned = Forwarded(merged.network, merged.subnet, merged.forwarding, lanes) if lanes else merged
+        self.laned = (
+            Forwarded(merged.network, merged.subnet, merged.forwarding, merged.settings, lanes)
+            if lanes
+            else merged
+        )
         self.reads, self.assumptions = self.laned.reads, merged.assumptions
         if len(merged.forwarding.addresses.lid) > merged.network.size:
             self.assumptions += ("Of the LIDs of a port, only the base LID is followed.",)

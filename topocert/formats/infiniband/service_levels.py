@@ -5,15 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from topocert.formats.infiniband.kinds import Kind, pattern
-from topocert.formats.infiniband.lanes import SLS
-from topocert.formats.infiniband.lines import HEX, Block, Bytes, Place, blocks_of, lines_of, pair
-from topocert.formats.infiniband.subnet import Addresses, Subnet
+from topocert.formats.infiniband.lines import HEX, Block, Place, blocks_of, lines_of, pair
+from topocert.formats.infiniband.model import ANY, SLS, Addresses, ServiceLevels
+from topocert.formats.infiniband.subnet import Subnet
 from topocert.verify.errors import refuse_above
 from topocert.verify.links import NONE, Flags, Ints
 
 MAX_PATHS = 2**31
-ANY = SLS
-"""The level of a path that no file gives."""
 _SEVERAL = 2 * SLS
 
 _ROW = pattern(r"0x([0-9a-f]{1,16}) (\d{1,5}) (\d{1,2}) ?(?:#.*)?")
@@ -23,9 +21,15 @@ _FIELD = pattern(r"(dlid|slid|sl)\.+(0x[0-9a-f]{1,4}|\d{1,5})")
 _GUID_END = 18
 
 
-class ServiceLevels:
-    def __init__(self, subnet: Subnet, addresses: Addresses, lists: list[Path], records: list[Path]) -> None:
-        self.subnet, self.addresses, self.paths = subnet, addresses, lists + records
+def read_levels(
+    subnet: Subnet, addresses: Addresses, lists: list[Path], records: list[Path]
+) -> ServiceLevels:
+    return _LevelReader(subnet, addresses).levels(lists, records)
+
+
+class _LevelReader:
+    def __init__(self, subnet: Subnet, addresses: Addresses) -> None:
+        self.subnet, self.addresses = subnet, addresses
         shape = (subnet.size, len(addresses.lid))
         refuse_above(
             MAX_PATHS,
@@ -33,28 +37,18 @@ class ServiceLevels:
             "the fabric has {} paths to keep an SL for",
             "Check a smaller one.",
         )
-        # Stored with the bit of ANY flipped: untouched zeros then mean ANY, and take no memory.
         self._flipped = np.zeros(shape, np.uint8)
         self.listed = np.zeros(shape[1], bool)
-        """For each destination, whether a file gives some path to it."""
         self.by_host = False
-        """Whether a line spoke for several ports of one host."""
+
+    def levels(self, lists: list[Path], records: list[Path]) -> ServiceLevels:
         for path in lists:
             highest = 0
             for block in blocks_of(path):
                 highest = self._add_block(block, highest)
         for path in records:
             self._add_records(path)
-
-    def of(self, source: Ints, destination: Ints) -> Bytes:
-        return np.asarray(
-            np.minimum(self._flipped.take(source * self._flipped.shape[1] + destination) ^ ANY, ANY)
-        )
-
-    def row(self, source: int) -> Bytes:
-        """In a form that is good only for comparing one source with another."""
-        row: Bytes = self._flipped[source]
-        return row
+        return ServiceLevels(list(map(str, lists + records)), self._flipped, self.listed, self.by_host)
 
     def _add_block(self, block: Block, highest: int) -> int:
         guid, lid, sl, rows = _decoded(block)

@@ -1,50 +1,92 @@
-"""What OpenSM's configuration and log show that the tables do not: lanes and adaptive routing."""
+"""What the files beside the dumps show that the tables do not: the routing engine, adaptive routing and lanes."""
 
-import mmap
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from topocert.formats.infiniband.kinds import pattern
-from topocert.formats.infiniband.lines import lines_of
-
-_CONFIGURATION, _LOG = pattern(r".*\.(?:conf|opts)"), pattern(r".*sm.*\.log")
-_ROUTED = b" tables configured on all switches"
-
-
-class Settings(NamedTuple):
-    """For each thing, the file and words that show it, or None."""
-
-    lanes: str | None = None
-    discards: str | None = None
-    """That some SL is mapped to VL15."""
-    adaptive: str | None = None
-
-
-_SIGNS = (
-    pattern(r"routing_engine .*\b(?:lash|dfsssp|nue|torus-2qos)\b.*|qos true"),
-    pattern(r"qos_\w*sl2vl .*\b15\b.*"),
-    pattern(r"routing_engine .*\b(?:ar_\w|dfp).*|event_plugin_name .*\barmgr\b.*"),
+from topocert.formats.infiniband.model import Settings
+from topocert.formats.infiniband.statements import (
+    ADAPTS,
+    LANE_FILE,
+    NOT_TEXT,
+    NVIDIA,
+    ROUTED_BY,
+    Statement,
+    reader_of,
 )
 
+LANE_ENGINES = {"lash", "dfsssp", "nue", "torus-2qos"}
+STATIC_ENGINES = {"minhop", "updn", "dnup", "ftree", "dor", "sssp", "file"} | LANE_ENGINES
+"""The engines of OpenSM 3.3, each of which gives a LID one port. Any other may adapt."""
 
-def may_hold_settings(path: Path) -> bool:
-    return path.is_file() and bool(_CONFIGURATION.fullmatch(path.name) or _LOG.fullmatch(path.name))
+_OFF = r"0|0x0+|false|none|\(null\)|"
+_MODES = {"ar_mode": f"{_OFF}|3", "shield_mode": f"{_OFF}|3", "adv_routing_engine": f"{_OFF}|auto"}
+"""The options by which NVIDIA's manager adapts, with the values that say no or leave it to the engine."""
+_TUNING = r"(?:\w*_)?(?:ar|adaptive|shield|w?hbf|pfrn)(?:_\w*)?"
+_LANES_BY_CODE = {"1": 1, "2": 2, "3": 4, "4": 8}
+"""The values of max_op_vls."""
 
 
-def read_settings(paths: list[Path]) -> Settings:
-    said = [(path, text) for path in paths for text in _statements(path)]
-    return Settings._make(
-        next((f"{path} shows '{text:.60}'" for path, text in said if sign.fullmatch(text)), None)
-        for sign in _SIGNS
+def read_settings(paths: list[Path], lids_per_host: int) -> tuple[Settings, list[Path]]:
+    """The settings, and the files that were read for them. `lids_per_host` is what the dumps show."""
+    readers = {path: read for path in paths if (read := reader_of(path))}
+    said = [statement for path, read in readers.items() for statement in read(path)]
+    configured, logged = _engines(said, "routing_engine"), _engines(said, ROUTED_BY)
+    # The manager falls back on another engine if one fails, so the log outranks the configuration.
+    routed = logged or configured
+    # Nue keeps to one lane unless QoS is on. Only a configuration can show that it is off.
+    laned = [source for name, source in routed.items() if name in LANE_ENGINES - ({"nue"} & set(configured))]
+    limits = [
+        (_LANES_BY_CODE[s.value], s.source)
+        for s in said
+        if s.key == "max_op_vls" and s.value in _LANES_BY_CODE
+    ]
+    settings = Settings(
+        static=next((source for name, source in routed.items() if name in STATIC_ENGINES), None),
+        doubt=next(_doubts(said, configured | logged, lids_per_host), None),
+        lanes=next(iter(laned + _sources(said, "qos", "true") + _sources(said, LANE_FILE)), None),
+        discards=next(iter(_sources(said, r"qos_\w*sl2vl", r".*\b(?:15|0x0*f|017)\b.*")), None),
+        lane_limit=min(limits, default=None),
     )
+    return settings, list(readers)
 
 
-def _statements(path: Path) -> Iterator[str]:
-    """The lines of a configuration. Of a log, the engine that routed last, in the same words."""
-    if _CONFIGURATION.fullmatch(path.name):
-        yield from (text.partition("#")[0].strip() for _, text in lines_of(path))
-    elif path.stat().st_size:
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as log:
-            if (end := log.rfind(_ROUTED)) > 0:
-                yield f"routing_engine {log[log.rfind(b' ', 0, end) + 1 : end].decode(errors='replace')}"
+def _sources(said: list[Statement], key: str, value: str = ".*") -> list[str]:
+    return [s.source for s in said if re.fullmatch(key, s.key) and re.fullmatch(value, s.value)]
+
+
+def _engines(said: list[Statement], key: str) -> dict[str, str]:
+    """Each engine that is named, and where."""
+    return {
+        name: statement.source
+        for statement in said
+        if statement.key == key
+        for name in re.findall(r"[^\s,;]+", statement.value)
+        if name not in ("no_fallback", "(null)", "null")
+    }
+
+
+def _doubts(said: list[Statement], engines: dict[str, str], lids_per_host: int) -> Iterator[str]:
+    """Each reason to think that the tables are not the whole routing."""
+    for name, source in engines.items():
+        if name not in STATIC_ENGINES:
+            yield f"{source}, and {name:.30} is not known to be a static engine"
+    has_mode = bool(_sources(said, "ar_mode"))
+    for key, value, source in said:
+        if _shows_adapting(key, value, has_mode):
+            yield f"{source}, a sign of adaptive routing"
+        elif not engines and (key == NVIDIA or key in _MODES):
+            yield f"{source} and no engine, and NVIDIA's manager adapts by default"
+        elif key == NOT_TEXT:
+            yield source
+        elif key == "lmc" and re.fullmatch("[1-7]", value) and 0 < lids_per_host < 2 ** int(value):
+            yield f"{source}, but the dumps give a host fewer LIDs"
+
+
+def _shows_adapting(key: str, value: str, has_mode: bool) -> bool:
+    if key in _MODES:
+        return not re.fullmatch(_MODES[key], value)
+    if re.fullmatch(_TUNING, key):
+        # NVIDIA's manager writes out every option, in use or not. Where the mode is given, it decides.
+        return not has_mode and not re.fullmatch(_OFF, value)
+    return key == ADAPTS or (key.startswith("event_plugin") and "armgr" in value)

@@ -1,10 +1,10 @@
-"""Read opensm-subnet.lst, in which a line is `{ end } { end } PHY=4x LOG=ACT` and numbers are hexadecimal."""
+"""Read opensm-subnet.lst or ibdiagnet2.lst. A line is `{ end } { end } PHY=4x LOG=ACT`, in hexadecimal."""
 
 import re
 from functools import lru_cache
 from pathlib import Path
 
-from topocert.formats.infiniband.kinds import Kind, pattern
+from topocert.formats.infiniband.kinds import Kind, is_from_ibdiagnet, pattern
 from topocert.formats.infiniband.lines import Place, lines_of
 from topocert.formats.infiniband.topology import GUID, NAME, Node, Topology
 
@@ -42,7 +42,7 @@ def read_subnet_list(path: Path) -> Topology:
         return topology.add_node(found, line)
 
     for line, text in lines_of(path):
-        if text[0] != "{":
+        if text[0] == "#" or (text[0] != "{" and not _PORT.search(text)):
             Place(path, line).pass_over(text, Kind.SUBNET)
             continue
         parts = _USUAL_PORT.split(text)
@@ -57,4 +57,6 @@ def read_subnet_list(path: Path) -> Topology:
         topology.add_cable(near, far, line)
         if not active:
             topology.inactive |= {near, far}
+    if is_from_ibdiagnet(path):
+        topology.add_far_ends()
     return topology.checked()

@@ -12,10 +12,9 @@ import numpy as np
 
 from topocert.formats.infiniband.kinds import Kind, pattern
 from topocert.formats.infiniband.lines import HEX, NOT_A_NUMBER, Block, Place, blocks_of, pair, pair_values
+from topocert.formats.infiniband.model import NO_ENTRY
 from topocert.formats.infiniband.topology import MAX_LID
 from topocert.verify.links import Ints
-
-NO_ENTRY = 255
 
 _HUNDREDS = pair_values({f" {digit}": 100 * digit for digit in range(3)})
 _UNITS = pair_values({f"{number:02}": number for number in range(100)})
@@ -31,7 +30,9 @@ _CAPTION = pattern(r"lid [:\w].*|port info ?|plft_num: 0|ibwarn:.*|#.*|")
 _TOOL_ERROR = pattern(r".*iberror")
 _RECORD = pattern(r"0$|0x|\w*dump_ucast|unicast lids|plft_num")
 _OWNER = pattern(r"portguid 0x([0-9a-f]{1,16})")
-_NO_OWNER = pattern(r"unknown node|illegal port")
+_UNOWNED = ("unknown node", "node info not", "illegal port")
+"""How ibroute, dump_fts and both of them mark a row whose LID leads to no port."""
+_NO_OWNER = pattern("|".join(_UNOWNED))
 
 
 @dataclass(eq=False)
@@ -61,7 +62,7 @@ class Table:
         if self.form == "fdbs":
             if block.cut and rows[-1] == len(block.end) - 1 and not _WHOLE_FDBS_ROW.fullmatch(block.text(-1)):
                 raise block.place(rows[-1]).unreadable(block.text(-1), "a whole row")
-        elif max(block.data.find(b"unknown node", *span), block.data.find(b"illegal port", *span)) >= 0:
+        elif any(block.data.find(words.encode(), *span) >= 0 for words in _UNOWNED):
             listed = zip(rows.tolist(), lids.tolist(), strict=True)
             self.unowned += [lid for row, lid in listed if _NO_OWNER.search(block.text(row), 0, 40)]
 

@@ -46,6 +46,8 @@ class Topology:
         self.cables: dict[End, tuple[End, int]] = {}
         """The far end of each cable, and the line that gives it."""
         self.inactive: set[End] = set()
+        self.listed_once = False
+        """Whether each cable was given from one end only, so that nothing shows the list to be whole."""
 
     def add_node(self, node: Node, line: int) -> int:
         if node.lid == PERMISSIVE_LID:
@@ -72,6 +74,13 @@ class Topology:
 
     def place(self, guid: int) -> Place:
         return Place(self.path, self.node_lines[guid])
+
+    def add_far_ends(self) -> None:
+        """Complete a list that gives each cable once. One that gives any cable twice must give them all so."""
+        if not any(far in self.cables for far, _ in self.cables.values()):
+            self.listed_once = True
+            for near, (far, line) in list(self.cables.items()):
+                self.add_cable(far, near, line)
 
     def checked(self) -> "Topology":
         """These files have no footer, but list each cable from both ends: a cut leaves one end unmatched."""
@@ -104,6 +113,7 @@ class Topology:
                 raise _disagreement(other.place(guid), f"{theirs} has {what}")
             self.nodes[guid] = Node._make(b if a is None else a for a, b in zip(ours, theirs, strict=True))
         self.inactive |= other.inactive
+        self.listed_once &= other.listed_once
 
 
 def _disagreement(place: Place, what: str) -> InputError:

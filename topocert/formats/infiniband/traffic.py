@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from topocert.formats.infiniband.model import ANY, ServiceLevels
 from topocert.formats.infiniband.routing import Forwarded
-from topocert.formats.infiniband.service_levels import ANY, ServiceLevels
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.links import Ints, Links, distinct, offsets, spans
 from topocert.verify.network import Address
