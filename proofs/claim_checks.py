@@ -31,6 +31,8 @@ def fails(why: str, values: Mapping[str, Any]) -> Result:
 
 def equal(computed: Any, stated: Any) -> Result:
     """Holds if the two are equal. A refutation shows both."""
+    # numpy would stretch one array to the shape of the other.
+    computed, stated = (one.tolist() if isinstance(one, np.ndarray) else one for one in (computed, stated))
     if computed == stated:
         return _EQUAL
     values = {"computed": computed, "stated": stated}
@@ -264,10 +266,23 @@ class _Run:
     def _as_result(self, answer: Any) -> Result:
         """Nothing counts as true merely for being truthy."""
         if isinstance(answer, Result):
+            if answer.method == "audit":
+                raise InputError(
+                    "it returned an audit, which holds even if claims are refuted: return its results"
+                )
+            if (
+                answer.verdict is Verdict.HOLDS
+                and answer.results
+                and all(part.name for part in answer.results)
+            ):
+                answer = replace(
+                    answer, scope="; ".join(dict.fromkeys(part.scope for part in answer.results))
+                )
             is_sample = answer.verdict is Verdict.HOLDS and SAMPLED in answer.method
             return as_sample(answer) if is_sample else answer
         if isinstance(answer, Theorem):
-            return answer.prove()
+            self._pass_on(proof := answer.prove())
+            return proof
         if isinstance(answer, bool | np.bool_):
             return _TRUE if answer else _FALSE
         if not isinstance(answer, list | tuple | Iterator):

@@ -11,20 +11,30 @@ from typing import Any
 
 Listener = Callable[[Any], None]
 
-_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_listener: ContextVar[Listener | None] = ContextVar("listener")
+_running: list[Listener] = []
+"""A thread does not know which check started it, so it tells them all."""
 
 
 @contextmanager
 def listening(listener: Listener | None) -> Iterator[None]:
     token = _listener.set(listener)
+    if listener:
+        _running.append(listener)
     try:
         yield
     finally:
+        if listener:
+            _running.remove(listener)
         _listener.reset(token)
 
 
 def consult(result: object) -> None:
-    if listener := _listener.get():
+    try:
+        listeners = [_listener.get()]
+    except LookupError:
+        listeners = [*_running]
+    for listener in filter(None, listeners):
         listener(result)
 
 

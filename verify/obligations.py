@@ -118,6 +118,7 @@ class Statement:
         if call and frame.callee is assume:
             written = [*call.args, *(keyword.value for keyword in call.keywords)]
             text = assumption(frame, written[0], self.arguments, self.values)
+            text = f"{frame.where} not reached" if text == "False" else text
         frame.translator.assume(frame, truth(frame, condition), text)
 
     def _use(self, frame: Frame, lemma: Value, /, *arguments: Value, **keywords: Value) -> None:

@@ -7,14 +7,14 @@ import inspect
 import linecache
 import sys
 import traceback
-import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypedDict, Unpack, overload
+from typing import Any, TypedDict, Unpack, cast, overload
 
+from topocert.verify.consulted import consulting
 from topocert.verify.declared import declare
 from topocert.verify.errors import InputError
 from topocert.verify.frozen import values_read
@@ -98,13 +98,13 @@ class Theorem:
         """Decide it with z3, along with its lemmas. `export` is a folder for the SMT-LIB files."""
         from topocert.verify.proof import Prover
 
-        return Prover(export).prove(self)
+        return cast(Result, consulting(Prover(export).prove)(self))
 
     def exhaust(self) -> Result:
         """Run it in Python on all small arguments. It holds only if those are all that there are."""
         from topocert.verify.trial import exhaust
 
-        return exhaust(self)
+        return cast(Result, consulting(exhaust)(self))
 
     def test(self, examples: int = 100) -> None:
         """Run it as a Hypothesis property, and raise AssertionError if that finds it false."""
@@ -161,7 +161,7 @@ def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[
         "cases": {argument: tuple(values) for argument, values in options.get("cases", {}).items()},
         "written": (written,) if isinstance(written, str) else tuple(written),
     }
-    stated = Theorem(function, **typing.cast(Any, {**options, **fixed}))
+    stated = Theorem(function, **cast(Any, {**options, **fixed}))
     if is_users:
         declare(stated)
     return stated

@@ -3,12 +3,13 @@ import itertools
 import numpy as np
 import pytest
 
+import topocert
 from topocert.proofs.claim import Claim, Flaw
 from topocert.proofs.claim_checks import Check, equal
 from topocert.verify.errors import InputError
 from topocert.verify.limits import OutOfTime
 from topocert.verify.result import Result, Verdict
-from topocert.verify.theorem import assume, theorem
+from topocert.verify.theorem import U8, assume, theorem
 
 NOTE = "a note for the refutation"
 GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")
@@ -77,6 +78,20 @@ def test_no_case_hides_its_narrower_scope_behind_anothers():
 def test_cases_that_are_missing_or_would_be_misread_are_refused(over):
     with pytest.raises(InputError):
         claim_of(lambda a="a", b="b": a != b or a == "1", over).decide()
+
+
+def test_arrays_are_equal_only_in_one_shape():
+    assert equal(np.arange(2), [0, 1]) and not equal(np.array([3]), [[3]])
+
+
+def test_a_claim_that_returns_proofs_has_their_scopes():
+    small = theorem(lambda n: n < 256, types={"n": U8})
+    assert claim_of(lambda: topocert.prove(small, jobs=1)).decide().scope == "all n in 0..255"
+
+
+def test_a_finished_audit_makes_no_claim_hold():
+    with pytest.raises(InputError, match="an audit"):
+        claim_of(lambda: topocert.audit("hypercycles/generalise-the-cube", jobs=1)).decide()
 
 
 def test_a_generator_that_yields_nothing_is_an_error():

@@ -1,9 +1,10 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import topocert
-from topocert import Result, Verdict, assume, equal
+from topocert import Result, Verdict, assume, equal, theorem
 from topocert.proofs.claim import Claim
 from topocert.proofs.claim_checks import Check
 from topocert.verify.consulted import consulting
@@ -23,6 +24,15 @@ def sampled():
     return topocert.simulate("ring:3", strategy="origin", loads=0.1, duration=20, runs=2)
 
 
+def in_a_thread(work):
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(work).result()
+
+
+def untranslatable():
+    return theorem(lambda x: len(str(x)) < 9, types={"x": int})
+
+
 def decided(function, over=None):
     result = Claim("paper/it", "Theorem 1", "it is so", Check("it is so", function, over, None)).decide()
     return result.verdict, result.facts["audit"]["status"]
@@ -34,6 +44,9 @@ def decided(function, over=None):
         lambda: bool(unknown()),
         lambda: not unknown(),
         lambda: not GAVE_UP,
+        lambda: in_a_thread(lambda: not unknown()),
+        lambda: untranslatable().prove().verdict != "refuted",
+        lambda: untranslatable().exhaust().counterexample is None,
         lambda: all(result for result in [GAVE_UP]),
         lambda: unknown() or refuted(),
         lambda: [result := unknown(), bool(result)],
@@ -70,6 +83,7 @@ def test_no_verdict_comes_of_samples(check):
     [
         (lambda: [unknown(), refuted()], None),
         (lambda: [refuted(), unknown()], None),
+        (lambda: [untranslatable(), refuted()], None),
         (lambda: (command() for command in (unknown, refuted)), None),
         (lambda n: bool(refuted() if n else unknown()), range(2)),
     ],

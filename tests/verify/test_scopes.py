@@ -152,6 +152,12 @@ def at_one_remove(k: U8):
     return k > 50
 
 
+def in_a_branch(k: U8):
+    if k < 100:
+        assume(False)
+    return k > 50
+
+
 def with_its_own_names(k: U8):
     assume(all(k != i for i in range(3)))
     return k > 2
@@ -165,6 +171,7 @@ def with_its_own_names(k: U8):
         (in_a_helper, "value > 0 [positive(k - 100) gives value]"),
         (bound_twice, "n >= 0 [n as in test_scopes.py, line N]"),
         (at_one_remove, "the assumption in test_scopes.py, line N"),
+        (in_a_branch, "test_scopes.py, line N not reached"),
         (with_its_own_names, "all((k != i for i in range(3)))"),
     ],
 )

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 from topocert import names
 from topocert.commands.second_opinion import second_opinion
+from topocert.formats.audit_file import users_claims
 from topocert.formats.user_code import load_module
 from topocert.proofs.claim import Claim, claims_in
 from topocert.proofs.library import by_name, library, theorems_in
@@ -148,7 +149,7 @@ def _summary(results: list[Result]) -> Result:
         "every theorem holds",
         conjunction(counts),
         scope="each theorem states its own",
-        method=" and ".join(sorted({result.method for result in results})),
+        method=" and ".join(sorted({result.method for result in results} - {"none"})) or "none",
         assumptions=tuple(dict.fromkeys(step for result in results for step in result.assumptions)),
         facts={"theorems": len(results), "obligations": sum(r.facts.get("obligations", 0) for r in results)},
         counterexample=failed[0].counterexample if failed else None,
@@ -194,7 +195,8 @@ def _made_by(file: str) -> list[_Provable]:
     """What the file makes as it runs, and what it imports by name."""
     with collecting() as made:
         module = load_module(file)
-    found = [one for one in (*made, *claims_in(module), *theorems_in(module)) if isinstance(one, _Provable)]
+    theorems = [one for one in made if isinstance(one, Theorem)]
+    found: list[_Provable] = [*theorems, *theorems_in(module), *users_claims(made), *claims_in(module)]
     if not found:
         raise InputError(f"{file} states no theorem: mark each with @theorem, as in docs/theorems.md")
     return found

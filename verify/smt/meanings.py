@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from topocert.verify.frozen import in_short, is_data
-from topocert.verify.smt.names import Names
+from topocert.verify.smt.names import Local, Names
 from topocert.verify.smt.source import Definition, global_value
 from topocert.verify.smt.values import UNBOUND, Value
 
@@ -20,7 +20,11 @@ def assumption(
         for name in _free_names(node):
             owner = reader.owner(name)
             value = owner.state.names.get(name) if owner else global_value(reader.home, name, UNBOUND)
-            if (owner, name) in seen or (name in arguments and value is arguments[name]):
+            if (
+                type(value) is Local
+                or (owner, name) in seen
+                or (name in arguments and value is arguments[name])
+            ):
                 continue
             seen.add((owner, name))
             if owner is None:
