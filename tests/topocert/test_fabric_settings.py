@@ -90,6 +90,8 @@ IN_DOUBT = [
     {"ibdiagnet2/ibdiagnet2.ar": "words of a later version\n"},
     {"ibdiagnet2.vl2vl": "0x0000000000200010 1 2" + " 0x00" * 8 + "\n"},
     {"ibdiagnet2.log": "-I- Adaptive Routing is enabled on 3 switches\n"},
+    {"report": "Adaptive Routing is enabled on 3 switches\n"},
+    {"tables": STATIC_FAR + "0x0002  1  Free  1\n"},
     {"ar_mgr.conf": "ENABLE: true;\n"},
     ar_info(1),
 ]

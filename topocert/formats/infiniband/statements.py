@@ -72,11 +72,8 @@ def _log(path: Path) -> Iterator[Statement]:
             yield from _option(path, option.decode(errors="replace"))
 
 
-_ENABLED = r"(?:adaptive routing|hash based forwarding|shield|fast recovery) is enabled on [1-9]\d*"
-
-
 def _ibdiagnet_log(path: Path) -> Iterator[Statement]:
-    enabled = pattern(_ENABLED)
+    enabled = pattern(r"(?:adaptive routing|hash based forwarding|shield|fast recovery) is enabled on [1-9]")
     yield from (_shown(path, text, ADAPTS) for _, text in lines_of(path) if enabled.search(text))
 
 
@@ -128,11 +125,12 @@ _NAME = pattern(
     "(?:" + "|".join(f"({name})" for name in _NAMES.values()) + r")(?:\.(?:txt|gz|xz|bz2|zst|zip))?"
 )
 _CONTENTS: dict[Reader, str] = {
-    _log: r"\] 0x[0-9a-f]{2} -> |tables configured on all switches|loading cached option:",
-    _configuration: r"^ ?(?:routing_engine|qos|qos_\w+|ar_mode|shield_mode|event_plugin_name|max_op_vls)[\s;,=]",
-    _ibdiagnet_log: _ENABLED,
-    _adaptive_tables: r"^ ?(?:(?:groups|lft) definition:|dump_ar:)",
+    _log: r"\] 0x[0-9a-f]{2} -> ",
+    _configuration: r"\n[ \t]*+(?:routing_engine|qos|qos_\w+|ar_mode|shield_mode|event_plugin_name|max_op_vls)[\s;,=]",
+    _ibdiagnet_log: r"routing is enabled on \d",
+    _adaptive_tables: r"\n[ \t]*+(?:groups definition|lft definition|dump_ar):",
 }
+_LOG_WORDS = ("tables configured on all switches", "loading cached option:")
 _ANY_CONFIGURATION = pattern(r".*\.(?:conf|opts)")
 _LANE_NAME = pattern(r".*(?:sl2vl\.dump|path[-_]?sl\.txt|\.slvl|\.psl)")
 
@@ -156,5 +154,8 @@ def reader_of(path: Path) -> Reader | None:
         return None
     if _ANY_CONFIGURATION.fullmatch(path.name):
         return _configuration
-    head = as_typed(head_of(path))
-    return next((read for read, text in _CONTENTS.items() if pattern(text, re.MULTILINE).search(head)), None)
+    # Patterns that start with a fixed character, on text in one letter case, are many times quicker.
+    head = "\n" + as_typed(head_of(path)).lower()
+    if any(words in head for words in _LOG_WORDS):
+        return _log
+    return next((read for read, text in _CONTENTS.items() if re.search(text, head)), None)
