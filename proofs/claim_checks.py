@@ -15,7 +15,7 @@ from topocert.verify.errors import InputError, refuse_above
 from topocert.verify.frozen import explained, in_short, values_read, where
 from topocert.verify.limits import check_time
 from topocert.verify.network import is_integer
-from topocert.verify.result import Result, Verdict, conjunction
+from topocert.verify.result import DONE, Result, Verdict, conjunction
 from topocert.verify.theorem import Rejected, Theorem
 
 Cases = Mapping[str, Iterable[Any]] | Iterable[Any]
@@ -279,6 +279,10 @@ class _Run:
                     answer, scope="; ".join(dict.fromkeys(part.scope for part in answer.results))
                 )
             is_sample = answer.verdict is Verdict.HOLDS and SAMPLED in answer.method
+            if answer.word == DONE and not is_sample:
+                raise InputError(
+                    "it returned a result that decides nothing: compare its facts, as with equal"
+                )
             return as_sample(answer) if is_sample else answer
         if isinstance(answer, Theorem):
             self._pass_on(proof := answer.prove())

@@ -150,6 +150,9 @@ class _Reader(reprlib.Repr):
                 return f"{self.repr1(value.__self__, level)}.{value.__name__}"
         elif isinstance(value, np.ndarray):
             return f"<an array of shape {value.shape}>"
+        elif isinstance(value, tuple) and hasattr(value, "_asdict"):
+            self._read_class(kind)
+            return self._call(kind.__name__, [], value._asdict(), level)
         elif is_data(value):
             return super().repr1(value, level)
         elif not inspect.isroutine(value):

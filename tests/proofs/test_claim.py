@@ -89,6 +89,11 @@ def test_a_claim_that_returns_proofs_has_their_scopes():
     assert claim_of(lambda: topocert.prove(small, jobs=1)).decide().scope == "all n in 0..255"
 
 
+def test_a_measurement_makes_no_claim_hold():
+    with pytest.raises(InputError, match="decides nothing"):
+        claim_of(lambda: topocert.info("ring:5")).decide()
+
+
 def test_a_finished_audit_makes_no_claim_hold():
     with pytest.raises(InputError, match="an audit"):
         claim_of(lambda: topocert.audit("hypercycles/generalise-the-cube", jobs=1)).decide()
