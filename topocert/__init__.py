@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from topocert.verify.hop import replace as replace
     from topocert.verify.result import Result as Result
     from topocert.verify.result import Verdict as Verdict
+    from topocert.verify.stated_router import routing as routing
     from topocert.verify.theorem import U8 as U8
     from topocert.verify.theorem import U16 as U16
     from topocert.verify.theorem import U32 as U32
@@ -63,6 +64,7 @@ _HOMES = {
     "claim": "proofs.claim",
     "equal": "proofs.claim_checks",
     "replace": "verify.hop",
+    "routing": "verify.stated_router",
     "theorem": "verify.theorem",
     "untestable": "proofs.claim",
     "use": "verify.theorem",

@@ -20,6 +20,7 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.limits import check_time
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
 from topocert.verify.routing import Routing
+from topocert.verify.user_function import name_of
 
 NetworkLike = Any
 """A name such as "torus:8x4", a file, a folder, a list of files, a networkx graph or a Network."""
@@ -182,9 +183,7 @@ def load_routing(network: Network, given: RoutingLike) -> Routing:
             raise InputError(f"{given.name} is a routing on {given.network.name}, not on {network.name}")
         return given
     if callable(given):
-        return FunctionRouting(
-            network, given, getattr(given, "__name__", "the given").replace("<lambda>", "the given")
-        )
+        return FunctionRouting(network, given, name_of(given) or "the given")
     if given is not None and not isinstance(given, str | os.PathLike):
         raise InputError(f"a routing is a name, a file or a function, not {given!r:.80}")
     if given is None or (

@@ -26,7 +26,8 @@ class From(NamedTuple):
 Ranges = dict[str, Sequence[int] | From]
 Size = dict[str, int]
 
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+# In FILE.py:NAME:busy={1,2} the braces are those of a Python literal.
+_PLACEHOLDER = re.compile(r"""(?!(?<==)\{(?:[^{}]*[,:'"][^{}]*|[\d\s()-]*)\})\{([^{}]*)\}""")
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,

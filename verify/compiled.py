@@ -14,6 +14,7 @@ import numpy as np
 from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import overload
 
+from topocert.verify.arguments import arguments_of
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop, replace
 from topocert.verify.limits import OutOfTime
@@ -98,7 +99,7 @@ class CompiledRouting(Routing):
         scope: dict[str, Any] = {"route": _for_numba(function, {}), "as_hop": _as_hop}
         scope["index"] = np.uint64  # spares numba its test for a negative index
         arguments = []
-        for place, (name, parameter) in enumerate(inspect.signature(plain.function).parameters.items()):
+        for place, (name, parameter) in enumerate((arguments_of(plain.function) or {}).items()):
             if name in plain.arguments:
                 arguments.append("vc[row]" if name == "vc" else address(f"{name}[row]"))
             else:

@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from topocert.verify.errors import NothingThere, refuse_above
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import NONE, Ints, offsets
 from topocert.verify.routing import Offers, Routing, States
@@ -222,7 +223,7 @@ class Exploration:
         """What the interpreter would need for all the destinations, judged by the first few."""
         _ = self.routing.network.links, self.routing.network.numbers
         began = time.thread_time()
-        without_dice(self.routing, partial(explore, self.routing, self.traffic, destinations[:step]))
+        without_dice(self.routing.name, partial(explore, self.routing, self.traffic, destinations[:step]))
         return (time.thread_time() - began) * len(destinations) / step
 
     def each(self, function: Callable[[StateGraph], R], description: str) -> Iterator[R]:
@@ -249,7 +250,10 @@ class Exploration:
         work = partial(explore, fast or routing, self.traffic, self._blocks[number])
         if fast is routing or (fast is None and routing.built_in):
             return work()
-        graph = work() if fast else without_dice(routing, work)
+        graph = work() if fast else without_dice(routing.name, work)
         if number.bit_count() <= 1:
             ask_again(routing, graph.states, graph.offers)
+        is_first_or_last = number in (0, len(self._blocks) - 1)
+        if is_first_or_last and isinstance(routing, FunctionRouting) and routing.user:
+            routing.user.confirm_unchanged()
         return graph

@@ -1,8 +1,7 @@
 """A routing that is a plain Python function."""
 
-import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, islice, repeat
 from types import GeneratorType
 from typing import Any
@@ -10,13 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from topocert.verify.arguments import arguments_of, bind
 from topocert.verify.call import Call
-from topocert.verify.errors import InputError
 from topocert.verify.hop import Hop
 from topocert.verify.links import NONE, Ints
-from topocert.verify.network import Address, FormulaNetwork, Network, bind, is_integer
+from topocert.verify.network import Address, FormulaNetwork, Network, is_integer
 from topocert.verify.routing import MAX_VCS, Offers, Routing, State, States
 from topocert.verify.rows import Rows
+from topocert.verify.stated_router import stated_router
+from topocert.verify.user_function import UserFunction
 
 MAX_OFFERS = 2**16
 """Hops from one call of a routing, which bounds a generator that never ends."""
@@ -37,24 +38,12 @@ class FunctionRouting(Routing):
     ) -> None:
         self.network, self.name, self.built_in = network, name, built_in
         parameters = {**network.parameters, **(options or {})}
-        try:
-            named = inspect.signature(function).parameters
-        except ValueError as error:
-            raise InputError(f"{name} does not name its arguments, as a routing must") from error
-        for parameter in named.values():
-            if not built_in and _would_be_overridden(function, parameter, parameters):
-                raise InputError(
-                    f"{name} sets {parameter.name}={parameter.default!r:.40}, but on {network.name} that name "
-                    "is given another value. Leave out the value, or rename the argument"
-                )
-            known = parameter.name in State._fields or parameter.name in parameters
-            by_name = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
-            if not by_name or (not known and parameter.default is parameter.empty):
-                raise InputError(
-                    f"{name} takes '{parameter.replace(annotation=parameter.empty)}', but a routing on "
-                    f"{network.name} may name only {', '.join([*State._fields, *parameters])}"
-                )
-        self.function = bind(function, parameters)
+        self.user = (
+            None if built_in else UserFunction(function, name, network.name, parameters, State._fields)
+        )
+        self.buffers, self.choice = stated_router(function)
+        named = arguments_of(function) or {}
+        self.function = self.user.function if self.user else bind(function, parameters)
         """The function with the network's parameters fixed. It takes `arguments` by name."""
         self.arguments = tuple(name for name in named if name in State._fields)
         leading = list(named.values())[: len(self.arguments)]
@@ -63,8 +52,10 @@ class FunctionRouting(Routing):
         )
         self.reads = frozenset(self.arguments) - {"node", "dst"}
         self._call = Call(name)
-        if not built_in:
-            self.assumptions = (f"What {name} offers depends on its arguments alone.",)
+        if self.user:
+            self.name = self.user.name
+            others = " and the values named" * (self.name != name)
+            self.assumptions = (f"What {name} offers depends on its arguments{others} alone.",)
 
     def hops(self, state: State) -> tuple[Hop, ...]:
         arguments = {name: getattr(state, name) for name in self.arguments}
@@ -147,16 +138,6 @@ class FunctionRouting(Routing):
         from topocert.verify.compiled import compile_routing
 
         return compile_routing(self, self.network)
-
-
-def _would_be_overridden(function: Any, parameter: inspect.Parameter, given: Mapping[str, Any]) -> bool:
-    """To replace a value that the user has set would be to check another function."""
-    if parameter.name in State._fields:
-        return isinstance(function, partial) and parameter.name in function.keywords
-    own = parameter.default
-    if parameter.name not in given or own is parameter.empty or own is None:
-        return False
-    return not np.array_equal(own, given[parameter.name])
 
 
 _SINGLE = frozenset({int, tuple, Hop, str})

@@ -1,6 +1,5 @@
 """What a network is: nodes that have addresses and are numbered from 0, and the links between them."""
 
-import inspect
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from topocert.verify.arguments import bind
 from topocert.verify.errors import refuse_above
 from topocert.verify.limits import check_time, tracked
 from topocert.verify.links import NONE, Flags, Ints, Links, distinct
@@ -20,12 +20,6 @@ T = TypeVar("T")
 MAX_LINKS = 2**27
 """One-way links that may be listed."""
 _NODES_AT_ONCE = 2**14
-
-
-def bind(function: Callable[..., T], parameters: Mapping[str, Any]) -> "partial[T]":
-    """Fix those of the parameters that the function names."""
-    named = inspect.signature(function).parameters
-    return partial(function, **{name: value for name, value in parameters.items() if name in named})
 
 
 def show(address: Address) -> str:

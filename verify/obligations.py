@@ -9,8 +9,8 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from topocert.verify.arguments import bind
 from topocert.verify.errors import InputError
-from topocert.verify.network import bind
 from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.hiding import HidingTranslator

@@ -1,5 +1,6 @@
-"""Catch a routing function that is no function of its arguments, of which one run would check only some choices."""
+"""Catch, as it runs, a function that is no function of its arguments, for a cause that its bytecode did not show."""
 
+import pickle
 import random
 import sys
 import threading
@@ -8,20 +9,27 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from topocert.verify.errors import InputError
+from topocert.verify.hidden_inputs import RANDOM
 from topocert.verify.links import Ints, distinct, offsets, spans
 from topocert.verify.routing import MAX_VCS, Offers, Routing, States
+from topocert.verify.user_function import unsteady
 
 T = TypeVar("T")
 
 
-def without_dice(routing: Routing, work: Callable[[], T]) -> T:
-    """Do work that calls the routing, and refuse it if it draws from `random`."""
-    before, done = random.getstate(), work()
+def without_dice(name: str, work: Callable[[], T], is_map: bool = False) -> T:
+    """Do work that calls the function, and refuse it if a library draws from a global generator for it."""
+    before, numpys, done = random.getstate(), _state_of_numpy(), work()
+    alone = threading.active_count() == 1
     # Another thread may have drawn, as a Dask worker's do. A second run misses a routing that keeps what it drew.
-    if random.getstate() != before and (threading.active_count() == 1 or _draws_on_this_thread(work)):
-        raise _unsteady(routing, "draws random numbers")
+    drew = random.getstate() != before and (alone or _draws_on_this_thread(work))
+    if drew or (alone and numpys and _state_of_numpy() != numpys):
+        raise unsteady(name, RANDOM, is_map)
     return done
+
+
+def _state_of_numpy() -> bytes | None:
+    return pickle.dumps(np.random.get_state()) if "numpy.random" in sys.modules else None
 
 
 def _draws_on_this_thread(work: Callable[[], object]) -> bool:
@@ -46,7 +54,7 @@ def ask_again(routing: Routing, states: States, offers: Offers) -> None:
     rows = np.tile(np.arange(count)[:: -(count // 1000 + 1)], min(16, 256 // (count + 1) + 1))
     again = routing.offers(states.take(rows))
     if not np.array_equal(_choices(offers, count, rows), _choices(again, len(rows), np.arange(len(rows)))):
-        raise _unsteady(routing, "gave two different answers for the same arguments")
+        raise unsteady(routing.name, "gave two different answers for the same arguments")
 
 
 def _choices(offers: Offers, states: int, rows: Ints) -> Ints:
@@ -55,9 +63,3 @@ def _choices(offers: Offers, states: int, rows: Ints) -> Ints:
     taken = spans(start[rows], counts := start[rows + 1] - start[rows])
     channel = offers.link[taken] * MAX_VCS + offers.vcs[taken]
     return distinct(channel * len(rows) + np.arange(len(rows)).repeat(counts))
-
-
-def _unsteady(routing: Routing, what: str) -> InputError:
-    return InputError(
-        f"{routing.name} {what}. One run would check only some of its choices: yield every hop that it may take"
-    )

@@ -1,8 +1,7 @@
 """How good is a given map?"""
 
-import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,15 +15,18 @@ from topocert.formats.output import PathLike, check_writable
 from topocert.formats.scotch_graph import ScotchGraph
 from topocert.formats.user_code import load_object, names_code
 from topocert.names import NetworkLike, family_of, load_address, load_network
+from topocert.verify.arguments import bound_by_name
 from topocert.verify.call import Call
 from topocert.verify.embedding import EmbeddingEvidence, expansion
 from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
 from topocert.verify.links import Ints
-from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, bind, show
+from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, show
 from topocert.verify.obstacles import countable
 from topocert.verify.placement import listed, number_type
 from topocert.verify.result import Result, Verdict
+from topocert.verify.steady import without_dice
+from topocert.verify.user_function import UserFunction, unsteady
 
 MapLike = PathLike | Callable[..., Address] | Mapping[Address, Address]
 
@@ -69,6 +71,9 @@ def score(
     source, target = load_network(guest), load_network(host)
     given = load_object(map) if isinstance(map, str | os.PathLike) and names_code(map) else map
     name = str(map) if isinstance(map, str | os.PathLike) else "the map"
+    if callable(given):
+        given = _resolved(given, name, source, target)
+        name = given.name
 
     if method == "smt" and certificate:
         raise InputError("--method smt lists no map, so it cannot be used with --certificate")
@@ -90,11 +95,14 @@ def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int 
     from topocert.verify.smt.placement import prove_map
 
     claim = f"{name} places {guest.name} in {host.name}"
-    if not (callable(given) and isinstance(guest, FormulaNetwork) and isinstance(host, FormulaNetwork)):
+    if not (
+        isinstance(given, UserFunction)
+        and isinstance(guest, FormulaNetwork)
+        and isinstance(host, FormulaNetwork)
+    ):
         reason = "The solver needs a map that is a function, between two networks defined by formula."
         return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
-    place = _with_parameters(given, guest, host)
-    result = prove_map(guest, host, place, name)
+    result = prove_map(guest, host, given.function, name)
     if result:
         facts = {**result.facts, "expansion": expansion(guest, host), "load": 1}
         return _with_dilation_sum(replace(result, facts=facts), guest)
@@ -160,32 +168,35 @@ def _images(given: Any, name: str, guest: Network, host: Network) -> list[Ints]:
         if len(table) < guest.size:
             missing = next(guest.address(n) for n in range(guest.size) if guest.address(n) not in table)
             raise InputError(f"{name} does not place the guest node {show(missing)}")
-        return _images(lambda node: table[node], name, guest, host)
-    if not callable(given):
+        return [np.array([host.number(table[node]) for node in guest.addresses], number_type(host))]
+    if not isinstance(given, UserFunction):
         raise InputError(f"a map is a file, a function or a dictionary, not {given!r:.80}")
-    function, call, images = _with_parameters(given, guest, host), Call(name), list[Address]()
-    nodes = guest.addresses
-    with call.blamed(lambda: {"node": nodes[len(images)]}):
-        for node in tracked(nodes, guest.size, "Placing each node"):
-            images.append(function(node))
+    function, call, nodes = given.function, Call(name), guest.addresses
+
+    def place(some: Sequence[Address]) -> list[Address]:
+        found: list[Address] = []
+        with call.blamed(lambda: {"node": some[len(found)]}):
+            for node in tracked(some, len(some), "Placing each node"):
+                found.append(function(node))
+        return found
+
+    images = without_dice(name, lambda: place(nodes), is_map=True)
+    given.confirm_unchanged()
     for node, image in zip(nodes, images, strict=True):
         if image not in host:
             raise call.complaint(f"gave {image!r:.80}, which is not a node of {host.name},", {"node": node})
-    return [np.array([host.number(image) for image in images], number_type(host))]
+    numbers = [host.number(image) for image in images]
+    sample = slice(None, None, -(len(nodes) // 1000 + 1))
+    if [image in host and host.number(image) for image in place(nodes[sample])] != numbers[sample]:
+        raise unsteady(name, "gave two different answers for the same node", is_map=True)
+    return [np.array(numbers, number_type(host))]
 
 
-def _with_parameters(
-    function: Callable[..., Address], guest: Network, host: Network
-) -> Callable[..., Address]:
+def _resolved(function: Callable[..., Address], name: str, guest: Network, host: Network) -> UserFunction:
     """After the guest address, a map may name either network's parameters, unless the two disagree on one."""
-    if not inspect.isfunction(function):
-        return function
     parameters = {**guest.parameters, **host.parameters}
-    # A parameter with a default is the function's own, whatever it is called.
-    named = [
-        p.name for p in list(inspect.signature(function).parameters.values())[1:] if p.default is p.empty
-    ]
-    for name in named:
-        if name in parameters and guest.parameters.get(name, parameters[name]) != parameters[name]:
-            raise InputError(f"the map takes '{name}', which could be that of {guest.name} or of {host.name}")
-    return bind(function, {name: parameters[name] for name in named if name in parameters})
+    resolved = UserFunction(function, name, f"{guest.name} and {host.name}", parameters)
+    for key in resolved.function.keywords.keys() - bound_by_name(function).keys():
+        if guest.parameters.get(key, parameters[key]) != parameters[key]:
+            raise InputError(f"the map takes '{key}', which could be that of {guest.name} or of {host.name}")
+    return resolved

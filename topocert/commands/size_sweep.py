@@ -3,7 +3,6 @@
 import inspect
 import itertools
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -11,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from topocert.formats.user_code import reference_in
 from topocert.sizes import (
     Ranges,
     filled,
@@ -24,6 +24,7 @@ from topocert.sizes import (
 from topocert.verify.errors import InputError, NothingThere, TooLarge
 from topocert.verify.limits import OutOfTime, time_limit, tracked
 from topocert.verify.result import Result, Verdict, conjunction
+from topocert.verify.user_function import name_of, values_in
 
 Command = Callable[..., Result]
 AllSizes = Callable[[Mapping[str, Any], Ranges], Result | str | None]
@@ -43,7 +44,7 @@ def texts_of(value: object) -> list[str]:
 
 
 def file_named(text: str) -> Path:
-    return Path(re.sub(r"(?i)(\.py):\w*$", r"\1", text))
+    return Path(code.file if (code := reference_in(text)) else text)
 
 
 def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, Any]:
@@ -65,7 +66,9 @@ def as_typed(command: Command, arguments: Mapping[str, Any]) -> str:
         if parameter.default is not parameter.empty:
             words.append("--" + name.replace("_", "-"))
         if value is not True:
-            words += texts_of(value) or [f"{getattr(value, '__name__', value)!s:.60}"]
+            words += texts_of(value) or [
+                name_of(value) or "<function>" if callable(value) else f"{value!s:.60}"
+            ]
     return " ".join(words)
 
 
@@ -188,7 +191,7 @@ class Sweep:
             reason = None
         scopes = {result.scope.removeprefix("this instance").removeprefix(", ") for result in results} - {""}
         return Result(
-            f"the claim of `{self.subject}` holds for {span}",
+            f"the claim of `{self.subject}` holds for {span}{values_in(r.claim for r in results)}",
             verdict,
             scope=f"each size in {span}"
             + (f"; {scopes.pop()}" if len(scopes) == 1 else ", as its result states" * bool(scopes)),

@@ -4,16 +4,20 @@ import inspect
 import os
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.graph_objects import to_networkx
 from topocert.formats.output import writing
+from topocert.formats.user_code import read_values, reference_in
 from topocert.names import FAMILIES
+from topocert.verify.arguments import layers
 from topocert.verify.errors import InputError
 from topocert.verify.network import Network, is_integer
 from topocert.verify.result import Result
+from topocert.verify.user_function import name_of
 
 _LEFT_OUT = ("certificate", "draw", "jobs", "output", "scheduler")
 _MAY_BE_FILES = ("network", "guest", "host", "routing", "map", "flows")
@@ -58,16 +62,27 @@ def save_test(path: Path, command: str, arguments: Mapping[str, Any], result: Re
         temporary.write_text(text, encoding="utf-8")
 
 
+def _reference(function: Any) -> str:
+    """FILE.py:NAME:key=value,… for a function, which the test runs afresh."""
+    values = function.keywords if type(function) is partial and not function.args else {}
+    named = function.func if values else function
+    homes = [layer.__globals__ for layer in layers(named) if inspect.isfunction(layer)]
+    for home in homes:
+        for name, value in home.items():
+            if value is named and os.path.isfile(file := home.get("__file__", "")):
+                bound = ",".join(f"{key}={value!r}" for key, value in values.items())
+                return f"{file}:{name}" + f":{bound}" * bool(read_values(bound))
+    raise InputError(
+        f"a saved test cannot import {name_of(function) or 'the function'}: define it at the top of a .py file"
+    )
+
+
 def _source(value: Any, folder: Path | None) -> str:
-    if inspect.isfunction(value) and folder:
-        file, name = value.__code__.co_filename, value.__name__
-        if not os.path.isfile(file) or value.__globals__.get(name) is not value:
-            raise InputError(
-                f"a saved test cannot import {value.__qualname__}: define it at the top of a .py file"
-            )
-        return _source(f"{file}:{name}", folder)
+    if callable(value) and folder and not isinstance(value, Network):
+        return _source(_reference(value), folder)
     if isinstance(value, str | os.PathLike):
-        file, name = re.fullmatch(r"(?s)(.*?)((?<=\.py):\w+)?", str(value)).groups("")  # type: ignore[union-attr]
+        file = code.file if (code := reference_in(value)) else str(value)
+        name = str(value).removeprefix(file)
         a_word = re.fullmatch(r"[\w-]+(:.*)?", file) and (
             not os.path.exists(file) or file.partition(":")[0] in FAMILIES
         )

@@ -1,28 +1,42 @@
 """Run a Python file that the user has named. Nothing else in topocert runs a file."""
 
-import linecache
+import ast
 import os
 import re
 import sys
 import traceback
 import zlib
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
+from topocert.formats.neighbours import Neighbours
 from topocert.formats.output import PathLike
 from topocert.verify.alarm import cut_off_in_time
 from topocert.verify.errors import InputError
 from topocert.verify.limits import check_time
 
-loaded_modules: dict[str, ModuleType] = {}
-"""No other process can import these, so their functions must be sent to it whole."""
+
+class Reference(NamedTuple):
+    """The parts of FILE.py:NAME:key=value,…, of which the last two may be empty."""
+
+    file: str
+    name: str
+    values: str
+
+
+def reference_in(text: object) -> Reference | None:
+    if not isinstance(text, str | os.PathLike):
+        return None
+    found = re.fullmatch(r"(?is)(.*?\.py)(?::(\w*)(?::(.*))?)?", str(text))
+    return Reference(*found.groups("")) if found else None
 
 
 def names_code(text: object) -> bool:
-    """Whether the text has the form FILE.py or FILE.py:NAME."""
-    return isinstance(text, str | os.PathLike) and bool(re.search(r"\.py(:\w*)?$", str(text), re.IGNORECASE))
+    """Whether the text has the form FILE.py, FILE.py:NAME or FILE.py:NAME:key=value."""
+    return reference_in(text) is not None
 
 
 def load_module(path: PathLike) -> ModuleType:
@@ -35,16 +49,13 @@ def load_module(path: PathLike) -> ModuleType:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     module = ModuleType(f"{file.stem}_{zlib.crc32(bytes(file)):08x}")
     module.__file__ = str(file)
-    sys.modules[module.__name__] = loaded_modules[module.__name__] = module
-    linecache.cache.pop(str(file), None)
-    # Last on the path, so that the file can import its siblings but cannot shadow a library.
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
+    sys.modules[module.__name__] = module
     try:
         with redirect_stdout(sys.stderr), cut_off_in_time():
-            exec(compile(source, file, "exec", dont_inherit=True), module.__dict__)
+            Neighbours(module, file).run(module, file, source)
     except SyntaxError as error:
-        raise InputError(f"{path}, line {error.lineno}: {error.msg}") from error
+        faulty = path if error.filename in (None, str(file)) else error.filename
+        raise InputError(f"{faulty}, line {error.lineno}: {error.msg}") from error
     except (Exception, SystemExit) as error:
         check_time()
         lines = [
@@ -56,8 +67,9 @@ def load_module(path: PathLike) -> ModuleType:
 
 
 def load_object(reference: PathLike) -> Any:
-    """What FILE.py:NAME names. NAME may be left out if the file defines just one function."""
-    path, name = re.fullmatch(r"(.*?)(?::(\w*))?", str(reference), re.DOTALL).groups()  # type: ignore[union-attr]
+    """What FILE.py:NAME names, with any values bound. NAME may be left out if the file defines just one function."""
+    path, name, text = reference_in(reference) or (str(reference), "", "")
+    values = read_values(text)
     module = load_module(path)
     own = [
         key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__
@@ -69,4 +81,25 @@ def load_object(reference: PathLike) -> Any:
             f"{path} defines no '{name}'" if name else f"say which name in {path} to use, as {path}:NAME"
         )
         raise InputError(problem + (f" (it defines {', '.join(own)})" if own else ""))
-    return getattr(module, name)
+    found = getattr(module, name)
+    if values and not callable(found):
+        raise InputError(f"{path}:{name} is no function, so {text} cannot be bound to it")
+    return partial(found, **values) if values else found
+
+
+def read_values(text: str) -> dict[str, Any]:
+    """
+    >>> read_values("busy=(1, 2), side='east'")
+    {'busy': (1, 2), 'side': 'east'}
+    """
+    try:
+        match ast.parse(f"bind({text})", mode="eval").body:
+            case ast.Call(func=ast.Name(), args=[], keywords=keywords):
+                values = {given.arg: ast.literal_eval(given.value) for given in keywords if given.arg}
+                if len(values) == len(keywords):
+                    return values
+    except (SyntaxError, ValueError, TypeError, RecursionError):
+        pass
+    raise InputError(
+        f"cannot read the values '{text}': give each name once, with a Python literal, as in fast=True,side='east'"
+    )

@@ -29,6 +29,7 @@ from topocert.verify.cut_off.expressions import (
 )
 from topocert.verify.cut_off.kinds import ONE, Kind, are
 from topocert.verify.smt.source import Untranslatable, definition, survey
+from topocert.verify.stated_router import STATED
 
 _STEP = re.compile(r"(\w+) = \1 (\+ 1|- 1|<< 1|\* 2|>> 1|// 2)")
 
@@ -61,7 +62,10 @@ class Call(Expressions):
         caller: "Call | None" = None,
     ) -> None:
         # An attribute such as __wrapped__ would give it another function's signature.
-        require(type(function) is FunctionType and not vars(function), "only a plain function can be called")
+        require(
+            type(function) is FunctionType and vars(function).keys() <= {STATED},
+            "only a plain function can be called",
+        )
         self.callers: tuple[Any, ...] = (*caller.callers, caller.function) if caller else ()
         require(function not in self.callers, "a function calls itself")
         node = definition(function)
