@@ -63,7 +63,7 @@ def protocol_on(
         MAX_PORTS, network.ports, f"a node of {network.name} has {{}} ports", "Try a smaller network."
     )
     family, dimensions = _FAMILIES[str(network.family)], axes(network)
-    e_cube = FunctionRouting(network, family.routings["e-cube"].function, "e-cube")
+    e_cube = FunctionRouting(network, family.routings["e-cube"].function, "e-cube", built_in=True)
 
     @remembered
     def distance(node: int, dst: int) -> int:

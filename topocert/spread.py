@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from topocert.formats.neighbours import digest, sources_run
 from topocert.verify.errors import InputError
-from topocert.verify.hidden_inputs import is_library, uses
+from topocert.verify.hidden_inputs import file_of, is_library, uses
 from topocert.verify.limits import OutOfTime, check_time, seconds_left, time_limit
 from topocert.verify.threads import workers
 from topocert.workers import Failure, in_processes
@@ -121,7 +121,7 @@ def _packed(task: object, modules: Sequence[ModuleType]) -> bytes:
 
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, value: Any) -> Any:
-            if type(value) is FunctionType and not is_library(value.__code__.co_filename):
+            if type(value) is FunctionType and not is_library(file_of(value)):
                 _refuse_late_imports(value)
             return super().reducer_override(value)
 

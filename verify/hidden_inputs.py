@@ -12,6 +12,7 @@ import os
 import site
 import sys
 import sysconfig
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
@@ -26,6 +27,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topocert.verify.arguments import layers
+from topocert.verify.hop import Hop
 from topocert.verify.limits import check_time
 from topocert.verify.smt.source import global_value
 
@@ -52,14 +54,23 @@ _MISSING = object()
 
 @cache
 def _library_folders() -> tuple[str, ...]:
-    ours = os.path.dirname(os.path.dirname(__file__))
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), ours]
+    # In an editable install the parts of topocert lie side by side, perhaps with a user's files among them.
+    root = os.path.dirname(os.path.dirname(__file__))
+    ours = [os.path.join(root, part) for part in ("algorithms", "proofs", "verify")]
+    ours += sys.modules["topocert"].__path__
+    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), *ours]
     return tuple(folder + os.sep for folder in folders)
 
 
 def is_library(file: str | None) -> bool:
     """Whether a module's file is part of Python, of topocert or of an installed package."""
     return not file or file.startswith(("<frozen", *_library_folders())) or "site-packages" in file
+
+
+def file_of(function: FunctionType) -> str:
+    """Code that is generated, as by networkx's decorators, belongs to the module whose names it reads."""
+    file = function.__code__.co_filename
+    return str(function.__globals__.get("__file__") or file) if file.startswith("<") else file
 
 
 class Uses(NamedTuple):
@@ -89,6 +100,8 @@ def uses(code: CodeType) -> Uses:
             imports.append((step.argval, steps[place - 1].argval or (), steps[place - 2].argval))
         elif step.opcode in dis.hasname:
             attributes.add(step.argval)
+    if _ANY_NAME & {*read}:
+        attributes |= {constant for constant in code.co_consts if isinstance(constant, str)}
     for inner in (uses(constant) for constant in code.co_consts if isinstance(constant, CodeType)):
         read += [name for name in inner.read if name not in code.co_cellvars]
         assigned += [name for name in inner.assigned if name not in code.co_cellvars]
@@ -108,6 +121,7 @@ class HiddenInputs:
         self.unsteady: str | None = None
         """Why the function may answer the same question in two ways."""
         self._seen: dict[int, Any] = {}
+        self._named: dict[str, set[int]] = {}
         self._attributes: set[str] = set()
         self._owners: list[tuple[str, Any, set[str]]] = []
         """Modules, classes and objects, each with the attributes that have been followed."""
@@ -134,8 +148,10 @@ class HiddenInputs:
     def _found(self, label: str, value: Any, is_constant: bool = False) -> None:
         """Note a value that has a name."""
         if self._is_data(value) and not (is_constant and _is_frozen(value)):
-            while self.data.setdefault(label, value) is not value:
-                label += "'"
+            alike = self._named.setdefault(label, set())
+            if id(value) not in alike and label.rpartition(".")[0] not in self.data:
+                self.data[f"{label} (another, {len(alike)})" if alike else label] = value
+                alike.add(id(value))
         self._waiting.append((label, value))
 
     def _is_data(self, value: Any) -> bool:
@@ -151,7 +167,9 @@ class HiddenInputs:
         if type(value) in _ATOMS or id(value) in self._seen:
             return
         self._seen[id(value)] = value
-        if isinstance(value, ModuleType):
+        if type(value) in _CONTAINERS:
+            self._visit_object(label, value)
+        elif isinstance(value, ModuleType) and _UNSTEADY.get(value.__name__) != RANDOM:
             self._owners.append((label, value, set()))
         elif why := self._why_unsteady(value):
             self.unsteady = f"{why}, through {label}" if label else why
@@ -173,6 +191,8 @@ class HiddenInputs:
             self._visit_object(label, value)
 
     def _why_unsteady(self, value: Any) -> str | None:
+        if isinstance(value, ModuleType):
+            return _UNSTEADY.get(value.__name__)
         if isinstance(value, Iterator) and not isinstance(value, IOBase):
             return "advances a counter or another iterator"
         if inspect.isroutine(value) and not _is_python(value):
@@ -180,7 +200,7 @@ class HiddenInputs:
             module = owner.__module__ if isinstance(owner, type) else getattr(value, "__module__", None)
             names = [f"{module}.{getattr(value, '__qualname__', '')}"]
         elif type(value) is FunctionType:
-            if self._is_users(module := value.__globals__.get("__name__"), value.__code__.co_filename):
+            if self._is_users(module := value.__globals__.get("__name__"), file_of(value)):
                 return None
             if "random" in value.__name__ or {"seed", "rng", "random_state"} & {*value.__code__.co_varnames}:
                 return RANDOM
@@ -197,7 +217,7 @@ class HiddenInputs:
 
     def _visit_function(self, function: FunctionType) -> None:
         code = function.__code__
-        if not self._is_users(function.__globals__.get("__name__"), code.co_filename):
+        if not self._is_users(function.__globals__.get("__name__"), file_of(function)):
             # A library's decorator may hold the user's function.
             held = (global_value(function, name, None) for name in code.co_freevars)
             self._waiting += [(function.__name__, value) for value in held if _is_python(value)]
@@ -209,9 +229,7 @@ class HiddenInputs:
         self._owners.append((function.__name__, function, set()))
         for name in function.__globals__ if "globals" in used.read else used.read:
             if not name.startswith("__") or name == "__import__":
-                value = global_value(function, name, _MISSING)
-                if name == "__import__":
-                    value = __import__
+                value = __import__ if name == "__import__" else global_value(function, name, _MISSING)
                 if value is not _MISSING:
                     self._found(name, value, _is_constant(name, value, function.__globals__))
         positional = reversed(code.co_varnames[: code.co_argcount])
@@ -237,7 +255,7 @@ class HiddenInputs:
                 self.contents.setdefault(label, []).append(list(map(_mark, items)))
             self._waiting += [(label, item) for item in _not_plain(items)]
         elif isinstance(value, np.ndarray) and value.dtype == object:
-            self._waiting.append((label, value.tolist()))
+            self._waiting.append((label, list(value.flat)))
         elif isinstance(value, np.ndarray | bytearray):
             self.contents.setdefault(label, []).append(hashlib.sha256(np.asarray(value).tobytes()).digest())
         elif isinstance(value, Mapping) and type(value).__module__ in ("builtins", "collections"):
@@ -271,7 +289,7 @@ class HiddenInputs:
         else:
             is_users = bool(classes) or _is_python(owner) or type(owner).__name__.endswith("Namespace")
         names = set(self._attributes)
-        if self._attributes & _ANY_NAME and (is_users or is_module):
+        if self._attributes & _ANY_NAME and is_users:
             names |= {name for name in chain(own, *map(vars, classes)) if not name.startswith("_")}
         # Python calls the special methods without their names.
         special = {
@@ -282,14 +300,7 @@ class HiddenInputs:
             followed.add(name)
             path = f"{label}.{name}"
             if not is_users:
-                value = own.get(name, _MISSING)
-                if value is _MISSING and (is_module or isinstance(owner, type)) and name in dir(owner):
-                    value = getattr(owner, name, _MISSING)  # numpy imports `random` when it is first named.
-                if is_module or (isinstance(owner, type) and not _is_python(value)):
-                    if callable(value := getattr(owner, name, value) if name in own else value) or is_module:
-                        self._visit_library(path, value)
-                elif value is not _MISSING and self._why_unsteady(value) == RANDOM:
-                    self._waiting.append((path, value))
+                self._follow_into_library(path, owner, name)
                 continue
             found = [vars(kind)[name] for kind in classes if name in vars(kind)]
             if name in own and not any(isinstance(value, cached_property) for value in found):
@@ -300,12 +311,16 @@ class HiddenInputs:
                 self.contents.setdefault(path, []).append(_mark(value))
                 self._found(path, value, _is_constant(name, value, own if is_module else {}))
 
-    def _visit_library(self, label: str, value: Any) -> None:
+    def _follow_into_library(self, path: str, owner: Any, name: str) -> None:
         """A library's tables are not the user's data, and may change as it fills its caches."""
-        if value is not _MISSING and (
-            callable(value) or isinstance(value, ModuleType) or self._why_unsteady(value)
-        ):
-            self._waiting.append((label, value))
+        if not isinstance(owner, ModuleType | type):
+            if self._why_unsteady(value := getattr(owner, "__dict__", {}).get(name)) == RANDOM:
+                self._waiting.append((path, value))
+        elif name in dir(owner):  # Not `vars`: numpy imports `random` when it is first named.
+            with warnings.catch_warnings(action="ignore"):
+                value = getattr(owner, name, None)
+            if callable(value) or isinstance(value, ModuleType) or self._why_unsteady(value):
+                self._waiting.append((path, value))
 
 
 def _is_python(value: object) -> bool:
@@ -315,7 +330,8 @@ def _is_python(value: object) -> bool:
 def _not_plain(items: list[Any]) -> Iterable[Any]:
     """Those that may hold more than numbers and text. A large table has none, which shows quickly."""
     kinds = set(map(type, items)) - _ATOMS
-    if not kinds or (kinds == {tuple} and not _not_plain([p for i in items if type(i) is tuple for p in i])):
+    tuples = (item for item in items if type(item) in kinds)
+    if not kinds or (kinds <= {tuple, Hop} and not _not_plain(list(chain.from_iterable(tuples)))):
         return ()
     return [item for item in items if type(item) not in _ATOMS]
 
@@ -328,7 +344,7 @@ class _Same(NamedTuple):
 
 
 def _mark(value: Any) -> object:
-    return value if type(value) in _ATOMS or type(value) is tuple else _Same(id(value), value)
+    return value if type(value) in _ATOMS or type(value) in (tuple, Hop) else _Same(id(value), value)
 
 
 def _is_frozen(value: Any) -> bool:

@@ -14,6 +14,7 @@ from topocert.verify.errors import InputError
 from topocert.verify.hidden_inputs import HiddenInputs
 
 _LONGEST_VALUE = 60
+_MOST_VALUES = 20
 
 
 class UserFunction:
@@ -46,12 +47,14 @@ class UserFunction:
         self._hidden = HiddenInputs(function)
         if self._hidden.unsteady:
             raise unsteady(name, self._hidden.unsteady, self._is_map)
-        typed = re.findall(r"(\w+)\s*=", name)
+        typed = re.findall(r"(\w+)\s*=", name.partition(".py:")[2])
         values = [
             f"{key}={_abridged(value)}" if key in bound else f"{key} = {_abridged(value)}"
             for key, value in (bound | self._hidden.data).items()
             if not (key in typed and key in bound and value is bound[key])
         ]
+        if len(values) > _MOST_VALUES:
+            values[_MOST_VALUES:] = [f"and {len(values) - _MOST_VALUES:,} more values as they stand"]
         self.name = f"{name} (with {', '.join(values)})" if values else name
         """With the values that the user bound, and the data that the function reads."""
 

@@ -25,7 +25,9 @@ def random_routing(seed):
         return [Hop(dice.choice(pool), dice.randrange(vcs)) for _ in range(width)]
 
     arguments = ", ".join(["node", "dst", *reads])
-    return graph, eval(f"lambda {arguments}: choose({arguments})", {"choose": choose})
+    states = itertools.product(graph, graph, *(range(vcs) if name == "vc" else graph for name in reads))
+    table = {state: tuple(choose(*state)) for state in states if state[0] != state[1]}
+    return graph, eval(f"lambda {arguments}: list(table[{arguments}])", {"table": table})
 
 
 def by_networkx(graph, function):

@@ -195,7 +195,8 @@ def test_a_seeded_table_and_other_harmless_things_are_accepted():
         TABLE = [rng.random() for _ in range(5000)]
         LOAD, GRAPH = collections.defaultdict(int), nx.path_graph(3)
         def route(node, dst):
-            log.debug("at %s", np.array(node).sum() + math.floor(LOAD[node]) + len(nx.shortest_path(GRAPH, 0, 2)))
+            log.debug(getattr(log, "name"), np.array(node).sum() + math.floor(LOAD[node]))
+            assert nx.shortest_path(GRAPH, 0, 2)
             return steps(node, dst)[TABLE[node[0]] > LIMIT]
         """)
     )
@@ -251,6 +252,17 @@ def test_the_claim_names_the_data_that_was_read(ask):
 def test_data_is_named_wherever_it_is_kept(source, words):
     Path("state.py").write_text("QUEUE = {}")
     assert f"(with {words})" in on_mesh(written(source)).claim
+
+
+def test_a_list_of_many_objects_is_named_once():
+    route = written("""
+        class Router:
+            def __init__(self): self.busy = []
+        ROUTERS = [Router() for _ in range(2000)]
+        def route(node, dst): return flagged(node, dst, ROUTERS[node[0]].busy)
+        """)
+    claim = on_mesh(route).claim
+    assert "(2,000 items)" in claim and len(claim) < 250
 
 
 def test_a_map_takes_no_unknown_argument():
