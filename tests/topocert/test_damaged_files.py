@@ -129,7 +129,7 @@ def test_tables_and_flows(folder, edits):
 def test_a_file_that_marks_its_end_is_refused_wherever_it_is_cut(folder, name):
     assert load_network(saved(folder, name, NETWORKS[name])).size > 1
     for end in range(len(NETWORKS[name])):
-        with pytest.raises(InputError, match="line"):
+        with pytest.raises(InputError, match=name):
             load_network(saved(folder, name, NETWORKS[name][:end]))
 
 

@@ -123,21 +123,12 @@ GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="
         ("g.xml", '<?xml version="1.0"?><graph directed="1"><node id="a"/></graph>', 1, "not GraphML"),
         ("g.graphml", GRAPHML[:-12], 4, "XML"),
         ("g.graphml", '<!DOCTYPE x [<!ENTITY e "ee">]><graphml/>', 1, "entities"),
-        ("g.gml", "graph [\nnode [ id 0 ]\nedge [ source 0 target 1 ]\n]", 3, "not declared"),
-        ("g.gml", "graph [\nnode [ id 0 ]\nnode [ id 0 ]\n]", 3, "twice"),
-        ("g.gml", "graph [\nnode [ id 0 ]\nnode [ id", 3, "GML"),
-        ("g.gml", "graph [\nnode [ id 0 id 1 ]\n]", 2, "one id"),
-        ("g.gml", "graph [ node [ id 0 ]\nedge [ source 0 ] ]", 2, "one target"),
-        ("g.gml", "graph [ node [ id 0 ] ]\nedge [ source 0 target 0 ]", 2, "in the graph"),
-        ("g.gml", "graph [ node [ id 0 ] ]\ngraph [ ]", 2, "second graph"),
-        ("g.gml", "graph [ directed yes node [ id 0 ] ]", 1, "0 or 1"),
         ("g.graphml", GRAPHML.format('<edge source="a" target="b" directed="yes"/>'), 4, "'yes'"),
         ("g.dot", "graph {\na -- b\nb -> c }", 3, "'->'"),
         ("g.dot", "graph {\na -- b\n", 2, "end of the file"),
         ("g.dot", "graph { a -- b }\ngraph { c }", 2, "end of the file"),
         ("g.dot", "graph {" * 200, 1, "nested"),
         ("g.dot", "graph {}", 1, "no nodes"),
-        ("g.g6", "EhE", 1, "length"),
         ("g.g6", "EhEG\nEhEG\n", 2, "second graph"),
         ("g.json", '{"nodes": [{"id": 0}],\n"links": [\n{"source": 0, "target": 1}]}', 3, "not declared"),
         ("g.json", '{"nodes": [{"id": 0},\n{"id": 0}], "edges": []}', 2, "twice"),
@@ -147,6 +138,26 @@ GRAPHML = '<graphml>\n<graph edgedefault="undirected">\n<node id="a"/><node id="
 )
 def test_a_bad_file_is_refused_with_its_line(tmp_path, name, text, line, cause):
     assert cause in refusal(load_network, saved(tmp_path, name, text), line)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("g.gml", "graph [ node [ id 0 ] edge [ source 0 target 1 ] ]", "undefined target 1"),
+        ("g.gml", "graph [ node [ id 0 ] node [ id 0 ] ]", "duplicated"),
+        ("g.gml", "graph [ node [ id 0 ] node [ id", "not valid GML"),
+        ("g.gml", "graph [ node [ id 0 id 1 ] ]", "not valid GML"),
+        ("g.gml", "graph [ node [ id 0 ] edge [ source 0 ] ]", "no 'target'"),
+        ("g.gml", "graph [ node [ id 0 ] ] edge [ source 0 target 0 ]", "in the graph"),
+        ("g.gml", "graph [ node [ id 0 ] ] graph [ ]", "more than one graph"),
+        ("g.gml", 'graph [ directed "0" node [ id 0 ] ]', "0 or 1"),
+        ("g.g6", "EhE", "Expected 15 bits"),
+        ("g.g6", "Eh0G", "from . to ~"),
+    ],
+)
+def test_a_bad_file_for_networkx_is_refused(tmp_path, name, text, cause):
+    with pytest.raises(InputError, match=f"{name}.*{cause}"):
+        load_network(saved(tmp_path, name, text))
 
 
 def test_a_file_past_the_limit_is_refused_before_it_is_read(tmp_path):
