@@ -97,13 +97,13 @@ def _could_count(first: list[str], rest: list[str], rows: int) -> bool:
     if len(counts) == 3 and counts[0] == counts[1]:  # The sides of a matrix, and its entries.
         counts = counts[1:]
     largest = max(_numbers(rest) or [0])
-    strange = not set(first[:2]) <= set(rest)
-    if counts[:2] == [len(rest), rows] and largest <= len(rest):
+    if counts[0] == len(rest) >= largest and counts[1] in (rows, rows / 2):
         return True
-    return strange and any(
-        nodes >= max(len(rest), largest) and links in (rows, 2 * rows, rows / 2)
-        for nodes, links in (counts[:2], counts[1::-1])
-    )
+    strange = not set(first[:2]) <= set(rest) and max(counts[:2]) > largest
+    fewest = max(len(rest), largest)
+    nodes_first = counts[0] >= fewest and counts[1] in (rows, 2 * rows, rows / 2)
+    links_first = counts[1] >= fewest and counts[0] == rows
+    return strange and (nodes_first or links_first)
 
 
 def _third_could_be_nodes(cells: Cells) -> bool:
@@ -114,8 +114,12 @@ def _third_could_be_nodes(cells: Cells) -> bool:
     def numbers(used: Ints) -> list[int] | None:
         return _numbers([cells.texts[code] for code in used.tolist()])
 
-    if len(thirds) < 2 or (numbers(thirds) is None and numbers(seconds) is not None):
+    if numbers(thirds) is None and numbers(seconds) is not None:
         return False
+    if len(thirds) < 2:
+        # One value is a weight or the hub of a star. As a weight, it must not be 0 or leave lone links or loops.
+        apart = len(np.union1d(firsts, seconds)) == 2 * len(cells) or (first == second).all()
+        return len(cells) > 1 and len(thirds) == 1 and bool(apart or numbers(thirds) == [0])
     if len(thirds) > 2 and np.array_equal(firsts, thirds) and (first != third).all():
         return True  # A node, its port and its neighbour.
     if (second == third).any():

@@ -1,4 +1,7 @@
-"""Node-link JSON, as networkx and D3 write it."""
+"""Node-link JSON, as networkx and D3 write it.
+
+networkx's reader is not used: it invents undeclared nodes, merges those with one id, and fails on nested names.
+"""
 
 import json
 import re
