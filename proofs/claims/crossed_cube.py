@@ -48,7 +48,7 @@ def _even_powers(f: Callable[[int], int], u: int) -> set[int]:
     "Proposition 1",
     "Even powers cancel; C_f γ = γ C_f; C_b γ = C_f γ C_b",
     over={"u": PAIRS},
-    scope="all four strings, all k",
+    scope="all k",
 )
 def proposition_1(u: int) -> list[Result]:
     return [
@@ -114,7 +114,7 @@ def _embeds(family: Callable[[Bits], FormulaNetwork], bits: Bits, n: int, copies
     "Section 1",
     "The same for m up to ⌊n/2⌋ − 1, by dynamic programming",
     over={"n": range(6, 15)},
-    scope="every shape, n = 6..14",
+    scope="every shape that the paper allows",
     reading=f"{OURS}; for odd n this range of m is one short of the abstract's",
 )
 def torus_introduction(n: int) -> Iterator[Result]:
@@ -167,7 +167,7 @@ _quoted_mesh("four-3d-meshes", "Section 1, [3]", "Four disjoint 4 × 2 × 2^(n�
     "Section 1, [4]",
     "2^m disjoint meshes embed if some s_i ≥ n − 2m − 1",
     over={"n": range(4, 12)},
-    scope="every shape, n = 4..11",
+    scope="every shape that the paper allows",
     reading=OURS,
 )
 def mesh_theorem(n: int) -> Iterator[Result]:

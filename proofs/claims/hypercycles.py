@@ -178,7 +178,7 @@ def m_at_most_4_rho() -> list[Theorem]:
     "§4",
     "Deadlock-free routing uses one path of several",
     over={"n": range(2, 6)},
-    scope="hypercubes of 2..5 dimensions",
+    scope="the hypercube of n dimensions",
     reading="this is said of e-cube; some adaptive routings are free of deadlock too",
 )
 def one_path(n: int) -> bool:
@@ -232,7 +232,6 @@ def _with_the_origin() -> Iterator[Result]:
     "hypercycles/finite-persistence",
     "§4",
     "Persisting is safe only for a finite time",
-    scope=_ON_A_SQUARE,
     reading=_UNTIMED,
 )
 def finite_persistence() -> Iterator[Result]:

@@ -3,7 +3,6 @@
 The figures that define the network are lost, so its links are reconstructed from the routing trace.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from topocert.algorithms.constructions import placement
@@ -46,6 +45,8 @@ TRACE = """
 """
 """The addresses as printed: three fields, the free bits and the class."""
 WIDTHS = (8, 8, 8, 2, 3)
+OF_THE_SLIDES = [*theorems.FIGURES, *theorems.TABLE, theorems.TRACE]
+LARGEST = (3, 7, 1)
 
 
 def cubes_up_to(bits: int) -> list[tuple[int, int, int]]:
@@ -63,11 +64,6 @@ def proper(cubes: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
 def _printed_rows() -> list[list[str]]:
     parts = TRACE.split()
     return [parts[at : at + len(WIDTHS)] for at in range(0, len(parts), len(WIDTHS))]
-
-
-def _proved(name: str, cubes: list[tuple[int, int, int]]) -> Iterator[Result]:
-    for cube in cubes:
-        yield _on_one_network(theorems.routing_theorem(name, *cube))
 
 
 def _on_one_network(theorem: Theorem | None) -> Result:
@@ -112,11 +108,12 @@ def trace_addresses() -> Result | bool:
     "kms/routing-arrives",
     "Routing",
     "The routing delivers every packet within the stated diameter",
-    scope="all pairs, on each network of the slides",
+    over=OF_THE_SLIDES,
+    scope="all pairs, on each KMS-cube and metacube of the slides",
     reading=RULE,
 )
-def routing_arrives() -> Iterator[Result]:
-    return _proved("tour", [*theorems.FIGURES, *theorems.TABLE, theorems.TRACE])
+def routing_arrives(k: int, m: int, s: int) -> Result:
+    return _on_one_network(theorems.routing_theorem("tour", k, m, s))
 
 
 @claim(
@@ -138,41 +135,43 @@ def routing_can_deadlock(k: int, m: int, s: int) -> Result:
     "kms/two-vc",
     "Not in the slides",
     "Our routing on two virtual channels cannot deadlock",
-    scope="all pairs, on each network of the slides",
+    over=OF_THE_SLIDES,
+    scope="all pairs, on each KMS-cube and metacube of the slides",
 )
-def two_virtual_channels_suffice() -> Iterator[Result | None]:
-    for cube in (*theorems.FIGURES, *theorems.TABLE, theorems.TRACE):
-        yield theorems.certify_routing(theorems.routing_on(kms(*cube), "two-vc"), "deadlock")
+def two_virtual_channels_suffice(k: int, m: int, s: int) -> Result | None:
+    return theorems.certify_routing(theorems.routing_on(kms(k, m, s), "two-vc"), "deadlock")
 
 
 @claim(
     "kms/shortest-path",
     "Future work",
     "Open problem: our routing `shortest` finds a shortest path",
+    over=[*cubes_up_to(6), LARGEST],
     scope="all pairs, on each KMS-cube of up to 2^6 nodes and on KMSC(3,7,1)",
     reading=LINKS,
 )
-def shortest_path() -> Iterator[Result]:
-    for cube in cubes_up_to(6):
-        yield check_paths(theorems.routing_on(kms(*cube), "shortest"), minimal=True)
-    yield from _proved("shortest", [(3, 7, 1)])
+def shortest_path(k: int, m: int, s: int) -> Result:
+    if (k, m, s) == LARGEST:
+        return _on_one_network(theorems.routing_theorem("shortest", k, m, s))
+    return check_paths(theorems.routing_on(kms(k, m, s), "shortest"), minimal=True)
 
 
 @claim(
     "kms/hamiltonian",
     "Future work",
     "Open problem: the KMS-cube is Hamiltonian",
+    over=[*(cube for cube in cubes_up_to(12) if cube not in cubes_up_to(1)), LARGEST],
     scope="each KMS-cube of 4 to 2^12 nodes, and KMSC(3,7,1)",
     reading=f"{LINKS}; that a cycle exists follows from Li, Peng and Chu's work on metacubes",
 )
-def hamiltonian() -> Iterator[Result]:
-    for host in (kms(*cube) for cube in cubes_up_to(12)):
-        guest = ring(host.size)
-        if host.size >= 4:
-            cycle = construct(guest, host)
-            assert isinstance(cycle, Construction)
-            yield replace(check_embedding(placement(guest, host, cycle), 1, 1), scope=Result.scope)
-    yield _on_one_network(theorems.embedding_theorem(ring(2**31), kms(3, 7, 1)))
+def hamiltonian(k: int, m: int, s: int) -> Result:
+    host = kms(k, m, s)
+    guest = ring(host.size)
+    if (k, m, s) == LARGEST:
+        return _on_one_network(theorems.embedding_theorem(guest, host))
+    cycle = construct(guest, host)
+    assert isinstance(cycle, Construction)
+    return replace(check_embedding(placement(guest, host, cycle), 1, 1), scope=Result.scope)
 
 
 untestable(

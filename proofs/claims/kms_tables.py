@@ -1,10 +1,9 @@
 """The KMS-cube slides' tables of formulas and of examples. No figure here comes from our own closed forms."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -142,7 +141,10 @@ def _as_in_a_hypercube(k: int, m: int, s: int) -> Result:
     return equal(diameter(kms(k, m, s).links), m + k)
 
 
-NO_FIELD: dict[str, Any] = {"over": [(k, s) for k in range(1, 7) for s in range(k + 1)], "scope": "k = 1..6"}
+NO_FIELD: dict[str, Any] = {
+    "over": [(k, s) for k in range(1, 7) for s in range(k + 1)],
+    "scope": "k = 1..6, with every s",
+}
 
 
 @claim(
@@ -203,6 +205,10 @@ def _example(network: FormulaNetwork, stated: tuple[int, int, int, float]) -> Re
     return replace(compared, method=proof.method, assumptions=(REGULAR, *proof.assumptions))
 
 
+def _check_of_row(network: FormulaNetwork, stated: tuple[int, int, int, float]) -> Callable[[], Result]:
+    return lambda: replace(_example(network, stated), scope=network.name)
+
+
 ROWS = {
     "torus-32": ("32-ary 3-cube", torus((32,) * 3), (32_768, 6, 48, 1.800)),
     "cube-15": ("15-cube", hypercube(15), (32_768, 15, 15, 1.000)),
@@ -229,11 +235,11 @@ ROW_CLAIMS = {
         reading=EQUAL_WEIGHTS,
         flaw=Flaw.SCAN if key == "kms-small" else Flaw.MISPRINT,
         remark=ONE_DIGIT if key == "kms-small" else None,
-    )(partial(_example, network, stated))
+    )(_check_of_row(network, stated))
     for key, (name, network, stated) in ROWS.items()
 }
 ROW_CLAIMS["kms-small"].corrected("The row is that of KMSC(3,3,1)")(
-    partial(_example, kms(3, 3, 1), ROWS["kms-small"][2])
+    _check_of_row(kms(3, 3, 1), ROWS["kms-small"][2])
 )
 
 PRINTED = "the figures are the table's, which the claims kms/row-… check"
@@ -285,7 +291,7 @@ def more_configurations(n: int) -> bool:
     "kms/lowest-cost-ratio",
     "Conclusions",
     "Its cost ratio is also lower than that of networks outside the slides",
-    scope="the star graph S(7), against each KMS-cube of its size to within a factor of 2",
+    scope="the star graph S(7), against each KMS-cube within a factor of 2 of its size, hypercubes aside",
     reading=EQUAL_WEIGHTS,
     flaw=Flaw.UNSTATED_CHOICE,
     remark="The slides compare it only with tori, hypercubes and metacubes. The star graph is our addition.",

@@ -21,8 +21,8 @@ TABLE_1 = {
     "diameter": dict(zip(LEVELS, [0, 1, 2, 2, 3, 4, 5, 6, 8, 9, 11, 20], strict=True)),
     "degree": dict(zip(LEVELS, [2, 3, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4], strict=True)),
 }
-EACH_LEVEL: dict[str, Any] = {"over": {"level": LEVELS}, "scope": "levels 1..11 and 15"}
-OF_DEGREE_4: dict[str, Any] = {"over": {"n": range(7, 301)}, "scope": "N = 7..300, where the degree is 4"}
+EACH_LEVEL: dict[str, Any] = {"over": {"level": LEVELS}}
+OF_DEGREE_4: dict[str, Any] = {"over": {"n": range(7, 301)}, "scope": "from the least size with degree 4"}
 ROOT = "the scan garbles the formula, which we take for ⌊√N⌋"
 
 

@@ -34,7 +34,7 @@ def _loads(nodes: int, tasks: int) -> Iterator[list[int]]:
     "Section IV",
     "MDS moves tasks one hop, from overloaded to underloaded nodes",
     over={"n": range(2, 9), "tasks": range(6)},
-    scope="every load of up to 5 tasks, N = 2..8",
+    scope="every placing of the tasks",
     reading=ORDER,
 )
 def one_hop(n: int, tasks: int) -> Iterator[Result]:
@@ -49,6 +49,7 @@ def one_hop(n: int, tasks: int) -> Iterator[Result]:
     "Section IV",
     "MDS balances any load fully",
     over={"n": range(2, 9), "tasks": range(9)},
+    scope="every placing of the tasks",
     reading=ORDER,
     flaw=Flaw.UNSTATED_CHOICE,
     remark="The paper reports balance only as a tendency of its own large loads, which it does not give.",

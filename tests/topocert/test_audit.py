@@ -136,10 +136,13 @@ def test_the_command_line(paper):
     assert "it is vague" in run.stderr
 
 
-def test_a_row_gives_a_theorems_scope_in_its_own_words(paper):
-    scope = "even n (all n in ℤ with (n % 2 == 0)); small m (all m in 0..3)"
+def test_a_row_shortens_a_scope_but_never_gives_its_words_alone(paper):
+    scope = (
+        f"all n in 0..9 with {'n > 1 and ' * 9}n > 2 (in words: f(n) ≥ 0); all m in 0..3 (in words: f(n) ≥ 0)"
+    )
     audit = topocert.audit(paper(TRUE, faulty(f"return Result('x', Verdict.HOLDS, {scope!r})")))
-    assert "[even n; small m]" in str(audit)
+    row = " ".join(str(audit).split())
+    assert "[all n in 0..9 with n > 1" in row and "… (in words: f(n) ≥ 0)]" in row
     assert audit.results[1].scope == scope
 
 

@@ -30,16 +30,13 @@ def unused_theorems(declared: Iterable[object], claims: Iterable[Claim]) -> list
     used: set[object] = set()
     while waiting:
         part = waiting.pop()
-        function = part.function if isinstance(part, Theorem) else part
-        if isinstance(function, FunctionType) and _is_the_users(function) and part not in used:
+        if isinstance(part, Theorem | FunctionType) and part not in used:
             used.add(part)
-            waiting += _named_by(function)
-    theorems = [made for made in declared if isinstance(made, Theorem) and _is_the_users(made.function)]
-    return [_as_claim(theorem) for theorem in theorems if theorem not in used]
-
-
-def _is_the_users(function: FunctionType) -> bool:
-    return not str(function.__module__).startswith("topocert.")
+            if isinstance(part, Theorem):
+                waiting.append(part.function)
+            elif not str(part.__module__).startswith("topocert."):
+                waiting += _named_by(part)
+    return [_as_claim(made) for made in declared if isinstance(made, Theorem) and made not in used]
 
 
 def _named_by(function: FunctionType) -> Iterator[object]:

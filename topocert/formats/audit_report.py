@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
-from topocert.formats.audit_table import ABOUT_REMARKS, in_words, outcome
+from topocert.formats.audit_table import ABOUT_REMARKS, outcome
 from topocert.formats.output import PathLike, writing
 from topocert.proofs.claim import READING, Status, answered
 from topocert.verify.result import Result, Verdict, printable
@@ -121,7 +121,7 @@ def _article(entry: Entry) -> Iterator[str]:
     yield f'<small>{_text(about["where"])} · <a href="#{anchor}">{name}</a></small>\n<dl>'
     yield from (f"<dt>{term}</dt><dd>{markup}</dd>" for term, markup in _rows(result, entry.trouble))
     yield "</dl>"
-    lines = [f"Exact scope: {result.scope}"] * (in_words(result.scope) != result.scope) + [*result.details]
+    lines = list(result.details)
     if result.counterexample:
         data = json.dumps(result.counterexample, ensure_ascii=False)
         lines.append(data[:MAX_JSON] + " … (--json has the rest)" * (len(data) > MAX_JSON))
@@ -144,7 +144,7 @@ def _rows(result: Result, trouble: str | None) -> Iterator[tuple[str, str]]:
     if result.reason:
         yield "Reason", _text(result.reason)
     if result.method != "none":
-        yield "Scope", _text(in_words(result.scope))
+        yield "Scope", _text(result.scope)
         yield "Evidence", _text(_how(result.method, result.facts))
     for assumption in result.assumptions:
         term = "Our reading" if assumption.startswith(READING) else "Assumes"

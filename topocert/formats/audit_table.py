@@ -1,11 +1,12 @@
 """The table that an audit prints: a row for each claim, and under it what went wrong or is missing."""
 
-import itertools
+import re
 import shutil
 import textwrap
 from collections.abc import Sequence
 
 from topocert.proofs.claim import READING, Status, answered
+from topocert.verify.frozen import explained
 from topocert.verify.result import Result, Verdict, printable
 
 LEGEND = "* rests on our reading of the paper.  † has assumptions.  [..] is the verdict's scope, in short."
@@ -14,21 +15,14 @@ _VERDICT_WIDTH = max(map(len, Status))
 _MAX_NAME_WIDTH = 26
 _MAX_NOTE = 400
 _MAX_SCOPE = 70
+_CLAUSE_END = re.compile(r"; | with | and |(?<=listed values) |(?<=\)), ")
+_WORDS = re.compile(r" \(in words: ((?:[^()]|\([^()]*\))*)\)")
 
 
 def outcome(result: Result) -> str:
     """The verdict, or else why there is none."""
     status: str = result.facts["audit"]["status"]
     return result.verdict.value if status == Status.DECIDED else status
-
-
-def in_words(scope: str) -> str:
-    """Where a theorem's scope is given in words, the formula in brackets after them is left out."""
-    while (start := scope.find(" (all ")) != -1:
-        depths = itertools.accumulate((c == "(") - (c == ")") for c in scope[start + 1 :])
-        length = next((at for at, depth in enumerate(depths, 2) if depth == 0), len(scope))
-        scope = scope[:start] + scope[start + length :]
-    return "; ".join(dict.fromkeys(scope.split("; ")))
 
 
 def in_full(result: Result) -> list[str]:
@@ -39,7 +33,15 @@ def in_full(result: Result) -> list[str]:
 
 
 def _in_short(scope: str) -> str:
-    return textwrap.shorten(in_words(scope), _MAX_SCOPE, placeholder=" …")
+    """The start of the derived scope, and then any words that explain it."""
+    derived = _WORDS.sub("", scope)
+    words = "; ".join(dict.fromkeys(_WORDS.findall(scope)))
+    room = max(_MAX_SCOPE - len(words), _MAX_SCOPE // 2)
+    if len(derived) > room:
+        # Cut between clauses, since half of a formula can read as another formula.
+        ends = [found.start() for found in _CLAUSE_END.finditer(derived) if found.start() <= room]
+        derived = f"{derived[: max(ends, default=room)]} …"
+    return explained(derived, words)
 
 
 def _notes(result: Result) -> list[str]:
