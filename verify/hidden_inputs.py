@@ -219,7 +219,8 @@ class HiddenInputs:
         code = function.__code__
         if not self._is_users(function.__globals__.get("__name__"), file_of(function)):
             # A library's decorator may hold the user's function.
-            held = (global_value(function, name, None) for name in code.co_freevars)
+            held = [global_value(function, name, None) for name in code.co_freevars]
+            held += getattr(function, "registry", {}).values()  # as functools.singledispatch does
             self._waiting += [(function.__name__, value) for value in held if _is_python(value)]
             return
         used = uses(code)
@@ -230,7 +231,7 @@ class HiddenInputs:
         for name in function.__globals__ if "globals" in used.read else used.read:
             if not name.startswith("__") or name == "__import__":
                 value = __import__ if name == "__import__" else global_value(function, name, _MISSING)
-                if value is not _MISSING:
+                if value is not _MISSING and value is not NotImplemented:
                     self._found(name, value, _is_constant(name, value, function.__globals__))
         positional = reversed(code.co_varnames[: code.co_argcount])
         defaults = zip(positional, reversed(function.__defaults__ or ()), strict=False)
@@ -239,7 +240,7 @@ class HiddenInputs:
         for name, names, level in used.imports:
             # If it fails, so will the function, and that is reported with its line.
             with suppress(Exception, SystemExit), redirect_stdout(sys.stderr):
-                module = function.__builtins__["__import__"](name, function.__globals__, None, names, level)  # type: ignore[attr-defined]
+                module = function.__builtins__["__import__"](name, function.__globals__, None, names, level)
                 self._waiting.append((name if names else name.partition(".")[0], module))
 
     def _visit_object(self, label: str, value: Any) -> None:
@@ -251,6 +252,10 @@ class HiddenInputs:
                 pairs = [pair for pair in value.items() if pair[1]]
                 self.contents.setdefault(label, []).append([(id(key), _mark(item)) for key, item in pairs])
                 items = [item for _, item in pairs]
+            elif _are_rows(items):  # A large table of lists is copied in one go.
+                rows = [item.copy() if type(item) in (list, set) else item for item in items]
+                self.contents.setdefault(label, []).append(rows)
+                items = []
             elif not isinstance(value, tuple | frozenset):
                 self.contents.setdefault(label, []).append(list(map(_mark, items)))
             self._waiting += [(label, item) for item in _not_plain(items)]
@@ -334,6 +339,12 @@ def _not_plain(items: list[Any]) -> Iterable[Any]:
     if not kinds or (kinds <= {tuple, Hop} and not _not_plain(list(chain.from_iterable(tuples)))):
         return ()
     return [item for item in items if type(item) not in _ATOMS]
+
+
+def _are_rows(items: list[Any]) -> bool:
+    rows = [item for item in items if type(item) in (list, set)]
+    others = [item for item in items if type(item) not in (list, set)]
+    return bool(rows) and not _not_plain([*others, *chain.from_iterable(rows)])
 
 
 class _Same(NamedTuple):

@@ -140,9 +140,13 @@ def _abridged(value: Any) -> str:
     """On one line, and the same in every process."""
     if callable(value):
         return name_of(value) or "a function"
+    if isinstance(value, np.ndarray):
+        if value.size > _MOST_VALUES:
+            return f"an array of {value.size:,} items, from {', '.join(map(str, value.flat[:4]))}, ..."
+        value = value.tolist()
     text = " ".join(re.sub(r" at 0x\w+", "", reprlib.repr(value) if _has_repr(value) else str(value)).split())
     text = text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
-    if "..." in text and isinstance(value, Collection) and getattr(value, "ndim", 1):
+    if "..." in text and isinstance(value, Collection):
         text += f" ({len(value):,} items)"
     return text
 

@@ -85,6 +85,21 @@ def test_no_other_module_of_the_name_takes_a_neighbours_place(route, tmp_path, m
     assert sys.modules["turns"] is foreign
 
 
+def test_a_neighbour_may_be_named_by_its_package():
+    for folder, turns in (("v1/noc", SAFE), ("v2/noc", UNSAFE)):
+        write(folder, EARLY.replace("from turns", "from noc.turns"), turns)
+        Path(folder, "__init__.py").touch()
+    assert [verdict(f"v{v}/noc/route.py:route") for v in (1, 2)] == ["holds", "refuted"]
+
+
+def test_a_module_on_the_users_path_is_read_again_too(tmp_path, monkeypatch):
+    write("v1", EARLY, SAFE, "lib/turns.py")
+    monkeypatch.syspath_prepend(tmp_path / "v1/lib")
+    assert verdict("v1/route.py:route") == "holds"
+    write("v1", EARLY, UNSAFE, "lib/turns.py")
+    assert verdict("v1/route.py:route") == "refuted"
+
+
 def test_a_file_cannot_import_the_neighbour_of_an_earlier_file():
     write("v1", EARLY, SAFE)
     write("v2", EARLY, SAFE, "other.py")

@@ -149,6 +149,11 @@ def test_bound_values_serve_sweeps_saved_tests_and_certificates():
         ("import random\nclass A:\n  def __init__(s): s.r = random.random()", "A().r", "random"),
         ("import random, types; a = types.SimpleNamespace(r=random)", "a.r.random()", "random"),
         ("import random", "getattr(random, 'random')()", "random"),
+        (
+            "import random\nf = functools.singledispatch(abs)\nf.register(str, lambda _: random.random())",
+            "f(1)",
+            "random",
+        ),
         ("import dice", "dice.toss()", "random"),
         ("import time", "time.time()", "clock"),
         ("from datetime import datetime", "datetime.now()", "clock"),
@@ -170,6 +175,7 @@ def test_a_source_of_chance_is_refused_however_rarely_it_is_used(setup, draw, wh
 @pytest.mark.parametrize(
     ("setup", "change"),
     [
+        ("first = {0: [1]}", "first[0].append(2)"),
         ("first = {}", "first.setdefault(dst, node)"),
         ("import numpy as np; first = np.zeros(1)", "first[0] += 1"),
         ("class A: n = 0\nfirst = A()", "first.n += 1"),

@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from functools import partial
 
 import cube_routings
 import pytest
@@ -73,10 +74,10 @@ def test_no_way_to_name_a_high_dimension_is_accepted(tmp_path):
         body = f"bad = last = 0\n{body}\ndiff = node ^ dst\nreturn None if bad else node ^ diff & -diff\n"
         source += f"def route{at}(node, dst, n, limit=99):\n{textwrap.indent(body, '    ')}"
     module = load_module(saved(tmp_path, "disguises.py", source))
-    assert price(module.route0) == 1
+    assert price(partial(module.route0, limit=99)) == 1
     for at, body in enumerate(bodies, 1):
         try:
-            assert price(getattr(module, f"route{at}")) > 500, body
+            assert price(partial(getattr(module, f"route{at}"), limit=99)) > 500, body
         except Untranslatable as error:
             assert error.where.startswith("disguises.py, line"), body
 

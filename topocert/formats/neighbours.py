@@ -8,11 +8,13 @@ import builtins
 import hashlib
 import importlib
 import linecache
+import os
 import sys
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from importlib.machinery import (
     EXTENSION_SUFFIXES,
     ExtensionFileLoader,
@@ -22,7 +24,7 @@ from importlib.machinery import (
     SourceFileLoader,
 )
 from importlib.util import module_from_spec
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -41,6 +43,9 @@ _packages: deque[str] = deque()
 
 def digest(file: Path) -> str | None:
     return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
+
+
+_first_digest = cache(digest)
 
 
 def _note(file: Path, source: bytes | None) -> None:
@@ -94,7 +99,8 @@ class Neighbours:
             yield
         finally:
             self._take_added_folders()
-            sys.path[:], self._path_before = before, None
+            libraries = [entry for entry in sys.path if entry not in before and _holds_libraries(entry)]
+            sys.path[:], self._path_before = before + libraries, None
 
     def _take_added_folders(self) -> None:
         if self._path_before is None:
@@ -102,6 +108,7 @@ class Neighbours:
         added = Counter(sys.path) - Counter(self._path_before)
         first = next((place for place, entry in enumerate(sys.path) if entry not in added), 0)
         ahead, behind = sys.path[:first], [entry for entry in sys.path[first:] if entry in added]
+        ahead, behind = ([entry for entry in side if not _holds_libraries(entry)] for side in (ahead, behind))
         folders = [*ahead, *self._package.__path__, *behind]
         self._package.__path__ = list(dict.fromkeys(str(Path(folder).resolve()) for folder in folders))
 
@@ -109,13 +116,28 @@ class Neighbours:
         if name not in self._is_neighbour:
             self._take_added_folders()
             spec = _Finder.find_spec(f"{self._name}.{name}", self._package.__path__)
+            if spec is None:
+                _note(self._folder / f"{name}.py", None)
+                _note(self._folder / name / "__init__.py", None)
+                if folder := self._other_home(name):
+                    self._package.__path__.append(str(folder))
+                    spec = _Finder.find_spec(f"{self._name}.{name}", self._package.__path__)
             # As in Python, a folder without __init__.py gives way to a library.
             if spec and name not in sys.builtin_module_names and (spec.loader or not _is_installed(name)):
                 self._is_neighbour[name] = True
-            elif spec is None:
-                _note(self._folder / f"{name}.py", None)
-                _note(self._folder / name / "__init__.py", None)
         return self._is_neighbour.get(name, False)
+
+    def _other_home(self, name: str) -> Path | None:
+        """The folder of a package that holds the file, or of a lone module of the user's on `sys.path`."""
+        if _holds_libraries(self._folder):
+            return None
+        for folder in takewhile(
+            lambda f: (f / "__init__.py").is_file(), [self._folder, *self._folder.parents]
+        ):
+            if folder.name == name:
+                return folder.parent
+        origin = (spec := PathFinder.find_spec(name)) and not spec.submodule_search_locations and spec.origin
+        return Path(origin).resolve().parent if origin and not is_library(origin) else None
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
@@ -125,8 +147,8 @@ class Neighbours:
             module = builtins.__import__(f"{self._name}.{name}", fromlist=fromlist)
             return module if fromlist else sys.modules[f"{self._name}.{top}"]
         module = builtins.__import__(name, globals, locals, fromlist, level)
-        if level == 0 and not is_library(file := getattr(module, "__file__", None)):
-            _note(Path(str(file)), Path(str(file)).read_bytes() if sources_run.get() is not None else None)
+        if level == 0 and (noted := sources_run.get()) is not None:
+            noted |= _sources_of(top)
         return self._importlib if module is importlib else module
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:
@@ -134,8 +156,21 @@ class Neighbours:
         return importlib.import_module(f"{self._name}.{name}" if is_neighbour else name, package)
 
 
+def _sources_of(package: str) -> dict[Path, str | None]:
+    """A package of the user's from elsewhere is imported only once, so its files count as they first were."""
+    if package == "topocert" or is_library(getattr(sys.modules[package], "__file__", None)):
+        return {}
+    modules = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] == package]
+    files = [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
+    return {file: _first_digest(file) for file in files}
+
+
+def _holds_libraries(folder: str | Path) -> bool:
+    return is_library(f"{Path(folder).absolute()}{os.sep}")
+
+
 def _is_installed(name: str) -> bool:
-    libraries = [folder for folder in sys.path if folder and is_library(f"{folder}/")]
+    libraries = [folder for folder in sys.path if _holds_libraries(folder)]
     return name in sys.stdlib_module_names or PathFinder.find_spec(name, libraries) is not None
 
 
