@@ -215,7 +215,7 @@ class HiddenInputs:
                 return _UNSTEADY[name]
         return None
 
-    def _visit_function(self, function: FunctionType) -> None:
+    def _visit_function(self, function: Any) -> None:
         code = function.__code__
         if not self._is_users(function.__globals__.get("__name__"), file_of(function)):
             # A library's decorator may hold the user's function.
