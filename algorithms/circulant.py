@@ -3,7 +3,7 @@
 The Linear Crossed Cube is the circulant with jumps 2 and 3; see `lcq.py`.
 """
 
-from topocert.algorithms.family import Family, Measures, require, require_word
+from topocert.algorithms.family import Family, Measures, member, require, require_word
 from topocert.algorithms.hypercycle_routing import wrap
 from topocert.verify.network import FormulaNetwork, integers
 
@@ -22,7 +22,7 @@ def _build(name: str, n: int, jumps: tuple[int, ...]) -> FormulaNetwork:
     require_word(n.bit_length(), name)
     shortest = tuple(sorted({min(jump % n, -jump % n) for jump in jumps} - {0}))
     parameters = {"n": n, "jumps": shortest}
-    return FormulaNetwork(name, parameters, integers(n), neighbour, 2 * len(shortest), on_arrays=True)
+    return member(name, parameters, integers(n), neighbour, 2 * len(shortest), on_arrays=True)
 
 
 def circulant(size: tuple[int, ...], jumps: tuple[int, ...]) -> FormulaNetwork:

@@ -6,7 +6,7 @@ and Li, "A dynamic programming algorithm for simulation of a multi-dimensional t
 
 from typing import Any
 
-from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
+from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
 from topocert.algorithms.hypercycle import highest_differing_bit
 from topocert.verify.errors import refuse_above
 from topocert.verify.network import FormulaNetwork, integers
@@ -98,7 +98,7 @@ def crossed_cube(n: int) -> FormulaNetwork:
     name = f"crossed-cube:{n}"
     require(n >= 1, name, "its dimension must be at least 1")
     require_word(n, name)
-    return FormulaNetwork(
+    return member(
         name, {"n": n}, integers(1 << n), neighbour, n, on_arrays=True, likely_port=highest_differing_bit
     )
 

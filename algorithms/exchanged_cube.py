@@ -8,7 +8,7 @@ definition: that it means the exchanged crossed cube is our inference from its d
 from collections.abc import Callable
 
 from topocert.algorithms import crossed_cube
-from topocert.algorithms.family import Family, Measures, require, require_word
+from topocert.algorithms.family import Family, Measures, member, require, require_word
 from topocert.algorithms.hypercycle import cube_neighbour
 from topocert.verify.network import FormulaNetwork, integers
 
@@ -40,7 +40,7 @@ def _build(family: str, neighbour: Callable[..., int], s: int, t: int) -> Formul
     require(min(s, t) >= 1, name, "each field needs at least 1 bit")
     require_word(s + t + 1, name)
     nodes = integers(2 << (s + t))
-    return FormulaNetwork(name, {"s": s, "t": t}, nodes, neighbour, max(s, t) + 1, on_arrays=True)
+    return member(name, {"s": s, "t": t}, nodes, neighbour, max(s, t) + 1, on_arrays=True)
 
 
 def exchanged_cube(s: int, t: int) -> FormulaNetwork:

@@ -73,3 +73,10 @@ def require(condition: bool, name: str, need: str) -> None:
 
 def require_word(bits: int, name: str) -> None:
     refuse_above(MAX_ADDRESS_BITS, bits, f"an address of {name} has {{}} bits", "Try smaller parameters.")
+
+
+def member(name: str, *definition: Any, **hints: Any) -> FormulaNetwork:
+    """A network of the built-in family that `name` starts with. Only that family's own module may call this."""
+    network = FormulaNetwork(name, *definition, **hints)
+    network.family, network.known_two_way = name.partition(":")[0], True
+    return network

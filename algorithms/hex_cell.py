@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
+from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
 from topocert.verify.network import FormulaNetwork, Numbering
 
 Node = tuple[int, int]
@@ -138,7 +138,7 @@ def hex_cell(d: int) -> FormulaNetwork:
     require(d >= 1, name, "its depth must be at least 1")
     require_word(size(d).bit_length(), name)
     numbering = Numbering(size(d), 2, partial(is_node, d=d), _address_or_addresses, node_number)
-    return FormulaNetwork(name, {"d": d}, numbering, neighbour, PORTS, on_arrays=True)
+    return member(name, {"d": d}, numbering, neighbour, PORTS, on_arrays=True)
 
 
 def _measures(network: FormulaNetwork) -> Measures:

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms import hypercycle_routing as routings
-from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
+from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
 from topocert.algorithms.hypercycle_routing import factor_distance, wrap
+from topocert.verify.errors import InputError
 from topocert.verify.hop import replace
 from topocert.verify.network import FormulaNetwork, grid, integers
 
@@ -100,7 +101,7 @@ def _grid_name(family: str, shape: Node) -> str:
 
 def _on_grid(name: str, shape: Node, reach: Node, neighbour: Any, distance: Any) -> FormulaNetwork:
     parameters, ports = {"shape": shape, "reach": reach}, 2 * sum(reach)
-    return FormulaNetwork(name, parameters, grid(shape), neighbour, ports, on_arrays=True, distance=distance)
+    return member(name, parameters, grid(shape), neighbour, ports, on_arrays=True, distance=distance)
 
 
 def hypercycle(shape: Node, reach: Node) -> FormulaNetwork:
@@ -122,7 +123,7 @@ def mesh(shape: Node) -> FormulaNetwork:
 
 
 def _on_integers(name: str, n: int, size: int, neighbour: Any, ports: int, **hints: Any) -> FormulaNetwork:
-    return FormulaNetwork(name, {"n": n}, integers(size), neighbour, ports, on_arrays=True, **hints)
+    return member(name, {"n": n}, integers(size), neighbour, ports, on_arrays=True, **hints)
 
 
 def ring(n: int) -> FormulaNetwork:
@@ -174,8 +175,11 @@ def _mesh_measures(network: FormulaNetwork) -> Measures:
 
 def _needs_two_lengths(network: FormulaNetwork) -> dict[str, Any]:
     for m, rho in factors(network):
-        need = f"a side of {m} needs a reach of 2 or more; try the routing dateline or line"
-        require(rho >= 2 or m <= 3, f"two-length routing on {network.name}", need)
+        if rho < 2 and m > 3:
+            raise InputError(
+                f"two-length routing on {network.name} does not exist: a side of {m} needs a reach of 2 or more. "
+                "Try the routing dateline or line"
+            )
     return {}
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from topocert.algorithms import kms_routing as routings
-from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
+from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
 from topocert.algorithms.hypercycle import highest_differing_bit
 from topocert.algorithms.kms_walks import shortening_flips
 from topocert.verify.network import FormulaNetwork, Network, integers
@@ -34,7 +34,7 @@ def _build(name: str, k: int, m: int, s: int) -> FormulaNetwork:
     bits = k + (m << (k - s))
     require_word(bits, name)
     parameters = {"k": k, "m": m, "s": s}
-    return FormulaNetwork(
+    return member(
         name, parameters, integers(1 << bits), neighbour, k + m, on_arrays=True, likely_port=_likely_port
     )
 

@@ -7,7 +7,7 @@ import math
 from typing import Any, NamedTuple
 
 from topocert.algorithms.circulant import regular_measures
-from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
+from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
 from topocert.algorithms.hypercycle_routing import wrap
 from topocert.verify.network import FormulaNetwork, integers
 
@@ -62,7 +62,7 @@ def lcq(n: int) -> FormulaNetwork:
     name = f"lcq:{n}"
     require(n >= 1, name, "it needs at least 1 node")
     require_word(n.bit_length(), name)
-    return FormulaNetwork(name, {"n": n}, integers(n), neighbour, PORTS, on_arrays=True)
+    return member(name, {"n": n}, integers(n), neighbour, PORTS, on_arrays=True)
 
 
 class Extension(NamedTuple):

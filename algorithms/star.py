@@ -11,7 +11,7 @@ from typing import Any
 
 from topocert.algorithms import crossed_cube
 from topocert.algorithms.circulant import regular_measures
-from topocert.algorithms.family import Family, Measures, require, require_word
+from topocert.algorithms.family import Family, Measures, member, require, require_word
 from topocert.algorithms.hypercycle import cube_neighbour
 from topocert.verify.hop import replace
 from topocert.verify.network import FormulaNetwork, Numbering
@@ -87,7 +87,7 @@ def _size(name: str, m: int, n: int) -> int:
 def star(n: int) -> FormulaNetwork:
     name = f"star:{n}"
     numbering = Numbering(_size(name, 0, n), n, is_permutation, partial(_permutation, n=n), _rank)
-    return FormulaNetwork(name, {"n": n}, numbering, star_neighbour, n - 1, on_arrays=True)
+    return member(name, {"n": n}, numbering, star_neighbour, n - 1, on_arrays=True)
 
 
 def _product(family: str, neighbour: Callable[..., Node], m: int, n: int) -> FormulaNetwork:
@@ -95,7 +95,7 @@ def _product(family: str, neighbour: Callable[..., Node], m: int, n: int) -> For
     require(m >= 1, name, "the cube needs at least 1 dimension")
     is_node, address = partial(is_product_node, m=m), partial(_product_node, n=n)
     numbering = Numbering(_size(name, m, n), n + 1, is_node, address, _product_number)
-    return FormulaNetwork(name, {"m": m, "n": n}, numbering, neighbour, m + n - 1, on_arrays=True)
+    return member(name, {"m": m, "n": n}, numbering, neighbour, m + n - 1, on_arrays=True)
 
 
 def star_cube(m: int, n: int) -> FormulaNetwork:

@@ -1,6 +1,6 @@
 """Complete binary trees, numbered level by level: the root is 0, and i has children 2i + 1 and 2i + 2."""
 
-from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
+from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
 from topocert.verify.network import FormulaNetwork, integers
 
 
@@ -27,7 +27,7 @@ def tree(depth: int) -> FormulaNetwork:
     name = f"tree:{depth}"
     require(depth >= 0, name, "the depth cannot be negative")
     require_word(depth + 1, name)
-    return FormulaNetwork(name, {"d": depth}, integers((2 << depth) - 1), neighbour, 3, on_arrays=True)
+    return member(name, {"d": depth}, integers((2 << depth) - 1), neighbour, 3, on_arrays=True)
 
 
 def _measures(network: FormulaNetwork) -> Measures:

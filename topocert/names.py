@@ -20,6 +20,7 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.limits import check_time
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
 from topocert.verify.routing import Routing
+from topocert.verify.two_way import require_two_way
 from topocert.verify.user_function import name_of
 
 NetworkLike = Any
@@ -99,6 +100,8 @@ def load_network(given: NetworkLike) -> Network:
     if isinstance(given, list | tuple) and len(given) == 1:
         given = given[0]
     if isinstance(given, Network):
+        if isinstance(given, FormulaNetwork):
+            require_two_way(given)
         return given
     if "networkx" in sys.modules and isinstance(given, sys.modules["networkx"].Graph):
         return from_networkx(given)
@@ -212,8 +215,24 @@ def find_address(network: Network, given: object) -> Address | None:
     return next((network.address(network.number(c)) for c in candidates if c in network), None)
 
 
+def other_reading(network: Network, name: str) -> str | None:
+    """How else a number may have been meant than as Python reads it."""
+    if re.fullmatch(r"[0-9]+(?:_[0-9]+)+", name):
+        return "coordinates"
+    if re.fullmatch(r"[1-9][0-9]{0,2}\.000", name) and int(name.replace(".", "")) in network:
+        return "thousands"
+    padded = isinstance(network, FormulaNetwork) and len(name) >= (network.size - 1).bit_length()
+    return "binary, which is written with 0b in front" if padded and re.fullmatch("0+1[01]+", name) else None
+
+
 def load_address(network: Network, given: object) -> Address:
     if (address := find_address(network, given)) is not None:
+        if (
+            isinstance(given, str)
+            and given.strip() not in network
+            and (other := other_reading(network, given.strip()))
+        ):
+            raise InputError(f"'{given}' could be the node {show(address)}, or be in {other}.")
         return address
     if isinstance(network, FormulaNetwork):
         hint = f"Its nodes run from {show(network.address(0))} to {show(network.address(network.size - 1))}."

@@ -45,7 +45,7 @@ class Network(ABC):
     size: int
     """The number of nodes. It may be far too large to list."""
     family: str | None = None
-    """For a built-in network, the part of its name before the colon."""
+    """The name of the built-in family that built it, if one did."""
     parameters: Mapping[str, Any] = {}
     """What a routing or a map may read by name."""
     directed: bool = False
@@ -191,6 +191,9 @@ class FormulaNetwork(Network):
     arrays of addresses, for hosts too large to search; a result that uses it says so.
     """
 
+    known_two_way = False
+    """Whether its links are known to come back. Those of a user's formula are checked when it is loaded."""
+
     def __init__(
         self,
         name: str,
@@ -203,7 +206,7 @@ class FormulaNetwork(Network):
         likely_port: Callable[..., Any] | None = None,
         distance: Callable[..., Any] | None = None,
     ) -> None:
-        self.name, self.family, self.parameters = name, name.partition(":")[0], parameters
+        self.name, self.parameters = name, parameters
         self.numbering, self.size, self.ports = numbering, numbering.size, ports
         self.neighbour = bind(neighbour, parameters)
         self.on_arrays = on_arrays and self.size <= 2**60

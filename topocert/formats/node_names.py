@@ -11,7 +11,7 @@ import numpy as np
 
 from topocert.formats.cells import Cells
 from topocert.formats.text import quoted
-from topocert.names import find_address, load_address
+from topocert.names import find_address, load_address, other_reading
 from topocert.verify.errors import InputError
 from topocert.verify.limits import tracked
 from topocert.verify.links import NONE, Ints
@@ -24,7 +24,6 @@ _NEEDS_QUOTES = re.compile('[,"#\r\n]')
 _FLOAT = re.compile(r"-?\d+(?:\.0+|(?:\.\d+)?[eE][-+]\d+)")
 _ROUNDED = re.compile(r"\d\.\d{1,5}E\+[1-9]\d")
 """A spreadsheet keeps only the first digits of a long number."""
-_BITS = re.compile("0+1[01]+")
 _NEGATIVE = re.compile(r"-[0-9]+")
 
 
@@ -127,17 +126,7 @@ class NodeNames:
             if (number := self._loose.get(_loosely(name))) is not None:
                 return number
         found = find_address(network, plainly(name))
-        return NONE if found is None or self._other_reading(name) else network.number(found)
-
-    def _other_reading(self, name: str) -> str | None:
-        """How else a number may have been meant than as Python reads it."""
-        network = self.network
-        if re.fullmatch(r"[0-9]+(?:_[0-9]+)+", name):
-            return "coordinates"
-        if re.fullmatch(r"[1-9][0-9]{0,2}\.000", name) and int(name.replace(".", "")) in network:
-            return "thousands"
-        padded = isinstance(network, FormulaNetwork) and len(name) >= (network.size - 1).bit_length()
-        return "binary, which is written with 0b in front" if padded and _BITS.fullmatch(name) else None
+        return NONE if found is None or other_reading(network, name) else network.number(found)
 
     def at_coordinates(self, coordinates: Ints) -> Ints:
         """For each row, the node with that address, where a formula can find them all at once. Else NONE."""
@@ -178,8 +167,6 @@ class NodeNames:
 
     def complaint(self, text: str) -> str:
         found = find_address(self.network, plainly(text.strip()))
-        if found is not None and (other := self._other_reading(text.strip())):
-            return f"{quoted(text)} could be the node {show(found)}, or be in {other}."
         try:
             load_address(self.network, text.strip()[:200])
         except InputError as error:

@@ -73,5 +73,5 @@ def read(path: Path, text: str) -> FormulaNetwork:
         network = hypercycle.hypercube(sides[0])
     else:
         network = hypercycle.complete(sides[0])
-    network.name, network.family = str(path), None
+    network.name, network.family, network.known_two_way = str(path), None, True
     return network
