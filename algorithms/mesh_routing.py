@@ -20,8 +20,12 @@ from topocert.algorithms.hypercycle_routing import (
 from topocert.verify.errors import InputError
 from topocert.verify.hop import Hop, replace
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.stated_router import routing
 
 X, Y = 0, 1
+
+# Duato's theorem is about routers on which a blocked packet can still take its escape channel.
+_with_escapes = routing(choice="adaptive", buffers="one-packet")
 
 
 def towards(node: Node, dst: Node, axis: int) -> Node:
@@ -71,6 +75,7 @@ def odd_even(node: Node, dst: Node, prev: Node) -> Iterator[Node]:
         yield towards(node, dst, Y)
 
 
+@_with_escapes
 def mesh_duato(node: Node, dst: Node, reach: Node) -> Iterator[Hop]:
     """Any hop that is nearer on virtual channel 1, with dimension order on 0 as the escape."""
     yield Hop(line(node, dst, reach), 0)
@@ -84,6 +89,7 @@ def is_nearer(x: int, t: int, m: int, step: int) -> bool:
     return 0 < 2 * wrap(step * (t - x), m) <= m and (step == 1 or m > 2)
 
 
+@_with_escapes
 def torus_duato(node: Node, dst: Node, shape: Node, reach: Node) -> Iterator[Hop]:
     """Any hop that is nearer on virtual channel 2, with dateline routing on 0 and 1 as the escape."""
     yield dateline(node, dst, shape, reach)
@@ -93,6 +99,7 @@ def torus_duato(node: Node, dst: Node, shape: Node, reach: Node) -> Iterator[Hop
                 yield Hop(replace(node, axis, wrap(node[axis] + step, shape[axis])), 2)
 
 
+@_with_escapes
 def ring_duato(node: int, dst: int, n: int) -> Iterator[Hop]:
     yield ring_dateline(node, dst, n)
     for step in (1, -1):
@@ -100,6 +107,7 @@ def ring_duato(node: int, dst: int, n: int) -> Iterator[Hop]:
             yield Hop(wrap(node + step, n), 2)
 
 
+@_with_escapes
 def cube_duato(node: int, dst: int, n: int) -> Iterator[Hop]:
     """Any differing bit on virtual channel 1, with e-cube on 0 as the escape."""
     yield Hop(cube_e_cube(node, dst), 0)

@@ -5,7 +5,7 @@
 A node of a mesh or torus is (x, y). East is x + 1, and north is y + 1.
 """
 
-from topocert import Hop, replace
+from topocert import Hop, replace, routing
 
 
 def step(node, dst, axis):
@@ -72,6 +72,7 @@ def up_down(node, dst, prev, n):
     return (node + 1) % n if forward < to_bottom else (node - 1) % n
 
 
+@routing(choice="adaptive", buffers="one-packet")
 def duato(node, dst):
     """On a mesh: any shortest route on virtual channel 1, with XY on 0 as the escape."""
     yield Hop(xy(node, dst), 0)
@@ -88,6 +89,7 @@ def step_round(node, dst, shape, axis):
     return replace(node, axis, (x - 1) % side), dst[axis] > x
 
 
+@routing(choice="adaptive", buffers="one-packet")
 def torus_duato(node, dst, shape):
     """Virtual channel 2 is adaptive. The escape is XY, on 0 while the dateline is ahead and then on 1."""
     escape, dateline_ahead = step_round(node, dst, shape, 0 if node[0] != dst[0] else 1)
@@ -97,6 +99,7 @@ def torus_duato(node, dst, shape):
             yield Hop(step_round(node, dst, shape, axis)[0], 2)
 
 
+@routing(choice="adaptive", buffers="one-packet")
 def duato_without_dateline(node, dst, shape):
     """Broken: on a torus, the escape channels of each row form a ring."""
     yield Hop(step_round(node, dst, shape, 0 if node[0] != dst[0] else 1)[0], 0)

@@ -1,7 +1,7 @@
 """Verdicts on anyone's routing without enumeration: on one network, or on all sizes of a family."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from topocert.algorithms.ranking.search import Found, Search, Stuck
 from topocert.verify.all_sizes import Sizes, System, Terms, first_gap, substitute
 from topocert.verify.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
 from topocert.verify.deadlock.model import ASSUMPTIONS, Model
+from topocert.verify.deadlock.router import on_either_router
 from topocert.verify.errors import TooLarge
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
@@ -38,6 +39,14 @@ PROVING_SECONDS = 60
 REPLAYS = 12
 REPLAY_SECONDS = 10
 
+IfTied = Callable[[Model], Result]
+"""Gives the verdict on a router that ties a blocked packet to one hop."""
+
+
+def _unproved(model: Model) -> Result:
+    why = "The proof needs escape channels, which a packet may then be unable to take."
+    return Result("it cannot deadlock", Verdict.UNKNOWN, reason=why)
+
 
 def sizes_of(network: FormulaNetwork, sides: Sequence[Any], unknowns: Sequence[Term], premise: Expr) -> Sizes:
     """The networks of this one's family that have these numbers in their names."""
@@ -50,9 +59,9 @@ def sizes_of(network: FormulaNetwork, sides: Sequence[Any], unknowns: Sequence[T
     return Sizes(tuple(unknowns), premise, {"n": n}, partial(is_below, size=size), ports)
 
 
-def prove(system: System, claim: Claim, model: Model, words: str) -> Result:
-    """A result that holds. Raises Stuck, Untranslatable or Undecided."""
-    return _checked(system, Search(system, claim, model).run(), claim, model, words)
+def prove(system: System, claim: Claim, model: Model, words: str, if_tied: IfTied = _unproved) -> Result:
+    """A result that holds, unless that depends on an unstated router. Raises Stuck, Untranslatable or Undecided."""
+    return _checked(system, Search(system, claim, model).run(), claim, model, words, if_tied)
 
 
 def cubes(routing: FunctionRouting, least: int, most: int) -> System:
@@ -61,7 +70,9 @@ def cubes(routing: FunctionRouting, least: int, most: int) -> System:
     return System(routing, sizes_of(routing.network, [n], [n], True))
 
 
-def prove_cubes_from(least: int, routing: FunctionRouting, claim: Claim, model: Model, words: str) -> Result:
+def prove_cubes_from(
+    least: int, routing: FunctionRouting, claim: Claim, model: Model, words: str, if_tied: IfTied = _unproved
+) -> Result:
     """A result that holds on every hypercube of at least this many dimensions. Raises as `prove` does."""
     price_of_a_call(routing)  # It refuses at once, and names the line.
     most, needed = 0, _FIRST_CUT_OFF
@@ -73,12 +84,12 @@ def prove_cubes_from(least: int, routing: FunctionRouting, claim: Claim, model: 
         system = cubes(routing, min(least, most), most)
         found = Search(system, claim, model, AnyCube(system, model.half_duplex)).run()
         needed = dimensions_needed(system, found.witness, claim, model)
-    proof = _checked(system, found, claim, model, words)
+    proof = _checked(system, found, claim, model, words, if_tied)
     reach = f"z3 proves that up to {most} dimensions, and a failure in a larger cube would show in {most} of them."
     return replace(proof, assumptions=(*proof.assumptions, ASSUMPTION), details=(*proof.details, reach))
 
 
-def _checked(system: System, found: Found, claim: Claim, model: Model, words: str) -> Result:
+def _checked(system: System, found: Found, claim: Claim, model: Model, words: str, if_tied: IfTied) -> Result:
     require(first_gap(system, found.witness, claim, model) is None, "the witness has a gap")
     assumptions = system.routing.assumptions
     facts: dict[str, Any] = {} if claim == "deadlock" else _lengths(system, found.witness.distance)
@@ -86,16 +97,19 @@ def _checked(system: System, found: Found, claim: Claim, model: Model, words: st
     progress = "leads nearer" if found.witness.distance else "makes progress"
     details = [f"In all {states}, a hop is offered, and each is over a link and {progress}."]
     if claim == "deadlock":
-        words += f" ({model.switching}{', half duplex' * model.half_duplex})"
+        words += f" ({model.describe(with_router=bool(found.escapes))})"
         assumptions += ASSUMPTIONS + (model.assumptions(with_choices=True) if found.escapes else ())
         facts["rank"] = [
             {"channels": [part.words for part in piece], "rank": [entry.words for entry in entries] or ["0"]}
             for piece, entries in found.rank.items()
         ]
         details += _rank_in_words(system, found, facts["rank"])
-    return Result(
+    holds = Result(
         words, Verdict.HOLDS, method="smt", assumptions=assumptions, facts=facts, details=(*details,)
     )
+    if found.escapes and model.if_tied:
+        return on_either_router(holds, if_tied(model.if_tied), model)
+    return holds
 
 
 def _lengths(system: System, distance: Terms) -> dict[str, Any]:

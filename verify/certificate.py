@@ -58,7 +58,8 @@ def _delivery(evidence: DeliveryEvidence) -> Parts:
 
 @parts.register
 def _deadlock(evidence: DeadlockEvidence) -> Parts | None:
-    claim, exploration = {"property": "deadlock-freedom", **asdict(evidence.model)}, evidence.exploration
+    model = {key: value for key, value in asdict(evidence.model).items() if key != "unstated"}
+    claim, exploration = {"property": "deadlock-freedom", **model}, evidence.exploration
     if deadlock := evidence.deadlock:
         packets = [{**_packet(packet.route), "holds": packet.length} for packet in deadlock.packets]
         subject = routing_subject(exploration, [packet.route for packet in deadlock.packets])

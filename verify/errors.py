@@ -10,7 +10,7 @@ class TooLarge(InputError):
 
 
 class NothingThere(InputError):
-    """No such network exists, or it leaves nothing to check. A sweep leaves such a size out, and says so."""
+    """No such network exists, or it leaves nothing to check. A sweep's claim then leaves that size out."""
 
 
 def refuse_above(limit: int, amount: int, what: str, advice: str) -> None:

@@ -31,7 +31,7 @@ SEARCH_SECONDS = 60
 def check_deadlock(
     routing: Routing, traffic: Traffic | None = None, model: Model | None = None, *, jobs: int | None = None
 ) -> Result:
-    model = model or Model(choice=routing.choice or "adaptive")
+    model = model or Model.for_routing(routing)
     exploration = Exploration(routing, traffic, jobs)
     found = find_dependencies(exploration, model)
     outcome = found if isinstance(found, Failure) else _Stages(Judge(exploration, model, found)).decide()
@@ -65,7 +65,7 @@ class _Stages:
         self.learnt[0] = "No packet meets a dead end or loops, but the dependencies have a cycle."
         escapes = find_escapes(table, self.model)
         if escapes.complete:
-            return self.judge.by_escapes(escapes)
+            return self.judge.by_escapes(escapes, self._if_tied())
         unsafe = np.count_nonzero(escapes.rank == 0)
         self.learnt.append(
             f"No choice of escape channels is safe. A deadlock could hold only {unsafe:,} channels."
@@ -73,6 +73,13 @@ class _Stages:
         if may_escape and self.found.hops <= QUICK_HOPS and (outcome := self._by_cycle()) is not None:
             return outcome
         return self._by_search(Search(table, self.model, escapes, len(self._cycle)))
+
+    def _if_tied(self) -> Result | None:
+        if (model := self.model.if_tied) is None:
+            return None
+        outcome = _Stages(Judge(self.judge.exploration, model, self.found)).decide()
+        assert isinstance(outcome, Result), "every packet is already known to arrive"
+        return outcome
 
     @cached_property
     def _cycle(self) -> Ints:
@@ -101,7 +108,7 @@ class _Stages:
         if deadlock:
             return self.judge.refuted(deadlock, search.fewest)
         self.learnt += exhaustion.learnt
-        return self._unknown(gap) if gap else self.judge.by_solver(exhaustion)
+        return self._unknown(gap) if gap else self.judge.by_solver(exhaustion, self._if_tied())
 
     def _unknown(self, why: str) -> Result:
         if "_cycle" in vars(self):

@@ -189,3 +189,12 @@ def test_loads_with_an_index_follow_it():
             return zip([3, 2, 1, 0], self, strict=True)
 
     assert read_loads(Series([9, 0, 0, 0]), RING) == [0, 0, 0, 9]
+
+
+def test_python_objects_are_read_as_strictly_as_files():
+    with pytest.raises(topocert.InputError, match="places a guest node twice"):
+        topocert.score("ring:4", "ring:4", {0: 2, "0": 0, 1: 1, 2: 2, 3: 3}, dilation=1)
+    with pytest.raises(topocert.InputError, match="could be the node 11, or be in binary"):
+        topocert.paths("hypercube:4", flows=[("0", "0011")])
+    with pytest.raises(topocert.InputError, match="the flows are a CSV file or pairs"):
+        topocert.deadlock("path:3", flows={(0, 2): "reply"})

@@ -266,3 +266,16 @@ def test_a_method_that_the_command_lacks_is_refused():
     for command, method in (topocert.paths, "search"), (topocert.deadlock, "search"), (topocert.info, "smt"):
         with pytest.raises(InputError, match="the method must be one of"):
             command("ring:5", method=method)
+
+
+@pytest.mark.parametrize(("network", "sizes"), [("torus:{k}x{k}", "k=2..16"), ("ring:{k}", "k=2..")])
+def test_a_routing_that_does_not_exist_at_some_size_does_not_hold_there(network, sizes):
+    with pytest.raises(topocert.InputError, match=r"for k=4: two-length routing on \S+ does not exist"):
+        topocert.paths(network, "two-length", for_=sizes)
+
+
+def test_a_claim_leaves_out_the_sizes_that_have_nothing_to_check():
+    result = topocert.paths("hypercycle:{m}/2", for_="m=2..5")
+    assert result and "except m=2 and m=3, with nothing to check" in result.claim
+    assert "except m=2 and m=3" in result.scope
+    assert topocert.paths("ring:{k//4}", for_="k=1..").scope.endswith("where the network exists")

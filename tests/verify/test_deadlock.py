@@ -200,13 +200,13 @@ def test_a_search_that_lies_gets_no_verdict():
     too_few, unsound = (find_escapes(judge.table, Model(way)) for way in ("wormhole", "packet"))
     exhaustion = exhaust.Exhaustion(judge.table, judge.model)
     for check, witness in [
-        (judge.by_escapes, too_few),
-        (judge.by_escapes, unsound),
-        (exhaustion.run, unsound),
-        (judge.by_solver, exhaustion),
+        (judge.by_escapes, (too_few, None)),
+        (judge.by_escapes, (unsound, None)),
+        (exhaustion.run, (unsound,)),
+        (judge.by_solver, (exhaustion, None)),
     ]:
         with pytest.raises(ReplayFailed):
-            check(witness)
+            check(*witness)
 
 
 def test_traces_that_are_no_deadlock_are_rejected():

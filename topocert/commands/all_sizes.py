@@ -53,8 +53,8 @@ def for_all_sizes(
         return f"Proofs for all sizes cover only {', '.join(SIZED_FAMILIES)}."
     try:
         filled(template, dict.fromkeys(ranges, 3))
-        # Only the functions are used, but a routing that is fixed to one size fails at the other.
-        for side in "23":
+        # Only the functions are used, but a routing that is fixed to one size, or to small ones, fails at another.
+        for side in "253":
             routing = load_routing(load_network(f"{family}:{'x'.join(side * len(sides))}"), given)
         model = model_for(routing)
     except InputError:
@@ -64,8 +64,8 @@ def for_all_sizes(
     if not isinstance(routing, FunctionRouting):
         return "A proof for all sizes needs a routing that is a function of the addresses."
 
-    def at(size: Mapping[str, int]) -> Result:
-        return command(**at_size(arguments, size) | {"method": "auto"})
+    def at(size: Mapping[str, int], **options: Any) -> Result:
+        return command(**at_size(arguments, size) | {"method": "auto"} | options)
 
     question = SizeQuestion(name, sides, ranges, given, routing, claim, model, at)
     try:
@@ -104,7 +104,7 @@ def _on_grids(question: SizeQuestion) -> Result | str:
     ]
     system = question.system(sides, list(unknowns.values()), and_(*premises))
     try:
-        return question.holds(prove(system, question.claim, question.model, question.words))
+        return question.holds(prove(system, question.claim, question.model, question.words, question.if_tied))
     except Stuck as stuck:
         is_linear = len(unknowns) == len(question.ranges)
         return smallest_failure(question, system, stuck) if is_linear else str(stuck)

@@ -39,14 +39,19 @@ def on_closed_range(question: SizeQuestion) -> Result | None:
             return None
         try:
             proof = prove(
-                cubes(question.routing, least, most), question.claim, question.model, question.words
+                cubes(question.routing, least, most),
+                question.claim,
+                question.model,
+                question.words,
+                question.if_tied,
             )
         except Stuck:
             return None
     each = tuple(
         Result(
             statement(question.routing.name, f"hypercube:{n}", question.claim),
-            Verdict.HOLDS,
+            proof.verdict,
+            reason=proof.reason,
             method=proof.method,
             assumptions=proof.assumptions,
             name=show_size(size),
@@ -71,9 +76,11 @@ def on_open_range(question: SizeQuestion) -> Result | str:
         return why
     system = cubes(question.routing, least or 1, CUBE_DIMENSIONS)
     try:
-        proof = prove(system, question.claim, question.model, question.words)
+        proof = prove(system, question.claim, question.model, question.words, question.if_tied)
     except Stuck as stuck:
         return str(stuck) if least is None else smallest_failure(question, system, stuck)
+    if not proof:
+        return question.holds(proof)
     proved = f"It is proved up to {CUBE_DIMENSIONS} dimensions"
     if least is not None:
         if tried := _failure_past_the_proof(question, name):
@@ -87,7 +94,9 @@ def on_open_range(question: SizeQuestion) -> Result | str:
 
 def _by_cut_off(question: SizeQuestion, least: int) -> Result | str:
     try:
-        return prove_cubes_from(least, question.routing, question.claim, question.model, question.words)
+        return prove_cubes_from(
+            least, question.routing, question.claim, question.model, question.words, question.if_tied
+        )
     except (Stuck, Untranslatable) as error:
         return why_not_all_cubes(error)
 

@@ -22,12 +22,12 @@ from topocert.verify.traffic import Traffic
 
 def _model(routing: Routing, options: Mapping[str, Any]) -> Model:
     network = routing.network
-    return Model(
+    return Model.for_routing(
+        routing,
         options.get("switching", "wormhole"),
-        options.get("choice") or routing.choice or "adaptive",
+        options.get("choice"),
         options.get("half_duplex", False),
-        options.get("buffers")
-        or (network.buffers if isinstance(network, DescribedNetwork) else "one-packet"),
+        options.get("buffers") or (network.buffers if isinstance(network, DescribedNetwork) else None),
     )
 
 
@@ -61,11 +61,10 @@ def deadlock(
         network: A name such as torus:8x4, or files.
         routing: NAME[:option=value,…], FILE.py:NAME or TABLE.csv. The default is the network's own.
         switching: What a blocked packet holds: the channels behind it, one buffer, or its whole path.
-        choice: Whether a blocked packet may take another permitted hop. The default is adaptive, but
-            oblivious for ecmp and for a table whose column choice says so.
+        choice: Whether a blocked packet may take another permitted hop. By default, as the routing states.
         half_duplex: The two directions of a link share its virtual channels.
-        buffers: Whether a buffer holds one packet at a time. The default is one-packet, but shared for
-            anynet files and InfiniBand fabrics.
+        buffers: Whether a buffer holds one packet at a time. By default, as the file or the routing states.
+            A verdict that depends on an unstated choice or buffers is unknown.
         flows: A CSV file with the columns src,dst. The default is all pairs.
         all_paths: In a fabric, switches send and receive too.
         faults: Claim it for each set of up to this many failed links.

@@ -93,7 +93,8 @@ def repair(
             if afresh
             else _keep(given, traffic, rng)
         )
-        result = replace(result, claim=claim, scope=result.scope + by_node)
+        assumed = tuple(dict.fromkeys([*given.assumptions * (not afresh), *result.assumptions]))
+        result = replace(result, claim=claim, scope=result.scope + by_node, assumptions=assumed)
         if result and output and isinstance(result.evidence, DeadlockEvidence):
             rows = write_routing_table(output, result.evidence.exploration.routing, traffic)
             result = replace(result, details=(*result.details, f"Table: {output}, {rows:,} rows"))

@@ -1,11 +1,12 @@
 """What `paths` and `deadlock` share: the traffic, and the choice between enumeration and proof."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,9 @@ def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
         from topocert.formats.flows import read_flows
 
         return read_flows(Path(flows), network)
-    if not isinstance(flows, Iterable):
+    if not isinstance(flows, Iterable) or (
+        isinstance(flows, Mapping) and not all(isinstance(rate, Real) for rate in flows.values())
+    ):
         raise InputError(f"the flows are a CSV file or pairs (src, dst), not {flows!r:.80}")
     _ = network.links  # A network that is too large is refused before its numbers can overflow.
     pairs = []

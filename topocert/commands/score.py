@@ -165,6 +165,8 @@ def _images(given: Any, name: str, guest: Network, host: Network) -> list[Ints]:
         return read_map(Path(given), guest, host)
     if isinstance(given, Mapping):
         table = {load_address(guest, node): load_address(host, image) for node, image in given.items()}
+        if len(table) < len(given):
+            raise InputError(f"{name} places a guest node twice, under two spellings of its name")
         if len(table) < guest.size:
             missing = next(guest.address(n) for n in range(guest.size) if guest.address(n) not in table)
             raise InputError(f"{name} does not place the guest node {show(missing)}")

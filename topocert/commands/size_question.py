@@ -1,11 +1,25 @@
 """A claim about a routing on a range of sizes, and the words in which it is answered."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
+from topocert.commands.size_sweep import TRIED_SIZES
 from topocert.names import RoutingLike
 from topocert.proofs.any_routing import sizes_of
-from topocert.sizes import From, Ranges, Size, show_ranges, show_size
+from topocert.sizes import (
+    From,
+    Ranges,
+    Size,
+    filled,
+    in_rising_order,
+    is_open,
+    rising_from,
+    show_ranges,
+    show_size,
+)
 from topocert.verify.all_sizes import System
 from topocert.verify.deadlock.model import Model
 from topocert.verify.errors import InputError, NothingThere, TooLarge
@@ -27,7 +41,8 @@ class SizeQuestion:
     """On one small network of the family."""
     claim: Claim
     model: Model
-    command: Callable[[Size], Result]
+    command: Callable[..., Result]
+    """Decides one size. Keywords replace its options."""
 
     @property
     def words(self) -> str:
@@ -55,9 +70,25 @@ class SizeQuestion:
             raise InputError(f"for {show_size(size)}: {error}") from error
         return replace(result, name=show_size(size), parameters=size)
 
+    def if_tied(self, model: Model) -> Result:
+        """A deadlock on that router at one of the first sizes, if there is one."""
+        sizes = rising_from(self.ranges) if is_open(self.ranges) else in_rising_order(self.ranges)
+        for size in islice(sizes, TRIED_SIZES):
+            found = self.at(size, partial(self.command, choice=model.choice, buffers=model.buffers))
+            if found.verdict is Verdict.REFUTED:
+                return found
+        why = "The proof needs escape channels, and none of the first sizes deadlocks."
+        return Result(self.words, Verdict.UNKNOWN, reason=why)
+
     def holds(self, proof: Result) -> Result:
-        """A proof passes over the sizes at which a side such as {100-k} has run out."""
-        scope = self.scope + " where the network exists" * ("-" in self.template)
+        """A proof passes over the sizes at which a side such as {k//4} or {100-k} is less than 1."""
+        first = {
+            name: span.least if isinstance(span, From) else span[0] for name, span in self.ranges.items()
+        }
+        may_vanish = re.search(r"-|//[^0-9]", self.template) or any(
+            int(filled(s, first)) < 1 for s in self.sides
+        )
+        scope = self.scope + " where the network exists" * bool(may_vanish)
         return replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
 
     def refuted(self, tried: Sequence[Result]) -> Result:

@@ -13,6 +13,7 @@ from typing import Any
 from topocert.formats.user_code import reference_in
 from topocert.sizes import (
     Ranges,
+    Size,
     filled,
     in_rising_order,
     is_open,
@@ -84,6 +85,10 @@ def _decide(name: str, arguments: Mapping[str, Any]) -> Result | InputError:
         return error
 
 
+def _some(sizes: list[str]) -> str:
+    return " and ".join(sizes) if len(sizes) <= 3 else f"{sizes[0]} and {len(sizes) - 1:,} other sizes"
+
+
 class Sweep:
     def __init__(
         self, command: Command, arguments: dict[str, Any], jobs: int | None, scheduler: str | None
@@ -99,7 +104,7 @@ class Sweep:
         self.used = set().union(*map(names_in, templates))
         self.subject = as_typed(command, arguments)
         self.results: list[Result] = []
-        self.skipped: list[str] = []
+        self.skipped: list[tuple[Size, NothingThere]] = []
 
     def check(self, ranges: Ranges) -> None:
         if unused := ranges.keys() - self.used:
@@ -142,7 +147,7 @@ class Sweep:
             with closing(spread(tasks, self.jobs, self.scheduler, files)) as values:
                 for size, value in zip(tracked(sizes, len(sizes), "Sweeping"), values, strict=True):
                     if isinstance(value, NothingThere):
-                        self.skipped.append(f"{show_size(size)}: {value}")
+                        self.skipped.append((size, value))
                         continue
                     if isinstance(value, InputError):
                         raise InputError(f"for {show_size(size)}: {value}")
@@ -155,8 +160,13 @@ class Sweep:
             cause = "Time ran out" if isinstance(stop, OutOfTime) else "It was interrupted"
             return f"{cause} after {len(self.results) + len(self.skipped)} of {len(sizes)} sizes."
         if not self.results:
-            raise InputError(f"there is nothing to check at any size. For {self.skipped[0]}")
+            raise InputError(f"there is nothing to check at any size. For {self._first_skipped}")
         return None
+
+    @property
+    def _first_skipped(self) -> str:
+        size, why = self.skipped[0]
+        return f"{show_size(size)}: {why}"
 
     def _files_read(self, sizes: Sequence[dict[str, int]]) -> list[Path]:
         texts = {
@@ -168,6 +178,8 @@ class Sweep:
 
     def _summary(self, ranges: Ranges, unfinished: str | None) -> Result:
         results, span = self.results, show_ranges(ranges)
+        if self.skipped:
+            span += f", except {_some([show_size(size) for size, _ in self.skipped])}, with nothing to check"
         verdict = conjunction(
             [*(result.verdict for result in results), *[Verdict.UNKNOWN] * bool(unfinished)]
         )
@@ -177,7 +189,9 @@ class Sweep:
         if len(lines) > 30:
             lines[20:-5] = [f"… and {len(lines) - 25} more, which --json lists …"]
         if self.skipped:
-            lines.append(f"Left out: {len(self.skipped)} with nothing to check, such as {self.skipped[0]}.")
+            lines.append(
+                f"Left out: {len(self.skipped)} with nothing to check, such as {self._first_skipped}."
+            )
         reason = unfinished or (f"For {undecided[0].name}: {undecided[0].reason}" if undecided else None)
         counterexample = headline = None
         if failed is not None:

@@ -27,7 +27,8 @@ def smallest_failure(question: SizeQuestion, system: System, stuck: Stuck) -> Re
         check_time()
         try:
             with suppress(NothingThere):
-                Search(system.where(condition), question.claim, question.model).run()
+                found = Search(system.where(condition), question.claim, question.model).run()
+                return not (found.escapes and question.model.if_tied)
         except Stuck:
             return False
         return True

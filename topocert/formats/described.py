@@ -12,7 +12,7 @@ Check = Callable[[Routing, Traffic], Result]
 
 
 class DescribedNetwork(ListedNetwork):
-    buffers: Buffers = "one-packet"
+    buffers: Buffers | None = None
     by_node: str = ""
     """What a routing by node leaves out here, for the scope of a verdict on one."""
 

@@ -1,14 +1,14 @@
 """How packets hold channels and wait for them: what a verdict on deadlock assumes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
 
 from topocert.verify.errors import InputError
 from topocert.verify.links import NONE, Ints, Links
-from topocert.verify.routing import MAX_VCS, Buffers, Choice
+from topocert.verify.routing import MAX_VCS, Buffers, Choice, Routing
 
 Switching = Literal["wormhole", "packet", "circuit"]
 
@@ -19,6 +19,22 @@ class Model:
     choice: Choice = "adaptive"
     half_duplex: bool = False
     buffers: Buffers = "one-packet"
+    unstated: tuple[str, ...] = ()
+    """Which of "choice" and "buffers" nobody has given. Their hopeful values stand in, but decide no *holds*."""
+
+    @classmethod
+    def for_routing(
+        cls,
+        routing: Routing,
+        switching: Switching = "wormhole",
+        choice: Choice | None = None,
+        half_duplex: bool = False,
+        buffers: Buffers | None = None,
+    ) -> "Model":
+        """What is not given here is as the routing states it, or else unstated."""
+        choice, buffers = choice or routing.choice, buffers or routing.buffers
+        unstated = ("choice",) * (not choice) + ("buffers",) * (not buffers and switching != "circuit")
+        return cls(switching, choice or "adaptive", half_duplex, buffers or "one-packet", unstated)
 
     def __post_init__(self) -> None:
         for name, kind in (("switching", Switching), ("choice", Choice), ("buffers", Buffers)):
@@ -36,6 +52,22 @@ class Model:
     def tied(self) -> bool:
         """Whether a packet can be left waiting for one hop while another is free."""
         return self.choice == "oblivious" or self.queues
+
+    @property
+    def if_tied(self) -> "Model | None":
+        """The least forgiving router that fits what is stated, if it ties packets and this one does not."""
+        if self.tied or not self.unstated:
+            return None
+        choice: Choice = "oblivious" if "choice" in self.unstated else self.choice
+        buffers: Buffers = "shared" if "buffers" in self.unstated else self.buffers
+        return replace(self, choice=choice, buffers=buffers, unstated=())
+
+    @property
+    def router(self) -> str:
+        """What decides whether packets are tied, in words."""
+        if self.tied:
+            return "oblivious choice" if self.choice == "oblivious" else "shared buffers"
+        return "adaptive choice" + ", one-packet buffers" * (self.switching != "circuit")
 
     def resource(self, links: Links, link: Ints, vc: Ints) -> Ints:
         """What a packet on each channel holds. In half duplex the two directions of a link share it."""
@@ -59,9 +91,11 @@ class Model:
         }
         return tuple(assumption for assumption, applies in made.items() if applies)
 
-    def describe(self, vcs: int) -> str:
-        duplex = ", half duplex" * self.half_duplex
-        return f"{self.switching}{duplex}, {vcs} virtual channel{'s' * (vcs != 1)}"
+    def describe(self, vcs: int | None = None, with_router: bool = False) -> str:
+        """The model in words. The router belongs in them where the verdict depends on it."""
+        words = [self.switching, *["half duplex"] * self.half_duplex]
+        words += [] if vcs is None else [f"{vcs} virtual channel{'s' * (vcs != 1)}"]
+        return ", ".join(words + [self.router] * with_router)
 
 
 ASSUMPTIONS = (

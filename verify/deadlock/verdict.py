@@ -11,6 +11,7 @@ from topocert.verify.deadlock.escape import Escapes, is_sound
 from topocert.verify.deadlock.exhaust import Exhaustion
 from topocert.verify.deadlock.model import ASSUMPTIONS, Model
 from topocert.verify.deadlock.report import Report
+from topocert.verify.deadlock.router import on_either_router
 from topocert.verify.deadlock.table import HopTable, tabulate
 from topocert.verify.deadlock.trace import Deadlock, confirm
 from topocert.verify.digraph import ranks, rises
@@ -58,7 +59,8 @@ class Judge:
             return None
         return self._result(Verdict.HOLDS, self._evidence(rank=rank), assumed=())
 
-    def by_escapes(self, escapes: Escapes) -> Result:
+    def by_escapes(self, escapes: Escapes, if_tied: Result | None) -> Result:
+        """`if_tied` is the verdict under `model.if_tied`, where there is such a router."""
         sound = isinstance(self.table, HopTable) and is_sound(escapes, self.table, self.model)
         require(sound and escapes.complete, "the escape channels do not meet Duato's condition")
         vcs = distinct(self.found.resources[escapes.rank > 0] % MAX_VCS).tolist()
@@ -70,11 +72,9 @@ class Judge:
             f"Their {kinds} dependencies have no cycle (Duato's condition).",
         )
         evidence = self._evidence(escapes=escapes.rank)
-        return self._result(
-            Verdict.HOLDS, evidence, self._cyclic, {"escape_channels": count}, details=details
-        )
+        return self._despite_cycles(if_tied, evidence, (), {"escape_channels": count}, details=details)
 
-    def by_solver(self, exhaustion: Exhaustion) -> Result:
+    def by_solver(self, exhaustion: Exhaustion, if_tied: Result | None) -> Result:
         ours = exhaustion.table is self.table and exhaustion.model == self.model
         require(ours and exhaustion.complete, "the solver has not ruled out every deadlock")
         details = (
@@ -82,8 +82,24 @@ class Judge:
             *exhaustion.learnt,
             "The solver finds no deadlock among packets that can be in the network together.",
         )
-        assumed = (*self._cyclic, _ONLY_THE_SOLVER)
-        return self._result(Verdict.HOLDS, self._evidence(), assumed, method="sat", details=details)
+        return self._despite_cycles(
+            if_tied, self._evidence(), (_ONLY_THE_SOLVER,), {}, method="sat", details=details
+        )
+
+    def _despite_cycles(
+        self,
+        if_tied: Result | None,
+        evidence: DeadlockEvidence,
+        assumed: tuple[str, ...],
+        facts: dict[str, int],
+        **rest: Any,
+    ) -> Result:
+        assumed = (*self._cyclic, *assumed)
+        holds = self._result(Verdict.HOLDS, evidence, assumed, facts, self.found.with_choices, **rest)
+        if self.model.if_tied is None:
+            return holds
+        assert if_tied is not None
+        return on_either_router(holds, if_tied, self.model)
 
     def refuted(self, deadlock: Deadlock, fewest: int) -> Result:
         """`fewest` is what the search knows that any deadlock must hold, in channels."""
@@ -92,7 +108,7 @@ class Judge:
         report = Report(self.exploration, deadlock, confirm(deadlock, self.exploration, model), smallest)
         cycle = report.cycle(model)
         details = report.as_text(cycle, self.found.vcs > 1)
-        if self.found.with_choices and model.tied:
+        if by_router := self.found.with_choices and model.tied:
             cause = "the choice is oblivious" if model.choice == "oblivious" else "buffers are shared"
             details += (
                 f"Other hops may be free, but {cause}, so each packet keeps to the one that it has picked.",
@@ -101,8 +117,9 @@ class Judge:
             Verdict.REFUTED,
             self._evidence(deadlock=deadlock),
             self._cyclic,
+            with_router=by_router,
             counterexample=report.as_json(cycle),
-            headline=f"{subject} can deadlock ({model.describe(self.found.vcs)})",
+            headline=f"{subject} can deadlock ({model.describe(self.found.vcs, by_router)})",
             details=details,
         )
 
@@ -122,11 +139,12 @@ class Judge:
         evidence: DeadlockEvidence | None,
         assumed: tuple[str, ...],
         facts: dict[str, int] | None = None,
+        with_router: bool = False,
         **rest: Any,
     ) -> Result:
         routing, graph, vcs = self._routing, self.found.graph, self.found.vcs
         return Result(
-            f"{statement(routing.name, routing.network.name, 'deadlock')} ({self.model.describe(vcs)})",
+            f"{statement(routing.name, routing.network.name, 'deadlock')} ({self.model.describe(vcs, with_router)})",
             verdict,
             scope_of(self.exploration),
             assumptions=(*routing.assumptions, *ASSUMPTIONS, *assumed),
