@@ -11,6 +11,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from topocert.verify.kernel import jitted
+
 TICKS = 10**9
 """In the time to send the data. Whole ticks make simultaneous events exactly simultaneous."""
 
@@ -192,7 +194,4 @@ def run_events(fabric: Any, rules: Any, state: Any, rng: Any, until: int, budget
 
 @cache
 def compiled() -> Callable[..., int]:
-    import numba
-
-    kernel: Callable[..., int] = numba.njit(cache=True, nogil=True, error_model="numpy")(run_events)
-    return kernel
+    return jitted(run_events, error_model="numpy")

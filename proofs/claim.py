@@ -148,6 +148,7 @@ class Claim:
         return replace(
             found,
             name=self.name,
+            label=None,
             claim=self.paraphrase,
             headline=f"{self.paraphrase} ({self.where})",
             assumptions=(*reading, *found.assumptions),

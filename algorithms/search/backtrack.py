@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.verify.kernel import SECONDS_PER_STEP, WORTH_COMPILING, Kernel
+from topocert.verify.kernel import SECONDS_PER_STEP, WORTH_COMPILING, Kernel, jitted
 
 PAUSED, FOUND, EXHAUSTED = range(3)
 DEPTH, LEFT, TRAIL, WORK, RANDOM, STYLE, LEARNING = range(7)
@@ -343,7 +343,7 @@ class Backtracker(Kernel):
     def expect(self, steps: int) -> None:
         if self._compiled or self._seconds + steps * SECONDS_PER_STEP <= self._worth:
             return
-        from numba import extending, njit
+        from numba import extending
 
         # Nothing is allocated here, and counting references to the arrays would take most of the time.
         helpers = (_keep, _undo, _place_forced, _support_links, _keep_apart, _room, _leave_room, _propagate)
@@ -356,7 +356,7 @@ class Backtracker(Kernel):
 
         extending.overload(_ones)(lambda word: lambda word: ones(word))
         extending.overload(_lowest)(lambda word: lambda word: ones((word & -word) - 1))
-        self._compiled = njit(cache=True, nogil=True, _nrt=False)(self.function)
+        self._compiled = jitted(self.function, _nrt=False)
 
     def advance(self, state: State, work: int, restart: bool = False) -> int:
         self.expect(4 * work)

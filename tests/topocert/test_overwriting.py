@@ -51,6 +51,7 @@ def folder(tmp_path, monkeypatch):
         Path(name).write_text(text)
     os.symlink("net.csv", "soft.svg")
     os.symlink("new.csv", "dangling.svg")
+    os.symlink("mine.py", "page.html")
     os.link("net.csv", "hard.csv")
     py_compile.compile("neighbour_of_importer.py")
     yield
@@ -85,6 +86,7 @@ def folder(tmp_path, monkeypatch):
         "convert net.csv hard.csv",
         "compare ring:4 net.csv --output net.csv",
         "balance ring:5 --loads loads.csv --output loads.csv",
+        "audit mine.py --report page.html",
         "simulate ring:4 --output new.csv --draw dangling.svg",
     ],
 )

@@ -35,11 +35,13 @@ def run(line):
         "convert ring:5 net.gml",
         "convert ring:5 table.csv --routing e-cube",
         "compare ring:4 ring:5",
+        "score ring:2 ring:2 same.py",
         "balance ring:5 --loads 4,0,0,0,0",
         "simulate ring:4 --strategy e-cube --loads 0.1 --duration 20 --runs 2",
     ],
 )
 def test_what_decides_nothing_does_not_say_holds(line):
+    Path("same.py").write_text("def same(node):\n    return node\n")
     result = run(line)
     assert str(result).startswith("DONE ") and "holds" not in result._repr_html_().lower()
     assert result and result.to_dict()["verdict"] == "holds"

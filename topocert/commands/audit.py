@@ -11,6 +11,7 @@ from itertools import chain, islice
 from types import ModuleType
 from typing import NamedTuple
 
+from topocert.commands.files import spares_inputs
 from topocert.formats.audit_file import unused_theorems, users_claims
 from topocert.formats.audit_report import Entry, Section, write_report
 from topocert.formats.audit_table import ABOUT_REMARKS, LEGEND, AuditTable, in_full, outcome
@@ -33,6 +34,7 @@ class Paper(NamedTuple):
     claims: list[Claim]
 
 
+@spares_inputs
 def audit(
     paper: PathLike | None = None,
     /,

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from topocert import names
+from topocert.commands.files import spares_inputs
 from topocert.commands.second_opinion import second_opinion
 from topocert.formats.audit_file import users_claims
 from topocert.formats.user_code import load_module
@@ -36,6 +37,7 @@ _Report = tuple[Result, list[int]] | InputError
 """From a worker: its result, and the places in the list of the lemmas on which that depends."""
 
 
+@spares_inputs
 def prove(
     subject: str | Path | Theorem | Sequence[Theorem] | None = None,
     /,

@@ -24,7 +24,7 @@ from topocert.verify.links import Ints
 from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, show
 from topocert.verify.obstacles import countable
 from topocert.verify.placement import listed, number_type
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import DONE, Result, Verdict
 from topocert.verify.steady import without_dice
 from topocert.verify.user_function import UserFunction, unsteady
 
@@ -87,7 +87,8 @@ def score(
         result = check_with_detours(placement, dilation, congestion, one_to_one=False, jobs=jobs)
         return certified(_with_weights(result), certificate)
 
-    return within(timeout, f"{name} places {source.name} in {target.name}", decide)
+    result = within(timeout, f"{name} places {source.name} in {target.name}", decide)
+    return replace(result, label=DONE) if result and dilation is None and congestion is None else result
 
 
 def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int | None) -> Result:

@@ -30,9 +30,11 @@ class Script(NamedTuple):
         """Write it under a name that tells its content apart, so that several processes can share a folder."""
         path = folder / f"{name}-{hashlib.sha256(self.text.encode()).hexdigest()[:12]}.smt2"
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=folder, suffix=".part", delete=False) as file:
-            file.write(self.text)
-        return Path(file.name).replace(path)
+        if not (path.is_file() and path.read_bytes() == self.text.encode()):
+            with tempfile.NamedTemporaryFile("wb", dir=folder, suffix=".part", delete=False) as file:
+                file.write(self.text.encode())
+            Path(file.name).replace(path)
+        return path
 
 
 def encode(facts: Sequence[Expr], prefer_words: bool | None = None) -> Script:
