@@ -75,7 +75,7 @@ def _why_unproved(network: FormulaNetwork) -> str | None:
         assume(is_node(node))
         head = neighbour(node, port)
         return is_node(head) and (
-            head == node or any([neighbour(head, back) == node for back in range(ports)])
+            head == node or any([neighbour(head, back) == node for back in range(ports)])  # noqa: C419
         )
 
     result = links_come_back.prove()

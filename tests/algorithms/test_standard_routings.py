@@ -123,5 +123,7 @@ def test_the_example_of_up_down_is_as_short_as_the_built_in_one(n):
     ],
 )
 def test_the_other_examples_do_what_they_say(network, name, switching, held):
-    result = topocert.deadlock(network, EXAMPLES[name], switching=switching)
+    result = topocert.deadlock(
+        network, EXAMPLES[name], switching=switching, choice="adaptive", buffers="one-packet"
+    )
     assert sum(packet["holds"] for packet in result.counterexample["packets"]) == held if held else result

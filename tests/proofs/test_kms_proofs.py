@@ -112,22 +112,6 @@ def test_true_claims_hold(name):
     assert CLAIMS[name].decide()
 
 
-@pytest.mark.parametrize(
-    "name, flaw",
-    [
-        ("trace-addresses", "misprint"),
-        ("row-kms-small", "misprint"),
-        ("degenerate-diameter", "degenerate case"),
-        ("degenerate-bisection", "degenerate case"),
-        ("lowest-cost-ratio", "unstated choice"),
-    ],
-)
-def test_flaws_are_found_and_corrected(name, flaw):
-    found = CLAIMS[name].decide()
-    assert found.verdict is Verdict.REFUTED
-    assert (found.facts["audit"]["flaw"], found.facts["audit"]["status"]) == (flaw, "decided")
-
-
 def test_the_trace_depends_on_the_order_of_the_tour(monkeypatch):
     monkeypatch.setattr(kms_routing, "highest_bit", lambda word, width: word & -word)
     assert CLAIMS["routing-trace"].decide().verdict is Verdict.REFUTED

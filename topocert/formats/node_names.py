@@ -166,7 +166,6 @@ class NodeNames:
         )
 
     def complaint(self, text: str) -> str:
-        found = find_address(self.network, plainly(text.strip()))
         try:
             load_address(self.network, text.strip()[:200])
         except InputError as error:
