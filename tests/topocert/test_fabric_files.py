@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -58,7 +59,8 @@ def test_the_tools_options_lmc_and_a_host_with_two_ports():
 
 def test_the_order_of_the_files_makes_no_difference():
     files = sorted(FOLDERS[0].iterdir())
-    assert topocert.deadlock(files) == topocert.deadlock(files[::-1]) == topocert.deadlock(FOLDERS[0])
+    assert topocert.deadlock(files) == topocert.deadlock(files[::-1])
+    assert replace(topocert.deadlock(files), read=()) == replace(topocert.deadlock(FOLDERS[0]), read=())
 
 
 def test_one_ibroute_file_for_each_switch(tmp_path):

@@ -252,7 +252,9 @@ def dateline_classes(before, after):
 
 
 def test_overlapping_dateline_classes_are_safe_only_with_one_packet_in_a_buffer():
-    safe = topocert.deadlock("ring:10", dateline_classes((0, 1), (1, 2)))
+    safe = topocert.deadlock(
+        "ring:10", dateline_classes((0, 1), (1, 2)), choice="adaptive", buffers="one-packet"
+    )
     assert safe and "VC 0, 2" in str(safe)
     assert any("one packet at a time" in assumption for assumption in safe.assumptions)
     for model in ({"buffers": "shared"}, {"choice": "oblivious"}):

@@ -51,9 +51,7 @@ def _texts(value: object) -> Iterator[str]:
 
 
 def _files_behind(texts: Iterable[str]) -> Iterator[str]:
-    """Each text itself, the FILE of FILE.py:NAME, and all the files of a folder."""
+    """Each text itself, and the FILE of FILE.py:NAME. The files of a folder are noticed as they are read."""
     for text in dict.fromkeys(texts):
         yield text
         yield from (text[: found.end()] for found in re.finditer(r"(?i)\.py(?=:)", text))
-        folder, _, names = next(os.walk(text), (text, [], []))
-        yield from (os.path.join(folder, name) for name in names)

@@ -146,7 +146,7 @@ def _with_reading(network: Network, paths: list[Path], title: str) -> Network:
     files = (
         f"{paths[0]} was"
         if len(paths) == 1
-        else f"{paths[0]} and {counted(len(paths) - 1, 'more file')} were"
+        else f"{min(paths)} and {counted(len(paths) - 1, 'more file')} were"
     )
     choices = f" ({network.reading})" if network.reading else ""
     network.reading = f"{files} read as {title}: {counted(network.size, 'node')} and {links}{choices}."

@@ -166,6 +166,8 @@ class NodeNames:
         )
 
     def complaint(self, text: str) -> str:
+        if plainly(text.strip()) != text.strip() and (other := other_reading(self.network, text.strip())):
+            return f"{quoted(text)} could be {plainly(text.strip())}, or be in {other}."
         try:
             load_address(self.network, text.strip()[:200])
         except InputError as error:

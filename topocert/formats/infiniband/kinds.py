@@ -93,11 +93,15 @@ def is_named_as_dump(path: Path) -> bool:
 
 
 def files_in(path: Path) -> list[Path]:
+    """Less what topocert may have written there, which a second run may then replace."""
+    if not path.is_dir():
+        return [path]
     try:
-        return (
-            sorted(p for p in path.iterdir() if p.name[0] != "." and not p.is_dir())
-            if path.is_dir()
-            else [path]
+        files = (file for file in path.iterdir() if file.name[0] != "." and not file.is_dir())
+        return sorted(
+            file
+            for file in files
+            if file.suffix.lower() not in (".json", ".csv", ".svg", ".png", ".pdf", ".py")
         )
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
