@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from topocert.verify.errors import NothingThere, refuse_above
-from topocert.verify.links import Ints
+from topocert.verify.graphs.links import Ints
 from topocert.verify.network import Address, FormulaNetwork
+from topocert.verify.runtime.errors import NothingThere, refuse_above
 
 MAX_ADDRESS_BITS = 4096
 

@@ -61,15 +61,15 @@ READERS = {
         ROWS + "table = {(node(at), node(dst)): node(to) for at, dst, to in rows}",
     ),
     "flows": (
-        "from topocert.formats.flows import read_flows; read_flows(path, network)",
+        "from topocert.formats.tables.flows import read_flows; read_flows(path, network)",
         ROWS + "flows = {(node(src), node(dst)) for src, dst in rows}",
     ),
     "map": (
-        "from topocert.formats.maps import read_map; read_map(path, network, network)",
+        "from topocert.formats.tables.maps import read_map; read_map(path, network, network)",
         ROWS + "places = {node(guest): node(host) for guest, host in rows}",
     ),
     "json-map": (
-        "from topocert.formats.maps import read_map; read_map(path, network, network)",
+        "from topocert.formats.tables.maps import read_map; read_map(path, network, network)",
         "places = {tuple(guest): tuple(host) for guest, host in json.load(file)[0]}",
     ),
 }

@@ -24,7 +24,7 @@ import networkx as nx
 import numpy as np
 from measure import TOPOCERT, Run, print_table, run
 
-from topocert.algorithms.workloads import scatter
+from topocert.algorithms.lcq.workloads import scatter
 from topocert.names import load_network
 from topocert.verify.network import plain
 

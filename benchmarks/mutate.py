@@ -27,10 +27,10 @@ from typing import Any, NamedTuple
 from measure import print_table
 
 import topocert
-from topocert.proofs.library import FAMILIES, library
-from topocert.verify.proof import Prover
+from topocert.proofs.library import PAPERS, library
+from topocert.verify.runtime.threads import in_order, workers
 from topocert.verify.smt import translate
-from topocert.verify.threads import in_order, workers
+from topocert.verify.theorems.prover import Prover
 
 EQUIVALENT = Path(__file__).parent / "equivalent_mutants"
 OUTCOMES = ("refuted", "undecided", "crashed", "equivalent", "survived")
@@ -131,7 +131,7 @@ def survey(family: str) -> dict[str, Any]:
 
     def noting(function: Any, code: Any) -> Any:
         if function.__module__.startswith("topocert.algorithms."):
-            reached.add(f"{function.__module__.rpartition('.')[2]}.{function.__name__}")
+            reached.add(f"{function.__module__.removeprefix('topocert.algorithms.')}.{function.__name__}")
         return read(function, code)
 
     translate._definition = noting
@@ -167,7 +167,7 @@ def try_mutant(mutant: Mutant, theorems: dict[str, Any], copies: "queue.Queue[Pa
     names = sorted(reaching or theorems, key=lambda name: theorems[name]["seconds"])
     seconds = 20 + 6 * sum(theorems[name]["seconds"] for name in names)
     folder = copies.get()
-    file = folder / "topocert" / "algorithms" / f"{mutant.module}.py"
+    file = folder / "topocert" / "algorithms" / f"{mutant.module.replace('.', '/')}.py"
     original = file.read_bytes()
     try:
         file.write_text(mutant.source, encoding="utf-8")
@@ -194,12 +194,13 @@ def score(family: str, options: argparse.Namespace, copies: "queue.Queue[Path]")
         *settings.get("also", ())
     }
     every: list[Mutant] = []
-    for file in sorted((folder / "topocert" / "algorithms").glob(f"{family.replace('-', '_')}*.py")):
+    for file in sorted((folder / "topocert" / "algorithms" / family.replace("-", "_")).glob("[a-z]*.py")):
+        module = f"{file.parent.name}.{file.stem}"
         text = file.read_text(encoding="utf-8")
         defined = [node.name for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)]
-        every += mutants(file.stem, text, {name for name in defined if f"{file.stem}.{name}" in reached})
-        if missed := [name for name in defined if f"{file.stem}.{name}" not in reached]:
-            print(f"No theorem translates, in {file.name}: {', '.join(missed)}", file=sys.stderr)
+        every += mutants(module, text, {name for name in defined if f"{module}.{name}" in reached})
+        if missed := [name for name in defined if f"{module}.{name}" not in reached]:
+            print(f"No theorem translates, in {module}: {', '.join(missed)}", file=sys.stderr)
     chosen = [
         mutant for mutant in every if not options.only or any(text in mutant.name for text in options.only)
     ]
@@ -235,7 +236,7 @@ def main() -> None:
         task, *arguments = json.loads(sys.argv[2])
         print(json.dumps({"survey": survey, "judge": judge}[task](*arguments)))
         return
-    known = [family.replace("_", "-") for family in FAMILIES]
+    known = [family.replace("_", "-") for family in PAPERS]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -255,7 +256,8 @@ def main() -> None:
             folder = Path(scratch) / str(job)
             shutil.copytree(Path(topocert.__file__).parent, folder / "topocert")
             # Bytecode is matched to its source by time and size alone, which a mutant may share.
-            shutil.rmtree(folder / "topocert" / "algorithms" / "__pycache__", ignore_errors=True)
+            for cache in list((folder / "topocert" / "algorithms").rglob("__pycache__")):
+                shutil.rmtree(cache)
             copies.put(folder)
         scores = {family: score(family, options, copies) for family in options.families or known}
     if not options.list:

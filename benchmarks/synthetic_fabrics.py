@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.links import Ints
+from topocert.verify.graphs.links import Ints
 
 SWITCH_GUID, HOST_GUID = 0x200000, 0x1000000
 

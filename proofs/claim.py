@@ -13,10 +13,10 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from topocert.proofs.claim_checks import SAMPLED, Cases, Check, as_sample, witness_of
-from topocert.verify.declared import declare
-from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime, check_time
+from topocert.verify.functions.declared import declare
 from topocert.verify.result import Result, Verdict
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import OutOfTime, check_time
 
 F = TypeVar("F")
 READING = "Our reading: "

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.consulted import listening
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.frozen import explained, in_short, values_read, where
-from topocert.verify.limits import check_time
+from topocert.verify.functions.frozen import explained, in_short, values_read, where
 from topocert.verify.network import is_integer
 from topocert.verify.result import DONE, Result, Verdict, conjunction
-from topocert.verify.theorem import Rejected, Theorem
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import check_time
+from topocert.verify.theorems.theorem import Rejected, Theorem
 
 Cases = Mapping[str, Iterable[Any]] | Iterable[Any]
 MAX_CASES = 10**6

@@ -1,4 +1,4 @@
-"""Finds the theorems in a module, and those of the whole library, which are named `family/theorem`."""
+"""Finds the theorems and the claims in the five papers' folders. A theorem is named `paper/theorem`."""
 
 import importlib
 import pkgutil
@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from topocert import proofs
 from topocert.proofs.claim import Claim
-from topocert.verify.errors import InputError
-from topocert.verify.theorem import Theorem
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.theorems.theorem import Theorem
 
 T = TypeVar("T", bound=Theorem | Claim)
-FAMILIES = ("crossed_cube", "hex_cell", "hypercycle", "kms", "lcq")
-"""A module whose name starts with one of these belongs to that family. Any other is a family of its own."""
+PAPERS = ("crossed_cube", "hex_cell", "hypercycle", "kms", "lcq")
+"""The folders. In each, the modules named claims… hold the paper's claims, and the others its theorems."""
 
 
 def theorems_in(module: ModuleType) -> list[Theorem]:
@@ -39,20 +39,35 @@ def by_name(statements: Iterable[T]) -> dict[str, T]:
     return named
 
 
-def library(family: str = "") -> dict[str, Theorem]:
-    """All of it, or, if one of FAMILIES is given, what the modules of that family hold."""
-    names = [found.name for found in pkgutil.iter_modules(proofs.__path__) if not found.ispkg]
-    if (stem := family.replace("-", "_")) in FAMILIES:
-        names = [name for name in names if name.startswith(stem)]
-    modules = [importlib.import_module(f"{proofs.__name__}.{name}") for name in names]
+def _modules(paper: str, of_claims: bool) -> list[ModuleType]:
+    """Of that paper, or of all if it is none of them."""
+    folder = paper.replace("-", "_")
+    packages = [f"{proofs.__name__}.{name}" for name in ([folder] if folder in PAPERS else PAPERS)]
+    return [
+        importlib.import_module(f"{package}.{found.name}")
+        for package in packages
+        for found in pkgutil.iter_modules(importlib.import_module(package).__path__)
+        if found.name.startswith("claims") == of_claims
+    ]
+
+
+def claim_modules(paper: str = "") -> list[ModuleType]:
+    """The modules that hold the claims of one paper, or of all."""
+    return _modules(paper, of_claims=True)
+
+
+def library(paper: str = "") -> dict[str, Theorem]:
+    """The theorems of one paper, or of all, by name."""
     named: dict[str, Theorem] = {}
-    for theorem in dict.fromkeys(theorem for module in modules for theorem in theorems_in(module)):
-        name = f"{_family(theorem)}/{theorem.name}".replace("_", "-")
+    found = (theorem for module in _modules(paper, of_claims=False) for theorem in theorems_in(module))
+    for theorem in dict.fromkeys(found):
+        name = f"{_topic(theorem)}/{theorem.name}".replace("_", "-")
         if named.setdefault(name, theorem) is not theorem:
             raise InputError(f"two theorems are named {name}; give one a name= of its own")
     return named
 
 
-def _family(theorem: Theorem) -> str:
-    module = theorem.function.__module__.rpartition(".")[2]
-    return next((family for family in FAMILIES if module.startswith(family)), module)
+def _topic(theorem: Theorem) -> str:
+    """Its paper's folder, unless its module names a TOPIC of its own."""
+    home = theorem.function.__globals__
+    return str(home.get("TOPIC") or home["__name__"].split(".")[2])

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from topocert.verify.deadlock.model import ASSUMPTIONS
+from topocert.verify.delivery.paths import Claim, statement
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
 from topocert.verify.network import Address, FormulaNetwork, plain, show
-from topocert.verify.paths import Claim, statement
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing
 

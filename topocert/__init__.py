@@ -32,42 +32,42 @@ if TYPE_CHECKING:
     from topocert.proofs.claim import claim as claim
     from topocert.proofs.claim import untestable as untestable
     from topocert.proofs.claim_checks import equal as equal
-    from topocert.verify.errors import InputError as InputError
+    from topocert.verify.functions.stated_router import routing as routing
     from topocert.verify.hop import Hop as Hop
     from topocert.verify.hop import replace as replace
     from topocert.verify.result import Result as Result
     from topocert.verify.result import Verdict as Verdict
-    from topocert.verify.stated_router import routing as routing
-    from topocert.verify.theorem import U8 as U8
-    from topocert.verify.theorem import U16 as U16
-    from topocert.verify.theorem import U32 as U32
-    from topocert.verify.theorem import U64 as U64
-    from topocert.verify.theorem import Theorem as Theorem
-    from topocert.verify.theorem import assume as assume
-    from topocert.verify.theorem import theorem as theorem
-    from topocert.verify.theorem import use as use
+    from topocert.verify.runtime.errors import InputError as InputError
+    from topocert.verify.theorems.theorem import U8 as U8
+    from topocert.verify.theorems.theorem import U16 as U16
+    from topocert.verify.theorems.theorem import U32 as U32
+    from topocert.verify.theorems.theorem import U64 as U64
+    from topocert.verify.theorems.theorem import Theorem as Theorem
+    from topocert.verify.theorems.theorem import assume as assume
+    from topocert.verify.theorems.theorem import theorem as theorem
+    from topocert.verify.theorems.theorem import use as use
 
 # Each name is imported when it is first used, so that small runs start at once.
 _HOMES = {
     **{command: f"commands.{command}" for command in COMMANDS},
     "Flaw": "proofs.claim",
     "Hop": "verify.hop",
-    "InputError": "verify.errors",
+    "InputError": "verify.runtime.errors",
     "Result": "verify.result",
-    "Theorem": "verify.theorem",
-    "U8": "verify.theorem",
-    "U16": "verify.theorem",
-    "U32": "verify.theorem",
-    "U64": "verify.theorem",
+    "Theorem": "verify.theorems.theorem",
+    "U8": "verify.theorems.theorem",
+    "U16": "verify.theorems.theorem",
+    "U32": "verify.theorems.theorem",
+    "U64": "verify.theorems.theorem",
     "Verdict": "verify.result",
-    "assume": "verify.theorem",
+    "assume": "verify.theorems.theorem",
     "claim": "proofs.claim",
     "equal": "proofs.claim_checks",
     "replace": "verify.hop",
-    "routing": "verify.stated_router",
-    "theorem": "verify.theorem",
+    "routing": "verify.functions.stated_router",
+    "theorem": "verify.theorems.theorem",
     "untestable": "proofs.claim",
-    "use": "verify.theorem",
+    "use": "verify.theorems.theorem",
 }
 __all__ = sorted(_HOMES)
 

@@ -22,8 +22,8 @@ import topocert
 from topocert.commands import COMMANDS
 from topocert.progress import progress_bar
 from topocert.streams import prepare_streams, write_line
-from topocert.verify.errors import InputError
 from topocert.verify.result import Verdict, printable
+from topocert.verify.runtime.errors import InputError
 
 EXIT = {Verdict.HOLDS: 0, Verdict.REFUTED: 1, Verdict.UNKNOWN: 3}
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 70, 130

@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from topocert.algorithms.family import Family, NamedRouting
-from topocert.algorithms.mesh_routing import STANDARD_ROUTINGS
+from topocert.algorithms.routing.standard import STANDARD_ROUTINGS
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.graph_objects import from_networkx
-from topocert.formats.user_code import load_object, names_code
-from topocert.verify.alarm import cut_off_in_time
-from topocert.verify.errors import InputError
+from topocert.user_code.loading import load_object, names_code
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.limits import check_time
+from topocert.verify.functions.user_function import name_of
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
 from topocert.verify.routing import Routing
-from topocert.verify.two_way import require_two_way
-from topocert.verify.user_function import name_of
+from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import check_time
+from topocert.verify.symbolic.two_way import require_two_way
 
 NetworkLike = Any
 """A name such as "torus:8x4", a file, a folder, a list of files, a networkx graph or a Network."""
@@ -30,26 +30,26 @@ RoutingLike = str | os.PathLike[str] | Callable[..., Any] | Routing | None
 
 # The module in algorithms/ that defines each family, as a constant of the family's name.
 FAMILIES = {
-    "circulant": "circulant",
-    "complete": "hypercycle",
-    "crossed-cube": "crossed_cube",
-    "exchanged-crossed-cube": "exchanged_cube",
-    "exchanged-cube": "exchanged_cube",
-    "hex-cell": "hex_cell",
-    "hypercube": "hypercycle",
-    "hypercycle": "hypercycle",
-    "kms": "kms",
-    "lcq": "lcq",
-    "lec": "circulant",
-    "mesh": "hypercycle",
-    "metacube": "kms",
-    "path": "hypercycle",
-    "ring": "hypercycle",
-    "star": "star",
-    "star-crossed-cube": "star",
-    "star-cube": "star",
-    "torus": "hypercycle",
-    "tree": "tree",
+    "circulant": "networks.circulant",
+    "complete": "hypercycle.network",
+    "crossed-cube": "crossed_cube.network",
+    "exchanged-crossed-cube": "networks.exchanged_cube",
+    "exchanged-cube": "networks.exchanged_cube",
+    "hex-cell": "hex_cell.network",
+    "hypercube": "hypercycle.network",
+    "hypercycle": "hypercycle.network",
+    "kms": "kms.network",
+    "lcq": "lcq.network",
+    "lec": "networks.circulant",
+    "mesh": "hypercycle.network",
+    "metacube": "kms.network",
+    "path": "hypercycle.network",
+    "ring": "hypercycle.network",
+    "star": "networks.star",
+    "star-crossed-cube": "networks.star",
+    "star-cube": "networks.star",
+    "torus": "hypercycle.network",
+    "tree": "networks.tree",
 }
 
 
@@ -147,8 +147,8 @@ def _own_routings(network: Network) -> dict[str, NamedRouting | Callable[[], Rou
 
 def named_routing(network: Network, text: str | None) -> Routing:
     """The routing that "NAME[:option=value,…]" stands for. This reads no file and runs no code."""
-    from topocert.algorithms.shortest import ShortestPaths
-    from topocert.algorithms.up_down import UpDown
+    from topocert.algorithms.routing.shortest import ShortestPaths
+    from topocert.algorithms.routing.up_down import UpDown
 
     known = _own_routings(network)
     known.setdefault("shortest", lambda: ShortestPaths(network))
@@ -197,7 +197,7 @@ def load_routing(network: Network, given: RoutingLike) -> Routing:
         if not callable(function := load_object(given)):
             raise InputError(f"{given} is {function!r:.80}, not a function")
         return FunctionRouting(network, function, str(given))
-    from topocert.formats.tables import read_routing_table
+    from topocert.formats.tables.routing_tables import read_routing_table
 
     return read_routing_table(Path(given), network)
 

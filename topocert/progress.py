@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from topocert.verify.limits import watcher
 from topocert.verify.result import printable
+from topocert.verify.runtime.limits import watcher
 
 QUIET_SECONDS = 1.0
 LOG_SECONDS = 15.0

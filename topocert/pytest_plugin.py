@@ -6,13 +6,15 @@ from typing import Any
 
 import pytest
 
-from topocert.verify.declared import collecting
+from topocert.verify.functions.declared import collecting
 
 _MADE = pytest.StashKey[list[Any]]()
 
 
 def _is_theorem(value: object) -> bool:
-    module = sys.modules.get("topocert.verify.theorem")  # If it is not loaded, there are no theorems.
+    module = sys.modules.get(
+        "topocert.verify.theorems.theorem"
+    )  # If it is not loaded, there are no theorems.
     return module is not None and issubclass(type(value), module.Theorem)
 
 

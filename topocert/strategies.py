@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import topocert
 from topocert.formats.graph_objects import from_networkx, to_networkx
 from topocert.names import NetworkLike, RoutingLike, load_address, load_network
-from topocert.verify.errors import InputError
 from topocert.verify.faults import cables, without
 from topocert.verify.network import Address, Network, show
 from topocert.verify.result import Result
+from topocert.verify.runtime.errors import InputError
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any, TextIO
 
-from topocert.verify.errors import InputError
+from topocert.verify.runtime.errors import InputError
 
 _IN_ASCII = {
     "→": "->",

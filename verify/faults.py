@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from topocert.verify.links import NONE, Flags, Ints, Links
+from topocert.verify.graphs.links import NONE, Flags, Ints, Links
 from topocert.verify.network import ListedNetwork, Network, show
 from topocert.verify.routing import Offers, Routing, States
 from topocert.verify.traffic import Traffic

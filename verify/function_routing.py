@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from topocert.verify.arguments import arguments_of, bind
-from topocert.verify.call import Call
+from topocert.verify.functions.arguments import arguments_of, bind
+from topocert.verify.functions.call import Call
+from topocert.verify.functions.stated_router import stated_router
+from topocert.verify.functions.user_function import UserFunction
+from topocert.verify.graphs.links import NONE, Ints
+from topocert.verify.graphs.rows import Rows
 from topocert.verify.hop import Hop
-from topocert.verify.links import NONE, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer
 from topocert.verify.routing import MAX_VCS, Offers, Routing, State, States
-from topocert.verify.rows import Rows
-from topocert.verify.stated_router import stated_router
-from topocert.verify.user_function import UserFunction
 
 MAX_OFFERS = 2**16
 """Hops from one call of a routing, which bounds a generator that never ends."""
@@ -131,11 +131,11 @@ class FunctionRouting(Routing):
     def accelerated(self, seconds: float) -> Routing | None:
         if seconds < WORTH_COMPILING or not isinstance(self.network, FormulaNetwork):
             return None
-        from topocert.verify.smt.safety import can_compile
+        from topocert.verify.symbolic.safety import can_compile
 
         if not can_compile(self):
             return None
-        from topocert.verify.compiled import compile_routing
+        from topocert.verify.symbolic.compiled import compile_routing
 
         return compile_routing(self, self.network)
 

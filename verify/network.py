@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from topocert.verify.arguments import bind
-from topocert.verify.errors import refuse_above
-from topocert.verify.limits import check_time, tracked
-from topocert.verify.links import NONE, Flags, Ints, Links, distinct
+from topocert.verify.functions.arguments import bind
+from topocert.verify.graphs.links import NONE, Flags, Ints, Links, distinct
+from topocert.verify.runtime.errors import refuse_above
+from topocert.verify.runtime.limits import check_time, tracked
 
 Address = Any
 """An integer, a tuple of integers, or any hashable name."""

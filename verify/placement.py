@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.errors import refuse_above
-from topocert.verify.limits import tracked
-from topocert.verify.links import Ints
+from topocert.verify.graphs.links import Ints
 from topocert.verify.network import MAX_LINKS, FormulaNetwork, Network
+from topocert.verify.runtime.errors import refuse_above
+from topocert.verify.runtime.limits import tracked
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from topocert.verify.graphs.links import NONE, Flags, Ints
 from topocert.verify.hop import Hop
-from topocert.verify.links import NONE, Flags, Ints
 from topocert.verify.network import Address, Network
 
 MAX_VCS = 256

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.links import Ints, distinct, offsets, spans
+from topocert.verify.graphs.links import Ints, distinct, offsets, spans
 from topocert.verify.network import Address, Network
 
 

@@ -9,9 +9,9 @@ from topocert.verify.deadlock.exhaust import core
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.reach import way_out
 from topocert.verify.deadlock.table import HopTable, Worm
-from topocert.verify.distance import distances_from
-from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Flags, Ints
+from topocert.verify.graphs.distance import distances_from
+from topocert.verify.graphs.links import NONE, Flags, Ints
+from topocert.verify.runtime.limits import check_time
 
 SHORTLIST = 4
 """Packets of each length that are looked at closely, for one resource."""

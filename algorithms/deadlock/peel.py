@@ -10,8 +10,8 @@ import numpy as np
 from topocert.verify.deadlock.escape import Escapes
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import HopTable
-from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Flags, Ints, distinct
+from topocert.verify.graphs.links import NONE, Flags, Ints, distinct
+from topocert.verify.runtime.limits import check_time
 
 
 def find_escapes(table: HopTable, model: Model) -> Escapes:

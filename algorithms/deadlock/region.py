@@ -6,8 +6,8 @@ import numpy as np
 
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import HopTable
-from topocert.verify.limits import check_time
-from topocert.verify.links import Flags, Ints, distinct
+from topocert.verify.graphs.links import Flags, Ints, distinct
+from topocert.verify.runtime.limits import check_time
 
 MAX_PATHS = 2**19
 """Paths looked at in one sample."""

@@ -18,10 +18,10 @@ from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.reach import Unreached, ways_back
 from topocert.verify.deadlock.table import HopTable
 from topocert.verify.deadlock.trace import Deadlock, Packet
-from topocert.verify.explore import Route
-from topocert.verify.limits import OutOfTime, seconds_left, time_limit
-from topocert.verify.links import Ints
-from topocert.verify.sat import sat_solver, satisfiable
+from topocert.verify.delivery.explore import Route
+from topocert.verify.graphs.links import Ints
+from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
+from topocert.verify.runtime.sat import sat_solver, satisfiable
 
 ATTEMPTS, ENOUGH = 12, 4
 """Greedy attempts in all, and those that need succeed."""

@@ -12,14 +12,14 @@ from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import MAX_HOPS
 from topocert.verify.deadlock.verdict import Judge
-from topocert.verify.digraph import shortest_cycle
-from topocert.verify.explore import Exploration
-from topocert.verify.limits import OutOfTime, seconds_left, time_limit
-from topocert.verify.links import Ints
-from topocert.verify.paths import DeliveryEvidence, Failure, refutation, statement
-from topocert.verify.replay import show_channel
+from topocert.verify.delivery.explore import Exploration
+from topocert.verify.delivery.paths import DeliveryEvidence, Failure, refutation, statement
+from topocert.verify.delivery.replay import show_channel
+from topocert.verify.graphs.digraph import shortest_cycle
+from topocert.verify.graphs.links import Ints
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS, Routing
+from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
 from topocert.verify.traffic import Traffic
 
 QUICK_HOPS = 2**20

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from topocert.algorithms.ranking.samples import Rows, values
 from topocert.algorithms.ranking.vocabulary import Named, Words
-from topocert.verify.all_sizes import System, Terms
-from topocert.verify.cut_off.goals import price_of_terms
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, not_, sub
+from topocert.verify.symbolic.all_sizes import System, Terms
+from topocert.verify.symbolic.cut_off.goals import price_of_terms
 
 
 def _lowest_bit(word: Expr) -> Expr:

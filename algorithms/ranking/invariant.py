@@ -7,8 +7,8 @@ import numpy as np
 
 from topocert.algorithms.ranking.samples import Rows, values
 from topocert.algorithms.ranking.vocabulary import MAX_LANES, Vocabulary
-from topocert.verify.all_sizes import same, substitute
 from topocert.verify.smt.terms import Expr, and_, eq, implies, le, not_, or_
+from topocert.verify.symbolic.all_sizes import same, substitute
 
 
 def guess_invariant(words: Vocabulary, rows: Rows) -> list[Expr]:

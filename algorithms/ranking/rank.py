@@ -13,10 +13,10 @@ import numpy as np
 
 from topocert.algorithms.ranking.samples import Rows, count, values
 from topocert.algorithms.ranking.vocabulary import MAX_LANES, Named, Vocabulary
-from topocert.verify.all_sizes import Terms
-from topocert.verify.limits import check_time
-from topocert.verify.links import Flags, Ints
+from topocert.verify.graphs.links import Flags, Ints
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub
+from topocert.verify.symbolic.all_sizes import Terms
 
 MAX_SPLITS = 3
 """Tests that one piece may be split by."""

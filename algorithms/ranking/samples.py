@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from topocert.verify.all_sizes import System, Terms
-from topocert.verify.limits import check_time
-from topocert.verify.links import Ints
+from topocert.verify.graphs.links import Ints
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.bounds import MAX_SHIFT, finite
 from topocert.verify.smt.terms import MEANING, Expr, Term, bottom_up
+from topocert.verify.symbolic.all_sizes import System, Terms
 
 Rows = dict[Term, Any]
 """A column of values for each unknown."""

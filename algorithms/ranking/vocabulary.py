@@ -6,7 +6,6 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from topocert.algorithms.ranking.samples import Rows
-from topocert.verify.all_sizes import System, Terms, same, substitute, unknowns_in
 from topocert.verify.smt.bounds import Bounds, finite
 from topocert.verify.smt.terms import (
     Expr,
@@ -24,6 +23,7 @@ from topocert.verify.smt.terms import (
     or_,
     sub,
 )
+from topocert.verify.symbolic.all_sizes import System, Terms, same, substitute, unknowns_in
 
 MAX_TESTS = 40
 """Of the routing's own, for each use."""

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms.repair.merging import appearances
-from topocert.verify.distance import distances_from, distances_to
-from topocert.verify.kernel import Kernel
-from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Ints, Links, distinct
+from topocert.verify.graphs.distance import distances_from, distances_to
+from topocert.verify.graphs.links import NONE, Ints, Links, distinct
 from topocert.verify.network import Network
 from topocert.verify.routing import MAX_VCS, Offers, Routing, States
+from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.traffic import Traffic
 
 FAR = 2**20

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from topocert.verify.channel_orders import Choices
-from topocert.verify.kernel import Kernel
-from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Flags, Ints, offsets
+from topocert.verify.graphs.links import NONE, Flags, Ints, offsets
+from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.limits import check_time
+from topocert.verify.symbolic.channel_orders import Choices
 
 WAITING, READY, DONE = range(3)
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from topocert.algorithms.repair.climbing import FAR, Climbing, Lengths, filled_to, up_then_down
 from topocert.algorithms.repair.merging import assign, merge, vcs_in
-from topocert.algorithms.shortest import ShortestPaths
-from topocert.algorithms.table_routing import TableRouting
-from topocert.verify.channel_orders import Choices, choices_of, find_order, walks_within
-from topocert.verify.digraph import shortest_cycle
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.explore import Exploration
-from topocert.verify.limits import OutOfTime, seconds_left, time_limit
-from topocert.verify.links import Ints, Links, distinct
+from topocert.algorithms.routing.shortest import ShortestPaths
+from topocert.algorithms.routing.table import TableRouting
+from topocert.verify.delivery.explore import Exploration
+from topocert.verify.graphs.digraph import shortest_cycle
+from topocert.verify.graphs.links import Ints, Links, distinct
 from topocert.verify.routing import Routing, States
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
+from topocert.verify.symbolic.channel_orders import Choices, choices_of, find_order, walks_within
 from topocert.verify.traffic import Flows, Traffic
 
 MAX_HOPS = 2**26

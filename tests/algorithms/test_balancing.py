@@ -6,14 +6,14 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from topocert.algorithms import workloads
-from topocert.algorithms.balance import Schedule, imbalance, minimum_distance_schedule
-from topocert.algorithms.hypercycle import hypercube, path
-from topocert.algorithms.lcq import lcq
-from topocert.algorithms.one_hop import OneHop, Optimum
-from topocert.algorithms.tree import tree
+from topocert.algorithms.hypercycle.network import hypercube, path
+from topocert.algorithms.lcq import workloads
+from topocert.algorithms.lcq.balance import Schedule, imbalance, minimum_distance_schedule
+from topocert.algorithms.lcq.network import lcq
+from topocert.algorithms.lcq.one_hop import OneHop, Optimum
+from topocert.algorithms.networks.tree import tree
 from topocert.formats.graph_objects import from_networkx
-from topocert.proofs.balance_checks import optimum_fault, schedule_fault
+from topocert.proofs.lcq.balance_checks import optimum_fault, schedule_fault
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from topocert.algorithms import bisection as module
-from topocert.algorithms.bisection import bisection, congestion_bound
-from topocert.algorithms.hypercycle import complete, hypercube, mesh, torus
-from topocert.algorithms.kms import KMS, kms
-from topocert.verify.errors import InputError, TooLarge
-from topocert.verify.links import Links
+from topocert.algorithms.hypercycle.network import complete, hypercube, mesh, torus
+from topocert.algorithms.kms.network import KMS, kms
+from topocert.algorithms.networks import bisection as module
+from topocert.algorithms.networks.bisection import bisection, congestion_bound
+from topocert.verify.graphs.links import Links
 from topocert.verify.network import ListedNetwork
+from topocert.verify.runtime.errors import InputError, TooLarge
 
 
 def listed(graph, directed=False):

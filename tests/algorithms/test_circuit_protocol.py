@@ -1,9 +1,9 @@
 import pytest
 
-from topocert.algorithms import hypercycle as h
-from topocert.algorithms.circuit_protocol import Fault, explore, replays
-from topocert.algorithms.circuit_switching import Strategy
-from topocert.proofs.hypercycle_protocol import Batches, batches_up_to, check_protocol, protocol_on
+from topocert.algorithms.hypercycle import network as h
+from topocert.algorithms.hypercycle.circuit_protocol import Fault, explore, replays
+from topocert.algorithms.hypercycle.circuit_switching import Strategy
+from topocert.proofs.hypercycle.protocol import Batches, batches_up_to, check_protocol, protocol_on
 from topocert.verify.result import Verdict
 
 SQUARE, CUBE = h.hypercube(2), h.hypercube(3)

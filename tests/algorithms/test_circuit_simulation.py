@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from hypercycle_oracles import route, routing_of
 
-from topocert.algorithms import circuit_kernel as kernel
-from topocert.algorithms import hypercycle as h
-from topocert.algorithms.circuit_simulation import Model, estimate, run_once, simulate, usual_loads
-from topocert.algorithms.circuit_switching import PAPERS_STRATEGIES, Strategy, fabric_of
-from topocert.verify.limits import OutOfTime, time_limit
+from topocert.algorithms.hypercycle import circuit_events as kernel
+from topocert.algorithms.hypercycle import network as h
+from topocert.algorithms.hypercycle.circuit_simulation import Model, estimate, run_once, simulate, usual_loads
+from topocert.algorithms.hypercycle.circuit_switching import PAPERS_STRATEGIES, Strategy, fabric_of
+from topocert.verify.runtime.limits import OutOfTime, time_limit
 
 E_CUBE, ORIGIN, RANDOM, PERSIST, PERSIST_LENGTH, MIXED = PAPERS_STRATEGIES
 

@@ -8,12 +8,12 @@ from cube_oracles import assert_embeds, assert_first_shortest, graph_of, recursi
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topocert.algorithms import crossed_cube_tori as tori
-from topocert.algorithms.crossed_cube import CROSSED_CUBE, crossed_cube, distance, neighbour, shortest
+from topocert.algorithms.crossed_cube import tori
+from topocert.algorithms.crossed_cube.network import CROSSED_CUBE, crossed_cube, distance, neighbour, shortest
 from topocert.algorithms.family import Construction, Impossible
-from topocert.algorithms.hypercycle import hypercube, hypercycle, mesh, path, ring, torus
-from topocert.verify.errors import InputError
+from topocert.algorithms.hypercycle.network import hypercube, hypercycle, mesh, path, ring, torus
 from topocert.verify.hop import replace
+from topocert.verify.runtime.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 

@@ -4,11 +4,11 @@ import networkx as nx
 import pytest
 
 import topocert
-from topocert.algorithms import gray_codes
-from topocert.algorithms.constructions import construct, placement
+from topocert.algorithms.embedding import gray_codes
+from topocert.algorithms.embedding.constructions import construct, placement
 from topocert.algorithms.family import Construction, Impossible
 from topocert.names import load_network
-from topocert.verify.embedding import check_embedding
+from topocert.verify.embedding.measure import check_embedding
 
 
 def measured(guest, host):

@@ -9,10 +9,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from topocert.algorithms.family import Impossible
-from topocert.algorithms.hex_cell import HEX_CELL, SPOKE, distance, hex_cell, neighbour, point, shortest
-from topocert.algorithms.hex_cell_array import array_index, array_node, construct, why_not_dilation_one
-from topocert.algorithms.hypercycle import hypercube, mesh, path, ring
-from topocert.verify.errors import InputError
+from topocert.algorithms.hex_cell.array import array_index, array_node, construct, why_not_dilation_one
+from topocert.algorithms.hex_cell.network import (
+    HEX_CELL,
+    SPOKE,
+    distance,
+    hex_cell,
+    neighbour,
+    point,
+    shortest,
+)
+from topocert.algorithms.hypercycle.network import hypercube, mesh, path, ring
+from topocert.verify.runtime.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 

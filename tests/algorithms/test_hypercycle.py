@@ -7,9 +7,9 @@ from hypercycle_oracles import dependencies, product_graph, route, routing_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topocert.algorithms import hypercycle as h
-from topocert.algorithms.hypercycle_routing import factor_distance
-from topocert.verify.errors import InputError
+from topocert.algorithms.hypercycle import network as h
+from topocert.algorithms.hypercycle.routing import factor_distance
+from topocert.verify.runtime.errors import InputError
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 TIES = ("block", "plus", "parity", "nowrap")

@@ -7,15 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from kms_oracles import class_tour, product_graph, routing_on, slide_route
 
-from topocert.algorithms import kms_walks
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.family import Impossible
-from topocert.algorithms.hypercycle import path, ring
-from topocert.algorithms.kms import KMS, kms, layout, metacube
-from topocert.algorithms.kms_ring import construct
-from topocert.verify.errors import InputError, TooLarge
+from topocert.algorithms.hypercycle.network import path, ring
+from topocert.algorithms.kms import walks as kms_walks
+from topocert.algorithms.kms.network import KMS, kms, layout, metacube
+from topocert.algorithms.kms.ring import construct
+from topocert.verify.delivery.walk import walk
 from topocert.verify.result import Verdict
-from topocert.verify.walk import walk
+from topocert.verify.runtime.errors import InputError, TooLarge
 
 SMALL = [
     (k, m, s) for k in range(5) for m in range(5) for s in range(k + 1) if 0 < k + m * 2 ** (k - s) <= 8

@@ -5,8 +5,9 @@ import itertools
 import networkx as nx
 import pytest
 
-from topocert.algorithms import circulant, exchanged_cube, lcq, star, tree
-from topocert.verify.errors import InputError
+from topocert.algorithms.lcq import network as lcq
+from topocert.algorithms.networks import circulant, exchanged_cube, star, tree
+from topocert.verify.runtime.errors import InputError
 
 
 def circulant_graph(n, jumps):

@@ -1,7 +1,7 @@
 import networkx as nx
 import pytest
 
-from topocert.algorithms.pieces import pieces
+from topocert.algorithms.networks.pieces import pieces
 from topocert.names import load_network
 
 

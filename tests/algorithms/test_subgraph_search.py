@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from networkx.algorithms import isomorphism
 
-from topocert.algorithms.search import backtrack, subgraph, symmetry
-from topocert.algorithms.search.graph import Graph
-from topocert.algorithms.search.steps import finish
-from topocert.algorithms.search.subgraph import Host, find_subgraph
+from topocert.algorithms.embedding.search import backtrack, subgraph, symmetry
+from topocert.algorithms.embedding.search.graph import Graph
+from topocert.algorithms.embedding.search.steps import finish
+from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
 from topocert.names import load_network
-from topocert.verify.replay import ReplayFailed
+from topocert.verify.delivery.replay import ReplayFailed
 
 
 def matrix(graph, rng=None):

@@ -6,10 +6,10 @@ import pytest
 import topocert
 from topocert.proofs.claim import Claim, Flaw
 from topocert.proofs.claim_checks import Check, equal
-from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime
 from topocert.verify.result import Result, Verdict
-from topocert.verify.theorem import U8, assume, theorem
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import OutOfTime
+from topocert.verify.theorems.theorem import U8, assume, theorem
 
 NOTE = "a note for the refutation"
 GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")

@@ -1,7 +1,8 @@
 import pytest
 
 from topocert.proofs.claim import claims_in
-from topocert.proofs.claims import crossed_cube, hex_cell
+from topocert.proofs.crossed_cube import claims as crossed_cube
+from topocert.proofs.hex_cell import claims as hex_cell
 
 CLAIMS = {claim.name: claim for module in (crossed_cube, hex_cell) for claim in claims_in(module)}
 

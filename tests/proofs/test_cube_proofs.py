@@ -6,16 +6,20 @@ from functools import partial
 
 import pytest
 
-from topocert.algorithms import crossed_cube as cube
-from topocert.algorithms import crossed_cube_tori as tori
-from topocert.algorithms import hex_cell as cell
-from topocert.algorithms import hex_cell_array as array
-from topocert.algorithms.hypercycle import hypercube, path, ring, torus
-from topocert.proofs import crossed_cube, crossed_cube_layout, crossed_cube_tori, hex_cell, hex_cell_array
+from topocert.algorithms.crossed_cube import network as cube
+from topocert.algorithms.crossed_cube import tori
+from topocert.algorithms.hex_cell import array
+from topocert.algorithms.hex_cell import network as cell
+from topocert.algorithms.hypercycle.network import hypercube, path, ring, torus
+from topocert.proofs.crossed_cube import layout as crossed_cube_layout
+from topocert.proofs.crossed_cube import network as crossed_cube
+from topocert.proofs.crossed_cube import tori as crossed_cube_tori
+from topocert.proofs.hex_cell import array as hex_cell_array
+from topocert.proofs.hex_cell import network as hex_cell
 from topocert.proofs.library import theorems_in
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.limits import time_limit
-from topocert.verify.proof import Prover
+from topocert.verify.runtime.limits import time_limit
+from topocert.verify.theorems.prover import Prover
 
 
 @pytest.fixture

@@ -1,11 +1,12 @@
 import pytest
 
-from topocert.algorithms import hypercycle_routing
-from topocert.algorithms.circuit_simulation import Estimate
+from topocert.algorithms.hypercycle import routing as hypercycle_routing
+from topocert.algorithms.hypercycle.circuit_simulation import Estimate
 from topocert.proofs.claim import claims_in
-from topocert.proofs.claims import hypercycles, hypercycles_simulated
-from topocert.verify.limits import time_limit
+from topocert.proofs.hypercycle import claims as hypercycles
+from topocert.proofs.hypercycle import claims_simulated as hypercycles_simulated
 from topocert.verify.result import Verdict
+from topocert.verify.runtime.limits import time_limit
 
 CLAIMS = {
     c.name.partition("/")[2]: c for module in (hypercycles, hypercycles_simulated) for c in claims_in(module)

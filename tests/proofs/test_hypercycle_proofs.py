@@ -2,21 +2,21 @@ import itertools
 
 import pytest
 
-from topocert.algorithms import hypercycle, hypercycle_routing
 from topocert.algorithms.deadlock.stages import check_deadlock
-from topocert.algorithms.hypercycle_routing import clamp, way, wrap
+from topocert.algorithms.hypercycle import network as hypercycle
+from topocert.algorithms.hypercycle import routing as hypercycle_routing
+from topocert.algorithms.hypercycle.routing import clamp, way, wrap
 from topocert.names import load_network, load_routing
-from topocert.proofs import hypercycle_factor as factor
-from topocert.proofs import hypercycle_networks as networks
 from topocert.proofs import verdicts
-from topocert.proofs.hypercycle import certify_routing
+from topocert.proofs.hypercycle import factor, networks
+from topocert.proofs.hypercycle.certifier import certify_routing
 from topocert.verify.deadlock.model import Model
+from topocert.verify.delivery.paths import check_paths
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop, replace
-from topocert.verify.paths import check_paths
-from topocert.verify.proof import Prover
 from topocert.verify.result import Verdict
-from topocert.verify.theorem import assume, theorem
+from topocert.verify.theorems.prover import Prover
+from topocert.verify.theorems.theorem import assume, theorem
 
 
 def routing(network, name=None):
@@ -26,7 +26,7 @@ def routing(network, name=None):
 @pytest.fixture
 def one_prover(monkeypatch, prover=Prover(shrink=False)):  # noqa: B008
     """The lemmas are the same for every instance, so the tests prove them once."""
-    monkeypatch.setattr("topocert.proofs.hypercycle.Prover", lambda shrink: prover)
+    monkeypatch.setattr("topocert.proofs.hypercycle.certifier.Prover", lambda shrink: prover)
 
 
 def rounds_down(places, rho):

@@ -1,7 +1,8 @@
 import pytest
 
 from topocert.proofs.claim import claims_in
-from topocert.proofs.claims import kms, kms_tables
+from topocert.proofs.kms import claims as kms
+from topocert.proofs.kms import claims_tables as kms_tables
 
 CLAIMS = {claim.name: claim for module in (kms, kms_tables) for claim in claims_in(module)}
 

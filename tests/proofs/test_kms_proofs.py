@@ -4,21 +4,22 @@ from functools import partial
 import pytest
 from kms_oracles import routing_on
 
-from topocert.algorithms import kms_ring, kms_routing
 from topocert.algorithms.deadlock.stages import check_deadlock
-from topocert.algorithms.hypercycle import path, ring
-from topocert.algorithms.kms import kms
-from topocert.proofs import kms as proofs
+from topocert.algorithms.hypercycle.network import path, ring
+from topocert.algorithms.kms import ring as kms_ring
+from topocert.algorithms.kms import routing as kms_routing
+from topocert.algorithms.kms.network import kms
 from topocert.proofs.claim import claims_in
-from topocert.proofs.claims import kms as slides
-from topocert.proofs.claims import kms_tables
+from topocert.proofs.kms import certifier as proofs
+from topocert.proofs.kms import claims as slides
+from topocert.proofs.kms import claims_tables as kms_tables
+from topocert.verify.delivery.paths import check_paths
+from topocert.verify.delivery.walk import walk
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
-from topocert.verify.paths import check_paths
-from topocert.verify.proof import Prover
 from topocert.verify.result import Verdict
-from topocert.verify.theorem import Theorem
-from topocert.verify.walk import walk
+from topocert.verify.theorems.prover import Prover
+from topocert.verify.theorems.theorem import Theorem
 
 NAMES = ["tour", "shortest", "two-vc"]
 CLAIMS = {c.name.partition("/")[2]: c for module in (slides, kms_tables) for c in claims_in(module)}

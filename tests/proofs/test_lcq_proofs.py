@@ -1,8 +1,9 @@
 import pytest
 
-from topocert.algorithms import balance, lcq
-from topocert.proofs import balance as balance_theorems
-from topocert.proofs import lcq as lcq_theorems
+from topocert.algorithms.lcq import balance
+from topocert.algorithms.lcq import network as lcq
+from topocert.proofs.lcq import balance as balance_theorems
+from topocert.proofs.lcq import network as lcq_theorems
 from topocert.proofs.library import theorems_in
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, integers
@@ -104,7 +105,7 @@ def test_only_the_functions_that_are_handed_over_are_certified():
 
 
 def test_the_level_by_level_comparison_ends_at_level_six():
-    from topocert.proofs.claims import lcq_rivals
+    from topocert.proofs.lcq import claims_rivals as lcq_rivals
 
     (correction,) = lcq_rivals.smaller_diameter.corrections
     assert "up to level 6" in correction.statement and correction.decide()

@@ -4,7 +4,7 @@ import ast
 import random
 
 from topocert import Hop
-from topocert.verify.cut_off.kinds import LOW
+from topocert.verify.symbolic.cut_off.kinds import LOW
 
 PRELUDE = """from topocert import Hop
 

@@ -13,9 +13,9 @@ from topocert import Hop, InputError
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import load_network, load_routing
 from topocert.proofs.any_routing import prove, sizes_of
-from topocert.verify.all_sizes import System
 from topocert.verify.deadlock.model import Model
 from topocert.verify.smt.terms import variable
+from topocert.verify.symbolic.all_sizes import System
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STANDARD, MORE = f"{EXAMPLES}/routings.py:", f"{EXAMPLES}/all_sizes.py:"

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import topocert
-from topocert.algorithms import lcq
-from topocert.verify.errors import InputError
+from topocert.algorithms.lcq import network as lcq
+from topocert.verify.runtime.errors import InputError
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_paper.py"
 TRUE = '@claim("p/true", "page 1", "it is true")\ndef check():\n    print("noise")\n    return True\n'
@@ -232,6 +232,6 @@ def test_theorems_that_no_claim_uses_are_decided_too(paper):
 
 
 def test_importing_the_library_adds_none_of_its_claims_or_theorems(paper):
-    path = paper("import topocert.proofs.claims.hex_cell\n", TRUE)
+    path = paper("import topocert.proofs.hex_cell.claims\n", TRUE)
     run = subprocess.run([sys.executable, "-m", "topocert", "audit", path, "--json"], capture_output=True)
     assert [each["name"] for each in json.loads(run.stdout)["results"]] == ["p/true"]

@@ -6,8 +6,8 @@ import pytest
 import topocert
 from topocert.commands.audit import _select
 from topocert.pictures import claims as pictures
-from topocert.verify.errors import InputError
 from topocert.verify.result import Result, Verdict
+from topocert.verify.runtime.errors import InputError
 
 PAPER = '''"""A <i>paper</i>."""
 import topocert

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import topocert
-from topocert.algorithms import balance
-from topocert.formats.sheets import write_csv
+from topocert.algorithms.lcq import balance
 from topocert.names import load_network
-from topocert.verify.errors import InputError
+from topocert.reports.sheets import write_csv
+from topocert.verify.runtime.errors import InputError
 
 
 def read_csv(path):

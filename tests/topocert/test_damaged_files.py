@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 import topocert
 from topocert import InputError
-from topocert.formats.flows import read_flows
-from topocert.formats.maps import read_map
-from topocert.formats.tables import read_routing_table
+from topocert.formats.tables.flows import read_flows
+from topocert.formats.tables.maps import read_map
+from topocert.formats.tables.routing_tables import read_routing_table
 from topocert.names import load_network
 
 fuzz = settings(max_examples=int(os.environ.get("TOPOCERT_FUZZ", 60)), derandomize=True, deadline=None)

@@ -11,11 +11,11 @@ import pytest
 
 import topocert
 from topocert import InputError
-from topocert.algorithms.search import searcher, steps
-from topocert.algorithms.search.routes import check_with_detours
-from topocert.commands.embed_answers import Answers
+from topocert.algorithms.embedding.search import searcher, steps
+from topocert.algorithms.embedding.search.routes import check_with_detours
+from topocert.questions.embedding import Answers
 from topocert.verify import checker
-from topocert.verify.limits import OutOfTime, seconds_left
+from topocert.verify.runtime.limits import OutOfTime, seconds_left
 
 
 def routable(host, pairs, dilation, congestion, two_way, load=None):

@@ -12,7 +12,7 @@ from fabric_models import ring, routed
 
 import topocert
 from topocert.formats.infiniband import forwarding, lines, looks_like_fabric, read_fabric
-from topocert.verify.errors import InputError, TooLarge
+from topocert.verify.runtime.errors import InputError, TooLarge
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "infiniband"
 FOLDERS = [Path(__file__).parents[2] / "examples" / "fabric" / "ring-with-lanes", FIXTURES / "ring6_lash"]

@@ -9,8 +9,9 @@ import pytest
 from fabric_models import SPREAD, kind, random_fabric, ring, routed, with_datelines, with_lanes
 
 import topocert
-from topocert.formats.infiniband import deciding, read_fabric
-from topocert.verify.errors import InputError
+from topocert.formats.infiniband import read_fabric
+from topocert.verify.fabric import deciding
+from topocert.verify.runtime.errors import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "fabric"
 

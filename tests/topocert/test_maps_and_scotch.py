@@ -8,7 +8,7 @@ from files import both_ways, is_same_graph, links_of, refusal, saved, ways_to_sa
 
 import topocert
 from topocert import InputError
-from topocert.formats.maps import read_map, write_map
+from topocert.formats.tables.maps import read_map, write_map
 from topocert.names import load_network
 
 STORED = Path(__file__).parents[1] / "fixtures" / "formats-1"

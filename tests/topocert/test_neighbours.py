@@ -11,7 +11,7 @@ import pytest
 
 import topocert
 from topocert import InputError
-from topocert.formats.neighbours import digest
+from topocert.user_code.neighbours import digest
 
 SAFE = "def axes(node, dst): return [a for a in (0, 1) if node[a] != dst[a]][:1]\n"
 UNSAFE = SAFE.replace("[:1]", "[:2]")
@@ -142,7 +142,7 @@ def test_a_worker_never_answers_with_another_version(tmp_path, monkeypatch):
             with pytest.raises(InputError, match="imports turns as it runs"):
                 topocert.paths("mesh:2x2", "v1/route.py:route", faults=1, **there)
             # As if the worker's disk held another turns.py.
-            monkeypatch.setattr("topocert.spread.digest", _other_turns)
+            monkeypatch.setattr("topocert.sweeps.spread.digest", _other_turns)
             swept = topocert.deadlock("mesh:{k}x3", "v1/route.py:route", for_="k=3..3", **there)
             assert swept.verdict == "unknown" and "turns.py" in swept.reason
     finally:

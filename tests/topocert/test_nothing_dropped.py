@@ -8,10 +8,10 @@ from files import refusal, saved
 
 import topocert
 from topocert import InputError
-from topocert.formats.flows import read_flows
-from topocert.formats.loads import read_loads
-from topocert.formats.maps import read_map
-from topocert.formats.tables import read_routing_table
+from topocert.formats.tables.flows import read_flows
+from topocert.formats.tables.loads import read_loads
+from topocert.formats.tables.maps import read_map
+from topocert.formats.tables.routing_tables import read_routing_table
 from topocert.names import load_network
 
 RING, CUBE = load_network("ring:4"), load_network("hypercube:3")

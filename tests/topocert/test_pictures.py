@@ -15,8 +15,8 @@ from topocert.pictures.results import scenes_of
 from topocert.pictures.scene import BLUE, GREEN, VERMILION, Scene
 from topocert.pictures.shapes import Curves, along
 from topocert.pictures.view import view_of
-from topocert.verify.errors import InputError
 from topocert.verify.result import Result, Verdict
+from topocert.verify.runtime.errors import InputError
 
 
 def texts(svg):

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from topocert.commands.protocol import protocol
-from topocert.verify.errors import InputError
 from topocert.verify.result import Verdict
+from topocert.verify.runtime.errors import InputError
 
 OPPOSITE = ["0:3", "1:2", "2:1", "3:0"]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from topocert import InputError, Verdict, prove
-from topocert.proofs.library import FAMILIES, library
+from topocert.proofs.library import PAPERS, library
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "theorems.py"
 HEAD = "from topocert import U8, assume, theorem, use\n"
@@ -100,7 +100,7 @@ def test_bad_options_are_named(tmp_path):
 
 def test_the_library_has_theorems_for_each_family_and_proves_one_by_name():
     names = list(library())
-    assert {name.partition("/")[0] for name in names} >= {family.replace("_", "-") for family in FAMILIES}
+    assert {name.partition("/")[0] for name in names} >= {family.replace("_", "-") for family in PAPERS}
     first = next(name for name in names if name.startswith("lcq/"))
     assert verdicts(prove(first.upper())) == {first: "holds"}
 

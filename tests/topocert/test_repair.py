@@ -6,9 +6,9 @@ import pytest
 import topocert
 from topocert import Hop, InputError
 from topocert.algorithms.repair import plans
-from topocert.verify import limits
 from topocert.verify.deadlock.verdict import Judge
-from topocert.verify.replay import ReplayFailed
+from topocert.verify.delivery.replay import ReplayFailed
+from topocert.verify.runtime import limits
 
 
 @pytest.fixture(autouse=True)

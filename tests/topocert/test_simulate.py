@@ -3,11 +3,11 @@ import json
 
 import pytest
 
-from topocert.algorithms import circuit_simulation
+from topocert.algorithms.hypercycle import circuit_simulation
 from topocert.commands.simulate import simulate
-from topocert.verify.errors import InputError
-from topocert.verify.replay import ReplayFailed
+from topocert.verify.delivery.replay import ReplayFailed
 from topocert.verify.result import Verdict
+from topocert.verify.runtime.errors import InputError
 
 
 def test_the_table_the_csv_and_the_plot_show_the_same_run(tmp_path):

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 import topocert
-from topocert.verify.alarm import cut_off_in_time
-from topocert.verify.limits import OutOfTime, check_time, time_limit
-from topocert.verify.threads import in_order
+from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
+from topocert.verify.runtime.threads import in_order
 
 
 def test_code_that_never_looks_at_the_clock_is_cut_off():

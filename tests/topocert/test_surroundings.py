@@ -10,7 +10,7 @@ import pytest
 
 import topocert
 from topocert.verify import checker
-from topocert.verify.kernel import jitted
+from topocert.verify.runtime.jit import jitted
 
 ROOT = Path(__file__).parents[2]
 TOPOCERT = f"'{sys.executable}' -m topocert"

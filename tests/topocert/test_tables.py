@@ -10,13 +10,13 @@ from random_tables import random_routing
 
 import topocert
 from topocert import Hop, InputError
-from topocert.algorithms.table_routing import TableRouting
-from topocert.formats.flows import read_flows
+from topocert.algorithms.routing.table import TableRouting
 from topocert.formats.node_names import NodeNames
-from topocert.formats.table_writing import write_routing_table
-from topocert.formats.tables import read_routing_table
+from topocert.formats.tables.flows import read_flows
+from topocert.formats.tables.routing_tables import read_routing_table
+from topocert.formats.tables.table_writing import write_routing_table
 from topocert.names import load_network
-from topocert.verify.links import NONE
+from topocert.verify.graphs.links import NONE
 from topocert.verify.routing import State, States
 
 STORED = Path(__file__).parents[1] / "fixtures" / "formats-1"

@@ -11,7 +11,7 @@ import pytest
 import topocert
 from topocert import InputError
 from topocert.names import load_network, load_routing
-from topocert.verify.smt.safety import why_not_compile
+from topocert.verify.symbolic.safety import why_not_compile
 
 HEAD = """
 import functools

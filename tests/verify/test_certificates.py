@@ -12,7 +12,8 @@ import pytest
 
 import topocert
 from topocert import Hop, InputError
-from topocert.verify import checker, subject
+from topocert.certificates import subject
+from topocert.verify import checker
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 EXAMPLES = Path(__file__).parents[2] / "examples" / "routings.py"

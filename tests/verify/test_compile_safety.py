@@ -2,7 +2,7 @@ import pytest
 
 from topocert.names import load_network, load_routing
 from topocert.verify.hop import Hop, replace
-from topocert.verify.smt.safety import can_compile, why_not_compile
+from topocert.verify.symbolic.safety import can_compile, why_not_compile
 
 HALF, BIG = 0.5, 2**63
 

@@ -4,8 +4,8 @@ import pytest
 import topocert
 from topocert import Hop, InputError, replace
 from topocert.names import load_network, load_routing
-from topocert.verify.compiled import compile_routing
-from topocert.verify.explore import explore
+from topocert.verify.delivery.explore import explore
+from topocert.verify.symbolic.compiled import compile_routing
 from topocert.verify.traffic import AllPairs
 
 
@@ -46,8 +46,8 @@ def test_a_function_that_would_wrap_at_64_bits_keeps_its_python_meaning(monkeypa
     def huge(node, dst):
         return node + (1 if dst > node else -1) + ((node + 1) << 62) * 4 // (1 << 61) // 8 - (node + 1)
 
-    monkeypatch.setattr("topocert.verify.explore.FEW_STATES", 0)
-    monkeypatch.setattr("topocert.verify.explore.MANY_STATES", 0)
+    monkeypatch.setattr("topocert.verify.delivery.explore.FEW_STATES", 0)
+    monkeypatch.setattr("topocert.verify.delivery.explore.MANY_STATES", 0)
     assert topocert.paths("path:6", huge, method="exhaustive")
 
 

@@ -9,15 +9,15 @@ import pytest
 from cube_programs import PRELUDE, least_price, program, states, with_fuel
 from files import saved
 
-from topocert.formats.user_code import load_module
 from topocert.names import load_network, load_routing
 from topocert.proofs.any_routing import cubes
-from topocert.verify.all_sizes import Witness
-from topocert.verify.cut_off.goals import dimensions_needed, price_of_a_call
-from topocert.verify.cut_off.kinds import LOW
+from topocert.user_code.loading import load_module
 from topocert.verify.deadlock.model import Model
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import add, and_, arithmetic, eq, le, sub
+from topocert.verify.symbolic.all_sizes import Witness
+from topocert.verify.symbolic.cut_off.goals import dimensions_needed, price_of_a_call
+from topocert.verify.symbolic.cut_off.kinds import LOW
 
 CUBE = load_network("hypercube:3")
 USUAL = [

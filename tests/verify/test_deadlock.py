@@ -20,8 +20,8 @@ from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import tabulate
 from topocert.verify.deadlock.trace import confirm
 from topocert.verify.deadlock.verdict import Judge
-from topocert.verify.limits import OutOfTime
-from topocert.verify.replay import ReplayFailed
+from topocert.verify.delivery.replay import ReplayFailed
+from topocert.verify.runtime.limits import OutOfTime
 
 SWITCHINGS = ("packet", "wormhole", "circuit")
 

@@ -8,11 +8,11 @@ import pytest
 
 import topocert
 from topocert import InputError
-from topocert.algorithms import link_paths
+from topocert.algorithms.embedding import link_paths
 from topocert.names import load_network
-from topocert.verify.embedding import check_embedding
+from topocert.verify.delivery.replay import ReplayFailed
+from topocert.verify.embedding.measure import check_embedding
 from topocert.verify.placement import Paths, listed
-from topocert.verify.replay import ReplayFailed
 
 
 def congestion_of(paths):
@@ -132,7 +132,7 @@ def test_a_host_with_no_list_and_no_closed_form_is_searched_near_the_ends(monkey
     small, huge = (topocert.score("ring:6", f"crossed-cube:{n}", places.__getitem__).facts for n in (8, 25))
     assert huge["dilation_sum"] == small["dilation_sum"] > 12
     assert topocert.embed("ring:7", "hypercube:70", dilation=2).facts["congestion"] == 1
-    monkeypatch.setattr("topocert.verify.pair_distance.UNLISTED_STEPS", 600)
+    monkeypatch.setattr("topocert.verify.embedding.pair_distance.UNLISTED_STEPS", 600)
     with pytest.raises(InputError, match="too large to list"):
         topocert.score("ring:6", "crossed-cube:25", places.__getitem__)
 

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from topocert.formats.graph_objects import from_networkx
-from topocert.verify import digraph, distance, pair_distance
-from topocert.verify.kernel import Kernel
-from topocert.verify.links import NONE, Links
-from topocert.verify.rows import DIRECT_LIMIT, Rows
+from topocert.verify.embedding import pair_distance
+from topocert.verify.graphs import digraph, distance
+from topocert.verify.graphs.links import NONE, Links
+from topocert.verify.graphs.rows import DIRECT_LIMIT, Rows
+from topocert.verify.runtime.jit import Kernel
 
 
 def random_graph(seed, directed=True):
@@ -91,7 +92,7 @@ def test_a_compiled_kernel_gives_what_the_interpreter_gives(monkeypatch):
     links = from_networkx(nx.random_regular_graph(3, 130, seed=1)).links
     answers = []
     for seconds in (float("inf"), -1):
-        monkeypatch.setattr("topocert.verify.kernel.WORTH_COMPILING", seconds)
+        monkeypatch.setattr("topocert.verify.runtime.jit.WORTH_COMPILING", seconds)
         monkeypatch.setattr(distance, "_search", Kernel(distance._search.function))
         answers.append(distance.distances_from(links, np.arange(130)))
         assert (distance._search._compiled is None) == (seconds > 0)

@@ -1,11 +1,11 @@
 import pytest
 
-from topocert.algorithms import crossed_cube_tori
+from topocert.algorithms.crossed_cube import tori as crossed_cube_tori
 from topocert.names import load_network
-from topocert.verify.errors import InputError
 from topocert.verify.result import Verdict
-from topocert.verify.smt.placement import prove_map
-from topocert.verify.theorem import assume
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.symbolic.maps import prove_map
+from topocert.verify.theorems.theorem import assume
 
 
 def proved(guest, host, place, **options):

@@ -11,12 +11,12 @@ from random_tables import by_networkx, random_routing
 
 import topocert
 from topocert import Hop, InputError
-from topocert.verify.steady import without_dice
+from topocert.verify.delivery.steady import without_dice
 
 
 @pytest.mark.parametrize("seed", range(120))
 def test_delivery_and_dependencies_agree_with_networkx(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr("topocert.verify.explore.BLOCK_STATES", [2**16, 8][seed % 2])
+    monkeypatch.setattr("topocert.verify.delivery.explore.BLOCK_STATES", [2**16, 8][seed % 2])
     graph, function = random_routing(seed)
     expected, file = by_networkx(graph, function), tmp_path / "c.json"
     paths = topocert.paths(graph, function, certificate=file)

@@ -4,8 +4,8 @@ import random
 
 from random_programs import define
 
-from topocert.verify.errors import InputError
 from topocert.verify.result import Verdict
+from topocert.verify.runtime.errors import InputError
 
 
 def random_theorem(seed):

@@ -1,7 +1,5 @@
 """Decide every claim of the papers that topocert implements, or of the user's own."""
 
-import importlib
-import pkgutil
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
@@ -11,21 +9,21 @@ from itertools import chain, islice
 from types import ModuleType
 from typing import NamedTuple
 
-from topocert.commands.files import spares_inputs
-from topocert.formats.audit_file import unused_theorems, users_claims
-from topocert.formats.audit_report import Entry, Section, write_report
-from topocert.formats.audit_table import ABOUT_REMARKS, LEGEND, AuditTable, in_full, outcome
 from topocert.formats.output import PathLike, check_writable
-from topocert.formats.user_code import load_module
 from topocert.names import unknown
-from topocert.proofs import claims as library
 from topocert.proofs.claim import Claim, Status, claims_in
-from topocert.verify.declared import collecting
-from topocert.verify.errors import InputError
-from topocert.verify.limits import time_limit
+from topocert.proofs.library import claim_modules
+from topocert.questions.files import spares_inputs
+from topocert.reports.audit_report import Entry, Section, write_report
+from topocert.reports.audit_table import ABOUT_REMARKS, LEGEND, AuditTable, in_full, outcome
+from topocert.sweeps.workers import Failure, in_processes
+from topocert.user_code.loading import load_module
+from topocert.user_code.statements import unused_theorems, users_claims
+from topocert.verify.functions.declared import collecting
 from topocert.verify.result import Result, Verdict, printable
-from topocert.verify.threads import workers
-from topocert.workers import Failure, in_processes
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import time_limit
+from topocert.verify.runtime.threads import workers
 
 
 class Paper(NamedTuple):
@@ -200,13 +198,8 @@ def _normal(name: str) -> str:
 
 
 def _library(wanted: str | None) -> list[ModuleType]:
-    """A paper's modules start with its name, so the others need not be imported."""
-    names = [module.name for module in pkgutil.iter_modules(library.__path__)]
-    paper = _normal(wanted or "").partition("/")[0]
-    its_own = (
-        [name for name in names if _normal(name).startswith(paper)] if paper in map(_normal, names) else []
-    )
-    return [importlib.import_module(f"{library.__name__}.{name}") for name in its_own or names]
+    """Only the wanted paper's modules are imported. The claims of hypercycle/ are named hypercycles/."""
+    return claim_modules(_normal(wanted or "").partition("/")[0].replace("hypercycles", "hypercycle"))
 
 
 def _citation(module: ModuleType) -> str:

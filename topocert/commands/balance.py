@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from topocert.algorithms import workloads
-from topocert.algorithms.balance import Schedule, cap_for, imbalance, minimum_distance_schedule
-from topocert.algorithms.one_hop import MAX_TASKS, OneHop
-from topocert.commands.deciding import with_reading
-from topocert.commands.files import spares_inputs
-from topocert.formats.loads import read_loads
+from topocert.algorithms.lcq import workloads
+from topocert.algorithms.lcq.balance import Schedule, cap_for, imbalance, minimum_distance_schedule
+from topocert.algorithms.lcq.one_hop import MAX_TASKS, OneHop
 from topocert.formats.output import PathLike, check_writable
-from topocert.formats.sheets import text_table, write_csv
+from topocert.formats.tables.loads import read_loads
 from topocert.names import NetworkLike, load_network
-from topocert.proofs.balance_checks import optimum_fault, schedule_fault
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import OutOfTime, time_limit, tracked
+from topocert.proofs.lcq.balance_checks import optimum_fault, schedule_fault
+from topocert.questions.deciding import with_reading
+from topocert.questions.files import spares_inputs
+from topocert.reports.sheets import text_table, write_csv
 from topocert.verify.network import Network, plain, show
 from topocert.verify.result import DONE, Result, Verdict
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import OutOfTime, time_limit, tracked
 
 STAGES = 10
 MAX_NODES = 2**22

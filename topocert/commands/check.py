@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from topocert.certificates.subject import describe_network
 from topocert.formats.output import PathLike
 from topocert.formats.text import collector_paused
 from topocert.names import built_in_network, named_routing
 from topocert.verify import checker
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.explore import BLOCK_STATES
-from topocert.verify.limits import tracked
-from topocert.verify.links import NONE, Ints, Links, spans
+from topocert.verify.delivery.explore import BLOCK_STATES
+from topocert.verify.graphs.links import NONE, Ints, Links, spans
 from topocert.verify.network import ListedNetwork, Network
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS
-from topocert.verify.subject import describe_network
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import tracked
 
 MAX_BYTES = 2**31
 SECONDS_PER_CALL = 3e-6

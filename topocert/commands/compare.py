@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from topocert.commands.deciding import with_reading, within
-from topocert.commands.files import spares_inputs
 from topocert.commands.info import info
-from topocert.formats.comparison_plot import draw_comparison
-from topocert.formats.figures import picture_format
 from topocert.formats.output import PathLike, check_writable
-from topocert.formats.sheets import text_table, write_csv
 from topocert.names import NetworkLike, load_network
-from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime, tracked
+from topocert.pictures.comparison_plot import draw_comparison
+from topocert.pictures.figures import picture_format
+from topocert.questions.deciding import with_reading, within
+from topocert.questions.files import spares_inputs
+from topocert.reports.sheets import text_table, write_csv
 from topocert.verify.network import Network
 from topocert.verify.result import DONE, Result, Verdict
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import OutOfTime, tracked
 
 COLUMNS = {
     "nodes": "nodes",

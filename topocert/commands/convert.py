@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from topocert.commands.deciding import with_reading, within
-from topocert.commands.files import spares_inputs
-from topocert.commands.routing_claims import FlowsLike, enumerated, load_flows
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.networks import output_format, write_network
 from topocert.formats.output import PathLike, check_writable, writing
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
-from topocert.verify.errors import InputError
+from topocert.questions.deciding import with_reading, within
+from topocert.questions.files import spares_inputs
+from topocert.questions.routing import FlowsLike, enumerated, load_flows
 from topocert.verify.network import Network
 from topocert.verify.result import DONE, Result, Verdict
 from topocert.verify.routing import Routing
+from topocert.verify.runtime.errors import InputError
 from topocert.verify.traffic import Traffic
 
 
@@ -53,7 +53,7 @@ def convert(
 
 
 def _table(routing: Routing, flows: Traffic | None, output: PathLike) -> Result:
-    from topocert.formats.table_writing import write_routing_table
+    from topocert.formats.tables.table_writing import write_routing_table
 
     claim = f"the table of {routing.name} routing on {routing.network.name} is written to {output}"
     with writing(output) as temporary:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from topocert.algorithms.hypercycle import factors
-from topocert.commands.deciding import CheckMethod
-from topocert.commands.routing_claims import FlowsLike, Question, load_flows
-from topocert.commands.sweeping import sweepable
+from topocert.algorithms.hypercycle.network import factors
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
-from topocert.sizes import Ranges
+from topocert.questions.deciding import CheckMethod
+from topocert.questions.routing import FlowsLike, Question, load_flows
+from topocert.sweeps.ranges import Ranges
+from topocert.sweeps.sweeping import sweepable
 from topocert.verify.deadlock.model import Model, Switching
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
@@ -32,7 +32,7 @@ def _model(routing: Routing, options: Mapping[str, Any]) -> Model:
 
 
 def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
-    from topocert.commands.all_sizes import for_all_sizes
+    from topocert.questions.all_sizes import for_all_sizes
 
     return for_all_sizes(deadlock, arguments, ranges, "deadlock", partial(_model, options=arguments))
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from topocert.commands.deciding import with_reading
-from topocert.commands.files import spares_inputs
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_address, load_network
 from topocert.pictures import check_picture
-from topocert.verify.errors import InputError
+from topocert.questions.deciding import with_reading
+from topocert.questions.files import spares_inputs
 from topocert.verify.network import Address
 from topocert.verify.result import DONE, Result, Verdict
+from topocert.verify.runtime.errors import InputError
 
 
 @spares_inputs

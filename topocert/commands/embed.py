@@ -4,18 +4,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
-from topocert.algorithms.search.steps import Best, least, search_seconds
-from topocert.commands.deciding import Method, certified, check_method, require_positive, within
-from topocert.commands.embed_answers import Answers, restated
-from topocert.commands.sweeping import sweepable
+from topocert.algorithms.embedding.search.steps import Best, least, search_seconds
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, load_network
-from topocert.verify.embedding import EmbeddingEvidence
-from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime, overtime, time_limit
+from topocert.questions.deciding import Method, certified, check_method, require_positive, within
+from topocert.questions.embedding import Answers, restated
+from topocert.sweeps.sweeping import sweepable
+from topocert.verify.embedding.measure import EmbeddingEvidence
+from topocert.verify.embedding.obstacles import SEARCH_ALONE, Question
 from topocert.verify.network import is_integer
-from topocert.verify.obstacles import SEARCH_ALONE, Question
 from topocert.verify.result import Result, Verdict
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import OutOfTime, overtime, time_limit
 
 BOUNDS = ("dilation", "congestion")
 
@@ -61,7 +61,7 @@ def embed(
     """
     check_method(method)
     if output:
-        from topocert.formats.maps import check_map_output
+        from topocert.formats.tables.maps import check_map_output
 
         check_map_output(output)
     check_writable(certificate)
@@ -85,7 +85,7 @@ def embed(
     result = replace(result, facts={k: v for k, v in result.facts.items() if k != "congestion_lower_bound"})
     with overtime():  # The search for a better map may have used up all the time.
         if output and result and isinstance(result.evidence, EmbeddingEvidence):
-            from topocert.formats.maps import write_map
+            from topocert.formats.tables.maps import write_map
 
             write_map(output, question.guest, question.host, list(result.evidence.placement.images))
         result = certified(result, certificate)

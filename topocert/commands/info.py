@@ -4,10 +4,10 @@ import math
 from typing import Any, Literal
 
 from topocert.algorithms.family import Measures
-from topocert.commands.deciding import check_method, within
-from topocert.commands.sweeping import sweepable
 from topocert.names import NetworkLike, family_of, load_network
-from topocert.verify.distance import diameter, refuse_long_search
+from topocert.questions.deciding import check_method, within
+from topocert.sweeps.sweeping import sweepable
+from topocert.verify.graphs.distance import diameter, refuse_long_search
 from topocert.verify.network import FormulaNetwork, Network, plain
 from topocert.verify.result import DONE, Result, Verdict
 
@@ -55,7 +55,7 @@ def _describe(network: Network, may_assume: bool, bisect: bool) -> Result:
             measures, transitive = family.measures(network), family.transitive
     by_formula = [name for name in extra if not (bisect and name == "bisection_width")]
     if bisect:
-        from topocert.algorithms.bisection import bisection
+        from topocert.algorithms.networks.bisection import bisection
 
         width, half = bisection(network)
         extra |= {"bisection_width": width, "bisection_half": [plain(network.address(n)) for n in half]}

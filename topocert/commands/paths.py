@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from topocert.commands.deciding import CheckMethod
-from topocert.commands.routing_claims import FlowsLike, Question, load_flows
-from topocert.commands.sweeping import sweepable
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
-from topocert.sizes import Ranges
+from topocert.questions.deciding import CheckMethod
+from topocert.questions.routing import FlowsLike, Question, load_flows
+from topocert.sweeps.ranges import Ranges
+from topocert.sweeps.sweeping import sweepable
 from topocert.verify.deadlock.model import Model
-from topocert.verify.paths import Claim
+from topocert.verify.delivery.paths import Claim
 from topocert.verify.result import Result
 
 
 def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
-    from topocert.commands.all_sizes import for_all_sizes
+    from topocert.questions.all_sizes import for_all_sizes
 
     claim: Claim = "minimal" if arguments.get("minimal") else "paths"
     return for_all_sizes(paths, arguments, ranges, claim, lambda _: Model())

@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from topocert.algorithms.circuit_protocol import Flow
-from topocert.algorithms.circuit_switching import Strategy, as_hypercycle, known_deadlock, strategies_named
+from topocert.algorithms.hypercycle.circuit_protocol import Flow
+from topocert.algorithms.hypercycle.circuit_switching import (
+    Strategy,
+    as_hypercycle,
+    known_deadlock,
+    strategies_named,
+)
 from topocert.names import load_address, load_network
-from topocert.proofs.hypercycle_protocol import (
+from topocert.proofs.hypercycle.protocol import (
     ASSUMPTIONS,
     Batches,
     batches_up_to,
@@ -15,10 +20,10 @@ from topocert.proofs.hypercycle_protocol import (
     protocol_on,
     usual_batches,
 )
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import time_limit
 from topocert.verify.network import FormulaNetwork, show
 from topocert.verify.result import Result, conjunction
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import time_limit
 
 MAX_HOPS = 1000
 """Each state keeps whole paths, so memory grows with the square of their length."""

@@ -12,20 +12,20 @@ from pathlib import Path
 from typing import Any, Literal
 
 from topocert import names
-from topocert.commands.files import spares_inputs
-from topocert.commands.second_opinion import second_opinion
-from topocert.formats.audit_file import users_claims
-from topocert.formats.user_code import load_module
 from topocert.proofs.claim import Claim, claims_in
 from topocert.proofs.library import by_name, library, theorems_in
-from topocert.verify.declared import collecting
-from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime, time_limit, watcher
-from topocert.verify.proof import Attempt, Prover, unknown
+from topocert.questions.files import spares_inputs
+from topocert.questions.second_opinion import second_opinion
+from topocert.sweeps.workers import Failure, in_processes
+from topocert.user_code.loading import load_module
+from topocert.user_code.statements import users_claims
+from topocert.verify.functions.declared import collecting
 from topocert.verify.result import Result, Verdict, conjunction
-from topocert.verify.theorem import Theorem
-from topocert.verify.threads import workers
-from topocert.workers import Failure, in_processes
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import OutOfTime, time_limit, watcher
+from topocert.verify.runtime.threads import workers
+from topocert.verify.theorems.prover import Attempt, Prover, unknown
+from topocert.verify.theorems.theorem import Theorem
 
 _OTHER_NAMES = {"hypercycles": "hypercycle", "kms-cube": "kms"}
 _SEARCH_SECONDS = 5.0

@@ -6,22 +6,22 @@ import numpy as np
 
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.repair.plans import Plan, Rerouting, forced_cycle, keep_routes, on_one_vc
-from topocert.algorithms.shortest import ShortestPaths
-from topocert.commands.deciding import certified, require_positive, within
-from topocert.commands.routing_claims import FlowsLike, load_flows
-from topocert.commands.sweeping import sweepable
+from topocert.algorithms.routing.shortest import ShortestPaths
 from topocert.formats.described import DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
-from topocert.formats.table_writing import write_routing_table
+from topocert.formats.tables.table_writing import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.questions.deciding import certified, require_positive, within
+from topocert.questions.routing import FlowsLike, load_flows
+from topocert.sweeps.sweeping import sweepable
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.verdict import DeadlockEvidence
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import check_time
-from topocert.verify.paths import check_paths
-from topocert.verify.replay import require
+from topocert.verify.delivery.paths import check_paths
+from topocert.verify.delivery.replay import require
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.traffic import AllPairs, Traffic
 
 MAX_CELLS = 2**25

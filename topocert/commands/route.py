@@ -1,11 +1,11 @@
 """One route."""
 
-from topocert.commands.deciding import within
-from topocert.commands.sweeping import sweepable
 from topocert.names import NetworkLike, RoutingLike, load_address, load_network, load_routing
+from topocert.questions.deciding import within
+from topocert.sweeps.sweeping import sweepable
+from topocert.verify.delivery.walk import refuse_long_route, walk
 from topocert.verify.network import Address, FormulaNetwork
 from topocert.verify.result import Result
-from topocert.verify.walk import refuse_long_route, walk
 
 
 @sweepable()

@@ -8,25 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.search.routes import check_with_detours
-from topocert.commands.deciding import CheckMethod, certified, check_method, require_positive, within
-from topocert.commands.sweeping import sweepable
+from topocert.algorithms.embedding.search.routes import check_with_detours
+from topocert.formats.graphs.scotch_graph import ScotchGraph
 from topocert.formats.output import PathLike, check_writable
-from topocert.formats.scotch_graph import ScotchGraph
-from topocert.formats.user_code import load_object, names_code
 from topocert.names import NetworkLike, family_of, load_address, load_network
-from topocert.verify.arguments import bound_by_name
-from topocert.verify.call import Call
-from topocert.verify.embedding import EmbeddingEvidence, expansion
-from topocert.verify.errors import InputError
-from topocert.verify.limits import tracked
-from topocert.verify.links import Ints
+from topocert.questions.deciding import CheckMethod, certified, check_method, require_positive, within
+from topocert.sweeps.sweeping import sweepable
+from topocert.user_code.loading import load_object, names_code
+from topocert.verify.delivery.steady import without_dice
+from topocert.verify.embedding.measure import EmbeddingEvidence, expansion
+from topocert.verify.embedding.obstacles import countable
+from topocert.verify.functions.arguments import bound_by_name
+from topocert.verify.functions.call import Call
+from topocert.verify.functions.user_function import UserFunction, unsteady
+from topocert.verify.graphs.links import Ints
 from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, show
-from topocert.verify.obstacles import countable
 from topocert.verify.placement import listed, number_type
 from topocert.verify.result import DONE, Result, Verdict
-from topocert.verify.steady import without_dice
-from topocert.verify.user_function import UserFunction, unsteady
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import tracked
 
 MapLike = PathLike | Callable[..., Address] | Mapping[Address, Address]
 
@@ -93,7 +93,7 @@ def score(
 
 def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int | None) -> Result:
     """The solver decides whether the map is one-to-one with dilation 1, which meets any bounds."""
-    from topocert.verify.smt.placement import prove_map
+    from topocert.verify.symbolic.maps import prove_map
 
     claim = f"{name} places {guest.name} in {host.name}"
     if not (
@@ -161,7 +161,7 @@ def _summable(weights: Ints, terms: int) -> Ints:
 
 def _images(given: Any, name: str, guest: Network, host: Network) -> list[Ints]:
     if isinstance(given, str | os.PathLike):
-        from topocert.formats.maps import read_map
+        from topocert.formats.tables.maps import read_map
 
         return read_map(Path(given), guest, host)
     if isinstance(given, Mapping):

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from topocert.algorithms import circuit_simulation as simulation
-from topocert.algorithms.circuit_simulation import Estimate, Model, Point, Stuck
-from topocert.algorithms.circuit_switching import (
+from topocert.algorithms.hypercycle import circuit_simulation as simulation
+from topocert.algorithms.hypercycle.circuit_simulation import Estimate, Model, Point, Stuck
+from topocert.algorithms.hypercycle.circuit_switching import (
     PAPERS_STRATEGIES,
     Strategy,
     as_hypercycle,
@@ -17,17 +17,17 @@ from topocert.algorithms.circuit_switching import (
     long_route,
     strategies_named,
 )
-from topocert.commands.files import spares_inputs
-from topocert.formats.figures import drawing, picture_format
 from topocert.formats.output import check_writable
-from topocert.formats.sheets import text_table, write_csv
 from topocert.names import load_network
-from topocert.proofs.hypercycle_protocol import protocol_on
-from topocert.verify.errors import InputError
-from topocert.verify.limits import OutOfTime, time_limit
+from topocert.pictures.figures import drawing, picture_format
+from topocert.proofs.hypercycle.protocol import protocol_on
+from topocert.questions.files import spares_inputs
+from topocert.reports.sheets import text_table, write_csv
+from topocert.verify.delivery.replay import require
 from topocert.verify.network import FormulaNetwork, plain, show
-from topocert.verify.replay import require
 from topocert.verify.result import DONE, Result, Verdict
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import OutOfTime, time_limit
 
 
 @spares_inputs

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topocert.formats.text import bad_line, quoted
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import check_time
-from topocert.verify.links import Flags, Ints
+from topocert.verify.graphs.links import Flags, Ints
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import check_time
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 """A space stands for any run of spaces and tabs."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from topocert.verify.errors import InputError
 from topocert.verify.network import ListedNetwork
 from topocert.verify.result import Result
 from topocert.verify.routing import Buffers, Routing
+from topocert.verify.runtime.errors import InputError
 from topocert.verify.traffic import AllPairs, Traffic
 
 Check = Callable[[Routing, Traffic], Result]

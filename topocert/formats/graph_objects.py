@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from topocert.verify.errors import InputError
-from topocert.verify.links import Ints, Links
+from topocert.verify.graphs.links import Ints, Links
 from topocert.verify.network import Address, ListedNetwork, Network, is_integer
+from topocert.verify.runtime.errors import InputError
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from topocert.formats import infiniband
 from topocert.formats.output import PathLike, writing_text
 from topocert.formats.text import MAX_BYTES, MAX_TABLE_BYTES, as_text, counted, read_bytes, refuse_large
-from topocert.verify.alarm import cut_off_in_time
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.links import NONE
+from topocert.verify.graphs.links import NONE
 from topocert.verify.network import ListedNetwork, Network, show
+from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.errors import InputError, refuse_above
 
 
 class Format(NamedTuple):
@@ -39,7 +39,7 @@ class Format(NamedTuple):
     max_nodes: int | None = None
 
     def imported(self) -> ModuleType:
-        return import_module(f"topocert.formats.{self.module}")
+        return import_module(f"topocert.formats.graphs.{self.module}")
 
 
 def _not_read(title: str, suffixes: str, opening: str | None = None, vague: bool = False) -> Format:

@@ -12,11 +12,11 @@ import numpy as np
 from topocert.formats.cells import Cells
 from topocert.formats.text import quoted
 from topocert.names import find_address, load_address, other_reading
-from topocert.verify.errors import InputError
-from topocert.verify.limits import tracked
-from topocert.verify.links import NONE, Ints
+from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, plain, show
 from topocert.verify.placement import number_type
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import tracked
 
 # What a spreadsheet would run, or a reader take for a wildcard, a comment or padding.
 _NEEDS_APOSTROPHE = re.compile(r"[-=+@'#%/*\s]|\Z|.*\s\Z", re.DOTALL)

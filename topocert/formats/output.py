@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from topocert.formats.overwriting import refuse_if_read
-from topocert.verify.errors import InputError
+from topocert.verify.runtime.errors import InputError
 
 PathLike = str | os.PathLike[str]
 

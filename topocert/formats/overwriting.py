@@ -14,7 +14,7 @@ from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from topocert.verify.errors import InputError
+from topocert.verify.runtime.errors import InputError
 
 
 class _Watch(NamedTuple):

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from topocert.verify.errors import InputError, refuse_above
+from topocert.verify.runtime.errors import InputError, refuse_above
 
 MAX_BYTES = 2**30
 MAX_TABLE_BYTES = 2**29

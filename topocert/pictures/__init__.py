@@ -7,8 +7,8 @@ a page), which is saved or shown.
 from dataclasses import replace
 from functools import partial
 
-from topocert.formats.figures import picture_format
 from topocert.formats.output import PathLike, check_writable
+from topocert.pictures.figures import picture_format
 from topocert.verify.network import Network
 from topocert.verify.result import Result
 

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 import topocert
-from topocert.algorithms.lcq import nodes_at
+from topocert.algorithms.lcq.network import nodes_at
 from topocert.names import load_network
 from topocert.pictures.painting import paint
 from topocert.pictures.results import scenes_of
 from topocert.pictures.saving import as_svg
 from topocert.pictures.scene import BLUE, GREEN, VERMILION, Key, Scene, Stroke
 from topocert.proofs.claim import Claim
-from topocert.verify.distance import distances_from
+from topocert.verify.graphs.distance import distances_from
 from topocert.verify.network import show
 from topocert.verify.result import Result, Verdict
 
@@ -71,7 +71,7 @@ def _unlike(values: Values) -> list[Scene]:
 
 
 def _other_starts(values: Values) -> list[Scene]:
-    from topocert.proofs.claims.hex_cell import array_from
+    from topocert.proofs.hex_cell.claims import array_from
 
     (scene,) = _networks(f"hex-cell:{values['d']}")
     starts = values["starts"]
@@ -92,7 +92,7 @@ def _loads(values: Values) -> list[Scene]:
 
 
 def _kms_trace() -> list[Scene]:
-    from topocert.proofs.claims.kms import TRACE
+    from topocert.proofs.kms.claims import TRACE
 
     last = int("".join(TRACE.split()[-5:]), 2)
     return _run("route", "kms:5,3,2", src=0, dst=last)

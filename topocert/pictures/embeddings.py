@@ -8,8 +8,8 @@ import numpy as np
 
 from topocert.pictures.layouts import is_flat
 from topocert.pictures.scene import COLOURS, VERMILION, Key, Scene, Stroke, Style, colour
-from topocert.verify.embedding import EmbeddingEvidence
-from topocert.verify.links import Ints
+from topocert.verify.embedding.measure import EmbeddingEvidence
+from topocert.verify.graphs.links import Ints
 from topocert.verify.network import Address, Network, show
 
 MAX_NODES = 4096

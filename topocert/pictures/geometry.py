@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topocert.pictures.shapes import CORNER_RADIUS, Places, along
-from topocert.verify.links import Ints
+from topocert.verify.graphs.links import Ints
 
 Lengths = NDArray[np.float64]
 

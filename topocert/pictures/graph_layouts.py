@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.pieces import pieces
+from topocert.algorithms.networks.pieces import pieces
 from topocert.pictures.layouts import Layout, Points, circle, snake
-from topocert.verify.distance import distances_from
-from topocert.verify.links import Flags, Ints, Links, distinct
+from topocert.verify.graphs.distance import distances_from
+from topocert.verify.graphs.links import Flags, Ints, Links, distinct
 
 ALL_PAIRS = 300
 """Up to this many nodes, each keeps its distance from every other. Beyond, only from the pivots."""

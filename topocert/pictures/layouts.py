@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from topocert.algorithms.hex_cell import point
+from topocert.algorithms.hex_cell.network import point
 from topocert.verify.network import Address, ListedNetwork, Network, is_integer
 
 Points = NDArray[np.float64]

@@ -9,7 +9,7 @@ from topocert.pictures import geometry
 from topocert.pictures.scene import GREY, INK, PALE, WHITE, Scene, Stroke, Style
 from topocert.pictures.shapes import Curves, Pills, Places, Shape, Text, Triangles, along, text_width
 from topocert.pictures.view import View
-from topocert.verify.links import Flags, Ints
+from topocert.verify.graphs.links import Flags, Ints
 from topocert.verify.network import Address, show
 from topocert.verify.result import printable
 

@@ -19,7 +19,7 @@ from topocert.pictures.scene import (
     Style,
     colour,
 )
-from topocert.verify.embedding import EmbeddingEvidence
+from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.network import Address, ListedNetwork, Network, plain, show
 from topocert.verify.result import Result
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from topocert.formats.figures import drawing as figure_in
-from topocert.formats.figures import picture_format
 from topocert.formats.output import PathLike, writing
+from topocert.pictures.figures import drawing as figure_in
+from topocert.pictures.figures import picture_format
 from topocert.pictures.shapes import (
     BASELINE,
     CORNER_RADIUS,

@@ -9,7 +9,7 @@ import numpy as np
 
 from topocert.pictures.layouts import GRIDS, Layout, circle, is_flat, natural_layout, snake
 from topocert.pictures.scene import Scene
-from topocert.verify.links import NONE, Flags, Ints
+from topocert.verify.graphs.links import NONE, Flags, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network
 
 MAX_NODES, MAX_LINKS = 10_000, 50_000

@@ -10,7 +10,7 @@ from itertools import count, pairwise
 
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import HopTable, Place, Worm
-from topocert.verify.links import Ints
+from topocert.verify.graphs.links import Ints
 
 Clause = list[int]
 

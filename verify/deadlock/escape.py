@@ -14,7 +14,7 @@ import numpy as np
 
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import Column, HopTable
-from topocert.verify.links import NONE, Flags
+from topocert.verify.graphs.links import NONE, Flags
 
 
 class Escapes(NamedTuple):

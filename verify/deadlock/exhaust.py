@@ -11,8 +11,8 @@ from topocert.verify.deadlock.escape import Escapes, is_sound
 from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.reach import Step, Unreached, ways_back
 from topocert.verify.deadlock.table import HopTable, Worm
-from topocert.verify.replay import require
-from topocert.verify.sat import sat_solver, satisfiable
+from topocert.verify.delivery.replay import require
+from topocert.verify.runtime.sat import sat_solver, satisfiable
 
 MAX_ENCODED_HOPS = 2**19
 EFFORT = 2**21

@@ -6,9 +6,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from topocert.verify.errors import InputError
-from topocert.verify.links import NONE, Ints, Links
+from topocert.verify.graphs.links import NONE, Ints, Links
 from topocert.verify.routing import MAX_VCS, Buffers, Choice, Routing
+from topocert.verify.runtime.errors import InputError
 
 Switching = Literal["wormhole", "packet", "circuit"]
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from topocert.verify.deadlock.table import HopTable, Place, Worm
-from topocert.verify.limits import check_time
+from topocert.verify.runtime.limits import check_time
 
 Step = tuple[int, Worm]
 """The number of a packet, and what it held one move earlier."""

@@ -14,11 +14,11 @@ from topocert.verify.deadlock.report import Report
 from topocert.verify.deadlock.router import on_either_router
 from topocert.verify.deadlock.table import HopTable, tabulate
 from topocert.verify.deadlock.trace import Deadlock, confirm
-from topocert.verify.digraph import ranks, rises
-from topocert.verify.explore import Exploration
-from topocert.verify.links import Ints, distinct
-from topocert.verify.paths import Failure, scope_of, statement
-from topocert.verify.replay import require
+from topocert.verify.delivery.explore import Exploration
+from topocert.verify.delivery.paths import Failure, scope_of, statement
+from topocert.verify.delivery.replay import require
+from topocert.verify.graphs.digraph import ranks, rises
+from topocert.verify.graphs.links import Ints, distinct
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
-from topocert.verify.errors import InputError
+from topocert.verify.runtime.errors import InputError
 
 
 def settled(annotation: Any, function: FunctionType) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, cast
 
-from topocert.verify.errors import InputError
+from topocert.verify.runtime.errors import InputError
 from topocert.verify.smt.annotations import field_types
 from topocert.verify.smt.terms import Expr, Symbol, Term, and_, application, is_bool, within
 from topocert.verify.smt.values import Arbitrary, Value, is_number, is_record, leaves, map_leaves

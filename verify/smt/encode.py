@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from topocert.verify.limits import check_time
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.bounds import INF, Bounds, Interval, finite, signed_bits
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Symbol, Term, bottom_up

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from topocert.verify.limits import check_time
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, add, and_, le, lt, not_, or_, sub
 from topocert.verify.smt.values import (

@@ -9,7 +9,7 @@ from itertools import chain, combinations, islice, pairwise, permutations, produ
 from types import MethodDescriptorType
 from typing import Any
 
-from topocert.verify.limits import check_time
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt import operators
 from topocert.verify.smt.frame import MAX_ITEMS, Frame
 from topocert.verify.smt.operators import binary, fold, integer, less, truth

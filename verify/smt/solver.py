@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from topocert.verify.limits import OutOfTime, seconds_left
+from topocert.verify.runtime.limits import OutOfTime, seconds_left
 from topocert.verify.smt.encode import Script, encode
 from topocert.verify.smt.terms import Expr, Symbol, evaluate
 

@@ -19,7 +19,7 @@ from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from topocert.verify.limits import check_time
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt import library
 from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.frame import Frame

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from topocert.formats.described import Check, DescribedNetwork
-from topocert.formats.infiniband.deciding import decide
-from topocert.formats.infiniband.model import Forwarding, LaneMaps, ServiceLevels, Settings
-from topocert.formats.infiniband.routing import ByNode, Forwarded
 from topocert.formats.infiniband.subnet import Subnet
-from topocert.verify.errors import InputError
-from topocert.verify.links import Flags
+from topocert.verify.fabric.deciding import decide
+from topocert.verify.fabric.model import Forwarding, LaneMaps, ServiceLevels, Settings
+from topocert.verify.fabric.routing import ByNode, Forwarded
+from topocert.verify.graphs.links import Flags
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
+from topocert.verify.runtime.errors import InputError
 from topocert.verify.traffic import AllPairs, Traffic
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from topocert.formats.infiniband.lines import Place
-from topocert.formats.infiniband.model import NO_ENTRY, Forwarding
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.formats.infiniband.table_files import Table, read_tables
 from topocert.formats.infiniband.topology import MAX_LMC
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Ints
+from topocert.verify.fabric.model import NO_ENTRY, Forwarding
+from topocert.verify.graphs.links import NONE, Ints
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import check_time
 
 MAX_ENTRIES = 2**30
 NOT_DUMPED = 254

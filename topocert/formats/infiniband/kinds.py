@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from pathlib import Path
 
-from topocert.verify.errors import InputError
+from topocert.verify.runtime.errors import InputError
 
 HEAD = 2**16
 """Characters that may come before a dump's first record."""

@@ -7,11 +7,11 @@ import numpy as np
 
 from topocert.formats.infiniband.kinds import Kind, is_from_ibdiagnet, pattern
 from topocert.formats.infiniband.lines import BLANK, Place, text_of
-from topocert.formats.infiniband.model import DROP, SLS, UNKNOWN, Addresses, LaneMaps
 from topocert.formats.infiniband.subnet import Subnet
-from topocert.verify.errors import refuse_above
-from topocert.verify.limits import check_time
-from topocert.verify.links import NONE, Ints
+from topocert.verify.fabric.model import DROP, SLS, UNKNOWN, Addresses, LaneMaps
+from topocert.verify.graphs.links import NONE, Ints
+from topocert.verify.runtime.errors import refuse_above
+from topocert.verify.runtime.limits import check_time
 
 MAX_TURNS = 2**26
 

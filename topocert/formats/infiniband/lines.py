@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topocert.formats.infiniband.kinds import Kind, as_typed, kind_in
-from topocert.verify.errors import InputError, refuse_above
-from topocert.verify.limits import check_time, tracked
-from topocert.verify.links import Ints
+from topocert.verify.graphs.links import Ints
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import check_time, tracked
 
 MAX_TEXT = 2**30
 """Bytes of a file that is read as text. Forwarding tables and path SLs are not."""

@@ -6,10 +6,10 @@ import numpy as np
 
 from topocert.formats.infiniband.kinds import Kind, pattern
 from topocert.formats.infiniband.lines import HEX, Block, Place, blocks_of, lines_of, pair
-from topocert.formats.infiniband.model import ANY, SLS, Addresses, ServiceLevels
 from topocert.formats.infiniband.subnet import Subnet
-from topocert.verify.errors import refuse_above
-from topocert.verify.links import NONE, Flags, Ints
+from topocert.verify.fabric.model import ANY, SLS, Addresses, ServiceLevels
+from topocert.verify.graphs.links import NONE, Flags, Ints
+from topocert.verify.runtime.errors import refuse_above
 
 MAX_PATHS = 2**31
 _SEVERAL = 2 * SLS

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from topocert.formats.infiniband.model import Settings
 from topocert.formats.infiniband.statements import (
     ADAPTS,
     LANE_FILE,
@@ -14,6 +13,7 @@ from topocert.formats.infiniband.statements import (
     Statement,
     reader_of,
 )
+from topocert.verify.fabric.model import Settings
 
 LANE_ENGINES = {"lash", "dfsssp", "nue", "torus-2qos"}
 STATIC_ENGINES = {"minhop", "updn", "dnup", "ftree", "dor", "sssp", "file"} | LANE_ENGINES

@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from topocert.formats.infiniband.lines import Place
-from topocert.formats.infiniband.model import Addresses, Wiring
 from topocert.formats.infiniband.topology import MAX_LID, MAX_LMC, Node, Topology
-from topocert.verify.links import NONE, Ints, Links, spans
+from topocert.verify.fabric.model import Addresses, Wiring
+from topocert.verify.graphs.links import NONE, Ints, Links, spans
 
 AGGREGATION_NODE = "Mellanox Technologies Aggregation Node"
 """How the adapter describes itself that a switch has inside it, for SHARP's reductions."""

@@ -12,9 +12,9 @@ import numpy as np
 
 from topocert.formats.infiniband.kinds import Kind, pattern
 from topocert.formats.infiniband.lines import HEX, NOT_A_NUMBER, Block, Place, blocks_of, pair, pair_values
-from topocert.formats.infiniband.model import NO_ENTRY
 from topocert.formats.infiniband.topology import MAX_LID
-from topocert.verify.links import Ints
+from topocert.verify.fabric.model import NO_ENTRY
+from topocert.verify.graphs.links import Ints
 
 _HUNDREDS = pair_values({f" {digit}": 100 * digit for digit in range(3)})
 _UNITS = pair_values({f"{number:02}": number for number in range(100)})

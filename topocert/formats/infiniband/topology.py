@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from topocert.formats.infiniband.lines import Place
-from topocert.verify.errors import InputError
+from topocert.verify.runtime.errors import InputError
 
 MAX_PORT = 253
 MAX_LID = 0xBFFF

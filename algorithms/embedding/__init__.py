@@ -1,0 +1,1 @@
+"""Embeddings that belong to no one paper: by formula, and by search."""

@@ -1,0 +1,102 @@
+"""A network as matrices, and the figures for each pair of nodes that an embedding can only raise."""
+
+import heapq
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topocert.verify.graphs.distance import distances_from
+from topocert.verify.graphs.links import Ints, Links
+from topocert.verify.runtime.limits import check_time
+
+Matrix = NDArray[Any]
+
+MAX_NODES = 2**12
+LONGER_WALKS_NODES = 2**10
+
+
+class Graph:
+    def __init__(self, count: Matrix) -> None:
+        self.count = count
+        """How many links lead from each node to each."""
+        self.size = len(count)
+
+    @classmethod
+    def of(cls, links: Links, copies: int = 1) -> "Graph":
+        count = np.zeros((copies * links.size,) * 2, np.int32)
+        shift = np.arange(copies)[:, None] * links.size
+        np.add.at(count, (links.tail + shift, links.head + shift), 1)
+        return cls(count)
+
+    def part(self, nodes: Any) -> "Graph":
+        return Graph(self.count[np.ix_(nodes, nodes)])
+
+    @cached_property
+    def linked(self) -> Matrix:
+        """Either way. All that follows is of this simple, two-way graph."""
+        return np.asarray((self.count > 0) | (self.count.T > 0))
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.size, *np.divmod(np.flatnonzero(self.linked), self.size))
+
+    @cached_property
+    def neighbours(self) -> list[list[int]]:
+        return [heads.tolist() for heads in np.split(self.links.head, self.links.start[1:-1])]
+
+    @cached_property
+    def distance(self) -> Matrix:
+        """-1 where there is no way."""
+        if self.size > 256 and self.links.degree.max() < 32:
+            return distances_from(self.links, np.arange(self.size))
+        seen = np.eye(self.size, dtype=bool)
+        distance, front, level = seen.astype(np.int32) - 1, seen, 0
+        while (front := (self._spread(front.astype(np.float32)) > 0) & ~seen).any():
+            level += 1
+            distance[front] = level
+            seen = seen | front
+        return distance
+
+    def _spread(self, values: Matrix) -> Matrix:
+        """Each row becomes the sum of its neighbours' rows."""
+        check_time()
+        if len(self.links) * 40 > self.size**2 or self.size <= 256:
+            return np.asarray(self.linked.astype(np.float32) @ values)
+        return np.stack([values[heads].sum(axis=0) for heads in self.neighbours])
+
+    @cached_property
+    def walks(self) -> list[Matrix]:
+        """How many walks of 2, 3 and perhaps 4 hops join each pair without turning straight back."""
+        degree = self.links.degree.astype(np.float32)
+        one = self.linked.astype(np.float32)
+        walks = [one, self._spread(one) - np.diag(degree)]
+        # These floats are exact below 2^24.
+        for _ in range(1 + (self.size <= LONGER_WALKS_NODES and degree.max() < 256)):
+            walks.append(self._spread(walks[-1]) - (degree[:, None] - 1) * walks[-2])
+        return [np.minimum(count, 255).astype(np.uint8) for count in walks[1:]]
+
+    @cached_property
+    def middle_first(self) -> Ints:
+        """The nodes by falling degree, and then from the middle outwards."""
+        return np.lexsort((self.distance.sum(axis=1), -self.links.degree))
+
+    def grown_from(self, first: int) -> Iterator[int]:
+        return grown(self.neighbours, [first, *self.middle_first.tolist()])
+
+
+def grown(neighbours: list[list[int]], roots: list[int]) -> Iterator[int]:
+    """Every node, each time one that has most links to those before it, so that cycles close early."""
+    ties, done, found = [0] * len(neighbours), set[int](), dict[int, int]()
+    for root in roots:
+        waiting = [(0, 0, root)]
+        while waiting:
+            if (node := heapq.heappop(waiting)[2]) not in done:
+                done.add(node)
+                yield node
+                for other in neighbours[node]:
+                    if other not in done:
+                        ties[other] += 1
+                        heapq.heappush(waiting, (-ties[other], found.setdefault(other, len(found)), other))

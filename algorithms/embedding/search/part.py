@@ -1,0 +1,47 @@
+"""Once a guest is known not to fit, a small part of it that does not."""
+
+from contextlib import suppress
+
+from topocert.algorithms.embedding.search.graph import Graph
+from topocert.algorithms.embedding.search.rotations import line_order
+from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
+from topocert.verify.runtime.limits import OutOfTime
+
+TRY_WORK = 2**14
+"""What setting up a search is charged."""
+MAX_WORK = 2**26
+
+
+def misfit(guest: Graph, host: Host, spent: int, seed: int) -> list[int]:
+    """Its nodes, in an order that closes cycles early. The effort is bounded, so it may not be least."""
+    budget = min(12 * spent + 48 * TRY_WORK, MAX_WORK)
+    each = min(2 * spent + 4 * TRY_WORK, budget // 3)
+
+    def refuted(nodes: list[int]) -> bool:
+        nonlocal budget
+        if budget <= 0:
+            return False
+        job, until = find_subgraph(guest.part(nodes), host, seed), budget - each
+        budget -= TRY_WORK
+        try:
+            while budget > until:
+                budget -= next(job)
+        except StopIteration as end:
+            return end.value is None
+        return False
+
+    nodes = list(guest.grown_from(int(guest.middle_first[0])))
+    with suppress(OutOfTime):
+        enough = 1
+        while enough + 1 < len(nodes):
+            size = min(2 * enough + 2, (enough + len(nodes)) // 2)
+            if refuted(nodes[:size]):
+                nodes = nodes[:size]
+            else:
+                enough = size
+        for node in reversed(nodes[:-1]):
+            if refuted(rest := [other for other in nodes if other != node]):
+                nodes = rest
+        part = guest.part(nodes)
+        return [nodes[i] for i in line_order(part.links) or part.grown_from(int(part.middle_first[0]))]
+    return nodes

@@ -1,0 +1,237 @@
+"""Decide whether a guest embeds, by whichever search ends first. Each embedding found is checked link by link."""
+
+from dataclasses import replace
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from topocert.algorithms.embedding.link_paths import find_paths
+from topocert.algorithms.embedding.search.annealing import anneal
+from topocert.algorithms.embedding.search.clauses import SOLVER_ALONE, Formula
+from topocert.algorithms.embedding.search.detours import Cables, negotiate
+from topocert.algorithms.embedding.search.first_fit import first_fit
+from topocert.algorithms.embedding.search.graph import MAX_NODES, Graph
+from topocert.algorithms.embedding.search.part import misfit
+from topocert.algorithms.embedding.search.rotations import find_line, line_order
+from topocert.algorithms.embedding.search.steps import Steps, race
+from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
+from topocert.algorithms.embedding.search.symmetry import orbits
+from topocert.algorithms.embedding.search.window import window
+from topocert.verify.delivery.replay import require
+from topocert.verify.embedding.congestion import bottleneck
+from topocert.verify.embedding.measure import check_embedding
+from topocert.verify.embedding.obstacles import SEARCH_ALONE, Question, addresses, countable, names
+from topocert.verify.graphs.distance import distances_from
+from topocert.verify.graphs.links import NONE, Ints
+from topocert.verify.network import FormulaNetwork, Network
+from topocert.verify.placement import Demand, Paths, listed, number_type
+from topocert.verify.result import Result, Verdict
+
+ROUNDS = 40
+MAX_FIRST_FIT = 2**17
+SMALL_GUEST = 2**10
+"""Up to this many nodes, a first fit is quicker than counting, and is tried before it."""
+MAX_WINDOW_PORTS = 2**10
+CERTIFIED_SYMMETRY_ENTRIES = 2**17
+
+
+class Searcher:
+    """For any questions about one host."""
+
+    def __init__(self, host: Network, seed: int = 0) -> None:
+        self.network, self.seed = host, seed
+
+    @cached_property
+    def _host(self) -> Host:
+        return Host(Graph.of(self.network.links))
+
+    @cached_property
+    def _distance(self) -> Ints:
+        """Along the direction of the links."""
+        if not self.network.directed:
+            return self._host.graph.distance
+        return distances_from(self.network.links, np.arange(self.network.size)).astype(np.int64)
+
+    def at_once(self, question: Question) -> Result | None:
+        return self._first_fit(question) if question.nodes <= SMALL_GUEST else None
+
+    def _first_fit(self, question: Question) -> Result | None:
+        """An embedding of dilation 1, if the first few tries find one."""
+        guest = question.guest
+        if question.nodes > MAX_FIRST_FIT or not question.two_way:
+            return None
+        if (
+            not countable(guest)
+            or question.copies * len(guest.links) > 8 * MAX_FIRST_FIT
+            or guest.links.has_parallel
+        ):
+            return None
+        images = first_fit(guest.links, question.copies, self.network, self.seed)
+        return None if images is None else _checked(question, np.array(images, number_type(self.network)))
+
+    def decide(self, question: Question) -> Steps[Result]:
+        if question.nodes > SMALL_GUEST and (fitted := self._first_fit(question)):
+            return fitted
+        jobs = [self._as_line(question)]
+        if question.nodes <= MAX_NODES:
+            guest = Graph.of(question.guest.links, question.copies)
+            if self.network.size > MAX_NODES:
+                jobs.append(self._in_window(question, guest))
+            elif question.hops == 1 or not len(guest.links):
+                jobs.append(self._on_links(question, guest, exact=True))
+            else:
+                jobs.append(self._stretched(question, guest))
+        if (found := (yield from race(jobs))) is not None:
+            return found
+        reason = (
+            "No construction or counting argument decides this, and the search is complete only for hosts of up "
+            f"to {MAX_NODES:,} nodes."
+        )
+        return Result(question.claim, Verdict.UNKNOWN, method="search", reason=reason)
+
+    def _as_line(self, question: Question) -> Steps[Result | None]:
+        guest, host = question.guest, question.host
+        if question.copies > 1 or not (question.two_way and countable(guest) and countable(host)):
+            return None
+        if (order := line_order(guest.links)) is None:
+            return None
+        line = yield from find_line(host.links, guest.size, guest.links.degree.min() == 2, self.seed)
+        return _checked(question, line[np.argsort(order)])
+
+    def _in_window(self, question: Question, guest: Graph) -> Steps[Result | None]:
+        if isinstance(self.network, FormulaNetwork) and self.network.ports > MAX_WINDOW_PORTS:
+            return None
+
+        def within(size: int) -> Steps[Result | None]:
+            yield size * size * 8
+            nodes, piece = window(self.network, size)
+            images = yield from find_subgraph(_links_needed(guest, question), Host(piece), self.seed)
+            if images is None:
+                return None
+            return _checked(question, np.array(nodes, number_type(self.network))[images])
+
+        return (
+            yield from race(
+                within(size) for size in (MAX_NODES // 16, MAX_NODES // 4, MAX_NODES) if size >= guest.size
+            )
+        )
+
+    def _on_links(self, question: Question, guest: Graph, exact: bool) -> Steps[Result | None]:
+        """With dilation 1."""
+        found = yield from self._place(question, _links_needed(guest, question), self._host, exact)
+        return _checked(question, found) if isinstance(found, np.ndarray) else found
+
+    def _place(
+        self, question: Question, guest: Graph, host: Host, exact: bool
+    ) -> Steps[Ints | Result | None]:
+        """A placement. If there is none and that settles the question, its refutation."""
+        job, spent = find_subgraph(guest, host, self.seed), 0
+        try:
+            while True:
+                spent += (work := next(job))
+                yield work
+        except StopIteration as end:
+            images: Ints | None = end.value
+        if images is not None or not exact:
+            return images
+        symmetries = host.symmetries[: CERTIFIED_SYMMETRY_ENTRIES // host.graph.size]
+        nodes = misfit(guest, host, spent, self.seed)
+        part, size = guest.part(nodes), question.guest.size
+        shown, reason = {}, "The search ruled out every placement."
+        if len(nodes) < guest.size:
+            own, copies = [node % size for node in sorted(nodes)], len({node // size for node in nodes})
+            shown = {"guest": addresses(question.guest, own)}
+            reason = (
+                f"These {len(nodes)} guest nodes{f' of {copies} copies' * (copies > 1)}, with the "
+                f"{len(part.links) // 2} links among them, already do not fit: {names(question.guest, own, 32)}."
+            )
+        # The checker's search does not count parallel links.
+        witness = {"nodes": nodes, "symmetries": symmetries} if part.count.max() <= 1 else None
+        return question.refuted("part", reason, witness, "search", (SEARCH_ALONE,), **shown)
+
+    def _stretched(self, question: Question, guest: Graph) -> Steps[Result | None]:
+        cables, rng = Cables(self.network, question.two_way), np.random.default_rng(self.seed)
+
+        def annealed(sweeps: int, start: Ints | None = None) -> Steps[Result | None]:
+            images = yield from anneal(guest, self._host.graph, question.hops, sweeps, rng, start)
+            return (yield from self._routed(question, images, cables))
+
+        def annealing() -> Steps[Result | None]:
+            for run in count(1):
+                if found := (yield from annealed(8 * (run & -run) ** 2)):
+                    break
+            return found
+
+        def near_enough() -> Steps[Result | None]:
+            """Congestion aside, guest links must join host nodes that are within the dilation."""
+            near = (self._distance > 0) & (self._distance <= (question.hops or self.network.size))
+            host = Host(Graph(near.astype(np.int32)), alike=self._host)
+            found = yield from self._place(question, Graph(np.minimum(guest.count, 1)), host, exact=True)
+            if not isinstance(found, np.ndarray):
+                return found
+            # Annealing shortens the links, but is blind to their direction.
+            return (yield from annealed(4, found)) or (yield from self._routed(question, found, cables))
+
+        # The first is the quickest way to short links, where the others would take any within the bounds.
+        if found := (yield from annealed(2)):
+            return found
+        exact = [self._solved(question, guest, cables)] if question.congestion else []
+        return (
+            yield from race(
+                [self._on_links(question, guest, exact=False), near_enough(), annealing(), *exact]
+            )
+        )
+
+    def _routed(self, question: Question, images: Ints, cables: Cables) -> Steps[Result | None]:
+        source, target = images[_pairs(question)].T
+        distance = self._distance[source, target].astype(np.int64)
+        if distance.min() == NONE or distance.max() > (question.hops or self.network.size):
+            return None
+        if question.congestion is None:
+            return _checked(question, images)
+        demand = Demand(
+            self.network, question.two_way, source, target, distance, question.hops, question.congestion
+        )
+        if bottleneck(demand).bound > question.congestion:
+            return None
+        paths = yield from negotiate(demand, cables, ROUNDS)
+        return None if paths is None else _checked(question, images, paths)
+
+    def _solved(self, question: Question, guest: Graph, cables: Cables) -> Steps[Result | None]:
+        assert question.congestion is not None
+        yield 2**22  # Let the others try first.
+        room, size = (
+            self.network.links.degree * min(question.congestion, len(question.guest.links)),
+            self.network.size,
+        )
+        options = room >= guest.count.sum(axis=1)[:, None]
+        # Some automorphism of the host takes any one guest node to the least node of its orbit.
+        options[guest.middle_first[0]] &= orbits(size, self._host.symmetries) == np.arange(size)
+        formula = Formula(cables, question.hops, question.congestion)
+        pairs = [(u, v) for u, v in _pairs(question).tolist()]
+        found = yield from formula.solve([np.flatnonzero(row).tolist() for row in options], pairs, apart=True)
+        if found is False:
+            reason = "No placement has paths within both bounds."
+            return question.refuted("solver", reason, None, "sat", (SOLVER_ALONE,))
+        return found and _checked(question, *found)
+
+
+def _links_needed(guest: Graph, question: Question) -> Graph:
+    """At dilation 1, how many host links each pair needs."""
+    most = int(guest.count.max()) or 1
+    return guest if most == 1 else Graph(-(-guest.count // min(question.congestion or most, most)))
+
+
+def _pairs(question: Question) -> Ints:
+    """The ends of each guest link, copy after copy, in the order in which their paths are checked."""
+    ends = np.stack(listed(question.guest, question.host, []).guest_links, axis=1)
+    return np.concatenate([ends + copy * question.guest.size for copy in range(question.copies)])
+
+
+def _checked(question: Question, images: Ints, paths: Paths | None = None) -> Result:
+    placement = listed(question.guest, question.host, list(images.reshape(question.copies, -1)))
+    give = find_paths if paths is None else lambda _: paths
+    result = check_embedding(placement, question.dilation, question.congestion, find_paths=give, jobs=1)
+    require(result, f"the search found no embedding: {result.reason}")
+    return replace(result, claim=question.claim, method="search")

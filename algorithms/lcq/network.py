@@ -1,0 +1,112 @@
+"""The Linear Crossed Cube LCQ(N): node i is linked to i + 2 and i + 3 (mod N).
+
+The paper of that name defines the network. The distance, the routing and the diameter are worked out here.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
+from topocert.algorithms.hypercycle.routing import wrap
+from topocert.algorithms.networks.circulant import regular_measures
+from topocert.verify.network import FormulaNetwork, integers
+
+PORTS = 4
+Link = tuple[int, int]
+
+
+def neighbour(node: int, port: int, n: int) -> int:
+    """Ports 0 to 3 jump by +2, -2, +3 and -3. On one or two nodes, that comes to linking them all."""
+    jump = 2 + port // 2 if n >= 3 else n - 1
+    return wrap(node + jump if port % 2 == 0 else node - jump, n)
+
+
+def distance(node: int, dst: int, n: int) -> int:
+    """Three places a hop, the shorter way round. From five nodes on, one place takes two hops: +3, -2.
+
+    >>> [distance(0, v, 15) for v in range(8)]
+    [0, 2, 1, 1, 2, 2, 2, 3]
+    """
+    ahead = wrap(dst - node, n)
+    places = min(ahead, n - ahead)
+    if places == 1 and n >= 5:
+        return 2
+    return (places + 2) // 3
+
+
+def shortest(node: int, dst: int, n: int) -> int:
+    """The first neighbour, in node order, that is nearer to the destination."""
+    first = n
+    for port in range(PORTS):
+        candidate = neighbour(node, port, n)
+        if candidate < first and distance(candidate, dst, n) < distance(node, dst, n):
+            first = candidate
+    return first
+
+
+def diameter(n: int) -> int:
+    return 2 if 5 <= n <= 7 else (n + 4) // 6
+
+
+def nodes_at(level: int) -> int:
+    """Level k adds k nodes."""
+    return level * (level + 1) // 2
+
+
+def level_of(n: int) -> int:
+    """The last level that n nodes complete."""
+    return (math.isqrt(8 * n + 1) - 1) // 2
+
+
+def lcq(n: int) -> FormulaNetwork:
+    name = f"lcq:{n}"
+    require(n >= 1, name, "it needs at least 1 node")
+    require_word(n.bit_length(), name)
+    return member(name, {"n": n}, integers(n), neighbour, PORTS, on_arrays=True)
+
+
+class Extension(NamedTuple):
+    """The rewiring that makes a larger LCQ of a smaller one, whose nodes keep their numbers."""
+
+    unplugged: list[Link]
+    plugged: list[Link]
+    """The new links that touch an old node. The others join new nodes to each other."""
+
+
+def _links_at_the_ends(n: int, old: int) -> set[Link]:
+    # No jump passes 3, so a node that is further than that from both ends of the old range keeps its links.
+    ends = {node for node in (0, 1, 2, old - 3, old - 2, old - 1) if 0 <= node < old}
+    return {(min(u, v), max(u, v)) for u in ends for v in lcq(n).neighbours(u)}
+
+
+def extension(n: int, added: int) -> Extension:
+    """How to grow LCQ(n) by `added` nodes.
+
+    >>> extension(8, 1).unplugged
+    [(0, 5), (1, 6), (2, 7)]
+    """
+    require(added >= 1, f"an extension by {added} nodes", "it must add at least 1")
+    before, after = _links_at_the_ends(n, n), _links_at_the_ends(n + added, n)
+    return Extension(sorted(before - after), sorted(after - before))
+
+
+def _measures(network: FormulaNetwork) -> Measures:
+    return regular_measures(network, diameter(network.size))
+
+
+def _extension_facts(network: FormulaNetwork) -> dict[str, Any]:
+    n = network.size
+    level = level_of(n)
+    grown = {"one_node": n + 1, "two_nodes": n + 2, "next_level": nodes_at(level + 1)}
+    steps = {name: {"nodes": size, **extension(n, size - n)._asdict()} for name, size in grown.items()}
+    unplugged = " ".join(f"{u}–{v}" for u, v in extension(n, grown["next_level"] - n).unplugged)
+    return {
+        "complete_levels": level,
+        "next_level": f"lcq:{grown['next_level']} (unplug {unplugged or 'nothing'})",
+        "extension": steps,
+    }
+
+
+LCQ = Family(
+    "N", lcq, _measures, {"shortest": NamedRouting(shortest)}, transitive=True, extra_facts=_extension_facts
+)

@@ -1,0 +1,1 @@
+"""Routings that belong to no one paper: the standard ones of grids, and those for any network."""

@@ -1,0 +1,1 @@
+"""Theorems about the crossed cube and its tori, and the claims of its paper."""

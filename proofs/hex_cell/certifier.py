@@ -1,0 +1,103 @@
+"""Verdicts on one hex-cell that is too large to enumerate, from the theorems in this folder."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from topocert.algorithms.family import Construction
+from topocert.algorithms.hex_cell.array import (
+    array_index,
+    array_node,
+    fold,
+    place_path,
+    place_ring,
+)
+from topocert.algorithms.hex_cell.network import (
+    PORTS,
+    Node,
+    diameter,
+    distance,
+    is_node,
+    neighbour,
+    shortest,
+)
+from topocert.proofs.hex_cell.array import _after, array_is_a_path, array_is_one_to_one, folding_crowds_to_two
+from topocert.proofs.hex_cell.network import (
+    diameter_is_the_greatest_distance,
+    distance_is_a_lower_bound,
+    routing_is_shortest,
+)
+from topocert.proofs.verdicts import all_routes_shortest, measured_network
+from topocert.verify.delivery.paths import Claim
+from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.result import Result
+from topocert.verify.symbolic.maps import prove_map
+from topocert.verify.theorems.theorem import assume, theorem, use
+
+
+def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
+    """Prove that these very functions route by shortest paths."""
+    if (network := measured_network(routing, claim)) is None:
+        return None
+    route, cross, inside = routing.function, network.neighbour, network.numbering.is_node
+    d, ports = network.parameters["d"], network.ports
+
+    @theorem(hide=[shortest, distance, neighbour, is_node])
+    def every_route_is_shortest(node: Node, dst: Node) -> bool:
+        assume(inside(node) and inside(dst) and node != dst)
+        use(routing_is_shortest, node, dst, d)
+        use(diameter_is_the_greatest_distance, node, dst, d)
+        hops, step = distance(node, dst), route(node=node, dst=dst)
+        near = [cross(node, port) for port in range(ports)]
+        for port, rival in enumerate(near):
+            use(distance_is_a_lower_bound, node, port, dst, d)
+            assert inside(rival) and distance(rival, dst) >= hops - 1
+        return 1 <= hops <= diameter(d) and step in near and distance(step, dst) == hops - 1
+
+    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim, diameter(d))
+
+
+def certify_embedding(
+    guest: FormulaNetwork, host: FormulaNetwork, construction: Construction
+) -> Result | None:
+    """Prove that this very construction lays each copy of a path, or of a folded ring, along the array."""
+    place, copies, most = construction.place, construction.copies, construction.dilation
+    if getattr(place, "func", None) not in (place_path, place_ring):
+        return prove_map(guest, host, place, construction.name, copies) or None
+    in_guest, along, ports = guest.numbering.is_node, guest.neighbour, guest.ports
+    in_host, cross, n, d = host.numbering.is_node, host.neighbour, guest.size, host.parameters["d"]
+
+    def index(copy: int, node: int) -> int:
+        return copy * n + (fold(node, n) if most == 2 else node)
+
+    def joined(tail: Node, head: Node) -> bool:
+        return any(cross(tail, port) == head for port in range(PORTS))
+
+    @theorem(types={"port": Annotated[int, range(ports)]}, hide=[array_node, array_index, neighbour, is_node])
+    def lies_along_the_array(copy: int, u: int, other: int, v: int, port: int) -> bool:
+        assume(0 <= copy < copies and 0 <= other < copies and in_guest(u) and in_guest(v))
+        step = along(u, port)
+        i, j = index(copy, u), index(copy, step)
+        for place_used in (i, j, index(other, v), min(i, j) + 1):
+            use(array_is_one_to_one, place_used, d)
+        use(array_is_a_path, min(i, j), d)
+        use(array_is_a_path, min(i, j) + 1, d)
+        here, there = place(copy, u), place(copy, step)
+        assert (
+            here == array_node(i, d)
+            and in_host(here)
+            and (here != place(other, v) or (copy, u) == (other, v))
+        )
+        # The paths follow the array, and the guest is a ring or part of one, which bounds the congestion.
+        assert abs(i - j) <= most and (step in (u, _after(u, n)) or u == _after(step, n))
+        if abs(i - j) == 2:
+            between = array_node(min(i, j) + 1, d)
+            return joined(here, between) and joined(between, there)
+        return i == j or joined(here, there)
+
+    if not (proof := lies_along_the_array.prove()) or (most == 2 and not folding_crowds_to_two.prove()):
+        return None
+    measure = most if n > 1 else 0
+    claim = f"{construction.name} places {copies} disjoint copies of {guest.name} in {host.name}"
+    facts = {"dilation": measure, "congestion": measure, "copies": copies}
+    return replace(proof, claim=claim, name=None, scope="this instance", facts=facts)

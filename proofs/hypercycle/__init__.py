@@ -1,0 +1,1 @@
+"""Theorems about routing in hypercycles, and the claims of their paper."""

@@ -1,0 +1,281 @@
+"""The routings that users run, on networks of all sizes: each delivers, and has a rising rank."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any
+
+from topocert.algorithms.hypercycle import network as hypercycle
+from topocert.algorithms.hypercycle import routing
+from topocert.algorithms.hypercycle.routing import LONG_FIRST
+from topocert.proofs.hypercycle import factor, routes
+from topocert.proofs.hypercycle.factor import Order, Tie
+from topocert.proofs.hypercycle.routes import DATELINE, GREEDY, LINE, MESH, TWO_LENGTH, Node, Routed, Scheme
+from topocert.verify.hop import Hop, replace
+from topocert.verify.network import Address, is_below, is_in_grid
+from topocert.verify.theorems.theorem import U64, Theorem, assume, theorem, use
+
+AXES = 3
+"""Tuples of each length up to this are translated. A verdict on one network translates its own length."""
+Axes = Annotated[int, range(1, AXES + 1)]
+GOALS = 5
+DELIVERY, LOWER_BOUND, LENGTH, RANK, FIRST_AXIS = range(GOALS)
+Goal = Annotated[int, range(GOALS)]
+"""The parts of a statement, which are quicker to decide one by one."""
+ByAxis = Callable[[int], int]
+OnAnAxis = Callable[[int, int, int], int]
+_TUPLES = dict.fromkeys(("node", "dst", "shape", "reach"), tuple.__class_getitem__((int,) * AXES))
+_LONGER_TUPLES = (
+    f"on addresses of more than {AXES} coordinates too, the code takes its factor's hop on the first axis "
+    "that differs, the ports are numbered axis by axis, and distances add up over the axes"
+)
+
+
+def _is_right(net: Routed, node: Address, dst: Address, port: int, minimal: bool) -> bool:
+    """It delivers, and if it is meant to, by a shortest route."""
+    routes.assume_a_packet(net, node, dst)
+    if minimal and not routes.distance_is_a_lower_bound(net, node, dst, port):
+        return False
+    return routes.delivers(net, node, dst) and (
+        not minimal or routes.counts_down(net, net.guide.distance, node, dst)
+    )
+
+
+@theorem(scope="deterministic routings on one virtual channel, in any dimension")
+def ranked_factors_make_a_ranked_product(
+    node: ByAxis, dst: ByAxis, i: int, j: int, step: OnAnAxis, rank: OnAnAxis
+) -> bool:
+    """If each factor's routing has a rising rank, so has correcting the lowest differing coordinate first.
+
+    The first hop is on axis i and the next on axis j, each the lowest that differs at the time.
+    """
+    assume(node(i) != dst(i) and (j >= i or node(j) == dst(j)))
+    x, y = node(i), step(i, node(i), dst(i))
+    assume(y == dst(i) or rank(i, x, y) < rank(i, y, step(i, y, dst(i))))
+    then = y if j == i else node(j)
+    assume(then != dst(j))
+    return (i, rank(i, x, y)) < (j, rank(j, then, step(j, then, dst(j))))
+
+
+_IN_WORDS = {
+    GREEDY: ("e-cube", "if each side has m < 4 rho, or m = 4 rho and a safe tie-break"),
+    DATELINE: ("dateline", "on two virtual channels in full duplex"),
+    LINE: ("line", "on one virtual channel in full duplex"),
+    TWO_LENGTH: ("two-length", "on one virtual channel in full duplex"),
+    MESH: ("e-cube", "in full duplex"),
+}
+"""The routing that each scheme proves, and where its rank rises."""
+
+
+def _claim(network: str, scheme: Scheme, minimal: bool) -> str:
+    name, where = _IN_WORDS[scheme]
+    arrives = "takes shortest routes" if minimal else "delivers"
+    return f"On a {network}, {name} routing {arrives}, and has a rising rank {where}"
+
+
+def _line(node: Node, dst: Node, shape: Node, reach: Node, tie: int, order: int) -> Node:
+    return routing.line(node, dst, reach)
+
+
+def _two_length(node: Node, dst: Node, shape: Node, reach: Node, tie: int, order: int) -> Node:
+    return routing.two_length(node, dst, shape, reach, tie)
+
+
+def _product(name: str, scheme: Scheme, route: Callable[..., Any]) -> tuple[Theorem, Theorem]:
+    """The running code on short addresses, and then the same argument on addresses of any length."""
+    minimal, is_mesh = scheme.to_go is scheme.distance, scheme is MESH
+    claim = _claim("mesh" if is_mesh else "hypercycle", scheme, minimal)
+
+    @theorem(
+        name=f"{name}-on-tuples",
+        claim=claim,
+        scope=f"all sides and reaches, in up to {AXES} dimensions",
+        types=_TUPLES,
+        cases={"axes": range(1, AXES + 1), "goal": range(GOALS)},
+        hide=routes.hidden(),
+    )
+    def on_tuples(
+        axes: Axes,
+        goal: Goal,
+        node: Node,
+        dst: Node,
+        port: int,
+        shape: Node,
+        reach: Node,
+        tie: Tie,
+        order: Order,
+        half: bool,
+    ) -> bool:
+        node, dst, shape, reach = node[:axes], dst[:axes], shape[:axes], reach[:axes]
+        assume(all(map(scheme.exists, shape, reach)))
+        if is_mesh:
+            neighbour, distance = (
+                partial(hypercycle.mesh_neighbour, shape=shape),
+                hypercycle.mesh_distance(node, dst),
+            )
+        else:
+            neighbour = partial(hypercycle.hypercycle_neighbour, shape=shape, reach=reach)
+            distance = hypercycle.hypercycle_distance(node, dst, shape, reach)
+        net = Routed(
+            partial(is_in_grid, shape=shape),
+            neighbour,
+            2 * sum(reach),
+            lambda node, dst: route(node, dst, shape, reach, tie, order),
+            routes.guide(scheme, shape, reach, tie, order),
+        )
+        routes.assume_a_packet(net, node, dst)
+        if goal == DELIVERY:
+            return routes.delivers(net, node, dst)
+        if goal == LOWER_BOUND:
+            return not minimal or routes.distance_is_a_lower_bound(net, node, dst, port)
+        if goal == LENGTH:
+            is_the_closed_form = distance == net.guide.distance(node, dst)
+            return is_the_closed_form and (
+                not minimal or routes.counts_down(net, net.guide.distance, node, dst)
+            )
+        if goal == RANK:
+            safe = all(scheme.is_safe(m, rho, tie, half) for m, rho in zip(shape, reach, strict=True))
+            return not safe or routes.rank_rises(net, node, dst, half)
+        net.guide.recall_hop(node, dst)
+        i = routing.first_difference(node, dst)
+        step = scheme.hop(node[i], dst[i], shape[i], reach[i], tie, order)
+        is_first = node[i] != dst[i] and all(node[k] == dst[k] for k in range(axes) if k < i)
+        return is_first and routes.hop_of(net, node, dst) == Hop(replace(node, i, step.next), step.vc)
+
+    @theorem(
+        name=f"{name}-in-any-dimension",
+        claim=claim,
+        scope="all sides and reaches, in any number of dimensions",
+        hide=routes.hidden(),
+        written=[_LONGER_TUPLES],
+    )
+    def in_any_dimension(
+        node: ByAxis,
+        dst: ByAxis,
+        i: int,
+        j: int,
+        shape: ByAxis,
+        reach: ByAxis,
+        tie: Tie,
+        order: Order,
+        half: bool,
+    ) -> bool:
+        """The first hop is on axis i, and the next, if there is one, on axis j."""
+        for axis in (i, j):
+            assume(
+                scheme.exists(shape(axis), reach(axis))
+                and is_in_grid((node(axis), dst(axis)), (shape(axis),) * 2)
+            )
+        assume(node(i) != dst(i) and (j >= i or node(j) == dst(j)))
+
+        def hop_and_rank(x: int, axis: int) -> tuple[Hop, int]:
+            hop = scheme.hop(x, dst(axis), shape(axis), reach(axis), tie, order)
+            use(scheme.hop_lemma, x, dst(axis), shape(axis), reach(axis), tie, order)
+            return hop, scheme.rank(x, hop, shape(axis), reach(axis), tie, order)
+
+        x, t, m, rho = node(i), dst(i), shape(i), reach(i)
+        first, rank = hop_and_rank(x, i)
+        use(factor.measures_vanish_only_on_arrival, first.next, t, m, rho)
+        for lemma in scheme.rank_lemmas:
+            use(lemma, x, t, m, rho, tie, order)
+        gain = scheme.to_go(x, t, m, rho) - scheme.to_go(first.next, t, m, rho)
+        is_nearer = scheme.to_go(first.next, t, m, rho) >= 0 and (gain == 1 if minimal else gain >= 1)
+        if not (scheme.linked(x, first.next, m, rho) and is_nearer):
+            return False
+        if not scheme.is_safe(m, rho, tie, half):
+            return True
+        if half and rank != scheme.rank(first.next, Hop(x, first.vc), m, rho, tie, order):
+            return False
+        then = first.next if j == i else node(j)
+        return then == dst(j) or (i, rank) < (j, hop_and_rank(then, j)[1])
+
+    return on_tuples, in_any_dimension
+
+
+# Each routing is looked up when it is called, so that a test can put a broken one in its place.
+e_cube = _product("e-cube", GREEDY, lambda *given: routing.e_cube(*given))
+dateline = _product("dateline", DATELINE, lambda *given: routing.dateline(*given))
+line = _product("line", LINE, _line)
+two_length = _product("two-length", TWO_LENGTH, _two_length)
+mesh = _product("mesh", MESH, _line)
+
+
+def _on_a_line(name: str, scheme: Scheme, route: Callable[[int, int, int, int], Any]) -> Theorem:
+    minimal, is_mesh = scheme.to_go is scheme.distance, scheme is MESH
+    claim = _claim("path" if is_mesh else "ring", scheme, minimal)
+
+    @theorem(name=name, claim=claim, scope="all sizes", hide=routes.hidden())
+    def on_a_line(node: int, dst: int, port: int, n: int, tie: Tie, half: bool) -> bool:
+        assume(n >= 2)
+        net = Routed(
+            partial(is_below, size=n),
+            partial(hypercycle.path_neighbour if is_mesh else hypercycle.ring_neighbour, n=n),
+            2,
+            lambda node, dst: route(node, dst, n, tie),
+            routes.guide(scheme, (n,), (1,), tie, LONG_FIRST),
+        )
+        if not _is_right(net, node, dst, port, minimal):
+            return False
+        distance = hypercycle.path_distance(node, dst) if is_mesh else hypercycle.ring_distance(node, dst, n)
+        is_ranked = not scheme.is_safe(n, 1, tie, half) or routes.rank_rises(net, node, dst, half)
+        return is_ranked and distance == net.guide.distance(node, dst)
+
+    return on_a_line
+
+
+ring_e_cube = _on_a_line("ring-e-cube", GREEDY, lambda *given: routing.ring_e_cube(*given))
+ring_dateline = _on_a_line("ring-dateline", DATELINE, lambda *given: routing.ring_dateline(*given))
+ring_line = _on_a_line("ring-line", LINE, lambda node, dst, n, tie: routing.ring_line(node, dst))
+path_e_cube = _on_a_line("path-e-cube", MESH, lambda node, dst, n, tie: routing.ring_line(node, dst))
+
+
+@theorem(scope="all sizes")
+def complete_graph(node: int, dst: int, port: int, n: int) -> bool:
+    """In a complete graph, each port leads to another node, and e-cube takes the one link to the destination."""
+    neighbour = partial(hypercycle.complete_neighbour, n=n)
+    net = Routed(
+        partial(is_below, size=n),
+        neighbour,
+        n - 1,
+        lambda _, dst: routing.direct(dst),
+        routes.complete_guide(n),
+    )
+    if not _is_right(net, node, dst, port, True):
+        return False
+    distances = hypercycle.complete_distance(node, node), hypercycle.complete_distance(node, dst)
+    return distances == (0, 1) and neighbour(node, port) != node
+
+
+@theorem(scope="all hypercubes of up to 64 dimensions", written=[routes.COUNTING_BITS])
+def hypercube_e_cube(node: U64, dst: U64, port: int, n: int) -> bool:
+    """On a hypercube, e-cube flips the lowest differing bit, takes shortest routes, and has a rising rank,
+    in half duplex too."""
+    assume(1 <= n <= 64)
+    net = Routed(
+        partial(is_below, size=1 << n), hypercycle.cube_neighbour, n, routing.cube_e_cube, routes.CUBE
+    )
+    routes.assume_a_packet(net, node, dst)
+    is_minimal = routes.flips_a_differing_bit(net, node, dst, port)
+    bit = node ^ routing.cube_e_cube(node, dst)
+    is_lowest = (node ^ dst) & (bit - 1) == 0
+    return (
+        is_minimal
+        and is_lowest
+        and routes.delivers(net, node, dst)
+        and routes.rank_rises(net, node, dst, True)
+    )
+
+
+@theorem(
+    scope="all sides and reaches, in any number of dimensions",
+    hide=routes.hidden(),
+    written=["distances in a product add up over the axes"],
+)
+def a_shortest_route_leaves_equal_coordinates_alone(x: int, port: int, m: int, rho: int) -> bool:
+    """A hop on an axis where the node agrees with the destination raises the distance. So shortest routes
+    within a factor stay in it, and a product has a factor's forced deadlock."""
+    assume(rho >= 1 and 2 * rho <= m and 0 <= x < m and 0 <= port < 2 * rho)
+    y = hypercycle.factor_neighbour(x, port, m)
+    use(factor.factor_links, x, x, port, m, rho)
+    use(factor.measures_vanish_only_on_arrival, x, x, m, rho)
+    use(factor.measures_vanish_only_on_arrival, y, x, m, rho)
+    return routing.factor_distance(y, x, m, rho) > routing.factor_distance(x, x, m, rho)

@@ -1,0 +1,1 @@
+"""Theorems about the KMS-cube, and the claims of its slides."""

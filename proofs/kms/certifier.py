@@ -1,0 +1,135 @@
+"""Theorems on KMS-cubes and metacubes. They are stated for one network at a time, whatever its parameters.
+
+The library has them for each network of the slides and some beyond. A command proves them for its own.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from topocert.algorithms.family import Construction
+from topocert.algorithms.hypercycle.network import path, ring
+from topocert.algorithms.kms.network import ROUTINGS, diameter, kms, layout
+from topocert.algorithms.kms.ring import construct, plan_cuts
+from topocert.proofs.kms import witnesses
+from topocert.proofs.kms.distance import distance_falls, errands_follow_links
+from topocert.proofs.kms.ring import embeds, layer_is_a_cycle
+from topocert.proofs.kms.routes import PLANS, farthest, rank_of_channel, rank_rises
+from topocert.proofs.verdicts import all_proved, deadlocked, in_words, not_minimal, pairs
+from topocert.verify.deadlock.model import ASSUMPTIONS
+from topocert.verify.delivery.paths import Claim
+from topocert.verify.delivery.replay import show_path
+from topocert.verify.delivery.walk import walk
+from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.result import Result
+from topocert.verify.theorems.prover import Prover
+from topocert.verify.theorems.theorem import Theorem
+
+FAMILIES = ("kms", "metacube")
+RANK_RULES_OUT_DEADLOCK = (
+    "written argument: if the rank of the channels rises along every route, no cycle of packets can wait"
+)
+
+
+def routing_on(network: FormulaNetwork, name: str) -> FunctionRouting:
+    named = ROUTINGS[name]
+    constants = named.prepare(network) if named.prepare else {}
+    return FunctionRouting(network, named.function, name, constants, built_in=True)
+
+
+def arrives(routing: FunctionRouting, network: FormulaNetwork) -> Theorem | None:
+    plan = PLANS.get(routing.arguments)
+    return rank_rises(routing, network, plan) if plan else distance_falls(routing, network)
+
+
+def _proofs(theorems: list[Theorem]) -> Iterator[Result]:
+    return map(Prover(shrink=False).prove, theorems)
+
+
+def _deadlock(routing: FunctionRouting, network: FormulaNetwork, half_duplex: bool) -> Result | None:
+    if jam := witnesses.jam(routing, network):
+        return deadlocked(routing, jam, half_duplex)
+    plan = PLANS.get(routing.arguments)
+    if half_duplex or plan is None:
+        return None
+    proofs = _proofs([rank_rises(routing, network, plan._replace(rank=rank_of_channel))])
+    return all_proved(in_words(routing, "deadlock"), proofs, {}, (*ASSUMPTIONS, RANK_RULES_OUT_DEADLOCK))
+
+
+def _not_minimal(routing: FunctionRouting, src: int, dst: int) -> Result:
+    if not (walked := walk(routing, src, dst)):
+        return replace(walked, claim=in_words(routing, "minimal"))
+    route, hops = walked.facts["path"], walked.facts["hops"]
+    return not_minimal(routing, src, dst, f"takes {hops} hops: {show_path(route)}", path=route, hops=hops)
+
+
+def _paths(routing: FunctionRouting, network: FormulaNetwork, claim: Claim) -> Result | None:
+    shape, plan, detour = layout(network), PLANS.get(routing.arguments), witnesses.detour(routing)
+    if claim == "minimal" and detour:
+        return _not_minimal(routing, *detour)
+    theorems = [rank_rises(routing, network, plan)] if plan else []
+    if not (plan and detour):
+        if (shortest := distance_falls(routing, network)) is None:
+            return None
+        theorems.append(shortest)
+    result = all_proved(
+        in_words(routing, claim), _proofs(theorems), {**pairs(routing), "minimal": not detour}
+    )
+    if not result:
+        return result
+    # The proved bound is the most hops only if some route takes that many.
+    bound, last_class = (plan.hops(shape) if plan else diameter(*shape)), (1 << shape.t) - 1
+    longest = max(walk(routing, src, src | farthest(shape)).facts["hops"] for src in (0, last_class))
+    return replace(result, facts={**result.facts, "max_hops" if longest == bound else "hops_at_most": bound})
+
+
+def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
+    """Decide the claim for all pairs of nodes without listing them. None if no theorem covers it."""
+    network = routing.network
+    if not isinstance(network, FormulaNetwork) or network.family not in FAMILIES or network.size < 2:
+        return None
+    return (
+        _deadlock(routing, network, half_duplex) if claim == "deadlock" else _paths(routing, network, claim)
+    )
+
+
+def certify_embedding(
+    guest: FormulaNetwork, host: FormulaNetwork, construction: Construction
+) -> Result | None:
+    """Prove every copy of a ring or a path that is cut from the Hamiltonian cycle."""
+    if guest.family not in ("ring", "path") or guest.size < 2:
+        return None
+    if (theorem := embeds(guest, host, construction)) is None:
+        return None
+    facts = {"dilation": 1, "congestion": 1, "copies": construction.copies}
+    return all_proved(theorem.claim, _proofs([theorem]), facts)
+
+
+def embedding_theorem(guest: FormulaNetwork, host: FormulaNetwork) -> Theorem | None:
+    construction = construct(guest, host)
+    return embeds(guest, host, construction) if isinstance(construction, Construction) else None
+
+
+def routing_theorem(name: str, k: int, m: int, s: int) -> Theorem | None:
+    network = kms(k, m, s)
+    return arrives(routing_on(network, name), network)
+
+
+FIGURES = [(2, 1, 1), (2, 2, 1)]
+TABLE = [(1, 7, 0), (3, 3, 1), (1, 11, 0), (3, 5, 1), (1, 15, 0), (3, 7, 1)]
+TRACE = (5, 3, 2)
+HYPERCUBES = [(3, 2, 3), (3, 0, 1)]
+BEYOND = [(3, 15, 1), (4, 2, 0), (5, 1, 0)]
+
+THEOREMS = [
+    *(
+        routing_theorem(name, *parameters)
+        for name in ("tour", "two-vc")
+        for parameters in (*FIGURES, *HYPERCUBES, *TABLE, TRACE, *BEYOND)
+    ),
+    *(routing_theorem("shortest", *p) for p in (*FIGURES, *HYPERCUBES, (1, 15, 0), (3, 7, 1))),
+    errands_follow_links(kms(3, 2, 1)),
+    layer_is_a_cycle(kms(3, 2, 1), 3, 2, plan_cuts(2, 2)),
+    *(embedding_theorem(guest, kms(4, 2, 2)) for guest in (ring(2**12), ring(6), path(5))),
+    embedding_theorem(ring(2**31), kms(3, 7, 1)),
+]

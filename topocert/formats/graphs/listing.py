@@ -1,0 +1,124 @@
+"""Nodes and links as a file lists them: from such lists to a network, and from a network to such lines."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count, repeat
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topocert.formats.graph_objects import from_pairs
+from topocert.formats.text import bad_line, counted, quoted
+from topocert.verify.graphs.links import NONE, Flags, Ints, distinct
+from topocert.verify.network import Address, ListedNetwork, Network, show
+
+Column = tuple[Sequence[str], Ints]
+"""Texts, and for each row the place of its text among them."""
+
+MAX_COUNTED_NODES = 2**24
+"""Where a file may count nodes that it does not list."""
+SAYS_DIRECTED = re.compile(r"\s*(?:[#%]+ *(?:directed|asym)|\*arcs)\b", re.IGNORECASE)
+"""How SNAP, KONECT and Pajek open a list of one-way links."""
+
+_WHOLE_NUMBERS = re.compile(r"(?:-?[0-9]{1,18}\n)++")
+_BLOCK = 2**16
+
+
+def declared_ends(
+    path: Path,
+    nodes: Sequence[Address],
+    ends: Sequence[Address],
+    node_line: Callable[[int], int],
+    link_line: Callable[[int], int],
+) -> Ints:
+    """The place of each end among the nodes. The ends are the tail and then the head of each link."""
+    if len(set(nodes)) < len(nodes):
+        first: dict[Address, int] = {}
+        again = next(place for place, node in enumerate(nodes) if first.setdefault(node, place) != place)
+        raise bad_line(path, node_line(again), f"the node {quoted(show(nodes[again]))} is declared twice")
+    number = dict(zip(nodes, count()))
+    places = np.fromiter(map(number.get, ends, repeat(NONE)), np.int64, len(ends))
+    for end in np.flatnonzero(places == NONE)[:1].tolist():
+        what = f"this link ends at {quoted(show(ends[end]))}, which is not declared as a node"
+        raise bad_line(path, link_line(end // 2), what)
+    return places
+
+
+def _whole_numbers(names: Sequence[Address]) -> Ints | None:
+    lines = "\n".join(map(str, names)) + "\n"
+    whole = _WHOLE_NUMBERS.fullmatch(lines) and lines.count("\n") == len(names)
+    return np.fromstring(lines, np.int64, sep=" ") if whole else None
+
+
+def labels_or_ids(labels: Sequence[Address], ids: Sequence[Address]) -> Sequence[Address]:
+    """Labels are the names if each node has one of its own."""
+    return labels if len(set(map(str, labels)) - {""}) == len(ids) else ids
+
+
+def listed_network(
+    path: Path,
+    names: Sequence[Address],
+    ends: Ints,
+    one_way: Flags,
+    merge: bool = False,
+    choices: Iterable[str] = (),
+) -> ListedNetwork:
+    """Names that are all whole numbers become integers, in rising order.
+
+    With `merge`, a link that is given again is the same link, and not a parallel one. The `choices` that the
+    reader made, and those made here, are left in the network's `reading`.
+    """
+    if not names:
+        raise bad_line(path, 1, "the graph has no nodes")
+    addresses, values = list(names), _whole_numbers(names)
+    if values is not None and len(rising := distinct(values)) == len(names):
+        addresses, ends = rising.tolist(), np.searchsorted(rising, values)[ends]
+    tail, head = ends.reshape(-1, 2).T
+    apart, said = tail != head, list(choices)
+    if not apart.all():
+        said.append(f"{counted(int((~apart).sum()), 'loop')} left out")
+        tail, head, one_way = tail[apart], head[apart], one_way[apart]
+    directed = bool(one_way.any())
+    if directed and not one_way.all():
+        said.append("each two-way link counted as two one-way links")
+        tail, head = np.append(tail, head[~one_way]), np.append(head, tail[~one_way])
+    if merge:
+        if not directed:
+            tail, head = np.minimum(tail, head), np.maximum(tail, head)
+        given = len(tail)
+        tail, head = np.divmod(distinct(tail * len(names) + head), len(names))
+        if len(tail) < given:
+            said.append(f"{counted(given - len(tail), 'repeated link')} merged")
+    network = from_pairs(str(path), addresses, tail, head, directed)
+    network.reading = "; ".join(said)
+    return network
+
+
+def links_once(network: Network) -> tuple[Ints, Ints]:
+    """The tails and the heads, with a two-way link given in one direction."""
+    tail, head = network.links.tail, network.links.head
+    return (tail, head) if network.directed else (tail[tail < head], head[tail < head])
+
+
+def write_rows(file: TextIO, template: str, *columns: Column) -> None:
+    """Write the template for each row, with the columns' texts in place of each %s."""
+    first, *afters = template.split("%s")
+    pieces: list[tuple[NDArray[Any], Ints]] = []
+    for (texts, codes), after in zip(columns, afters, strict=True):
+        before = "" if pieces else first
+        pieces.append((np.array([f"{before}{text}{after}" for text in texts], object), codes))
+    for start in range(0, len(columns[0][1]), _BLOCK):
+        block = np.stack([texts[codes[start : start + _BLOCK]] for texts, codes in pieces], axis=1)
+        file.write("".join(block.ravel().tolist()))
+
+
+def write_links(file: TextIO, template: str, network: Network, names: Sequence[str]) -> None:
+    write_rows(file, template, *((names, end) for end in links_once(network)))
+
+
+def write_adjacency(file: TextIO, fronts: Iterable[str], items: list[str], start: Ints, end: Ints) -> None:
+    """Write each front on a line, followed by its stretch of the items."""
+    stretches = zip(fronts, start.tolist(), end.tolist(), strict=True)
+    file.writelines(f"{front}{''.join(items[first:last])}\n" for front, first, last in stretches)

@@ -1,0 +1,1 @@
+"""Files of rows about the nodes of a known network: routing tables, flows, maps and loads."""

@@ -1,0 +1,56 @@
+"""Flows as CSV: who sends to whom."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from topocert.algorithms.routing.table import ANY
+from topocert.formats.node_names import NodeNames
+from topocert.formats.tables.rows import read_rows
+from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
+from topocert.verify.graphs.links import spans
+from topocert.verify.network import Network
+from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.errors import refuse_above
+from topocert.verify.traffic import AllPairs, Flows, Traffic
+
+HEADINGS = {
+    "src": ("source", "from"),
+    "dst": ("dest", "destination", "target", "to"),
+    "endpoint": ("endpoints",),
+}
+HARMLESS = re.findall(
+    r"\w+",
+    "flow id name label rate injection pir bandwidth bw throughput demand load traffic volume weight probability "
+    "size length count packet packets flits bytes messages time start end duration latency mbps gbps mb gb",
+)
+"""Words for what a flow is called, how much it sends and when. A verdict covers any amounts at any times."""
+
+
+@cut_off_in_time()
+def read_flows(path: Path, network: Network) -> Traffic:
+    """The columns src,dst, where * is every node; or one column, endpoint, for all pairs of those."""
+    names = NodeNames(network)
+    text = read_text(path, MAX_TABLE_BYTES)
+    header, cells = read_rows(path, text, HEADINGS, [("src", "dst"), ("endpoint",)], names, harmless=HARMLESS)
+    size = network.links.size
+    if "endpoint" in header.columns:
+        if len(header.columns) > 1:
+            raise bad_line(path, header.line, "give the columns src,dst or the column endpoint, not both")
+        return AllPairs(network, names.column(cells, header.columns["endpoint"], "endpoint"))
+    if header.end and all(map(names, titles := [header.cells[p] for p in header.columns.values()])):
+        what = f"{quoted(','.join(titles))} could be the header or a flow, as nodes have these names"
+        raise bad_line(path, header.line, f"{what}. Use other headings: src,dst or from,to or source,target")
+    for title in ("src", "dst"):
+        header.refuse_blank(cells, title)
+    src, dst = (names.column(cells, header.columns[title], title, ANY) for title in ("src", "dst"))
+    if ((src == ANY) & (dst == ANY)).any():
+        return AllPairs(network)
+    counts = np.where((src == ANY) | (dst == ANY), size, 1)
+    refuse_above(2**27, int(counts.sum()), f"{path} has {{}} flows", "List the endpoints instead.")
+    every = spans(np.zeros_like(counts), counts)
+    src, dst = (np.where(end == ANY, every, end) for end in (src.repeat(counts), dst.repeat(counts)))
+    if (src == dst).all():
+        raise cells.error(0, "no flow leaves its node, so there is nothing to check")
+    return Flows(network, src, dst)

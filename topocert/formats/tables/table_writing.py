@@ -1,0 +1,75 @@
+"""Write the table of a routing as CSV."""
+
+import numpy as np
+
+from topocert.formats.graphs.listing import Column, write_rows
+from topocert.formats.node_names import csv_cell, distinct_names
+from topocert.formats.output import PathLike, writing_text
+from topocert.formats.text import MAX_TABLE_BYTES
+from topocert.verify.delivery.explore import Exploration, StateGraph
+from topocert.verify.graphs.links import NONE, Ints, distinct
+from topocert.verify.routing import MAX_VCS, Routing
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.traffic import AllPairs, Flows, Traffic
+
+
+def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
+    """The columns of the table: numbers of nodes, of links for `next` and `prev`, and of virtual channels."""
+    own, targets = type(traffic) in (AllPairs, Flows), traffic.target(traffic.destinations)
+    if len(distinct(targets)) < len(targets) or ("src" in routing.reads and not own):
+        raise InputError(
+            f"the routing on {routing.network.name} reads service levels or several addresses for one node, "
+            "which a table of nodes cannot hold"
+        )
+
+    def rows(graph: StateGraph) -> dict[str, Ints]:
+        node, dst, src, via, vc = graph.states.take(graph.owner)
+        columns = {"node": node, "dst": traffic.target(dst), "next": graph.offers.link}
+        columns |= {"next_vc": graph.vc, "place": np.arange(len(node)) - graph.start[graph.owner]}
+        read = {"src": src, "prev": via, "vc": vc}
+        return {t: c.astype(np.int32) for t, c in (columns | read).items() if c is not None}
+
+    # No row is shorter than this, and a longer file could not be read back.
+    most, what = MAX_TABLE_BYTES // 16, f"the table of {routing.name} has at least {{}} rows"
+    refuse_above(most, traffic.count, what, "Try a smaller network.")
+    parts, count = [], 0
+    for part in Exploration(routing, traffic).each(rows, "Listing the table"):
+        parts.append(part)
+        refuse_above(most, count := count + len(part["node"]), what, "Try a smaller network.")
+    order = np.argsort(np.concatenate([part["node"] for part in parts]), kind="stable")
+    return {title: np.concatenate([part[title] for part in parts])[order] for title in parts[0]}
+
+
+def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | None = None) -> int:
+    """Write a row for each hop in each state that the traffic can reach. Give the number of rows.
+
+    A hop over no link has a blank `next`.
+    """
+    network, links = routing.network, routing.network.links
+    rows = _reachable_rows(routing, traffic or AllPairs(network))
+    names = [*distinct_names(network, csv_cell), ""]
+    numerals, node = list(map(str, range(MAX_VCS))), rows["node"]
+    # A last entry in each of these serves the link NONE.
+    head, tail = np.append(links.head, NONE), np.append(links.tail, NONE)
+    columns: dict[str, Column] = {
+        "node": (names, node),
+        "dst": (names, rows["dst"]),
+        "next": (names, head[rows["next"]]),
+    }
+    if "src" in rows:
+        columns["src"] = names, rows["src"]
+    if "prev" in rows:
+        columns["prev"] = names, np.where(rows["prev"] == NONE, node, tail[rows["prev"]])
+    if "vc" in rows:
+        columns["vc"] = numerals, rows["vc"]
+    if "vc" in rows or rows["next_vc"].any():
+        columns["next_vc"] = numerals, rows["next_vc"]
+    if links.ports is not None and links.has_parallel:
+        ports = [*map(csv_cell, links.ports.tolist()), ""]
+        columns |= {t: (ports, rows[of]) for t, of in (("port", "next"), ("prev_port", "prev")) if of in rows}
+    if routing.choice and rows["place"].any():
+        columns["choice"] = [routing.choice], np.zeros_like(node)
+    with writing_text(path) as file:
+        file.write(",".join(columns) + "\n")
+        write_rows(file, ",".join(["%s"] * len(columns)) + "\n", *columns.values())
+    return len(node)

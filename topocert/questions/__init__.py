@@ -1,0 +1,1 @@
+"""The choice of a method for each kind of question. The verdict itself comes from verify/."""

@@ -1,0 +1,144 @@
+"""What `paths` and `deadlock` share: the traffic, and the choice between enumeration and proof."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Real
+from pathlib import Path
+
+import numpy as np
+
+from topocert.formats.described import Check, DescribedNetwork
+from topocert.formats.output import PathLike
+from topocert.names import FAMILIES, family_of, load_address
+from topocert.proofs import certifier
+from topocert.questions.deciding import CheckMethod, certified, check_method, within
+from topocert.verify.deadlock.model import Model
+from topocert.verify.delivery.paths import Claim, check_paths, statement
+from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.network import Address, Network
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import Routing
+from topocert.verify.runtime.errors import InputError, TooLarge
+from topocert.verify.traffic import AllPairs, Flows, Traffic
+
+FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
+
+QUICK_PAIRS = 2**24
+"""Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
+_NO_METHOD = "No proof method covers this routing on this network."
+
+
+def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
+    if flows is None:
+        return None
+    if isinstance(flows, str | os.PathLike):
+        from topocert.formats.tables.flows import read_flows
+
+        return read_flows(Path(flows), network)
+    if not isinstance(flows, Iterable) or (
+        isinstance(flows, Mapping) and not all(isinstance(rate, Real) for rate in flows.values())
+    ):
+        raise InputError(f"the flows are a CSV file or pairs (src, dst), not {flows!r:.80}")
+    _ = network.links  # A network that is too large is refused before its numbers can overflow.
+    pairs = []
+    for flow in flows:
+        if not isinstance(flow, tuple | list) or len(flow) != 2:
+            raise InputError(f"a flow is a pair (src, dst), not {flow!r:.80}")
+        pairs.append([network.number(load_address(network, end)) for end in flow])
+    return Flows(network, *np.array(pairs, np.int64).reshape(-1, 2).T)
+
+
+def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths: bool) -> Result:
+    network = routing.network
+    if isinstance(network, DescribedNetwork):
+        return network.decide(check, routing, flows, all_paths)
+    return check(routing, flows or AllPairs(network))
+
+
+def proved(routing: Routing, claim: Claim, model: Model) -> Result:
+    """The verdict on all pairs without enumeration: by the family's theorems, or else by a search for a proof."""
+    from topocert.proofs.any_routing import can_try, decide_instance
+
+    words = statement(routing.name, routing.network.name, claim)
+    result = Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
+    if not isinstance(routing, FunctionRouting):
+        return result
+    if (known := _by_family(routing, claim, model)) is not None:
+        result = known
+    if result.verdict is Verdict.UNKNOWN and can_try(routing):
+        found = decide_instance(routing, claim, model, words)
+        return known if known is not None and found.verdict is Verdict.UNKNOWN else found
+    return result
+
+
+def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
+    family = family_of(routing.network)
+    if not (routing.built_in and family and routing.name.partition(":")[0] in family.routings):
+        return None
+    certify = certifier(FAMILIES[str(routing.network.family)], "certify_routing")
+    return certify(routing, claim, model.half_duplex) if certify else None
+
+
+@dataclass(frozen=True)
+class Question:
+    """A claim about a routing, and the options that say what it covers and how to decide it."""
+
+    claim: Claim
+    routing: Routing
+    model: Model
+    flows: Traffic | None
+    all_paths: bool
+    faults: int | None
+    method: CheckMethod
+    certificate: PathLike | None
+    jobs: int | None
+    scheduler: str | None
+
+    def decide(self, timeout: float | None) -> Result:
+        check_method(self.method, CheckMethod)
+        words = statement(self.routing.name, self.routing.network.name, self.claim)
+        return within(timeout, words, lambda: certified(self._by_best_method(), self.certificate))
+
+    def _enumerated(self) -> Result:
+        jobs = 1 if self.faults else self.jobs
+        check: Check = partial(check_paths, minimal=self.claim == "minimal", jobs=jobs)
+        if self.claim == "deadlock":
+            from topocert.algorithms.deadlock.stages import check_deadlock
+
+            check = partial(check_deadlock, model=self.model, jobs=jobs)
+        if self.faults is not None:
+            from topocert.sweeps.faults import FaultSweep
+
+            check = FaultSweep(check, self.faults, self.claim == "deadlock", self.jobs, self.scheduler)
+        return enumerated(check, self.routing, self.flows, self.all_paths)
+
+    def _by_best_method(self) -> Result:
+        """Enumerate, unless the job is large and a proof decides it."""
+        without_proof = [
+            name for name in ("certificate", "flows", "faults") if getattr(self, name) is not None
+        ]
+        if self.method == "smt":
+            if without_proof:
+                raise InputError(f"--method smt cannot be used with --{without_proof[0]}")
+            return proved(self.routing, self.claim, self.model)
+        if without_proof or self.routing.network.size**2 <= QUICK_PAIRS:
+            return self._enumerated()
+        if self.method == "exhaustive":
+            try:
+                return self._enumerated()
+            except TooLarge as error:
+                raise TooLarge(f"{error} Without --method exhaustive, a proof is tried.") from error
+        proof = proved(self.routing, self.claim, self.model)
+        if proof or (proof.counterexample or {}).get("kind") in ("undelivered", "not-minimal"):
+            return proof
+        try:
+            return self._enumerated()
+        except TooLarge as error:
+            size = str(error).partition(". ")[0]
+            if proof.verdict is Verdict.REFUTED:
+                return proof
+            if proof.reason == _NO_METHOD:
+                raise TooLarge(f"{size}. {_NO_METHOD}") from error
+            return replace(proof, details=(*proof.details, f"It is too large to enumerate: {size}."))

@@ -1,0 +1,155 @@
+"""The sizes of a sweep: ranges such as k=2..8, and names such as mesh:{k}x{2*k}."""
+
+import ast
+import itertools
+import math
+import operator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from topocert.verify.network import is_integer
+from topocert.verify.runtime.errors import InputError, refuse_above
+from topocert.verify.runtime.limits import check_time
+
+MAX_SIZES = 10**6
+
+RangesLike = str | Sequence[str] | Mapping[str, Iterable[int]]
+
+
+class From(NamedTuple):
+    """Every value from `least` on."""
+
+    least: int
+
+
+Ranges = dict[str, Sequence[int] | From]
+Size = dict[str, int]
+
+# In FILE.py:NAME:busy={1,2} the braces are those of a Python literal.
+_PLACEHOLDER = re.compile(r"""(?!(?<==)\{(?:[^{}]*[,:'"][^{}]*|[\d\s()-]*)\})\{([^{}]*)\}""")
+_OPERATORS: dict[type, Callable[[int, int], int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: operator.pow,
+}
+
+
+def parse_ranges(given: RangesLike) -> Ranges:
+    if isinstance(given, Mapping):
+        return {name: _listed(name, values) for name, values in given.items()}
+    ranges: Ranges = {}
+    for text in [given] if isinstance(given, str) else given:
+        found = re.fullmatch(
+            r"([^\W\d]\w*)=(?:(\d{1,18})\.\.(\d{0,18})|(\d{1,18}(?:,\d{1,18})*))", re.sub(r"\s", "", text)
+        )
+        if not found:
+            raise InputError(f"'{text}' is not a range: write k=2..8, k=4,8,16 or, for all sizes, k=2..")
+        name, least, most, listed = found.groups()
+        if name in ranges:
+            raise InputError(f"--for gives {name} twice")
+        if listed or most:
+            ranges[name] = _listed(
+                name, map(int, listed.split(",")) if listed else range(int(least), int(most) + 1)
+            )
+        else:
+            ranges[name] = From(int(least))
+    return ranges
+
+
+def _listed(name: str, values: Iterable[int]) -> Sequence[int]:
+    found = list(itertools.islice(values, MAX_SIZES + 1)) if isinstance(values, Iterable) else [values]
+    refuse_above(
+        MAX_SIZES, len(found), f"{name} takes at least {{}} values", f"To ask about all, write {name}=2.."
+    )
+    if not found or not all(map(is_integer, found)):
+        raise InputError(f"the range of {name} must hold at least one whole number")
+    return sorted(set(map(int, found)))
+
+
+def is_open(ranges: Ranges) -> bool:
+    return any(isinstance(span, From) for span in ranges.values())
+
+
+def in_rising_order(ranges: Ranges) -> list[Size]:
+    """Every size of closed ranges. "Smallest" means of least sum, and then first in the order of the names."""
+    spans = list(ranges.values())
+    refuse_above(MAX_SIZES, math.prod(map(len, spans)), "the sweep has {} sizes", "Narrow a range.")
+    sizes = sorted(itertools.product(*spans), key=lambda values: (sum(values), values))
+    return [dict(zip(ranges, values, strict=True)) for values in sizes]
+
+
+def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
+    """The sizes of ranges of which one is open, in the same order, from the given sum and values on.
+
+    >>> [show_size(size) for size in itertools.islice(rising_from({"a": From(1), "b": [2, 4]}, 5, 2), 3)]
+    ['a=3, b=2', 'a=2, b=4', 'a=4, b=2']
+    """
+    spans = list(ranges.values())
+    least = [span.least if isinstance(span, From) else span[0] for span in spans]
+    most = [math.inf if isinstance(span, From) else span[-1] for span in spans]
+
+    def adding_up(left: int, at: int, start: Sequence[int]) -> Iterator[tuple[int, ...]]:
+        if at == len(spans):
+            yield ()
+            return
+        span = spans[at]
+        lowest = int(max(least[at], left - sum(most[at + 1 :]), *start[:1]))
+        for value in range(lowest, int(min(most[at], left - sum(least[at + 1 :]))) + 1):
+            check_time()
+            if isinstance(span, From) or value in span:
+                rest = start[1:] if start and value == start[0] else ()
+                yield from ((value, *more) for more in adding_up(left - value, at + 1, rest))
+
+    for each in itertools.count(max(total, sum(least))):
+        for size in adding_up(each, 0, first if each == total else ()):
+            yield dict(zip(ranges, size, strict=True))
+
+
+def show_size(size: Mapping[str, int]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in size.items())
+
+
+def show_ranges(ranges: Ranges) -> str:
+    def shown(values: Sequence[int] | From) -> str:
+        if isinstance(values, From):
+            return f"{values.least}.."
+        unbroken = len(values) > 1 and values[-1] - values[0] == len(values) - 1
+        return f"{values[0]}..{values[-1]}" if unbroken else ",".join(map(str, values))
+
+    return ", ".join(f"{name}={shown(values)}" for name, values in ranges.items())
+
+
+def names_in(template: str) -> set[str]:
+    return {name for inside in _PLACEHOLDER.findall(template) for name in re.findall(r"[^\W\d]\w*", inside)}
+
+
+def filled(template: str, size: Mapping[str, int]) -> str:
+    """
+    >>> filled("path:{6*d**2}", {"d": 3})
+    'path:54'
+    """
+
+    def value(node: ast.expr) -> int:
+        if isinstance(node, ast.Constant) and type(node.value) is int:
+            return node.value
+        if isinstance(node, ast.Name):
+            return size[node.id]
+        if not isinstance(node, ast.BinOp):
+            raise SyntaxError
+        left, right = value(node.left), value(node.right)
+        if isinstance(node.op, ast.Pow) and not 0 <= right * max(left.bit_length(), 1) <= 8192:
+            raise OverflowError
+        return _OPERATORS[type(node.op)](left, right)
+
+    try:
+        return _PLACEHOLDER.sub(
+            lambda found: str(value(ast.parse(found[1].strip(), mode="eval").body)), template
+        )
+    except (SyntaxError, KeyError, ArithmeticError, ValueError, RecursionError) as error:
+        allowed = f"whole numbers, {', '.join(size)} and + - * // **"
+        raise InputError(
+            f"cannot work out '{template}' for {show_size(size)}: braces may hold {allowed}"
+        ) from error

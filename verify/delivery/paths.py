@@ -1,0 +1,248 @@
+"""Delivery: whichever permitted hops a packet takes, they are links, and it arrives."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from topocert.verify.delivery.explore import Exploration, Route, StateGraph
+from topocert.verify.delivery.replay import nodes_of, replay, require, show_path
+from topocert.verify.graphs.digraph import ranks, shortest_cycle
+from topocert.verify.graphs.distance import distances_to
+from topocert.verify.graphs.links import NONE, Links, among_distinct
+from topocert.verify.network import Address, plain, show
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import Routing, State
+from topocert.verify.traffic import AllPairs, Flows, Traffic
+
+R = TypeVar("R")
+Claim = Literal["paths", "minimal", "deadlock"]
+
+
+def statement(routing: str, network: str, claim: Claim) -> str:
+    """A claim about a routing, in the words that every method gives it."""
+    ending = {"paths": "", "minimal": " by a shortest route", "deadlock": " and cannot deadlock"}[claim]
+    return f"{routing} routing on {network} delivers every packet{ending}"
+
+
+class Failure(NamedTuple):
+    cause: Literal["no-hop", "not-a-link", "loop", "detour"]
+    route: Route
+    """It ends where the packet is stuck, in a state that it was in before, or with a hop that is no nearer."""
+    size: int
+    """What "smallest" means: the hops of the loop, or else of the route."""
+
+
+@dataclass(frozen=True)
+class DeliveryEvidence:
+    exploration: Exploration
+    minimal: bool
+    failure: Failure | None = None
+
+
+def dead_end(graph: StateGraph) -> Failure | None:
+    """The state nearest to injection that offers no hop, or a hop over no link."""
+    found: list[tuple[int, Literal["no-hop", "not-a-link"]]] = []
+    if len(graph.offers.link) and graph.offers.link.min() == NONE:
+        found.append((int(graph.owner[graph.offers.link.argmin()]), "not-a-link"))
+    if graph.offers.state is not None and not (counts := np.diff(graph.start)).all():
+        found.append((int(counts.argmin()), "no-hop"))
+    if not found:
+        return None
+    row, cause = min(found)
+    route = graph.route_to(row)
+    return Failure(cause, route, len(route.channels))
+
+
+def _moves(graph: StateGraph) -> Links:
+    onward = graph.successor != NONE
+    return Links.between(len(graph), graph.owner[onward], graph.successor[onward])
+
+
+def longest_route(graph: StateGraph) -> int | None:
+    """The most hops that a packet can take, or None if it can loop."""
+    if graph.offers.state is not None:
+        rank = ranks(_moves(graph))
+        return None if (rank == NONE).any() else int(rank.max(initial=-1)) + 1
+    # With one hop a state, double the stride until every packet has arrived. The extra last row is NONE's.
+    ahead, hops = np.append(graph.successor, NONE), np.append(np.ones(len(graph), np.int64), 0)
+    for _ in range(len(graph).bit_length() + 1):
+        if ahead.max() == NONE:
+            return int(hops.max())
+        hops += hops[ahead]
+        ahead = ahead[ahead]
+    return None
+
+
+def shortest_loop(graph: StateGraph) -> Failure:
+    rows = shortest_cycle(_moves(graph))
+    assert rows is not None
+    offers = [
+        next(o for o in range(graph.start[row], graph.start[row + 1]) if graph.successor[o] == following)
+        for row, following in zip(rows, rows[1:] + rows[:1], strict=True)
+    ]
+    return Failure("loop", graph.route_to(rows[0], *offers), len(rows))
+
+
+def _detour(graph: StateGraph, traffic: Traffic) -> Failure | None:
+    """Routes are all shortest exactly if every hop brings its packet nearer."""
+    links = traffic.network.links
+    ends, place = among_distinct(traffic.target(graph.states.dst))
+    distance = distances_to(links, ends).ravel()
+    base = (place * links.size)[graph.owner]
+    link = graph.offers.link
+    astray = np.flatnonzero(distance[base + links.head[link]] != distance[base + links.tail[link]] - 1)
+    if not len(astray):
+        return None
+    route = graph.route_to(graph.owner[astray[0]], astray[0])
+    return Failure("detour", route, len(route.channels))
+
+
+def smallest(failures: Iterable[Failure]) -> Failure | None:
+    return min(failures, key=lambda f: (f.cause == "loop", f.size, f.route), default=None)
+
+
+def without_failures(
+    exploration: Exploration,
+    function: Callable[[StateGraph], R | Failure],
+    description: str,
+    failures: list[Failure],
+) -> Iterator[R]:
+    """The answers, less the failures, which are collected. A large exploration stops at the first of those."""
+    for answer in exploration.each(function, description):
+        if not isinstance(answer, Failure):
+            yield answer
+            continue
+        failures.append(answer)
+        if not exploration.small:
+            return
+
+
+def check_paths(
+    routing: Routing, traffic: Traffic | None = None, *, minimal: bool = False, jobs: int | None = None
+) -> Result:
+    """Decide whether every packet arrives over real links, and with `minimal`, by a shortest route."""
+    exploration = Exploration(routing, traffic, jobs)
+    detours: list[Failure] = []
+    failures: list[Failure] = []
+
+    def examine(graph: StateGraph) -> tuple[int, Failure | None]:
+        if failure := dead_end(graph):
+            return 0, failure
+        if (hops := longest_route(graph)) is None:
+            return 0, shortest_loop(graph)
+        # One detour settles the fact. Only a counterexample has to be the smallest.
+        return hops, _detour(graph, exploration.traffic) if minimal or not detours else None
+
+    most = 0
+    for hops, failure in exploration.each(examine, "Following every route"):
+        most = max(most, hops)
+        if failure:
+            (detours if failure.cause == "detour" else failures).append(failure)
+        if failures and not exploration.small:
+            break
+    claim = statement(routing.name, routing.network.name, "minimal" if minimal else "paths")
+    facts = {} if failures else {"pairs": exploration.traffic.count, "max_hops": most, "minimal": not detours}
+    if failure := smallest(failures or (detours if minimal else [])):
+        return refutation(claim, DeliveryEvidence(exploration, minimal, failure), facts)
+    evidence = DeliveryEvidence(exploration, minimal)
+    return Result(
+        claim,
+        Verdict.HOLDS,
+        scope_of(exploration),
+        assumptions=routing.assumptions,
+        facts=facts,
+        evidence=evidence,
+    )
+
+
+def scope_of(exploration: Exploration) -> str:
+    traffic = exploration.traffic.description
+    return "this instance" if traffic == "all pairs of nodes" else f"this instance, {traffic}"
+
+
+def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) -> Result:
+    """Replay the failure, and report it."""
+    exploration, failure = evidence.exploration, evidence.failure
+    assert failure is not None
+    routing, traffic, network = exploration.routing, exploration.traffic, exploration.routing.network
+    _confirm(exploration, failure)
+    route = completed(exploration, failure.route) if failure.cause == "detour" else failure.route
+    path, (source, dst) = nodes_of(network, route), traffic.ends(route.flow)
+    found: dict[str, Any] = {
+        "kind": "undelivered",
+        "cause": failure.cause,
+        "flow": [plain(source), plain(dst)],
+    }
+    found |= {"path": list(map(plain, path)), "at": plain(path[-1])}
+    if failure.cause == "detour":
+        distance = _distance_left(traffic, Route(route.flow, ()))
+        found |= {"kind": "not-minimal", "hops": len(path) - 1, "distance": distance}
+        story = f"takes {len(path) - 1} hops where {distance} suffice{'s' * (distance == 1)}"
+    elif failure.cause == "loop":
+        found["loop"] = found["path"][-failure.size - 1 :]
+        story = f"goes round {show_path(path[-failure.size - 1 :])} for ever"
+    elif failure.cause == "no-hop":
+        story = f"is offered no hop at {show(path[-1])}"
+    elif (stray := _stray_hop(exploration, route, path)) is not None:
+        found["next"] = plain(stray)
+        missing = "is not a link" if stray in network else "is outside the network"
+        story = f"is sent from {show(path[-1])} to {show(stray)}, which {missing}"
+    else:
+        story = f"is sent on from {show(path[-1])} over no link"
+    found["smallest"] = exploration.small or failure.cause == "detour"
+    fault = "takes a detour" if failure.cause == "detour" else "fails to deliver a packet"
+    details = [f"A packet from {show(source)} to {show(dst)} {story}."]
+    details += [f"Its route: {show_path(path)}"] * (len(path) > 1)
+    details += ["The search stopped at the first failure, so there may be a shorter one."] * (
+        not found["smallest"]
+    )
+    return Result(
+        claim,
+        Verdict.REFUTED,
+        scope_of(exploration),
+        assumptions=routing.assumptions,
+        facts=facts,
+        counterexample=found,
+        headline=f"{routing.name} routing on {network.name} {fault}",
+        details=tuple(details),
+        evidence=evidence,
+    )
+
+
+def _stray_hop(exploration: Exploration, route: Route, path: list[Address]) -> Address | None:
+    """Where the hop over no link leads, if the routing can be asked by address and knows."""
+    routing, network = exploration.routing, exploration.routing.network
+    if type(exploration.traffic) not in (AllPairs, Flows):
+        return None
+    vc = route.channels[-1][1] if route.channels else 0
+    state = State(path[-1], network.address(route.flow.dst), path[0], path[-2:][0], vc)
+    return next((hop.next for hop in routing.hops(state) if not network.linked(path[-1], hop.next)), None)
+
+
+def _distance_left(traffic: Traffic, route: Route) -> int:
+    links = traffic.network.links
+    node = links.head[route.channels[-1][0]] if route.channels else route.flow.source
+    return int(distances_to(links, traffic.target(np.array([route.flow.dst])))[0, node])
+
+
+def _confirm(exploration: Exploration, failure: Failure) -> None:
+    routing, traffic, (flow, channels) = exploration.routing, exploration.traffic, failure.route
+    offered = replay(routing, traffic, failure.route)
+    if failure.cause == "no-hop":
+        require(offered == [], "a hop is offered after all")
+    elif failure.cause == "not-a-link":
+        require(any(link == NONE for link, _ in offered or ()), "every hop is a link after all")
+    elif failure.cause == "loop":
+        # A packet that can take the same channels a second time is in the same state after each round.
+        require(replay(routing, traffic, Route(flow, channels + channels[-failure.size :])), "the loop ends")
+    else:
+        before = _distance_left(traffic, Route(flow, channels[:-1]))
+        require(_distance_left(traffic, failure.route) >= before, "the hop is no detour")
+
+
+def completed(exploration: Exploration, route: Route) -> Route:
+    while offered := replay(exploration.routing, exploration.traffic, route):
+        route = Route(route.flow, (*route.channels, offered[0]))
+    return route

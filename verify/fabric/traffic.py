@@ -1,0 +1,130 @@
+"""A fabric's flows: from a port to each LID of another, on the path's service level."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from topocert.verify.deadlock.dependencies import Dependencies
+from topocert.verify.fabric.model import ANY, ServiceLevels
+from topocert.verify.fabric.routing import Forwarded
+from topocert.verify.graphs.links import Ints, Links, distinct, offsets, spans
+from topocert.verify.network import Address
+from topocert.verify.routing import MAX_VCS
+from topocert.verify.traffic import AllPairs, Flow, Traffic
+
+NO_LEVELS = np.zeros(0, np.int64)
+
+
+class Paths(Traffic):
+    """The flows between some pairs of nodes. One whose level is not known is sent on each of the `guesses`."""
+
+    def __init__(
+        self, routing: Forwarded, pairs: Traffic, levels: ServiceLevels | None, guesses: Ints
+    ) -> None:
+        self.network, self.description = pairs.network, pairs.description
+        self.routing, self.pairs, self.levels, self.guesses = routing, pairs, levels, guesses
+        self._owner = routing.forwarding.addresses.owner
+        lids, ends = np.bincount(self._owner), pairs.destinations
+        if lids[ends].max(initial=1) == 1:
+            self.count = pairs.count
+        elif isinstance(pairs, AllPairs):
+            self.count = int(lids[ends].sum()) * (len(ends) - 1)
+        else:
+            self.count = sum(int(lids[end]) * len(pairs.sent_to(end[None])[0]) for end in ends)
+
+    @cached_property
+    def destinations(self) -> Ints:
+        wanted = np.zeros(self.network.size, bool)
+        wanted[self.pairs.destinations] = True
+        return np.flatnonzero(wanted[self._owner])
+
+    def target(self, dst: Ints) -> Ints:
+        return self.routing.target[dst]
+
+    def ends(self, flow: Flow) -> tuple[Address, Address]:
+        return self.network.address(flow.source), self.network.address(self._owner[flow.dst])
+
+    def level(self, source: Ints, dst: Ints) -> Ints:
+        return (
+            np.full(len(source), ANY) if self.levels is None else self.levels.of(source, dst).astype(np.int64)
+        )
+
+    def sent_to(self, block: Ints) -> tuple[Ints, Ints, Ints]:
+        source, place, _ = self.pairs.sent_to(self._owner[block])
+        if self.levels is None and len(self.guesses) == 1:
+            return source, place, np.full(len(source), self.guesses[0])
+        level = self.level(source, block[place])
+        if not (unknown := level == ANY).any():
+            return source, place, level
+        copies = np.where(unknown, len(self.guesses), 1)
+        level = np.repeat(level, copies)
+        level[level == ANY] = np.tile(self.guesses, np.count_nonzero(unknown))
+        return np.repeat(source, copies), np.repeat(place, copies), level
+
+    def among(self, pairs: Traffic) -> "Paths":
+        return Paths(self.routing, pairs, self.levels, self.guesses)
+
+
+class Spokesmen(Traffic):
+    """All pairs, less the flows that repeat another's from the second hop on.
+
+    Hosts are alike if they hang on one switch, use the same service level for each destination beyond it,
+    and have those levels mapped to the same lanes. The first of them sends for all. To destinations on its
+    own switch every host sends for itself.
+    """
+
+    def __init__(self, paths: Paths, pairs: AllPairs) -> None:
+        self.network, self.description = pairs.network, pairs.description
+        subnet, lanes, links = paths.routing.subnet, paths.routing.lanes, pairs.network.links
+        self._ends, self._home = pairs.destinations, subnet.attachment[0]
+        home_of_lid = self._home[paths.routing.forwarding.addresses.owner[paths.destinations]]
+        self.spokesman = np.arange(subnet.size)
+        first: dict[tuple[int, bytes, bytes], int] = {}
+        hosts = self._ends[self._ends >= subnet.switches]
+        hosts = hosts[(links.degree[hosts] > 0) & (self._home[hosts] < subnet.switches)]
+        for host, home in zip(hosts.tolist(), self._home[hosts].tolist(), strict=True):
+            levels = b""
+            if paths.levels and "src" in paths.routing.reads:
+                levels = paths.levels.row(host)[paths.destinations][home_of_lid != home].tobytes()
+            treatment = lanes.treatment(links.start[host]) if lanes else b""
+            self.spokesman[host] = first.setdefault((home, treatment, levels), host)
+        speaks = self.spokesman[self._ends] == self._ends
+        self._speakers, silent = self._ends[speaks], self._ends[~speaks]
+        self._silent = silent[np.argsort(self._home[silent], kind="stable")]
+        self._start = offsets(self._home[self._silent], subnet.size)
+        local = np.diff(self._start)[self._home[self._ends]].sum()
+        self.count = int(len(self._ends) * (len(self._speakers) - 1) + local)
+
+    @property
+    def destinations(self) -> Ints:
+        return self._ends
+
+    def sent_to(self, block: Ints) -> tuple[Ints, Ints, Ints]:
+        home, places = self._home[block], np.arange(len(block))
+        counts = self._start[home + 1] - self._start[home]
+        source = np.concatenate(
+            (np.tile(self._speakers, len(block)), self._silent[spans(self._start[home], counts)])
+        )
+        place = np.concatenate((np.repeat(places, len(self._speakers)), np.repeat(places, counts)))
+        sent = source != block[place]
+        source = source[sent]
+        return source, place[sent], source
+
+    def for_everyone(self, found: Dependencies, switches: int) -> Dependencies:
+        """Give each silent host the dependencies of its spokesman's link on the links between switches."""
+        links, resources, graph = self.network.links, found.resources, found.graph
+        link, lane = np.divmod(resources, MAX_VCS)
+        sender = links.tail[link]
+        onward = np.flatnonzero(
+            ((sender >= switches)[graph.tail]) & ((links.head[link] < switches)[graph.head])
+        )
+        start = offsets(sender[graph.tail[onward]], links.size)
+        counts = np.diff(start)[self.spokesman[self._silent]]
+        copied = onward[spans(start[self.spokesman[self._silent]], counts)]
+        held = np.repeat(links.start[self._silent], counts) * MAX_VCS + lane[graph.tail[copied]]
+        every = distinct(np.concatenate((resources, held)))
+        number = np.searchsorted(every, resources)
+        tail = np.concatenate((number[graph.tail], np.searchsorted(every, held)))
+        head = number[np.concatenate((graph.head, graph.head[copied]))]
+        return replace(found, resources=every, graph=Links.between(len(every), tail, head))

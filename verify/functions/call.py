@@ -1,0 +1,44 @@
+"""Call a user's function: within the time limit, and with its failures reported as the user's."""
+
+import os
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from topocert.verify.network import show
+from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.errors import InputError, TooLarge
+from topocert.verify.runtime.limits import OutOfTime, check_time
+
+_VERIFY = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+@dataclass(frozen=True)
+class Call:
+    """A user's function, whose failures are the user's to mend and so are bad input."""
+
+    name: str
+
+    @contextmanager
+    def blamed(self, arguments: Callable[[], Mapping[str, Any]]) -> Iterator[None]:
+        """Report an exception from the block as one of the function, called with the arguments of that moment."""
+        try:
+            with cut_off_in_time():
+                yield
+        except (OutOfTime, TooLarge):
+            raise
+        except (Exception, SystemExit) as error:
+            check_time()
+            # The line is that of the deepest frame in the function's own file.
+            frames = [
+                f for f in traceback.extract_tb(error.__traceback__)[2:] if not f.filename.startswith(_VERIFY)
+            ]
+            own = [frame.lineno for frame in frames if frame.filename == frames[0].filename]
+            where = f" on line {own[-1]}" if own else ""
+            raise self.complaint(f"raised {type(error).__name__}{where} ({error})", arguments()) from error
+
+    def complaint(self, what: str, arguments: Mapping[str, Any]) -> InputError:
+        called = ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
+        return InputError(f"{self.name} {what} when called with {called}")

@@ -1,0 +1,252 @@
+"""Check a proof about a routing by induction on its hops. The network's sizes may be unknowns.
+
+A search supplies the witness, and nothing in it is trusted. Each network is finite, so a quantity that rises
+at every hop rules out loops, and needs no bound.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import partial
+from typing import Any, NamedTuple
+
+from topocert.verify.deadlock.model import Model
+from topocert.verify.delivery.paths import Claim
+from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.routing import MAX_VCS
+from topocert.verify.runtime.errors import NothingThere
+from topocert.verify.smt.frame import Frame
+from topocert.verify.smt.operators import equal, truth
+from topocert.verify.smt.solver import solve
+from topocert.verify.smt.terms import (
+    Expr,
+    Term,
+    and_,
+    arithmetic,
+    bottom_up,
+    eq,
+    implies,
+    ite,
+    le,
+    lt,
+    not_,
+    or_,
+    sub,
+    variable,
+)
+from topocert.verify.smt.translate import Translator
+from topocert.verify.smt.values import UNBOUND
+from topocert.verify.symbolic.states import offers
+
+Terms = tuple[Any, ...]
+_MAKERS: dict[str, Callable[..., Any]] = {"le": le, "eq": eq, "not": not_, "and": and_, "ite": ite}
+
+
+def substitute(roots: Iterable[Expr], old: Sequence[Term], new: Sequence[Expr]) -> Terms:
+    roots, made = tuple(roots), dict[Any, Expr](zip(old, new, strict=True))
+    for term in bottom_up(roots, set(old)):
+        args = [made[arg] if isinstance(arg, Term) else arg for arg in term.args]
+        made[term] = term if term.label else _MAKERS.get(term.op, partial(arithmetic, term.op))(*args)
+    return tuple(made[root] if isinstance(root, Term) else root for root in roots)
+
+
+def unknowns_in(roots: Iterable[Expr]) -> set[Term]:
+    return {term for term in bottom_up(roots) if term.label}
+
+
+def same(a: Terms, b: Terms) -> Any:
+    return and_(*(eq(x, y) for x, y in zip(a, b, strict=True)))
+
+
+def below(a: Terms, b: Terms) -> Any:
+    """Compared from the left."""
+    answer: Expr = False
+    for x, y in reversed(list(zip(a, b, strict=True))):
+        answer = or_(lt(x, y), and_(eq(x, y), answer))
+    return answer
+
+
+class Sizes(NamedTuple):
+    """A set of networks of one family: what differs between them, in terms of unknowns."""
+
+    unknowns: tuple[Term, ...]
+    premise: Expr
+    parameters: Mapping[str, Any]
+    is_node: Callable[[Any], Any]
+    ports: Expr
+
+
+class System:
+    """A packet's state, its next hop, and the hop after that, as unknowns; and what the running code says of them.
+
+    An address is a tuple here, even on a network whose addresses are integers. Raises Untranslatable.
+    """
+
+    def __init__(self, routing: FunctionRouting, sizes: Sizes | None = None) -> None:
+        network = routing.network
+        assert isinstance(network, FormulaNetwork)
+        self.routing, self.network, self._length = routing, network, network.numbering.length
+        self.sizes = sizes or Sizes((), True, network.parameters, network.numbering.is_node, network.ports)
+        self.node, self.dst, self.src, self.prev, self.next, after = (
+            tuple(variable(f"{name}[{axis}]") for axis in range(self._length or 1))
+            for name in ("node", "dst", "src", "prev", "next", "after")
+        )
+        self.vc, self.next_vc, after_vc = (variable(f"vc[{hops}]", 0, MAX_VCS - 1) for hops in range(3))
+        self.state: Terms = (*self.node, *self.dst, *self.src, *self.prev, self.vc)
+        self.successor: Terms = (*self.next, *self.dst, *self.src, *self.node, self.next_vc)
+        self.hop: Terms = (*self.next, self.next_vc)
+        self.second_hop: Terms = (*after, after_vc)
+        nodes = map(self._is_node, (self.node, self.dst, self.src, self.prev))
+        self.premise = and_(self.sizes.premise, *nodes, not_(same(self.node, self.dst)))
+        self._proved: set[Expr] = set()
+
+        translator = Translator([self.premise])
+        addresses = {"node": self.node, "dst": self.dst, "src": self.src, "prev": self.prev}
+        given = {name: self.address(value) for name, value in addresses.items()} | {"vc": self.vc}
+        arguments = {name: given[name] for name in routing.arguments}
+        run = offers(translator, self._resized(routing.function), self._length, **arguments)
+        self.events = run.events
+        self.offers: list[tuple[Expr, Terms]] = [
+            (offered, (*(to if self._length else (to,)), vc))
+            for offered, to, vc in (() if run.value is UNBOUND else run.value)
+        ]
+        self.taken = and_(
+            self._is_node(self.next), or_(*(and_(o, same(h, self.hop)) for o, h in self.offers))
+        )
+        self.goes_on = not_(same(self.next, self.dst))
+
+        def leads_to_next(frame: Frame) -> Any:
+            ways = []
+            for port in range(translator.bounds[self.sizes.ports][1]):
+                to = translator.call(frame, self._resized(network.neighbour), [given["node"], port], {})
+                ways.append(and_(lt(port, self.sizes.ports), equal(frame, to, self.address(self.next))))
+            return and_(self._is_node(self.next), or_(*ways), not_(same(self.node, self.next)))
+
+        links = translator.perform(leads_to_next)
+        self.linked = links.value
+        self.runs = and_(not_(run.trouble), not_(links.trouble))
+        stays_inside = (implies(offered, self._is_node(hop[:-1])) for offered, hop in self.offers)
+        self.can_move = and_(or_(*(offered for offered, _ in self.offers)), *stays_inside)
+
+    def address(self, coordinates: Terms) -> Any:
+        return coordinates if self._length else coordinates[0]
+
+    def _resized(self, function: "partial[Any]") -> "partial[Any]":
+        changed = self.sizes.parameters.keys() & function.keywords.keys()
+        return partial(function, **{name: self.sizes.parameters[name] for name in changed})
+
+    def _is_node(self, coordinates: Terms) -> Any:
+        translator, given = Translator([self.sizes.premise]), [self.address(coordinates)]
+        run = translator.perform(lambda f: truth(f, translator.call(f, self.sizes.is_node, given, {})))
+        assert translator.never(run.trouble), "the test for a node never faults"
+        return run.value
+
+    def where(self, condition: Expr) -> "System":
+        """The same routing on fewer sizes."""
+        _require_only([condition], self.sizes.unknowns)
+        fewer = copy(self)
+        fewer.premise = and_(self.premise, condition)
+        return fewer
+
+    def then(self, *terms: Expr) -> Terms:
+        """The same terms, one hop later."""
+        return substitute(terms, (*self.state, *self.hop), (*self.successor, *self.second_hop))
+
+    def counterexample(self, statement: Expr) -> dict[Term, int] | None:
+        if (denial := and_(self.premise, not_(statement))) in self._proved:
+            return None
+        if (found := solve([denial])) is None:
+            self._proved.add(denial)
+            return None
+        return {x: found[x] for x in (*self.sizes.unknowns, *self.state, *self.hop, *self.second_hop)}
+
+
+class Witness(NamedTuple):
+    invariant: Expr = True
+    """True of every state that a packet can reach."""
+    distance: Terms = ()
+    """Parts that add up to the distance from the node to the destination, if every route is a shortest one."""
+    progress: Terms = ()
+    """Otherwise, something that rises from each hop to the next. It may read the whole state."""
+    rank: Terms = ()
+    """Of the channel that the hop takes."""
+    escape: Expr = True
+    """Whether that channel is an escape channel. If not all are, there must be a floor."""
+    floor: Terms = ()
+    """A rank that a packet in this state is sure to be offered, as in `deadlock.escape`."""
+    way_out: Terms = ()
+    """The hop that offers it."""
+
+
+class Gap(NamedTuple):
+    goal: str
+    values: dict[Term, int]
+    """Where it is false. No packet need be able to get there."""
+
+
+def first_gap(system: System, witness: Witness, claim: Claim, model: Model) -> Gap | None:
+    """None if the witness proves the claim for all pairs of nodes, at every size. Raises Undecided."""
+    if system.counterexample(False) is None:
+        raise NothingThere("no network of these sizes has two nodes")
+    for goal, statement in goals(system, witness, claim, model):
+        if (values := system.counterexample(statement)) is not None:
+            return Gap(goal, values)
+    return None
+
+
+def _require_only(terms: Iterable[Expr], allowed: Iterable[Term]) -> None:
+    if stray := unknowns_in(terms) - set(allowed):
+        raise ValueError(f"the witness reads {sorted(map(repr, stray))} where it may not")
+
+
+def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[tuple[str, Expr]]:
+    """Each goal relies on those before it."""
+    invariant, distance, progress, rank, escape, floor, way_out = witness
+    _require_only([invariant, *floor, *way_out], (*s.sizes.unknowns, *s.state))
+    _require_only(distance, (*s.sizes.unknowns, *s.node, *s.dst))
+    _require_only(progress, (*s.sizes.unknowns, *s.state, *s.hop))
+    _require_only([*rank, escape], (*s.sizes.unknowns, *s.node, *s.hop))
+
+    injected = and_(same(s.node, s.src), same(s.node, s.prev), eq(s.vc, 0))
+    one_hop = and_(invariant, s.taken)
+    onward = and_(one_hop, s.goes_on)
+    two_hops = and_(onward, *s.then(s.taken))
+    yield "the invariant holds at injection", implies(injected, invariant)
+    yield "the routing runs without fault", implies(invariant, s.runs)
+    yield "a hop is offered, and each leads to a node", implies(invariant, s.can_move)
+    yield "each hop is a link", implies(one_hop, s.linked)
+    yield "each hop keeps the invariant", implies(onward, *s.then(invariant))
+
+    by_rank_alone = claim == "deadlock" and escape is True
+    if claim == "minimal" or distance:
+        gains = [sub(here, there) for here, there in zip(distance, s.then(*distance), strict=True)]
+        arrived = and_(*(eq(part, 0) for part in substitute(distance, s.node, s.dst)))
+        yield "the distance is 0 on arrival", arrived
+        yield "no link gains more than 1", implies(s.linked, _at_most_one(gains))
+        nearer = and_(or_(*(le(1, gain) for gain in gains)), *(le(0, gain) for gain in gains))
+        yield "each hop is nearer", implies(one_hop, nearer)
+    elif not by_rank_alone:
+        yield "no packet loops", implies(two_hops, below(progress, s.then(*progress)))
+    if claim != "deadlock":
+        return
+
+    if model.half_duplex:
+        backwards = substitute([*rank, escape], (*s.node, *s.next), (*s.next, *s.node))
+        yield "both ways over a link rank alike", implies(one_hop, same((*rank, escape), backwards))
+    if by_rank_alone:
+        yield "the rank rises", implies(two_hops, below(rank, s.then(*rank)))
+        return
+    yield "a blocked packet may take any hop", not model.tied
+    is_way_out = and_(s.taken, escape, not_(below(rank, floor)))
+    yield "an escape is offered", implies(invariant, *substitute([is_way_out], s.hop, way_out))
+    yield "the rank of escapes rises", implies(and_(onward, escape), below(rank, s.then(*floor)))
+    if model.switching != "packet":
+        yield "other hops lead to no lower escape", implies(onward, not_(below(s.then(*floor), floor)))
+
+
+def _at_most_one(gains: Sequence[Expr]) -> Any:
+    """That the positive ones add up to 1 at most, without the sum, which is hard for a solver of bits."""
+    holds, seen = True, False
+    for gain in gains:
+        holds, seen = and_(holds, le(gain, 1), implies(seen, le(gain, 0))), or_(seen, le(1, gain))
+    return holds

@@ -1,0 +1,86 @@
+"""Check that the links of a user's formula stay inside the network and come back, as every check assumes."""
+
+from typing import Annotated, Any
+
+from topocert.verify.functions.call import Call
+from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, show
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.limits import tracked
+
+QUICK_PORTS = 2**18
+"""With more in all, a proof is tried before they are listed."""
+MAX_PORTS = 512
+"""Of one node, for a proof."""
+
+
+def require_two_way(network: FormulaNetwork) -> None:
+    """Raise InputError, with the node and the port, unless each link has one in the other direction."""
+    if network.known_two_way:
+        return
+    ports = network.size * network.ports
+    if ports <= QUICK_PORTS or (why := _why_unproved(network)):
+        if ports > MAX_LINKS:
+            raise InputError(
+                f"{network.name} is too large to list, and its links are not proved to be two-way. {why}"
+            )
+        _check_each_node(network)
+    network.known_two_way = True
+
+
+def _heads(network: FormulaNetwork, node: Address) -> list[Address]:
+    """Where each port of the node leads."""
+    heads: list[Address] = []
+    with Call(f"the function of {network.name}").blamed(lambda: {"node": node, "port": len(heads)}):
+        heads.extend(network.neighbour(node, port) for port in range(network.ports))
+    for port, head in enumerate(heads):
+        if head not in network:
+            raise InputError(f"{_link(network, node, port, head)}, which is outside the network")
+    return heads
+
+
+def _link(network: FormulaNetwork, node: Address, port: int, head: Address) -> str:
+    return f"in {network.name}, port {port} of node {show(node)} leads to {show(head)}"
+
+
+def _one_way(network: FormulaNetwork, node: Address, port: int, head: Address) -> InputError:
+    return InputError(
+        f"{_link(network, node, port, head)}, but no port leads back. "
+        "For one-way links, give a directed networkx graph"
+    )
+
+
+def _check_each_node(network: FormulaNetwork) -> None:
+    unanswered: dict[tuple[Address, Address], int] = {}
+    for node in tracked(network.addresses, network.size, f"Checking the links of {network.name}"):
+        for head, port in {head: port for port, head in enumerate(_heads(network, node))}.items():
+            if head != node and unanswered.pop((head, node), None) is None:
+                unanswered[node, head] = port
+    for (node, head), port in unanswered.items():
+        raise _one_way(network, node, port, head)
+
+
+def _why_unproved(network: FormulaNetwork) -> str | None:
+    from topocert.verify.symbolic.states import address_type
+    from topocert.verify.theorems.theorem import assume, theorem
+
+    is_node, neighbour, ports = network.numbering.is_node, network.neighbour, network.ports
+    if ports > MAX_PORTS:
+        return f"A node has more than {MAX_PORTS} ports."
+
+    @theorem(
+        types={"node": address_type(network), "port": Annotated[int, range(ports)]},
+        cases={"port": range(ports)},
+    )
+    def links_come_back(node: Any, port: int) -> bool:
+        assume(is_node(node))
+        head = neighbour(node, port)
+        return is_node(head) and (
+            head == node or any([neighbour(head, back) == node for back in range(ports)])  # noqa: C419
+        )
+
+    result = links_come_back.prove()
+    if result.counterexample:
+        node, port = (result.counterexample["values"][name] for name in ("node", "port"))
+        node = tuple(node) if isinstance(node, list) else node
+        raise _one_way(network, node, port, _heads(network, node)[port])
+    return None if result else result.reason or "The solver gave no answer."
