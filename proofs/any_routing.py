@@ -10,13 +10,11 @@ from typing import Any
 from topocert.algorithms.ranking.any_cube import AnyCube
 from topocert.algorithms.ranking.samples import Rows, count
 from topocert.algorithms.ranking.search import Found, Search, Stuck
-from topocert.verify.deadlock.model import ASSUMPTIONS, Model
-from topocert.verify.deadlock.router import on_either_router
-from topocert.verify.delivery.paths import Claim
 from topocert.verify.delivery.replay import require, show_path
 from topocert.verify.delivery.walk import walk
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
+from topocert.verify.model import ASSUMPTIONS, Model
 from topocert.verify.network import Address, FormulaNetwork, is_below, is_in_grid, plain, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Offers, Routing, State, States
@@ -25,8 +23,10 @@ from topocert.verify.runtime.limits import OutOfTime, check_time, seconds_left, 
 from topocert.verify.smt.solver import Undecided
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, le, variable
+from topocert.verify.statement import Claim
 from topocert.verify.symbolic.all_sizes import Sizes, System, Terms, first_gap, substitute
 from topocert.verify.symbolic.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
+from topocert.verify.unstated_router import on_either_router
 
 SIZED_FAMILIES = ("mesh", "torus", "ring", "path", "hypercube")
 MAX_PORTS = 512

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from topocert.verify.deadlock.model import ASSUMPTIONS
-from topocert.verify.delivery.paths import Claim, statement
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
+from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import Address, FormulaNetwork, plain, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing
+from topocert.verify.statement import Claim, statement
 
 SHOWN = 8
 BY_INDUCTION = (

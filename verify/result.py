@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Any
 
 from topocert.verify.consulted import consult
+from topocert.verify.counterexample import Counterexample
 
 
 class Verdict(StrEnum):
@@ -47,6 +48,7 @@ class Result:
     assumptions: tuple[str, ...] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)
     counterexample: Mapping[str, Any] | None = None
+    """The JSON of `failure`."""
     reason: str | None = None
     """Why the verdict is unknown, or the argument behind a refutation."""
     name: str | None = None
@@ -64,9 +66,13 @@ class Result:
     """The word that a person sees in place of the verdict, where that would mislead."""
     read: tuple[str, ...] = ()
     """How each file was read, in a sentence."""
+    failure: Counterexample | None = None
+    """The counterexample as a typed value."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "facts", MappingProxyType(dict(self.facts)))
+        if self.failure is not None:
+            object.__setattr__(self, "counterexample", self.failure.to_json())
 
     def __bool__(self) -> bool:
         consult(self)
@@ -133,6 +139,11 @@ class Result:
         word, rest = html.escape(str(self)).split(" ", 1)
         text = f'<pre style="white-space:pre-wrap"><b style="color:{colour}">{word}</b> {rest}</pre>'
         return text + ((self.picture and self.picture()) or "")
+
+
+def done(what: str, **fields: Any) -> Result:
+    """The result of a job that decides nothing. It has exit status 0, but never reads as a claim that holds."""
+    return Result(what, Verdict.HOLDS, label=DONE, **fields)
 
 
 def _number(value: float | str) -> str:

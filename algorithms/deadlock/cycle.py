@@ -3,12 +3,12 @@
 import numpy as np
 
 from topocert.verify.deadlock.dependencies import consecutive_offers
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import depths
 from topocert.verify.deadlock.trace import Deadlock, Packet
 from topocert.verify.delivery.explore import Exploration, Route, StateGraph
 from topocert.verify.delivery.paths import Failure, longest_route, shortest_loop, smallest, without_failures
 from topocert.verify.graphs.links import NONE, Ints, Links
+from topocert.verify.model import Model
 from topocert.verify.runtime.limits import check_time
 
 CANDIDATES = 6

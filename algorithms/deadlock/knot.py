@@ -6,11 +6,11 @@ import numpy as np
 
 from topocert.verify.deadlock.escape import Escapes
 from topocert.verify.deadlock.exhaust import core
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.reach import way_out
 from topocert.verify.deadlock.table import HopTable, Worm
 from topocert.verify.graphs.distance import distances_from
 from topocert.verify.graphs.links import NONE, Flags, Ints
+from topocert.verify.model import Model
 from topocert.verify.runtime.limits import check_time
 
 SHORTLIST = 4

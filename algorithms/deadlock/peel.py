@@ -8,9 +8,9 @@ that are left are the largest set that can be blocked.
 import numpy as np
 
 from topocert.verify.deadlock.escape import Escapes
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import HopTable
 from topocert.verify.graphs.links import NONE, Flags, Ints, distinct
+from topocert.verify.model import Model
 from topocert.verify.runtime.limits import check_time
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import HopTable
 from topocert.verify.graphs.links import Flags, Ints, distinct
+from topocert.verify.model import Model
 from topocert.verify.runtime.limits import check_time
 
 MAX_PATHS = 2**19

@@ -14,12 +14,12 @@ from topocert.algorithms.deadlock.region import around, sample
 from topocert.verify.deadlock.encoding import Encoding
 from topocert.verify.deadlock.escape import Escapes
 from topocert.verify.deadlock.exhaust import EFFORT, MAX_ENCODED_HOPS, Exhaustion, Found, awaited
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.reach import Unreached, ways_back
 from topocert.verify.deadlock.table import HopTable
 from topocert.verify.deadlock.trace import Deadlock, Packet
 from topocert.verify.delivery.explore import Route
 from topocert.verify.graphs.links import Ints
+from topocert.verify.model import Model
 from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
 from topocert.verify.runtime.sat import sat_solver, satisfiable
 

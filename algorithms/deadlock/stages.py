@@ -9,17 +9,18 @@ from topocert.algorithms.deadlock.cycle import divert, fill, packets_on
 from topocert.algorithms.deadlock.peel import find_escapes
 from topocert.algorithms.deadlock.search import Search
 from topocert.verify.deadlock.dependencies import find_dependencies
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import MAX_HOPS
 from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.delivery.explore import Exploration
-from topocert.verify.delivery.paths import DeliveryEvidence, Failure, refutation, statement
+from topocert.verify.delivery.paths import DeliveryEvidence, Failure, refutation
 from topocert.verify.delivery.replay import show_channel
 from topocert.verify.graphs.digraph import shortest_cycle
 from topocert.verify.graphs.links import Ints
+from topocert.verify.model import Model
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
+from topocert.verify.statement import statement
 from topocert.verify.traffic import Traffic
 
 QUICK_HOPS = 2**20

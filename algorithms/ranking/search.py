@@ -10,9 +10,9 @@ from topocert.algorithms.ranking.invariant import guess_invariant
 from topocert.algorithms.ranking.rank import Edges, Rank, Ranking, as_terms
 from topocert.algorithms.ranking.samples import Rows, Samples, assigned, count, joined, take, values
 from topocert.algorithms.ranking.vocabulary import Named, Vocabulary, vocabulary
-from topocert.verify.deadlock.model import Model
-from topocert.verify.delivery.paths import Claim
+from topocert.verify.model import Model
 from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub, variable
+from topocert.verify.statement import Claim
 from topocert.verify.symbolic.all_sizes import System, Terms, Witness, first_gap, substitute
 
 MAX_GUESSES = 200

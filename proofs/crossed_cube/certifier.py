@@ -17,10 +17,10 @@ from topocert.proofs.crossed_cube.network import (
     routing_is_shortest,
 )
 from topocert.proofs.verdicts import all_routes_shortest, measured_network
-from topocert.verify.delivery.paths import Claim
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
+from topocert.verify.statement import Claim
 from topocert.verify.symbolic.maps import prove_map
 from topocert.verify.theorems.theorem import U64, assume, theorem, use
 

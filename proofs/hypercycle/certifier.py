@@ -10,11 +10,11 @@ from topocert.proofs.hypercycle import routes
 from topocert.proofs.hypercycle.jams import find_jam, on_axis
 from topocert.proofs.hypercycle.routes import Routed, Scheme
 from topocert.proofs.verdicts import all_proved, deadlocked, in_words, not_minimal, pairs
-from topocert.verify.deadlock.model import ASSUMPTIONS
-from topocert.verify.delivery.paths import Claim
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import Address, FormulaNetwork, plain, show
 from topocert.verify.result import Result
+from topocert.verify.statement import Claim
 from topocert.verify.symbolic.states import address_type
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import theorem

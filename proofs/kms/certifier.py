@@ -15,13 +15,13 @@ from topocert.proofs.kms.distance import distance_falls, errands_follow_links
 from topocert.proofs.kms.ring import embeds, layer_is_a_cycle
 from topocert.proofs.kms.routes import PLANS, farthest, rank_of_channel, rank_rises
 from topocert.proofs.verdicts import all_proved, deadlocked, in_words, not_minimal, pairs
-from topocert.verify.deadlock.model import ASSUMPTIONS
-from topocert.verify.delivery.paths import Claim
 from topocert.verify.delivery.replay import show_path
 from topocert.verify.delivery.walk import walk
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
+from topocert.verify.statement import Claim
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import Theorem
 

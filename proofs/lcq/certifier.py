@@ -3,9 +3,9 @@
 from topocert.algorithms.lcq.network import diameter, distance
 from topocert.proofs.lcq.network import farthest_from_zero
 from topocert.proofs.verdicts import BY_INDUCTION, all_routes_shortest, measured_network
-from topocert.verify.delivery.paths import Claim
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.result import Result
+from topocert.verify.statement import Claim
 from topocert.verify.theorems.theorem import assume, theorem
 
 

@@ -11,10 +11,12 @@ from topocert.algorithms.crossed_cube import tori
 from topocert.algorithms.hex_cell import array
 from topocert.algorithms.hex_cell import network as cell
 from topocert.algorithms.hypercycle.network import hypercube, path, ring, torus
+from topocert.proofs.crossed_cube import certifier as crossed_cube_certifier
 from topocert.proofs.crossed_cube import layout as crossed_cube_layout
 from topocert.proofs.crossed_cube import network as crossed_cube
 from topocert.proofs.crossed_cube import tori as crossed_cube_tori
 from topocert.proofs.hex_cell import array as hex_cell_array
+from topocert.proofs.hex_cell import certifier as hex_cell_certifier
 from topocert.proofs.hex_cell import network as hex_cell
 from topocert.proofs.library import theorems_in
 from topocert.verify.function_routing import FunctionRouting
@@ -76,7 +78,7 @@ def test_a_broken_algorithm_is_refuted(mistype, theorem, function, old, new):
 def test_paths_and_rings_are_certified_at_any_depth():
     host = cell.hex_cell(10**6)
     for guest, measure in [(path(host.size), 1), (path(1000), 1), (ring(host.size), 2), (ring(18), 1)]:
-        result = hex_cell.certify_embedding(guest, host, array.construct(guest, host))
+        result = hex_cell_certifier.certify_embedding(guest, host, array.construct(guest, host))
         assert result
         assert result.facts["dilation"] == result.facts["congestion"] == measure
 
@@ -91,16 +93,19 @@ def test_wrong_lines_are_not_certified():
         replace(found, place=partial(array.place_ring, n=54, d=4)),
     ):
         with time_limit(20):
-            assert hex_cell.certify_embedding(guest, host, wrong) is None
+            assert hex_cell_certifier.certify_embedding(guest, host, wrong) is None
 
 
 def test_tori_are_certified_and_wrong_ones_are_not():
     guest, host = torus((2**12, 8, 4)), cube.crossed_cube(70)
-    assert crossed_cube.certify_embedding(guest, host, tori.construct(guest, host)).facts["copies"] == 2**53
+    assert (
+        crossed_cube_certifier.certify_embedding(guest, host, tori.construct(guest, host)).facts["copies"]
+        == 2**53
+    )
     guest, host = torus((8, 4)), cube.crossed_cube(6)
     found = tori.construct(guest, host)
-    assert crossed_cube.certify_embedding(guest, host, replace(found, copies=3)) is None
-    assert crossed_cube.certify_embedding(guest, hypercube(6), found) is None
+    assert crossed_cube_certifier.certify_embedding(guest, host, replace(found, copies=3)) is None
+    assert crossed_cube_certifier.certify_embedding(guest, hypercube(6), found) is None
 
 
 def stay(node, dst):
@@ -110,9 +115,14 @@ def stay(node, dst):
 def test_only_the_real_routing_is_certified():
     network = cell.hex_cell(10**9)
     routing = FunctionRouting(network, cell.shortest, "shortest")
-    assert hex_cell.certify_routing(routing, "minimal").facts["max_hops"] == 4 * 10**9 - 1
-    assert hex_cell.certify_routing(routing, "deadlock") is None
-    assert hex_cell.certify_routing(FunctionRouting(cell.hex_cell(2), stay, "stay"), "paths") is None
-    assert crossed_cube.certify_routing(FunctionRouting(cube.crossed_cube(3), stay, "stay"), "paths") is None
+    assert hex_cell_certifier.certify_routing(routing, "minimal").facts["max_hops"] == 4 * 10**9 - 1
+    assert hex_cell_certifier.certify_routing(routing, "deadlock") is None
+    assert (
+        hex_cell_certifier.certify_routing(FunctionRouting(cell.hex_cell(2), stay, "stay"), "paths") is None
+    )
+    assert (
+        crossed_cube_certifier.certify_routing(FunctionRouting(cube.crossed_cube(3), stay, "stay"), "paths")
+        is None
+    )
     too_wide = FunctionRouting(cube.crossed_cube(65), cube.shortest, "shortest")
-    assert crossed_cube.certify_routing(too_wide, "paths") is None
+    assert crossed_cube_certifier.certify_routing(too_wide, "paths") is None

@@ -10,10 +10,10 @@ from topocert.names import load_network, load_routing
 from topocert.proofs import verdicts
 from topocert.proofs.hypercycle import factor, networks
 from topocert.proofs.hypercycle.certifier import certify_routing
-from topocert.verify.deadlock.model import Model
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop, replace
+from topocert.verify.model import Model
 from topocert.verify.result import Verdict
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import assume, theorem

@@ -3,6 +3,7 @@ import pytest
 from topocert.algorithms.lcq import balance
 from topocert.algorithms.lcq import network as lcq
 from topocert.proofs.lcq import balance as balance_theorems
+from topocert.proofs.lcq import certifier
 from topocert.proofs.lcq import network as lcq_theorems
 from topocert.proofs.library import theorems_in
 from topocert.verify.function_routing import FunctionRouting
@@ -88,7 +89,7 @@ def test_theorem_holds_but_not_of_a_broken_algorithm(name, monkeypatch):
 
 
 def certify(network, function, claim="minimal"):
-    return lcq_theorems.certify_routing(FunctionRouting(network, function, "shortest"), claim)
+    return certifier.certify_routing(FunctionRouting(network, function, "shortest"), claim)
 
 
 @pytest.mark.parametrize(("n", "hops"), [(2, 1), (6, 2), (120, 20), (6 * 10**30, 10**30)])

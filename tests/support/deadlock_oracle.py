@@ -15,10 +15,10 @@ import networkx as nx
 import numpy as np
 
 from topocert.algorithms.deadlock.stages import check_deadlock
-from topocert.verify.deadlock.model import Model
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.graphs.links import Links
 from topocert.verify.hop import Hop
+from topocert.verify.model import Model
 from topocert.verify.network import ListedNetwork
 from topocert.verify.traffic import Flows
 

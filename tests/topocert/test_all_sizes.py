@@ -13,7 +13,7 @@ from topocert import Hop, InputError
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import load_network, load_routing
 from topocert.proofs.any_routing import prove, sizes_of
-from topocert.verify.deadlock.model import Model
+from topocert.verify.model import Model
 from topocert.verify.smt.terms import variable
 from topocert.verify.symbolic.all_sizes import System
 

@@ -9,7 +9,7 @@ from topocert import Hop
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import load_network, load_routing
 from topocert.proofs.any_routing import prove_cubes_from
-from topocert.verify.deadlock.model import Model
+from topocert.verify.model import Model
 
 CUBES = "hypercube:{n}"
 

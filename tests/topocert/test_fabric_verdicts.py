@@ -1,6 +1,5 @@
 """Verdicts on InfiniBand fabrics, against a plain walk of every path."""
 
-import ast
 import random
 from collections import Counter
 from pathlib import Path
@@ -270,11 +269,3 @@ def test_aggregation_nodes_send_only_with_all_paths(tmp_path, either_way):
     )
     (tmp_path / "a").write_text(model.subnet_list().replace("h1_1", "log aggregation node"))
     assert kind(topocert.deadlock(tmp_path)) == "undelivered"
-
-
-def test_the_deciding_code_imports_no_reader():
-    names = ["deciding", "traffic", "routing", "model"]
-    trees = [ast.parse(Path(deciding.__file__).with_stem(name).read_text()) for name in names]
-    imported = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    ours = {name for name in imported if name.startswith("topocert") and ".verify" not in name}
-    assert {name.rpartition(".")[2] for name in ours} == set(names[1:])

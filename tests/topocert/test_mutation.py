@@ -29,7 +29,7 @@ def test_prove_refutes_a_mutant_in_the_copy():
         BENCHMARKS / "mutate.py",
         "lcq",
         "--only",
-        "lcq.diameter",
+        "lcq.network.diameter",
         "--sample",
         "1",
         "--jobs",

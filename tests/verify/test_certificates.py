@@ -225,7 +225,11 @@ def test_nodes_that_print_alike_are_bad_input_for_a_certificate(tmp_path):
 )
 def test_blocks_and_slices_make_no_difference(network, routing, tmp_path, monkeypatch):
     topocert.deadlock(network, routing, certificate=tmp_path / "whole.json")
-    for name in ("verify.explore.BLOCK_STATES", "verify.subject.BLOCK_STATES", "formats.certificates._SLICE"):
+    for name in (
+        "verify.delivery.explore.BLOCK_STATES",
+        "certificates.subject.BLOCK_STATES",
+        "certificates.writing._SLICE",
+    ):
         monkeypatch.setattr(f"topocert.{name}", 2)
     topocert.deadlock(network, routing, certificate=tmp_path / "pieces.json")
     whole, pieces = (

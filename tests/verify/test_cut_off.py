@@ -12,7 +12,7 @@ from files import saved
 from topocert.names import load_network, load_routing
 from topocert.proofs.any_routing import cubes
 from topocert.user_code.loading import load_module
-from topocert.verify.deadlock.model import Model
+from topocert.verify.model import Model
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import add, and_, arithmetic, eq, le, sub
 from topocert.verify.symbolic.all_sizes import Witness

@@ -16,11 +16,11 @@ from topocert.algorithms.deadlock import search, stages
 from topocert.algorithms.deadlock.peel import find_escapes
 from topocert.verify.deadlock import exhaust
 from topocert.verify.deadlock.escape import is_sound
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import tabulate
 from topocert.verify.deadlock.trace import confirm
 from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.delivery.replay import ReplayFailed
+from topocert.verify.model import Model
 from topocert.verify.runtime.limits import OutOfTime
 
 SWITCHINGS = ("packet", "wormhole", "circuit")

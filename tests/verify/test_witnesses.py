@@ -8,7 +8,7 @@ from topocert import Hop
 from topocert.algorithms.ranking.search import Search
 from topocert.names import load_network, load_routing
 from topocert.proofs.any_routing import SIZED_FAMILIES, sizes_of
-from topocert.verify.deadlock.model import Model
+from topocert.verify.model import Model
 from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.smt.terms import absolute, add, arithmetic, eq, ite, le, lt, sub, variable
 from topocert.verify.symbolic.all_sizes import System, Witness, first_gap, substitute

@@ -13,7 +13,7 @@ from topocert.questions.deciding import CheckMethod
 from topocert.questions.routing import FlowsLike, Question, load_flows
 from topocert.sweeps.ranges import Ranges
 from topocert.sweeps.sweeping import sweepable
-from topocert.verify.deadlock.model import Model, Switching
+from topocert.verify.model import Model, Switching
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.routing import Buffers, Choice, Routing

@@ -9,9 +9,9 @@ from topocert.questions.deciding import CheckMethod
 from topocert.questions.routing import FlowsLike, Question, load_flows
 from topocert.sweeps.ranges import Ranges
 from topocert.sweeps.sweeping import sweepable
-from topocert.verify.deadlock.model import Model
-from topocert.verify.delivery.paths import Claim
+from topocert.verify.model import Model
 from topocert.verify.result import Result
+from topocert.verify.statement import Claim
 
 
 def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:

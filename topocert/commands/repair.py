@@ -14,10 +14,10 @@ from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.questions.deciding import certified, require_positive, within
 from topocert.questions.routing import FlowsLike, load_flows
 from topocert.sweeps.sweeping import sweepable
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.replay import require
+from topocert.verify.model import Model
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.runtime.errors import InputError, refuse_above

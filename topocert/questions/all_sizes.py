@@ -15,15 +15,15 @@ from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
 from topocert.sweeps.ranges import From, Ranges, filled, is_open, names_in, rising_from
 from topocert.sweeps.sizes import TRIED_SIZES, at_size
-from topocert.verify.deadlock.model import Model
-from topocert.verify.delivery.paths import Claim
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.model import Model
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError, NothingThere
 from topocert.verify.runtime.limits import OutOfTime
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, or_, variable
+from topocert.verify.statement import Claim
 
 _SIDE = r"[0-9]{1,18}|\{[^{}]*\}"
 _LINEAR = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.FloorDiv: "div"}

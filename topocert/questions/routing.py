@@ -14,13 +14,14 @@ from topocert.formats.output import PathLike
 from topocert.names import FAMILIES, family_of, load_address
 from topocert.proofs import certifier
 from topocert.questions.deciding import CheckMethod, certified, check_method, within
-from topocert.verify.deadlock.model import Model
-from topocert.verify.delivery.paths import Claim, check_paths, statement
+from topocert.verify.delivery.paths import check_paths
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.model import Model
 from topocert.verify.network import Address, Network
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError, TooLarge
+from topocert.verify.statement import Claim, statement
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
 FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None

@@ -20,13 +20,13 @@ from topocert.sweeps.ranges import (
     show_size,
 )
 from topocert.sweeps.sizes import TRIED_SIZES
-from topocert.verify.deadlock.model import Model
-from topocert.verify.delivery.paths import Claim, statement
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, NothingThere, TooLarge
 from topocert.verify.smt.terms import Expr, Term
+from topocert.verify.statement import Claim, statement
 from topocert.verify.symbolic.all_sizes import System
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.deadlock.model import Model
 from topocert.verify.delivery.explore import Exploration, StateGraph
 from topocert.verify.delivery.paths import Failure, dead_end, smallest, without_failures
 from topocert.verify.graphs.links import NONE, Ints, Links, distinct, spans
+from topocert.verify.model import Model
 from topocert.verify.runtime.errors import refuse_above
 
 MAX_TURNS = 2**32

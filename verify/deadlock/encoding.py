@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, pairwise
 
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import HopTable, Place, Worm
 from topocert.verify.graphs.links import Ints
+from topocert.verify.model import Model
 
 Clause = list[int]
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.table import Column, HopTable
 from topocert.verify.graphs.links import NONE, Flags
+from topocert.verify.model import Model
 
 
 class Escapes(NamedTuple):

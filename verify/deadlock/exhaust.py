@@ -8,10 +8,10 @@ import numpy as np
 
 from topocert.verify.deadlock.encoding import Encoding
 from topocert.verify.deadlock.escape import Escapes, is_sound
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.reach import Step, Unreached, ways_back
 from topocert.verify.deadlock.table import HopTable, Worm
 from topocert.verify.delivery.replay import require
+from topocert.verify.model import Model
 from topocert.verify.runtime.sat import sat_solver, satisfiable
 
 MAX_ENCODED_HOPS = 2**19

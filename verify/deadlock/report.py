@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.verify.deadlock.model import Model
 from topocert.verify.deadlock.trace import Deadlock
 from topocert.verify.delivery.explore import Channel, Exploration
 from topocert.verify.delivery.replay import channel_json, show_channel, show_path
 from topocert.verify.graphs.digraph import shortest_cycle
 from topocert.verify.graphs.links import Links
+from topocert.verify.model import Model
 from topocert.verify.network import plain, show
 
 

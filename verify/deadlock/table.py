@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topocert.verify.deadlock.dependencies import Dependencies
-from topocert.verify.deadlock.model import Model
 from topocert.verify.delivery.explore import Channel, Exploration, StateGraph
 from topocert.verify.delivery.paths import Failure, longest_route, shortest_loop, smallest, without_failures
 from topocert.verify.graphs.links import NONE, Ints, Links, offsets, spans
+from topocert.verify.model import Model
 from topocert.verify.routing import MAX_VCS
 from topocert.verify.runtime.jit import Kernel
 from topocert.verify.traffic import Flow

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from topocert.verify.deadlock.model import Model
 from topocert.verify.delivery.explore import Channel, Exploration, Route
 from topocert.verify.delivery.replay import replay, require
+from topocert.verify.model import Model
 from topocert.verify.runtime.limits import tracked
 
 

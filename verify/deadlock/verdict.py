@@ -9,18 +9,19 @@ import numpy as np
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.escape import Escapes, is_sound
 from topocert.verify.deadlock.exhaust import Exhaustion
-from topocert.verify.deadlock.model import ASSUMPTIONS, Model
 from topocert.verify.deadlock.report import Report
-from topocert.verify.deadlock.router import on_either_router
 from topocert.verify.deadlock.table import HopTable, tabulate
 from topocert.verify.deadlock.trace import Deadlock, confirm
 from topocert.verify.delivery.explore import Exploration
-from topocert.verify.delivery.paths import Failure, scope_of, statement
+from topocert.verify.delivery.paths import Failure, scope_of
 from topocert.verify.delivery.replay import require
 from topocert.verify.graphs.digraph import ranks, rises
 from topocert.verify.graphs.links import Ints, distinct
+from topocert.verify.model import ASSUMPTIONS, Model
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS
+from topocert.verify.statement import statement
+from topocert.verify.unstated_router import on_either_router
 
 _ONLY_THE_SOLVER = (
     "The SAT solver, CaDiCaL, is right that no deadlock is left: "

@@ -14,16 +14,10 @@ from topocert.verify.graphs.links import NONE, Links, among_distinct
 from topocert.verify.network import Address, plain, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State
+from topocert.verify.statement import statement
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
 R = TypeVar("R")
-Claim = Literal["paths", "minimal", "deadlock"]
-
-
-def statement(routing: str, network: str, claim: Claim) -> str:
-    """A claim about a routing, in the words that every method gives it."""
-    ending = {"paths": "", "minimal": " by a shortest route", "deadlock": " and cannot deadlock"}[claim]
-    return f"{routing} routing on {network} delivers every packet{ending}"
 
 
 class Failure(NamedTuple):

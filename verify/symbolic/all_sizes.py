@@ -9,9 +9,8 @@ from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
 
-from topocert.verify.deadlock.model import Model
-from topocert.verify.delivery.paths import Claim
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import MAX_VCS
 from topocert.verify.runtime.errors import NothingThere
@@ -36,6 +35,7 @@ from topocert.verify.smt.terms import (
 )
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND
+from topocert.verify.statement import Claim
 from topocert.verify.symbolic.states import offers
 
 Terms = tuple[Any, ...]

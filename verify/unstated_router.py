@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from topocert.verify.deadlock.model import Model
+from topocert.verify.model import Model
 from topocert.verify.result import Result, Verdict
 
 
