@@ -3,7 +3,7 @@
 import html
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from types import MappingProxyType
 from typing import Any
@@ -84,6 +84,15 @@ class Result:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, facts=MappingProxyType(state["facts"]))
+
+    def assuming(self, *sentences: str) -> "Result":
+        """The same verdict, with more that it takes for granted."""
+        return replace(self, assumptions=tuple(dict.fromkeys([*self.assumptions, *sentences])))
+
+    def undecided(self, reason: str) -> "Result":
+        """The same claim, with no verdict."""
+        nothing: dict[str, Any] = dict.fromkeys(("counterexample", "failure", "headline", "evidence"))
+        return replace(self, verdict=Verdict.UNKNOWN, reason=reason, **nothing)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
