@@ -18,7 +18,7 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.user_function import name_of
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
 from topocert.verify.routing import Routing
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.symbolic.two_way import require_two_way
@@ -108,7 +108,7 @@ def load_network(given: NetworkLike) -> Network:
     if names_code(given):
         found = load_object(given)
         try:
-            with cut_off_in_time():
+            with interrupt_at_time_limit():
                 found = found() if callable(found) else found
         except Exception as error:
             check_time()

@@ -20,7 +20,7 @@ from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Ints, distinct
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.placement import Demand, Paths, around, listable, number_type
-from topocert.verify.runtime.jit import SECONDS_PER_STEP, WORTH_COMPILING, Kernel
+from topocert.verify.runtime.jit import SECONDS_PER_STEP, WORTH_COMPILING, HotLoop
 from topocert.verify.runtime.limits import check_time
 
 BALANCING_STEPS = 2**28
@@ -155,7 +155,7 @@ def _balance(demand: Demand, todo: Ints, paths: Paths) -> None:
         done, scratch[:] = 0, NONE
 
 
-@Kernel
+@HotLoop
 def _lay(
     first: Any, head: Any, cable: Any, load: Any, start: Any, nodes: Any, taken: Any, scratch: Any,
     left: Any, row: Any, todo: Any, done: int, steps: int,

@@ -11,7 +11,7 @@ import numpy as np
 
 from topocert.algorithms.lcq.balance import Schedule, cap_for
 from topocert.verify.graphs.links import Links, distinct
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 from topocert.verify.runtime.limits import check_time
 
 MAX_TASKS = 2**60
@@ -60,7 +60,7 @@ class OneHop:
         return Optimum(Schedule(load.tolist(), moves), distinct(bottleneck).tolist())
 
 
-@Kernel
+@HotLoop
 def _push(
     start: Any, tail: Any, head: Any, into_start: Any, into: Any, tasks: Any, load: Any,
     peak: int, label: Any, scratch: Any,

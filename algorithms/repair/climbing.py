@@ -9,7 +9,7 @@ from topocert.verify.graphs.distance import distances_from, distances_to
 from topocert.verify.graphs.links import NONE, Ints, Links, distinct
 from topocert.verify.network import Network
 from topocert.verify.routing import MAX_VCS, Offers, Routing, States
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.traffic import Traffic
 
@@ -17,7 +17,7 @@ FAR = 2**20
 """The length of a route that does not exist."""
 
 
-@Kernel
+@HotLoop
 def _first_channels(tail: Any, head: Any, hops: Any, first: Any, following: Any, width: int) -> None:
     """Go down the order. For each node and destination, keep the fewest hops on the channels so far, and the first."""
     for place in range(len(tail) - 1, -1, -1):
@@ -85,7 +85,7 @@ def filled_to(order: Ints, vcs: int, links: int) -> Ints:
     return np.concatenate((kept, np.repeat(np.arange(links), vcs - np.bincount(kept, minlength=links))))
 
 
-@Kernel
+@HotLoop
 def _anneal(
     tail: Any,
     head: Any,

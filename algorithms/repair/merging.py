@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.graphs.links import NONE, Flags, Ints, offsets
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.symbolic.channel_orders import Choices
 
@@ -70,7 +70,7 @@ def _last_knots(choices: Choices, owner: Ints, status: Any, links: int) -> Flags
     return np.asarray(last[part[:links]])
 
 
-@Kernel
+@HotLoop
 def _place(
     start: Any, link: Any, owner: Any, link_start: Any, by_link: Any, into_start: Any, into: Any,
     status: Any, needs: Any, left: Any, ready: Any, knotted: Any, bias: Any, placed: Any,

@@ -13,14 +13,14 @@ from topocert.verify.graphs.links import NONE, Flags, Ints
 from topocert.verify.network import Network
 from topocert.verify.routing import Offers, Routing, States
 from topocert.verify.runtime.errors import refuse_above
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 from topocert.verify.runtime.limits import tracked
 
 MAX_ROUTERS = 2**14
 """The table has an entry for each pair. With latencies below 2^30, a distance and a number share a word."""
 
 
-@Kernel
+@HotLoop
 def _first_hops(start: Any, head: Any, latency: Any, source: int, distance: Any, exit_: Any) -> None:
     """For each router, the place among the source's links of the one that leads there."""
     for router in range(len(distance)):

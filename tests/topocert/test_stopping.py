@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 import topocert
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
 from topocert.verify.runtime.threads import in_order
 
@@ -12,10 +12,10 @@ from topocert.verify.runtime.threads import in_order
 def test_code_that_never_looks_at_the_clock_is_cut_off():
     theirs = signal.signal(signal.SIGALRM, signal.SIG_DFL)
     try:
-        with pytest.raises(OutOfTime), time_limit(0.05), cut_off_in_time():
+        with pytest.raises(OutOfTime), time_limit(0.05), interrupt_at_time_limit():
             while True:
                 pass
-        with time_limit(1e30), cut_off_in_time():
+        with time_limit(1e30), interrupt_at_time_limit():
             assert signal.getitimer(signal.ITIMER_REAL)[0] > 0
         assert signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
         assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
@@ -53,7 +53,7 @@ def test_threads_stop_once_nobody_waits_for_them_or_time_is_up():
 def test_a_handler_of_the_users_is_left_alone():
     theirs = signal.signal(signal.SIGALRM, print)
     try:
-        with time_limit(60), cut_off_in_time():
+        with time_limit(60), interrupt_at_time_limit():
             assert signal.getsignal(signal.SIGALRM) is print
     finally:
         signal.signal(signal.SIGALRM, theirs)

@@ -10,7 +10,7 @@ from topocert.verify.embedding import pair_distance
 from topocert.verify.graphs import digraph, distance
 from topocert.verify.graphs.links import NONE, Links
 from topocert.verify.graphs.rows import DIRECT_LIMIT, Rows
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 
 
 def random_graph(seed, directed=True):
@@ -23,7 +23,7 @@ def random_graph(seed, directed=True):
 @pytest.mark.parametrize("seed", range(60))
 def test_distances_and_diameter_agree_with_networkx(seed, few_pairs, monkeypatch):
     monkeypatch.setattr(distance, "FEW_PAIRS", few_pairs)
-    monkeypatch.setattr(distance, "_search", Kernel(distance._search.function))
+    monkeypatch.setattr(distance, "_search", HotLoop(distance._search.function))
     graph = random_graph(seed, directed=seed % 2)
     links, nodes = from_networkx(graph).links, np.arange(len(graph))
     expected = np.full((len(graph), len(graph)), NONE)
@@ -37,7 +37,7 @@ def test_distances_and_diameter_agree_with_networkx(seed, few_pairs, monkeypatch
 
 
 def test_distances_past_a_byte_are_exact(monkeypatch):
-    monkeypatch.setattr(distance, "_search", Kernel(distance._search.function))
+    monkeypatch.setattr(distance, "_search", HotLoop(distance._search.function))
     sources = np.array([0, 0, 7, 599])
     found = distance.distances_from(from_networkx(nx.path_graph(600)).links, sources)
     assert (found == abs(np.arange(600) - sources[:, None])).all()
@@ -93,7 +93,7 @@ def test_a_compiled_kernel_gives_what_the_interpreter_gives(monkeypatch):
     answers = []
     for seconds in (float("inf"), -1):
         monkeypatch.setattr("topocert.verify.runtime.jit.WORTH_COMPILING", seconds)
-        monkeypatch.setattr(distance, "_search", Kernel(distance._search.function))
+        monkeypatch.setattr(distance, "_search", HotLoop(distance._search.function))
         answers.append(distance.distances_from(links, np.arange(130)))
         assert (distance._search._compiled is None) == (seconds > 0)
     assert (answers[0] == answers[1]).all()

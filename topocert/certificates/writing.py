@@ -11,7 +11,7 @@ from topocert.formats.output import PathLike, writing
 from topocert.formats.text import collector_paused
 from topocert.verify import checker
 from topocert.verify.result import Result, Verdict
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError
 
 _compact = partial(json.dumps, separators=(",", ":"), check_circular=False)
@@ -23,7 +23,7 @@ def write_certificate(result: Result, path: PathLike) -> Result:
     """The result, with a line that says what was written."""
     certificate, why = None, "there is no verdict"
     if result.verdict is not Verdict.UNKNOWN:
-        with cut_off_in_time():
+        with interrupt_at_time_limit():
             certificate, why = certificate_of(result), "the checker cannot confirm this argument"
             if certificate is not None:
                 _require_distinct_names(certificate["subject"])

@@ -12,7 +12,7 @@ from topocert.formats.output import PathLike, writing_text
 from topocert.formats.text import MAX_BYTES, MAX_TABLE_BYTES, as_text, counted, read_bytes, refuse_large
 from topocert.verify.graphs.links import NONE
 from topocert.verify.network import ListedNetwork, Network, show
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError, refuse_above
 
 
@@ -133,7 +133,7 @@ def read_network(paths: list[Path]) -> Network:
     refuse_large(path, len(data), kind.max_bytes)
     read, content = kind.imported().read, data if kind.xml else as_text(path, data)
     del data
-    with cut_off_in_time():
+    with interrupt_at_time_limit():
         return _with_reading(read(path, content), paths, kind.title)
 
 
@@ -181,5 +181,5 @@ def write_network(path: PathLike, network: Network) -> None:
     write = kind.imported().write
     if kind is EDGE_LIST:
         write = partial(write, separator={".csv": ",", ".tsv": "\t"}.get(Path(path).suffix.lower(), " "))
-    with writing_text(path) as file, cut_off_in_time():
+    with writing_text(path) as file, interrupt_at_time_limit():
         write(file, network)

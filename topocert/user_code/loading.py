@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from topocert.formats.output import PathLike
 from topocert.user_code.neighbours import Neighbours
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import check_time
 
@@ -51,7 +51,7 @@ def load_module(path: PathLike) -> ModuleType:
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     try:
-        with redirect_stdout(sys.stderr), cut_off_in_time():
+        with redirect_stdout(sys.stderr), interrupt_at_time_limit():
             Neighbours(module, file).run(module, file, source)
     except SyntaxError as error:
         faulty = path if error.filename in (None, str(file)) else error.filename

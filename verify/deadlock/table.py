@@ -18,7 +18,7 @@ from topocert.verify.delivery.paths import Failure, longest_route, shortest_loop
 from topocert.verify.graphs.links import NONE, Ints, Links, offsets, spans
 from topocert.verify.model import Model
 from topocert.verify.routing import MAX_VCS
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 from topocert.verify.traffic import Flow
 
 MAX_HOPS = 2**27
@@ -38,7 +38,7 @@ Worm = tuple[Place, ...]
 """What one packet holds, from its tail to its header."""
 
 
-@Kernel
+@HotLoop
 def _counting_sort(column: Any, start: Any, hops: Any) -> None:
     """While the hops are placed, `start[key + 1]` moves from the start of that key's run to its end."""
     for key in column:

@@ -10,7 +10,7 @@ from topocert.verify.graphs.links import NONE, Ints, Links, among_distinct
 from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.placement import around, listable
 from topocert.verify.runtime.errors import refuse_above
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 from topocert.verify.runtime.limits import check_time, tracked
 
 SEARCH_STEPS = 2**26
@@ -64,7 +64,7 @@ def both_ways(links: Links) -> tuple[Ints, Ints]:
     return np.append(links.start, back.start[1:] + len(links)), np.append(links.head, back.head + links.size)
 
 
-@Kernel
+@HotLoop
 def _search_pairs(
     start: Any, head: Any, source: Any, target: Any, found: Any, pair: int, steps: int, scratch: Any
 ) -> int:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from topocert.verify.network import show
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, check_time
 
@@ -25,7 +25,7 @@ class Call:
     def blamed(self, arguments: Callable[[], Mapping[str, Any]]) -> Iterator[None]:
         """Report an exception from the block as one of the function, called with the arguments of that moment."""
         try:
-            with cut_off_in_time():
+            with interrupt_at_time_limit():
                 yield
         except (OutOfTime, TooLarge):
             raise

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.graphs.links import NONE, Flags, Ints, Links, distinct
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 from topocert.verify.runtime.limits import check_time
 
 LONG_SEARCH = 8
@@ -64,7 +64,7 @@ def _within_components(graph: Links) -> Links:
     return Links(graph.size, graph.tail[kept], graph.head[kept])
 
 
-@Kernel
+@HotLoop
 def _shorten(
     start: Any,
     head: Any,

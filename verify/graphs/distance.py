@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from topocert.verify.graphs.links import NONE, Ints, Links
 from topocert.verify.runtime.errors import refuse_above
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 from topocert.verify.runtime.limits import check_time, tracked
 from topocert.verify.runtime.threads import in_order
 
@@ -22,7 +22,7 @@ _BIT_POSITION = np.zeros(67, np.int64)
 _BIT_POSITION[[pow(2, bit, 67) for bit in range(BATCH)]] = range(BATCH)
 
 
-@Kernel
+@HotLoop
 def _search(
     start: Any, head: Any, sources: Any, scratch: Any, position: Any, distance: Any
 ) -> tuple[int, bool]:

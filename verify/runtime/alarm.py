@@ -17,7 +17,7 @@ def _ring(*_: object) -> None:
 
 
 @contextmanager
-def cut_off_in_time() -> Iterator[None]:
+def interrupt_at_time_limit() -> Iterator[None]:
     """Raise OutOfTime anywhere in the block, whose work must be safe to abandon.
 
     Where the timer is someone else's, or there is none (Windows, other threads), the block runs to its end.

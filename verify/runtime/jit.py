@@ -23,7 +23,7 @@ def jitted(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     return compiled
 
 
-class Kernel:
+class HotLoop:
     """Wraps a function of integers and flat arrays.
 
     It must call no other function of ours: numba's cache would not notice a change in the callee.

@@ -8,7 +8,7 @@ import numpy as np
 from topocert.algorithms.embedding.search.graph import Graph
 from topocert.algorithms.embedding.search.steps import Steps
 from topocert.verify.graphs.links import NONE, Ints
-from topocert.verify.runtime.jit import Kernel
+from topocert.verify.runtime.jit import HotLoop
 
 STAGES = 40
 COLDEST = 0.2
@@ -57,7 +57,7 @@ def _grown(guest: Graph, host: Graph, price: Ints, rng: np.random.Generator) -> 
     return image
 
 
-@Kernel
+@HotLoop
 def _move(
     start: Any,
     head: Any,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.verify.runtime.jit import SECONDS_PER_STEP, WORTH_COMPILING, Kernel, jitted
+from topocert.verify.runtime.jit import SECONDS_PER_STEP, WORTH_COMPILING, HotLoop, jitted
 
 PAUSED, FOUND, EXHAUSTED = range(3)
 DEPTH, LEFT, TRAIL, WORK, RANDOM, STYLE, LEARNING = range(7)
@@ -332,7 +332,7 @@ def _advance(s: State, work: int, restart: bool) -> int:
     return PAUSED
 
 
-class Backtracker(Kernel):
+class Backtracker(HotLoop):
     """Its helpers are all in this file, so numba's cache notices a change in any of them."""
 
     def __init__(self, worth: float = WORTH_COMPILING) -> None:

@@ -11,7 +11,7 @@ from topocert.formats.tables.rows import read_rows
 from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
 from topocert.verify.graphs.links import spans
 from topocert.verify.network import Network
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import refuse_above
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
@@ -28,7 +28,7 @@ HARMLESS = re.findall(
 """Words for what a flow is called, how much it sends and when. A verdict covers any amounts at any times."""
 
 
-@cut_off_in_time()
+@interrupt_at_time_limit()
 def read_flows(path: Path, network: Network) -> Traffic:
     """The columns src,dst, where * is every node; or one column, endpoint, for all pairs of those."""
     names = NodeNames(network)

@@ -29,7 +29,7 @@ from topocert.formats.text import (
 from topocert.verify.graphs.links import NONE, Flags, Ints
 from topocert.verify.network import Network, plain, show
 from topocert.verify.placement import number_type
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError
 
 SUFFIXES = (".json", ".csv", ".map")
@@ -40,7 +40,7 @@ HEADINGS = {
 }
 
 
-@cut_off_in_time()
+@interrupt_at_time_limit()
 def read_map(path: PathLike, guest: Network, host: Network) -> list[Ints]:
     """For each copy of the guest, the host number of each guest number. The content tells the format."""
     path = Path(path)

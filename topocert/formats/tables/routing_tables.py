@@ -13,7 +13,7 @@ from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
 from topocert.verify.graphs.links import NONE, Flags, Ints, Links, spans
 from topocert.verify.network import Network, show
 from topocert.verify.routing import MAX_VCS, Choice, Routing, States
-from topocert.verify.runtime.alarm import cut_off_in_time
+from topocert.verify.runtime.alarm import interrupt_at_time_limit
 
 HEADINGS = {
     "node": ("router", "switch", "current", "current node"),
@@ -262,7 +262,7 @@ def _parallel(links: Links) -> Ints:
     return np.bincount(links.find(links.tail, links.head), minlength=len(links))
 
 
-@cut_off_in_time()
+@interrupt_at_time_limit()
 def read_routing_table(path: Path, network: Network) -> Routing:
     """A state without a row offers no hop, and a `next` that is no neighbour is a hop over no link."""
     table = _Table(path, network)
