@@ -15,9 +15,10 @@ from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
 from topocert.sweeps.ranges import From, Size, filled, in_rising_order, show_size
 from topocert.verify.delivery.walk import walk
+from topocert.verify.functions.arguments import global_value
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.limits import OutOfTime, time_limit, tracked
-from topocert.verify.smt.source import Untranslatable, global_value
+from topocert.verify.smt.source import Untranslatable
 from topocert.verify.statement import statement
 
 QUICK_DIMENSIONS = 10

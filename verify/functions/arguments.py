@@ -15,13 +15,21 @@ from itertools import islice
 from types import FunctionType, MethodType
 from typing import Any, TypeVar
 
-from topocert.verify.smt.source import global_value
-
 T = TypeVar("T")
 
 _CACHED = type(cache(len))
 _MAX_LAYERS = 100
 _PASSING_ON = re.compile(r"<(\w+)> \*args BUILD_MAP \*kwargs DICT_MERGE CALL_FUNCTION_EX")
+
+
+def global_value(function: Any, name: str, missing: object) -> Any:
+    """What a name that the function does not bind means to it now."""
+    if name in function.__code__.co_freevars:
+        try:
+            return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
+        except ValueError:
+            return missing
+    return function.__globals__.get(name, function.__builtins__.get(name, missing))
 
 
 def layers(function: Any) -> Iterator[Any]:

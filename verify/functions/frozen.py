@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from topocert.verify.smt.source import global_value
+from topocert.verify.functions.arguments import global_value
 
 _MISSING = object()
 _DATA = (

@@ -27,10 +27,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.verify.functions.arguments import layers
+from topocert.verify.functions.arguments import global_value, layers
 from topocert.verify.hop import Hop
 from topocert.verify.runtime.limits import check_time
-from topocert.verify.smt.source import global_value
 
 RANDOM = "draws random numbers"
 _CLOCK, _PROCESS = "reads a clock", "reads the state of its process"
@@ -111,6 +110,11 @@ def uses(code: CodeType) -> Uses:
     return Uses(tuple(dict.fromkeys(read)), tuple(assigned), frozenset(attributes), tuple(imports))
 
 
+def random_source(function: Any) -> str | None:
+    """Words such as "draws random numbers, through rng", if any branch of the function can reach a generator."""
+    return HiddenInputs(function).random
+
+
 class HiddenInputs:
     """What a function reaches, at this moment."""
 
@@ -121,6 +125,8 @@ class HiddenInputs:
         """For each name, a copy of what can change under it."""
         self.unsteady: str | None = None
         """Why the function may answer the same question in two ways."""
+        self.random: str | None = None
+        """The same, if the cause is a random generator."""
         self._seen: dict[int, Any] = {}
         self._named: dict[str, set[int]] = {}
         self._attributes: set[str] = set()
@@ -129,8 +135,8 @@ class HiddenInputs:
         core = list(islice(layers(function), 100))[-1]
         self._package = str(getattr(core, "__module__", "")).partition(".")[0] if _is_python(core) else None
         self._waiting = deque([("", function)])
-        while self._waiting and not self.unsteady:
-            while self._waiting and not self.unsteady:
+        while self._waiting and not self.random:
+            while self._waiting and not self.random:
                 check_time()
                 self._visit(*self._waiting.popleft())
             for label, owner, followed in self._owners:
@@ -174,6 +180,7 @@ class HiddenInputs:
             self._owners.append((label, value, set()))
         elif why := self._why_unsteady(value):
             self.unsteady = f"{why}, through {label}" if label else why
+            self.random = self.unsteady if why == RANDOM else None
         elif type(value) is FunctionType:
             self._visit_function(value)
         elif isinstance(value, property):

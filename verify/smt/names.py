@@ -8,10 +8,11 @@ from pathlib import Path
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
+from topocert.verify.functions.arguments import global_value
 from topocert.verify.smt import operators
 from topocert.verify.smt.frame import Frame, State
 from topocert.verify.smt.operators import truth
-from topocert.verify.smt.source import Definition, Untranslatable, global_value
+from topocert.verify.smt.source import Definition, Untranslatable
 from topocert.verify.smt.terms import Expr
 from topocert.verify.smt.values import UNBOUND, Value
 

@@ -23,16 +23,6 @@ class Untranslatable(Exception):
         return f"Cannot translate {self.where or 'this'}: {self.what}."
 
 
-def global_value(function: Any, name: str, missing: object) -> Any:
-    """What a name that the function does not bind means to it now."""
-    if name in function.__code__.co_freevars:
-        try:
-            return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
-        except ValueError:
-            return missing
-    return function.__globals__.get(name, function.__builtins__.get(name, missing))
-
-
 def definition(function: FunctionType) -> Definition:
     """The tree that compiles to this function's bytecode. `__wrapped__` and the like are not consulted."""
     code = function.__code__

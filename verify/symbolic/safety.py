@@ -11,12 +11,13 @@ from types import FunctionType
 from typing import Any
 
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.functions.arguments import global_value
 from topocert.verify.hop import Hop, replace
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.solver import solve
-from topocert.verify.smt.source import Untranslatable, definition, global_value, survey
+from topocert.verify.smt.source import Untranslatable, definition, survey
 from topocert.verify.smt.terms import is_bool, le, not_, or_, within
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND, Kind, Value, is_number, is_tuple, leaves, options

@@ -15,9 +15,10 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from topocert.verify.functions.arguments import global_value
 from topocert.verify.hop import Hop
 from topocert.verify.runtime.limits import check_time
-from topocert.verify.smt.source import Untranslatable, global_value
+from topocert.verify.smt.source import Untranslatable
 from topocert.verify.symbolic.cut_off.kinds import (
     ONE,
     TRUTH,
