@@ -12,6 +12,7 @@ from topocert.verify.graphs.digraph import shortest_cycle
 from topocert.verify.graphs.links import Links
 from topocert.verify.model import Model
 from topocert.verify.network import plain, show
+from topocert.verify.routing_failures import Deadlocked, HeldChannel
 
 
 class Report(NamedTuple):
@@ -22,7 +23,7 @@ class Report(NamedTuple):
     smallest: bool
     """Whether it is known that no deadlock holds fewer channels."""
 
-    def cycle(self, model: Model) -> list[tuple[int, Channel]]:
+    def _cycle(self, model: Model) -> list[tuple[int, Channel]]:
         """A shortest cycle of held channels, each with its packet, in which each waits for the next."""
         links, packets = self.exploration.routing.network.links, self.deadlock.packets
         held = [(number, channel) for number, packet in enumerate(packets) for channel in packet.held]
@@ -39,7 +40,18 @@ class Report(NamedTuple):
         assert cycle is not None
         return [held[at] for at in cycle]
 
-    def as_json(self, cycle: list[tuple[int, Channel]]) -> dict[str, Any]:
+    def counterexample(self, model: Model, with_vc: bool) -> Deadlocked:
+        network, links, cycle = self.exploration.routing.network, self.exploration.routing.network.links, []
+        for number, (link, vc) in self._cycle(model):
+            flow = self.exploration.traffic.ends(self.deadlock.packets[number].route.flow)
+            tail, head = network.address(links.tail[link]), network.address(links.head[link])
+            cycle.append(
+                HeldChannel(tail, head, vc, flow, None if links.ports is None else links.ports[link])
+            )
+        about = {"packets": self._packets(), "trace": list(self.deadlock.moves), "smallest": self.smallest}
+        return Deadlocked(tuple(cycle), self._lines(cycle, with_vc), about)
+
+    def _packets(self) -> list[dict[str, Any]]:
         network, packets = self.exploration.routing.network, []
         for packet, hops in zip(self.deadlock.packets, self.blocked_on, strict=True):
             packets.append(
@@ -51,15 +63,9 @@ class Report(NamedTuple):
                     "also_waits_for": [channel_json(network, hop) for hop in hops if hop != packet.waits_for],
                 }
             )
-        return {
-            "kind": "deadlock",
-            "cycle": [{**channel_json(network, c), "flow": packets[number]["flow"]} for number, c in cycle],
-            "packets": packets,
-            "trace": list(self.deadlock.moves),
-            "smallest": self.smallest,
-        }
+        return packets
 
-    def as_text(self, cycle: list[tuple[int, Channel]], with_vc: bool) -> tuple[str, ...]:
+    def _lines(self, cycle: list[HeldChannel], with_vc: bool) -> tuple[str, ...]:
         network, lines = self.exploration.routing.network, []
         for packet, hops in zip(self.deadlock.packets, self.blocked_on, strict=True):
             flow = "→".join(map(show, self.exploration.traffic.ends(packet.route.flow)))
@@ -68,6 +74,6 @@ class Report(NamedTuple):
             lines.append(f"{flow} holds {held} and waits for {wanted}")
         if len(lines) > 40:
             lines[30:-5] = [f"… and {len(lines) - 35} more, which --json lists …"]
-        nodes = [network.address(network.links.tail[link]) for _, (link, _) in cycle]
+        nodes = [held.tail for held in cycle]
         lines.append(f"The cycle: {show_path(nodes + nodes[:1])}")
         return (*lines, *["A smaller deadlock may exist."] * (not self.smallest))

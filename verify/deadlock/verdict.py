@@ -44,7 +44,7 @@ class DeadlockEvidence:
 
 
 class Judge:
-    """Of a routing that has dependencies, and therefore no dead end."""
+    """Checks a proposed rank, escape set or deadlock, and gives the verdict. The routing has no dead end."""
 
     def __init__(self, exploration: Exploration, model: Model, found: Dependencies) -> None:
         self.exploration, self.model, self.found = exploration, model, found
@@ -107,8 +107,8 @@ class Judge:
         subject, model = f"{self._routing.name} routing on {self._routing.network.name}", self.model
         smallest = sum(packet.length for packet in deadlock.packets) == fewest
         report = Report(self.exploration, deadlock, confirm(deadlock, self.exploration, model), smallest)
-        cycle = report.cycle(model)
-        details = report.as_text(cycle, self.found.vcs > 1)
+        failure = report.counterexample(model, with_vc=self.found.vcs > 1)
+        details = failure.words()
         if by_router := self.found.with_choices and model.tied:
             cause = "the choice is oblivious" if model.choice == "oblivious" else "buffers are shared"
             details += (
@@ -119,7 +119,7 @@ class Judge:
             self._evidence(deadlock=deadlock),
             self._cyclic,
             with_router=by_router,
-            counterexample=report.as_json(cycle),
+            failure=failure,
             headline=f"{subject} can deadlock ({model.describe(self.found.vcs, by_router)})",
             details=details,
         )

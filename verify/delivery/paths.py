@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,9 +12,10 @@ from topocert.verify.delivery.replay import nodes_of, replay, require, show_path
 from topocert.verify.graphs.digraph import ranks, shortest_cycle
 from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Links, among_distinct
-from topocert.verify.network import Address, plain, show
+from topocert.verify.network import Address, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State
+from topocert.verify.routing_failures import Detour, Undelivered
 from topocert.verify.statement import statement
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
@@ -160,49 +162,40 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
     """Replay the failure, and report it."""
     exploration, failure = evidence.exploration, evidence.failure
     assert failure is not None
-    routing, traffic, network = exploration.routing, exploration.traffic, exploration.routing.network
+    routing = exploration.routing
     _confirm(exploration, failure)
-    route = completed(exploration, failure.route) if failure.cause == "detour" else failure.route
-    path, (source, dst) = nodes_of(network, route), traffic.ends(route.flow)
-    found: dict[str, Any] = {
-        "kind": "undelivered",
-        "cause": failure.cause,
-        "flow": [plain(source), plain(dst)],
-    }
-    found |= {"path": list(map(plain, path)), "at": plain(path[-1])}
-    if failure.cause == "detour":
-        distance = _distance_left(traffic, Route(route.flow, ()))
-        found |= {"kind": "not-minimal", "hops": len(path) - 1, "distance": distance}
-        story = f"takes {len(path) - 1} hops where {distance} suffice{'s' * (distance == 1)}"
-    elif failure.cause == "loop":
-        found["loop"] = found["path"][-failure.size - 1 :]
-        story = f"goes round {show_path(path[-failure.size - 1 :])} for ever"
-    elif failure.cause == "no-hop":
-        story = f"is offered no hop at {show(path[-1])}"
-    elif (stray := _stray_hop(exploration, route, path)) is not None:
-        found["next"] = plain(stray)
-        missing = "is not a link" if stray in network else "is outside the network"
-        story = f"is sent from {show(path[-1])} to {show(stray)}, which {missing}"
-    else:
-        story = f"is sent on from {show(path[-1])} over no link"
-    found["smallest"] = exploration.small or failure.cause == "detour"
+    found = _in_users_names(exploration, failure)
     fault = "takes a detour" if failure.cause == "detour" else "fails to deliver a packet"
-    details = [f"A packet from {show(source)} to {show(dst)} {story}."]
-    details += [f"Its route: {show_path(path)}"] * (len(path) > 1)
-    details += ["The search stopped at the first failure, so there may be a shorter one."] * (
-        not found["smallest"]
-    )
     return Result(
         claim,
         Verdict.REFUTED,
         scope_of(exploration),
         assumptions=routing.assumptions,
         facts=facts,
-        counterexample=found,
-        headline=f"{routing.name} routing on {network.name} {fault}",
-        details=tuple(details),
+        failure=found,
+        headline=f"{routing.name} routing on {routing.network.name} {fault}",
+        details=found.words(),
         evidence=evidence,
     )
+
+
+def _in_users_names(exploration: Exploration, failure: Failure) -> Undelivered | Detour:
+    network, traffic, route = exploration.routing.network, exploration.traffic, failure.route
+    source, dst = traffic.ends(route.flow)
+    if failure.cause == "detour":
+        whole = tuple(nodes_of(network, completed(exploration, route)))
+        return Detour(source, dst, _distance_left(traffic, Route(route.flow, ())), whole, smallest=True)
+    path = nodes_of(network, route)
+    undelivered = partial(Undelivered, source, dst, tuple(path), failure.cause, smallest=exploration.small)
+    if failure.cause == "loop":
+        loop = tuple(path[-failure.size - 1 :])
+        return undelivered(f"goes round {show_path(loop)} for ever", loop=loop)
+    if failure.cause == "no-hop":
+        return undelivered(f"is offered no hop at {show(path[-1])}")
+    if (stray := _stray_hop(exploration, route, path)) is None:
+        return undelivered(f"is sent on from {show(path[-1])} over no link")
+    missing = "is not a link" if stray in network else "is outside the network"
+    return undelivered(f"is sent from {show(path[-1])} to {show(stray)}, which {missing}", next=(stray,))
 
 
 def _stray_hop(exploration: Exploration, route: Route, path: list[Address]) -> Address | None:

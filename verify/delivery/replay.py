@@ -1,5 +1,6 @@
 """Follow a route again on the routing as the user gave it, and describe it in the user's names."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ def nodes_of(network: Network, route: Route) -> list[Address]:
     return [network.address(node) for node in (route.flow.source, *heads)]
 
 
-def show_path(path: list[Address]) -> str:
+def show_path(path: Sequence[Address]) -> str:
     shown = list(map(show, path))
     if len(shown) > 60:
         shown[30:-20] = [f"… {len(shown) - 50} more …"]

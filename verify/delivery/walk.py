@@ -6,6 +6,7 @@ from topocert.verify.delivery.replay import show_path
 from topocert.verify.network import Address, plain, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State
+from topocert.verify.routing_failures import Undelivered
 from topocert.verify.runtime.errors import refuse_above
 from topocert.verify.runtime.limits import check_time
 
@@ -21,8 +22,7 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
     network = routing.network
     state, path, vcs = State(src, dst, src, src, 0), [src], list[int]()
     seen: set[tuple[Any, ...]] = set()
-    found: dict[str, Any] = {}
-    story, choices = "", False
+    failure, choices = None, False
 
     def own(address: Address) -> Address:
         """As the network writes it, so that a numpy integer never reaches the next call."""
@@ -34,14 +34,15 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
         key = (state.node, *(getattr(state, name) for name in routing.reads))
         hops = routing.hops(state)
         if key in seen:
-            found, story = {"cause": "loop"}, f"comes back to {show(state.node)} in the same state, for ever"
+            story = f"comes back to {show(state.node)} in the same state, for ever"
+            failure = Undelivered(src, dst, tuple(path), "loop", story)
         elif not hops:
-            found, story = {"cause": "no-hop"}, f"is offered no hop at {show(state.node)}"
+            failure = Undelivered(src, dst, tuple(path), "no-hop", f"is offered no hop at {show(state.node)}")
         elif hops[0].next not in network or not network.linked(state.node, own(hops[0].next)):
-            found = {"cause": "not-a-link", "next": None if hops[0].next is None else plain(hops[0].next)}
             target = "on" if hops[0].next is None else f"to {show(hops[0].next)}"
             story = f"is sent from {show(state.node)} {target} over no link"
-        if found:
+            failure = Undelivered(src, dst, tuple(path), "not-a-link", story, next=(hops[0].next,))
+        if failure:
             break
         seen.add(key)
         choices |= len(hops) > 1
@@ -53,17 +54,16 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
     scope = "this route, which takes the first of the hops offered" if choices else "this route"
     facts = {"path": list(map(plain, path)), "hops": len(vcs), "vcs": vcs}
     details = (show_path(path), *([f"Virtual channels: {' '.join(map(str, vcs[:200]))}"] if any(vcs) else []))
-    if not found:
+    if failure is None:
         return Result(
             claim, Verdict.HOLDS, scope, assumptions=routing.assumptions, facts=facts, details=details
         )
-    found = {"kind": "undelivered", "flow": [plain(src), plain(dst)], "path": facts["path"], **found}
     return Result(
         claim,
         Verdict.REFUTED,
         scope,
         facts=facts,
-        counterexample={**found, "at": plain(state.node)},
-        headline=f"under {routing.name} routing on {network.name}, {flow} {story}",
+        failure=failure,
+        headline=f"under {routing.name} routing on {network.name}, {flow} {failure.story}",
         details=details,
     )
