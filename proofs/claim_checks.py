@@ -174,7 +174,7 @@ def _failure_at(case: dict[str, Any], result: Result) -> Result:
     else:
         found["parameters"] = _plain(case)
     why = "" if result.claim == _FALSE.claim else f": {witness_of(result)}"
-    return replace(result, counterexample=found, headline=f"at {at}{why}")
+    return replace(result, counterexample=found, failure=None, headline=f"at {at}{why}")
 
 
 class _Tally:
@@ -211,7 +211,9 @@ class _Tally:
 def as_sample(result: Result) -> Result:
     """Whatever samples suggest, the verdict is unknown."""
     reason = result.reason or result.headline or result.claim
-    return replace(result, verdict=Verdict.UNKNOWN, method=SAMPLED, counterexample=None, reason=reason)
+    return replace(
+        result, verdict=Verdict.UNKNOWN, method=SAMPLED, counterexample=None, failure=None, reason=reason
+    )
 
 
 def _gravest(doubts: list[Result]) -> Result:

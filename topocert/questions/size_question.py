@@ -102,6 +102,7 @@ class SizeQuestion:
             scope=self.scope,
             method=f"smt and {failed.method}",
             counterexample={**(failed.counterexample or {}), "parameters": failed.parameters},
+            failure=None,
             name=None,
             parameters=None,
             results=tuple(tried),

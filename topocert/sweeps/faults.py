@@ -97,6 +97,7 @@ class FaultSweep:
             assumptions=tuple(sorted(assumptions)),
             facts={"sets": sum(result.facts["sets"] for result in results if result), "links": len(links)},
             counterexample=last.counterexample and {**last.counterexample, "failed_links": names},
+            failure=None,
             results=tuple(results),
             headline=last.headline if last.verdict is Verdict.REFUTED else None,
             details=(*(() if last else last.details), *lines),

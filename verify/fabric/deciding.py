@@ -262,4 +262,4 @@ def _in_fabric_terms(result: Result, paths: Paths) -> Result:
             " on ".join(f"{key.upper()} {value}" for key, value in header.items()) for header in headers[:40]
         ]
         details.append(f"Sent to: {', '.join(shown)}{', …' * (len(headers) > 40)}")
-    return replace(result, facts=facts, counterexample=found, details=tuple(details))
+    return replace(result, facts=facts, counterexample=found, failure=None, details=tuple(details))
