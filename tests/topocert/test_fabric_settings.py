@@ -1,5 +1,6 @@
 """What lies beside a fabric's dumps: engines, signs of adaptive routing, and ibdiagnet's folder."""
 
+import bz2
 import gzip
 
 import pytest
@@ -79,7 +80,12 @@ IN_DOUBT = [
     conf("routing_engine ar_updn\n") | {"opensm.log": routed_by("minhop")},
     conf("routing_engine updn\n") | {"opensm.log": routed_by("ar_ftree")},
     conf("routing_engine ar_updn\n".encode("utf-16")),
-    {"opensm.log.gz": gzip.compress(routed_by("ar_updn").encode(), mtime=0)},
+    *(
+        {f"opensm.log{older}.gz": gzip.compress(routed_by("ar_updn").encode(), mtime=0)}
+        | {"opensm.log": logged("SUBNET UP")}
+        for older in ["", ".1", "-20270102", ".2027-01-02_13:03", ".old"]
+    ),
+    {"opensm.conf.1.bz2": bz2.compress(b"routing_engine ar_updn\n")},
     {"settings from the head node": "Routing_Engine = ar_updn\n"},
     {"messages": routed_by("ar_updn")},
     {"opensm.log": logged("OpenSM 5.9.MLNX20210617")},
@@ -127,8 +133,24 @@ def test_the_verdict_says_what_it_knows_of_the_engine(tmp_path):
         return topocert.deadlock(write(ring(3).write(tmp_path), files)).assumptions[0]
 
     assert "No file names the routing engine, so it is taken to be static" in assumed({})
+    unnamed = assumed(conf("routing_engine (null)\n"))
+    assert "add an opensm.log" in unnamed and "opensm.conf" not in unnamed
     assert "shows 'routing_engine lash', which is static" in assumed(conf("routing_engine lash\n"))
     assert "opensm.log shows 'minhop tables" in assumed({"opensm.log": routed_by("minhop")})
+
+
+@pytest.mark.parametrize("suffix", ["edges", "csv", "graphml", "gml", "dot", "json", "g6", "anynet", "grf"])
+def test_a_second_conversion_replaces_the_first_in_the_folder(tmp_path, suffix):
+    folder = ring(3).write(tmp_path)
+    assert topocert.convert(folder, folder / f"net.{suffix}") == topocert.convert(
+        folder, folder / f"net.{suffix}"
+    )
+
+
+def test_a_dump_that_was_saved_as_csv_is_read(tmp_path):
+    with_datelines(with_lanes(ring(5))).write(tmp_path)
+    (tmp_path / "c").rename(tmp_path / "sl2vl.csv")
+    assert topocert.deadlock(tmp_path)
 
 
 def test_lane_files_that_are_not_named_are_not_forgotten(tmp_path):

@@ -37,7 +37,7 @@ def _tables_alone(settings: Settings) -> str:
         return f"{assumed}: {settings.static}, which is static."
     return (
         f"{assumed}. No file names the routing engine, so it is taken to be static, which NVIDIA's default "
-        "is not. Put opensm.log or opensm.conf beside the dumps to have that checked."
+        "is not. To have that checked, add an opensm.log that goes back to when the tables were configured."
     )
 
 

@@ -114,16 +114,17 @@ def _not_text(path: Path) -> Iterator[Statement]:
 
 Reader = Callable[[Path], Iterator[Statement]]
 
+_OLDER = r"(?:[^a-z].*)?"
+"""What is added to the name of a file that was rotated or kept: a number, a date or a word."""
 _NAMES: dict[Reader, str] = {
     _adaptive_tables: r".*\.(?:f?ar|far_flid|plft|vl2vl)|ar_?mgr\.\w+",
-    _ibdiagnet_log: r"ibdiagnet.*\.log",
+    _ibdiagnet_log: rf"ibdiagnet.*\.log{_OLDER}",
     _database: r".*\.db_csv",
-    _log: r".*sm.*\.log",
-    _configuration: r".*sm.*\.(?:conf|opts)",
+    _log: rf".*sm.*\.log{_OLDER}",
+    _configuration: rf".*sm.*\.(?:conf|opts){_OLDER}",
 }
-_NAME = pattern(
-    "(?:" + "|".join(f"({name})" for name in _NAMES.values()) + r")(?:\.(?:txt|gz|xz|bz2|zst|zip))?"
-)
+_PACKED = r"\.(?:t?gz|xz|bz2|zstd?|zip|lz4|lzma|7z|z)"
+_NAME = pattern("(?:" + "|".join(f"({name})" for name in _NAMES.values()) + rf")(?:\.txt|{_PACKED})?")
 _CONTENTS: dict[Reader, str] = {
     _log: r"\] 0x[0-9a-f]{2} -> ",
     _configuration: r"\n[ \t]*+(?:routing_engine|qos|qos_\w+|ar_mode|shield_mode|event_plugin_name|max_op_vls)[\s;,=]",
@@ -146,7 +147,7 @@ def reader_of(path: Path) -> Reader | None:
         return None
     if named := _NAME.fullmatch(path.name):
         # A log that was rotated while open starts with zeros.
-        is_text = "\0" not in head_of(path).lstrip("\0")
+        is_text = "\0" not in head_of(path).lstrip("\0") and not re.fullmatch(_PACKED, path.suffix.lower())
         return list(_NAMES)[(named.lastindex or 1) - 1] if is_text else _not_text
     if _LANE_NAME.fullmatch(path.name):
         return _lane_file
