@@ -11,9 +11,9 @@ from typing import Any
 
 from topocert.algorithms.family import Family, NamedRouting
 from topocert.algorithms.routing.standard import STANDARD_ROUTINGS
-from topocert.formats.described import DescribedNetwork
 from topocert.formats.graph_objects import from_networkx
 from topocert.user_code.loading import load_object, names_code
+from topocert.verify.described import DescribedNetwork
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.user_function import name_of
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show

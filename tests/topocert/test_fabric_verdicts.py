@@ -15,9 +15,9 @@ from topocert.verify.runtime.errors import InputError
 EXAMPLES = Path(__file__).parents[2] / "examples" / "fabric"
 
 
-@pytest.fixture(params=["every host", "spokesmen"])
+@pytest.fixture(params=["every host", "one of each group"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(deciding, "WORTH_REDUCING", 0 if request.param == "spokesmen" else 10**9)
+    monkeypatch.setattr(deciding, "WORTH_REDUCING", 0 if request.param == "one of each group" else 10**9)
 
 
 def assert_real(model, found):

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from topocert.formats.described import DescribedNetwork
 from topocert.formats.networks import output_format, write_network
 from topocert.formats.output import PathLike, check_writable, writing
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.questions.deciding import with_reading, within
 from topocert.questions.files import spares_inputs
 from topocert.questions.routing import FlowsLike, enumerated, load_flows
+from topocert.verify.described import DescribedNetwork
 from topocert.verify.network import Network
 from topocert.verify.result import DONE, Result, Verdict
 from topocert.verify.routing import Routing

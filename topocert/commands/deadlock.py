@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from topocert.algorithms.hypercycle.network import factors
-from topocert.formats.described import DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.questions.deciding import CheckMethod
 from topocert.questions.routing import FlowsLike, Question, load_flows
 from topocert.sweeps.ranges import Ranges
 from topocert.sweeps.sweeping import sweepable
+from topocert.verify.described import DescribedNetwork
 from topocert.verify.model import Model, Switching
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result

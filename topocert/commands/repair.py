@@ -7,7 +7,6 @@ import numpy as np
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.repair.plans import Plan, Rerouting, forced_cycle, keep_routes, on_one_vc
 from topocert.algorithms.routing.shortest import ShortestPaths
-from topocert.formats.described import DescribedNetwork
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.tables.table_writing import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
@@ -17,6 +16,7 @@ from topocert.sweeps.sweeping import sweepable
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.replay import require
+from topocert.verify.described import DescribedNetwork
 from topocert.verify.model import Model
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing

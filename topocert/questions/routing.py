@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.output import PathLike
 from topocert.names import FAMILIES, family_of, load_address
 from topocert.proofs import certifier
 from topocert.questions.deciding import CheckMethod, certified, check_method, within
 from topocert.verify.delivery.paths import check_paths
+from topocert.verify.described import Check, DescribedNetwork
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import Address, Network

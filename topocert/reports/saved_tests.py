@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from topocert.formats.described import DescribedNetwork
 from topocert.formats.graph_objects import to_networkx
 from topocert.formats.output import writing
 from topocert.names import FAMILIES
 from topocert.user_code.loading import read_values, reference_in
+from topocert.verify.described import DescribedNetwork
 from topocert.verify.functions.arguments import layers
 from topocert.verify.functions.user_function import name_of
 from topocert.verify.network import Network, is_integer

@@ -8,9 +8,9 @@ from functools import partial
 from itertools import combinations, islice
 
 from topocert.algorithms.routing.shortest import ShortestPaths
-from topocert.formats.described import Check
 from topocert.verify.delivery.explore import refuse_many_flows
 from topocert.verify.delivery.replay import channel_json, require
+from topocert.verify.described import Check
 from topocert.verify.faults import after_failure, cables, without
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import is_integer

@@ -15,8 +15,8 @@ from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.explore import Exploration, Route
 from topocert.verify.delivery.paths import DeliveryEvidence
 from topocert.verify.fabric.model import ANY, DROP
-from topocert.verify.fabric.routing import ByNode, Forwarded
-from topocert.verify.fabric.traffic import NO_LEVELS, Paths, Spokesmen
+from topocert.verify.fabric.routing import ByLid, FabricRouting
+from topocert.verify.fabric.traffic import NO_LEVELS, LidFlows, OneHostPerGroup
 from topocert.verify.graphs.digraph import ranks, rises
 from topocert.verify.graphs.links import Ints
 from topocert.verify.result import Result, Verdict
@@ -34,7 +34,7 @@ NO_PATH_SLS = "the file of path SLs is missing (path-sl.txt, with lines of sourc
 NO_LANE_MAPS = "The SL-to-VL tables are missing (opensm-sl2vl.dump, which OpenSM writes when QoS is on)."
 
 
-def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
+def decide(check: Check, routing: FabricRouting, pairs: Traffic) -> Result:
     result, doubt = _by_the_tables(check, routing, pairs), routing.merged.settings.doubt
     if _is_misrouted(result):
         return result
@@ -48,7 +48,7 @@ def decide(check: Check, routing: ByNode, pairs: Traffic) -> Result:
     return result
 
 
-def _doubt_about_lanes(held: Result, routing: Forwarded) -> str | None:
+def _doubt_about_lanes(held: Result, routing: ByLid) -> str | None:
     """Why a claim that holds on the lanes given may not hold on those that the fabric has."""
     lanes, settings, evidence = routing.lanes, routing.settings, held.evidence
     if lanes is None:
@@ -65,12 +65,12 @@ def _doubt_about_lanes(held: Result, routing: Forwarded) -> str | None:
     return None
 
 
-def _by_the_tables(check: Check, routing: ByNode, pairs: Traffic) -> Result:
+def _by_the_tables(check: Check, routing: FabricRouting, pairs: Traffic) -> Result:
     lanes, levels, settings = routing.laned.lanes, routing.levels, routing.merged.settings
 
     @cache
     def merged() -> Result:
-        return _run(check, Paths(routing.merged, pairs, None, LEVEL_ZERO))
+        return _run(check, LidFlows(routing.merged, pairs, None, LEVEL_ZERO))
 
     if lanes is None:
         if levels is not None:
@@ -87,7 +87,7 @@ def _by_the_tables(check: Check, routing: ByNode, pairs: Traffic) -> Result:
     if levels is None and never_dropped and len(lanes.distinct_levels) > 1 and _holds_without_cycle(merged()):
         return _within(merged(), f"whatever SL each path has, as {NO_PATH_SLS}: shown with all lanes merged")
 
-    paths = Paths(routing.laned, pairs, levels, lanes.distinct_levels)
+    paths = LidFlows(routing.laned, pairs, levels, lanes.distinct_levels)
     result = _run(check, paths)
     if result.verdict is Verdict.HOLDS:
         gap = _first_unknown_level(paths)
@@ -97,7 +97,7 @@ def _by_the_tables(check: Check, routing: ByNode, pairs: Traffic) -> Result:
     missing = _what_it_rests_on(result, paths)
     if missing is None:
         return _within(result, "on the lanes given")
-    known = Paths(routing.laned, pairs, levels, NO_LEVELS)
+    known = LidFlows(routing.laned, pairs, levels, NO_LEVELS)
     if levels and _first_unknown_level(paths) and (given := _given_destinations(known)) is not None:
         known.destinations = given
         certain = _run(check, known, reduce=False)
@@ -154,7 +154,7 @@ def _is_stuck(result: Result) -> bool:
     return found.get("cause") == "no-hop" and not found.get("failed_links")
 
 
-def _what_it_rests_on(result: Result, paths: Paths) -> str | None:
+def _what_it_rests_on(result: Result, paths: LidFlows) -> str | None:
     """The missing data without which a counterexample may not be real, or None."""
     routes, gap = _routes(result), _first_unknown_level(paths)
     gap = gap and f"The SL of some paths is not known: {gap}."
@@ -169,7 +169,7 @@ def _what_it_rests_on(result: Result, paths: Paths) -> str | None:
     return gap
 
 
-def _first_unknown_level(paths: Paths) -> str | None:
+def _first_unknown_level(paths: LidFlows) -> str | None:
     """A path whose level could make a difference and is not given."""
     if "src" not in paths.routing.reads:
         return None
@@ -190,7 +190,7 @@ def _first_unknown_level(paths: Paths) -> str | None:
     return None
 
 
-def _given_destinations(known: Paths) -> Ints | None:
+def _given_destinations(known: LidFlows) -> Ints | None:
     assert known.levels
     listed = known.destinations[known.levels.listed[known.destinations]]
     given = [
@@ -199,16 +199,16 @@ def _given_destinations(known: Paths) -> Ints | None:
     return np.array(given) if given else None
 
 
-def _run(check: Check, paths: Paths, reduce: bool = True) -> Result:
+def _run(check: Check, paths: LidFlows, reduce: bool = True) -> Result:
     """Hosts on one switch with the same lanes route alike, so check one of each group where that is enough."""
     result = None
     if reduce and type(paths.pairs) is AllPairs and paths.count > WORTH_REDUCING:
-        spokesmen = Spokesmen(paths, paths.pairs)
-        result = _for_everyone(check(paths.routing, paths.among(spokesmen)), spokesmen, paths)
+        few = OneHostPerGroup(paths, paths.pairs)
+        result = _for_all_hosts(check(paths.routing, paths.among(few)), few, paths)
     return _in_fabric_terms(check(paths.routing, paths) if result is None else result, paths)
 
 
-def _for_everyone(result: Result, spokesmen: Spokesmen, paths: Paths) -> Result | None:
+def _for_all_hosts(result: Result, few: OneHostPerGroup, paths: LidFlows) -> Result | None:
     evidence = result.evidence
     if not isinstance(evidence, DeliveryEvidence | DeadlockEvidence):
         return None
@@ -220,7 +220,7 @@ def _for_everyone(result: Result, spokesmen: Spokesmen, paths: Paths) -> Result 
     # In half duplex a host's link can be on a cycle, and then one host is not as good as another.
     if evidence.model.half_duplex or evidence.dependencies is None:
         return None
-    found = spokesmen.for_everyone(evidence.dependencies, paths.routing.subnet.switches)
+    found = few.for_all_hosts(evidence.dependencies, paths.routing.subnet.switches)
     rank = None if result.verdict is Verdict.REFUTED else ranks(found.graph)
     if rank is not None and not rises(found.graph, rank):
         return None
@@ -228,14 +228,14 @@ def _for_everyone(result: Result, spokesmen: Spokesmen, paths: Paths) -> Result 
     return replace(result, facts=facts, evidence=replace(evidence, dependencies=found, rank=rank))
 
 
-def _between_switches(found: Dependencies, routing: Forwarded) -> dict[str, int]:
+def _between_switches(found: Dependencies, routing: ByLid) -> dict[str, int]:
     links, link = routing.subnet.links, found.resources // MAX_VCS
     inner = np.maximum(links.tail[link], links.head[link]) < routing.subnet.switches
     count = np.count_nonzero(inner[found.graph.tail] & inner[found.graph.head])
     return {"switch_channels": int(inner.sum()), "switch_dependencies": int(count)}
 
 
-def _in_fabric_terms(result: Result, paths: Paths) -> Result:
+def _in_fabric_terms(result: Result, paths: LidFlows) -> Result:
     """Add the LIDs and SLs of a counterexample, the cause of a lost packet, and the counts between switches."""
     routing, evidence, routes, facts = paths.routing, result.evidence, _routes(result), dict(result.facts)
     if "pairs" in facts:

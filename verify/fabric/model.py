@@ -119,7 +119,7 @@ class LaneMaps:
         columns = [column.tobytes() for column in self.in_use.T]
         return np.array([sl for sl in range(SLS) if columns.index(columns[sl]) == sl])
 
-    def treatment(self, link: int) -> bytes:
+    def lanes_of_host(self, link: int) -> bytes:
         """Equal for two hosts on one switch only if their packets get the same lanes into it and out of it."""
         links, subnet = self.subnet.links, self.subnet
         out = np.arange(links.start[links.head[link]], links.start[links.head[link] + 1])

@@ -41,7 +41,7 @@ def _tables_alone(settings: Settings) -> str:
     )
 
 
-class Forwarded(Routing):
+class ByLid(Routing):
     """A destination is one of `Addresses`, and a label is a service level. With no `lanes`, all are merged.
 
     A packet that the fabric discards is offered no hop, and so is one that meets a row that no file gives.
@@ -131,15 +131,15 @@ class Forwarded(Routing):
         return f"{name} {fault}{where}.", True
 
 
-class ByNode(Routing):
+class FabricRouting(Routing):
     """The fabric's routing for those who name nodes only: a packet goes to the base LID, on its path's SL."""
 
-    name = Forwarded.name
+    name = ByLid.name
 
-    def __init__(self, merged: Forwarded, lanes: LaneMaps | None, levels: ServiceLevels | None) -> None:
+    def __init__(self, merged: ByLid, lanes: LaneMaps | None, levels: ServiceLevels | None) -> None:
         self.network, self.merged, self.levels = merged.network, merged, levels
         self.laned = (
-            Forwarded(merged.network, merged.subnet, merged.forwarding, merged.settings, lanes)
+            ByLid(merged.network, merged.subnet, merged.forwarding, merged.settings, lanes)
             if lanes
             else merged
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.fabric.model import ANY, ServiceLevels
-from topocert.verify.fabric.routing import Forwarded
+from topocert.verify.fabric.routing import ByLid
 from topocert.verify.graphs.links import Ints, Links, distinct, offsets, spans
 from topocert.verify.network import Address
 from topocert.verify.routing import MAX_VCS
@@ -16,12 +16,10 @@ from topocert.verify.traffic import AllPairs, Flow, Traffic
 NO_LEVELS = np.zeros(0, np.int64)
 
 
-class Paths(Traffic):
+class LidFlows(Traffic):
     """The flows between some pairs of nodes. One whose level is not known is sent on each of the `guesses`."""
 
-    def __init__(
-        self, routing: Forwarded, pairs: Traffic, levels: ServiceLevels | None, guesses: Ints
-    ) -> None:
+    def __init__(self, routing: ByLid, pairs: Traffic, levels: ServiceLevels | None, guesses: Ints) -> None:
         self.network, self.description = pairs.network, pairs.description
         self.routing, self.pairs, self.levels, self.guesses = routing, pairs, levels, guesses
         self._owner = routing.forwarding.addresses.owner
@@ -62,11 +60,11 @@ class Paths(Traffic):
         level[level == ANY] = np.tile(self.guesses, np.count_nonzero(unknown))
         return np.repeat(source, copies), np.repeat(place, copies), level
 
-    def among(self, pairs: Traffic) -> "Paths":
-        return Paths(self.routing, pairs, self.levels, self.guesses)
+    def among(self, pairs: Traffic) -> "LidFlows":
+        return LidFlows(self.routing, pairs, self.levels, self.guesses)
 
 
-class Spokesmen(Traffic):
+class OneHostPerGroup(Traffic):
     """All pairs, less the flows that repeat another's from the second hop on.
 
     Hosts are alike if they hang on one switch, use the same service level for each destination beyond it,
@@ -74,12 +72,12 @@ class Spokesmen(Traffic):
     own switch every host sends for itself.
     """
 
-    def __init__(self, paths: Paths, pairs: AllPairs) -> None:
+    def __init__(self, paths: LidFlows, pairs: AllPairs) -> None:
         self.network, self.description = pairs.network, pairs.description
         subnet, lanes, links = paths.routing.subnet, paths.routing.lanes, pairs.network.links
         self._ends, self._home = pairs.destinations, subnet.attachment[0]
         home_of_lid = self._home[paths.routing.forwarding.addresses.owner[paths.destinations]]
-        self.spokesman = np.arange(subnet.size)
+        self.first_of_group = np.arange(subnet.size)
         first: dict[tuple[int, bytes, bytes], int] = {}
         hosts = self._ends[self._ends >= subnet.switches]
         hosts = hosts[(links.degree[hosts] > 0) & (self._home[hosts] < subnet.switches)]
@@ -87,14 +85,14 @@ class Spokesmen(Traffic):
             levels = b""
             if paths.levels and "src" in paths.routing.reads:
                 levels = paths.levels.row(host)[paths.destinations][home_of_lid != home].tobytes()
-            treatment = lanes.treatment(links.start[host]) if lanes else b""
-            self.spokesman[host] = first.setdefault((home, treatment, levels), host)
-        speaks = self.spokesman[self._ends] == self._ends
-        self._speakers, silent = self._ends[speaks], self._ends[~speaks]
-        self._silent = silent[np.argsort(self._home[silent], kind="stable")]
-        self._start = offsets(self._home[self._silent], subnet.size)
+            lanes_of_host = lanes.lanes_of_host(links.start[host]) if lanes else b""
+            self.first_of_group[host] = first.setdefault((home, lanes_of_host, levels), host)
+        is_first = self.first_of_group[self._ends] == self._ends
+        self._firsts, others = self._ends[is_first], self._ends[~is_first]
+        self._others = others[np.argsort(self._home[others], kind="stable")]
+        self._start = offsets(self._home[self._others], subnet.size)
         local = np.diff(self._start)[self._home[self._ends]].sum()
-        self.count = int(len(self._ends) * (len(self._speakers) - 1) + local)
+        self.count = int(len(self._ends) * (len(self._firsts) - 1) + local)
 
     @property
     def destinations(self) -> Ints:
@@ -104,15 +102,15 @@ class Spokesmen(Traffic):
         home, places = self._home[block], np.arange(len(block))
         counts = self._start[home + 1] - self._start[home]
         source = np.concatenate(
-            (np.tile(self._speakers, len(block)), self._silent[spans(self._start[home], counts)])
+            (np.tile(self._firsts, len(block)), self._others[spans(self._start[home], counts)])
         )
-        place = np.concatenate((np.repeat(places, len(self._speakers)), np.repeat(places, counts)))
+        place = np.concatenate((np.repeat(places, len(self._firsts)), np.repeat(places, counts)))
         sent = source != block[place]
         source = source[sent]
         return source, place[sent], source
 
-    def for_everyone(self, found: Dependencies, switches: int) -> Dependencies:
-        """Give each silent host the dependencies of its spokesman's link on the links between switches."""
+    def for_all_hosts(self, found: Dependencies, switches: int) -> Dependencies:
+        """Give the link of each other host the dependencies that the first of its group has on the links between switches."""
         links, resources, graph = self.network.links, found.resources, found.graph
         link, lane = np.divmod(resources, MAX_VCS)
         sender = links.tail[link]
@@ -120,9 +118,9 @@ class Spokesmen(Traffic):
             ((sender >= switches)[graph.tail]) & ((links.head[link] < switches)[graph.head])
         )
         start = offsets(sender[graph.tail[onward]], links.size)
-        counts = np.diff(start)[self.spokesman[self._silent]]
-        copied = onward[spans(start[self.spokesman[self._silent]], counts)]
-        held = np.repeat(links.start[self._silent], counts) * MAX_VCS + lane[graph.tail[copied]]
+        counts = np.diff(start)[self.first_of_group[self._others]]
+        copied = onward[spans(start[self.first_of_group[self._others]], counts)]
+        held = np.repeat(links.start[self._others], counts) * MAX_VCS + lane[graph.tail[copied]]
         every = distinct(np.concatenate((resources, held)))
         number = np.searchsorted(every, resources)
         tail = np.concatenate((number[graph.tail], np.searchsorted(every, held)))

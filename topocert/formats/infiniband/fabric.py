@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from topocert.formats.described import Check, DescribedNetwork
 from topocert.formats.infiniband.subnet import Subnet
+from topocert.verify.described import Check, DescribedNetwork
 from topocert.verify.fabric.deciding import decide
 from topocert.verify.fabric.model import Forwarding, LaneMaps, ServiceLevels, Settings
-from topocert.verify.fabric.routing import ByNode, Forwarded
+from topocert.verify.fabric.routing import ByLid, FabricRouting
 from topocert.verify.graphs.links import Flags
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
@@ -32,7 +32,7 @@ class Fabric(DescribedNetwork):
         """What the files hold that no verdict on the tables covers."""
 
     def routings(self) -> Mapping[str, Callable[[], Routing]]:
-        return {Forwarded.name: self._own_routing}
+        return {ByLid.name: self._own_routing}
 
     def _own_routing(self) -> Routing:
         # Falling back on another routing would give a verdict on tables that the fabric does not have.
@@ -42,8 +42,8 @@ class Fabric(DescribedNetwork):
                 "dump_fts or ibroute, or ibdiagnet2.fdbs, which ibdiagnet writes only with "
                 "'-r --enable_output fdbs'. Or try another routing on this topology with --routing"
             )
-        return ByNode(
-            Forwarded(self, self.subnet, self.forwarding, self.settings, None), self.lanes, self.levels
+        return FabricRouting(
+            ByLid(self, self.subnet, self.forwarding, self.settings, None), self.lanes, self.levels
         )
 
     def traffic(self, all_paths: bool) -> Traffic:
@@ -66,7 +66,9 @@ class Fabric(DescribedNetwork):
     def decide(self, check: Check, routing: Routing, flows: Traffic | None, all_paths: bool) -> Result:
         def on_pairs(_: Routing, pairs: Traffic) -> Result:
             return (
-                self._decide(check, routing, pairs) if isinstance(routing, ByNode) else check(routing, pairs)
+                self._decide(check, routing, pairs)
+                if isinstance(routing, FabricRouting)
+                else check(routing, pairs)
             )
 
         result = super().decide(on_pairs, routing, flows, all_paths)
@@ -75,7 +77,7 @@ class Fabric(DescribedNetwork):
         whole = f"{topology.path} is whole. It lists each cable once, so a missing line may not show."
         return replace(result, assumptions=(*result.assumptions, whole))
 
-    def _decide(self, check: Check, routing: ByNode, pairs: Traffic) -> Result:
+    def _decide(self, check: Check, routing: FabricRouting, pairs: Traffic) -> Result:
         unchecked, ends = list(self.unchecked), pairs.destinations
         if len(without := ends[self.subnet.lid[ends] == 0]):
             name = self.addresses[without[0]]
