@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from topocert.proofs.claim import READING, Status, answered
-from topocert.verify.functions.frozen import explained
+from topocert.verify.functions.values import explained
 from topocert.verify.result import Result, Verdict, printable
 
 LEGEND = "* rests on our reading of the paper.  † has assumptions.  [..] is the verdict's scope, in short."

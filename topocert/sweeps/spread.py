@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from topocert.sweeps.workers import Failure, in_processes
 from topocert.user_code.neighbours import digest, sources_run
-from topocert.verify.functions.hidden_inputs import file_of, is_library, uses
+from topocert.verify.functions.bytecode import file_of, is_library, uses
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, check_time, seconds_left, time_limit
 from topocert.verify.runtime.threads import workers

@@ -29,7 +29,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from topocert.verify.functions.hidden_inputs import is_library
+from topocert.verify.functions.bytecode import is_library
 
 sources_run: ContextVar[dict[Path, str | None] | None] = ContextVar("sources_run", default=None)
 """If set, it collects the digest of each file that is run, and None for a neighbour that was sought in vain."""

@@ -4,30 +4,26 @@ Code that never runs counts too, so a rare draw of a random number is found as s
 The user's own code is followed to any depth. What belongs to a library is judged by its name.
 """
 
-import dis
 import hashlib
 import inspect
 import logging
-import os
-import site
 import sys
-import sysconfig
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
 from enum import Enum
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, partial
 from io import IOBase
 from itertools import chain, islice
 from numbers import Number
-from pathlib import Path
-from types import CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType, SimpleNamespace
+from types import FunctionType, MemberDescriptorType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from topocert.verify.functions.arguments import global_value, layers
+from topocert.verify.functions.bytecode import ANY_NAME, file_of, is_library, uses
 from topocert.verify.hop import Hop
 from topocert.verify.runtime.limits import check_time
 
@@ -47,67 +43,8 @@ _UNSTEADY = {
 }
 _ATOMS = frozenset({int, bool, float, complex, str, bytes, range, type(None)})
 _CONTAINERS = (tuple, frozenset, list, set, dict, deque)
-_ANY_NAME = frozenset({"getattr", "vars", "globals", "__dict__", "attrgetter", "methodcaller"})
 _MAKING = ("__init__", "__new__", "__post_init__")
 _MISSING = object()
-
-
-@cache
-def _library_folders() -> tuple[str, ...]:
-    # In an editable install the parts of topocert lie side by side, perhaps with a user's files among them.
-    root = str(Path(__file__).parents[2])
-    ours = [os.path.join(root, part) for part in ("algorithms", "proofs", "verify")]
-    ours += sys.modules["topocert"].__path__
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), *ours]
-    return tuple(folder + os.sep for folder in folders)
-
-
-def is_library(file: str | None) -> bool:
-    """Whether a module's file is part of Python, of topocert or of an installed package."""
-    return not file or file.startswith(("<frozen", *_library_folders())) or "site-packages" in file
-
-
-def file_of(function: FunctionType) -> str:
-    """Code that is generated, as by networkx's decorators, belongs to the module whose names it reads."""
-    file = function.__code__.co_filename
-    return str(function.__globals__.get("__file__") or file) if file.startswith("<") else file
-
-
-class Uses(NamedTuple):
-    """The names in one function, and in the functions that are written inside it."""
-
-    read: tuple[str, ...]
-    """Globals, and names of an enclosing function."""
-    assigned: tuple[str, ...]
-    """Likewise."""
-    attributes: frozenset[str]
-    imports: tuple[tuple[str, tuple[str, ...], int], ...]
-    """The name, `fromlist` and level of each."""
-
-
-@lru_cache(maxsize=4096)
-def uses(code: CodeType) -> Uses:
-    read, assigned, attributes, imports = list(code.co_freevars), [], set(), []
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    for place, step in enumerate(steps):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            read.append(step.argval)
-        elif step.opname == "STORE_GLOBAL" or (
-            step.opname == "STORE_DEREF" and step.argval in code.co_freevars
-        ):
-            assigned.append(step.argval)
-        elif step.opname == "IMPORT_NAME":
-            imports.append((step.argval, steps[place - 1].argval or (), steps[place - 2].argval))
-        elif step.opcode in dis.hasname:
-            attributes.add(step.argval)
-    if _ANY_NAME & {*read}:
-        attributes |= {constant for constant in code.co_consts if isinstance(constant, str)}
-    for inner in (uses(constant) for constant in code.co_consts if isinstance(constant, CodeType)):
-        read += [name for name in inner.read if name not in code.co_cellvars]
-        assigned += [name for name in inner.assigned if name not in code.co_cellvars]
-        attributes |= inner.attributes
-        imports += inner.imports
-    return Uses(tuple(dict.fromkeys(read)), tuple(assigned), frozenset(attributes), tuple(imports))
 
 
 def random_source(function: Any) -> str | None:
@@ -234,7 +171,7 @@ class HiddenInputs:
         used = uses(code)
         if used.assigned:
             self.unsteady = f"changes {used.assigned[0]}, and so has a memory"
-        self._attributes |= used.attributes | (_ANY_NAME & {*used.read})
+        self._attributes |= used.attributes | (ANY_NAME & {*used.read})
         self._owners.append((function.__name__, function, set()))
         for name in function.__globals__ if "globals" in used.read else used.read:
             if not name.startswith("__") or name == "__import__":
@@ -302,7 +239,7 @@ class HiddenInputs:
         else:
             is_users = bool(classes) or _is_python(owner) or type(owner).__name__.endswith("Namespace")
         names = set(self._attributes)
-        if self._attributes & _ANY_NAME and is_users:
+        if self._attributes & ANY_NAME and is_users:
             names |= {name for name in chain(own, *map(vars, classes)) if not name.startswith("_")}
         # Python calls the special methods without their names.
         special = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from topocert.verify.functions.arguments import global_value
-from topocert.verify.functions.frozen import in_short, is_data
+from topocert.verify.functions.values import in_short, is_data
 from topocert.verify.smt.names import Local, Names
 from topocert.verify.smt.source import Definition
 from topocert.verify.smt.values import UNBOUND, Value

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from topocert.verify.functions.frozen import explained, values_read, where
+from topocert.verify.functions.values import explained, values_read, where
 from topocert.verify.smt.bounds import INF
 from topocert.verify.smt.domains import Domain, Functions, Numbers, Tuples
 from topocert.verify.theorems.obligations import Statement

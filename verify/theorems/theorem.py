@@ -16,7 +16,7 @@ from typing import Any, TypedDict, Unpack, cast, overload
 
 from topocert.verify.consulted import consulting
 from topocert.verify.functions.declared import declare
-from topocert.verify.functions.frozen import values_read
+from topocert.verify.functions.values import values_read
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.smt.annotations import evaluated, settled
