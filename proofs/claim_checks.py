@@ -285,6 +285,11 @@ class _Run:
                 raise InputError(
                     "it returned a result that decides nothing: compare its facts, as with equal"
                 )
+            if answer.word not in (DONE, answer.verdict):
+                raise InputError(
+                    f"it returned a result that reads as {answer.word} but whose verdict is {answer.verdict}, "
+                    "as that of check is on the certificate only: compare its facts, as with equal"
+                )
             return as_sample(answer) if is_sample else answer
         if isinstance(answer, Theorem):
             self._pass_on(proof := answer.prove())

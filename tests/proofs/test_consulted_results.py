@@ -106,3 +106,14 @@ def test_a_claim_inherits_what_its_results_assume():
 
 def test_a_command_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(topocert.deadlock)) is topocert.deadlock
+
+
+def test_a_valid_certificate_of_a_refutation_proves_no_claim(tmp_path):
+    file = tmp_path / "ring.json"
+    topocert.deadlock("ring:5", certificate=file)
+    for check in (lambda: topocert.check(file), lambda: [True, topocert.check(file)]):
+        with pytest.raises(topocert.InputError, match="reads as refuted"):
+            decided(check)
+    assert decided(lambda: equal(topocert.check(file).facts["certifies"], "refuted"))[0] == "holds"
+    topocert.deadlock("ring:5", "dateline", certificate=file)
+    assert decided(lambda: topocert.check(file))[0] == "holds"
