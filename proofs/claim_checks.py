@@ -24,6 +24,10 @@ SAMPLED = "statistical"
 """The method of a result that rests on samples."""
 
 
+class ProofSummary(Result):
+    """The verdict of `prove`. Unlike a sweep, it has no scope but those of its parts."""
+
+
 def fails(why: str, values: Mapping[str, Any]) -> Result:
     """A refutation, with the values that show it."""
     return Result(why, Verdict.REFUTED, counterexample={"kind": "values", "values": _plain(values)})
@@ -272,11 +276,7 @@ class _Run:
                 raise InputError(
                     "it returned an audit, which holds even if claims are refuted: return its results"
                 )
-            if (
-                answer.verdict is Verdict.HOLDS
-                and answer.results
-                and all(part.name for part in answer.results)
-            ):
+            if isinstance(answer, ProofSummary) and answer.verdict is Verdict.HOLDS:
                 answer = replace(
                     answer, scope="; ".join(dict.fromkeys(part.scope for part in answer.results))
                 )

@@ -117,3 +117,16 @@ def test_a_valid_certificate_of_a_refutation_proves_no_claim(tmp_path):
     assert decided(lambda: equal(topocert.check(file).facts["certifies"], "refuted"))[0] == "holds"
     topocert.deadlock("ring:5", "dateline", certificate=file)
     assert decided(lambda: topocert.check(file))[0] == "holds"
+
+
+@pytest.mark.parametrize(
+    ("check", "scope"),
+    [
+        (lambda: topocert.deadlock("ring:{n}", "dateline", for_="n=3..5", jobs=1), "3..5"),
+        (lambda: topocert.paths("torus:3x3", "shortest", faults=1, jobs=1), "up to 1 failed link"),
+        (lambda: topocert.prove(theorem(lambda x: x < 256, types={"x": topocert.U8})), "x in 0..255"),
+    ],
+)
+def test_a_claim_keeps_the_range_of_the_result_that_it_returns(check, scope):
+    result = Check("it is so", check, None, None).decide()
+    assert result and scope in result.scope

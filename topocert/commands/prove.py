@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 from topocert import names
 from topocert.proofs.claim import Claim, claims_in
+from topocert.proofs.claim_checks import ProofSummary
 from topocert.proofs.library import by_name, library, theorems_in
 from topocert.questions.files import spares_inputs
 from topocert.questions.second_opinion import second_opinion
@@ -147,7 +148,7 @@ def _summary(results: list[Result]) -> Result:
     tally = ", ".join(
         f"{counts[verdict]} {verdict}" for verdict in (Verdict.REFUTED, Verdict.UNKNOWN) if counts[verdict]
     )
-    return Result(
+    return ProofSummary(
         "every theorem holds",
         conjunction(counts),
         scope="each theorem states its own",
