@@ -93,8 +93,12 @@ class Check:
         self._code = function.function if isinstance(function, Theorem) else function
         self._first_values = self._values(())
 
+    @property
+    def has_cases(self) -> bool:
+        return self._ranges is not None or self._listed is not None
+
     def decide(self) -> Result:
-        if self._ranges is not None or self._listed is not None:
+        if self.has_cases:
             return self._decide_each()
         if isinstance(self.function, Theorem | list | tuple):
             result, values = _Run().of(lambda: self.function), ""

@@ -235,3 +235,29 @@ def test_importing_the_library_adds_none_of_its_claims_or_theorems(paper):
     path = paper("import topocert.proofs.hex_cell.claims\n", TRUE)
     run = subprocess.run([sys.executable, "-m", "topocert", "audit", path, "--json"], capture_output=True)
     assert [each["name"] for each in json.loads(run.stdout)["results"]] == ["p/true"]
+
+
+BELOW = "def below(x: int) -> bool: return x < 200\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f'@theorem\n{BELOW}claim("p/a", "page 1", "it")(lambda: below(3))',
+        f'@theorem\n{BELOW}claim("p/a", "page 1", "it", over=range(3))(below)',
+        f'@theorem\n{BELOW}claim("p/a", "page 1", "it")(lambda: True).corrected("no")(below)',
+        f'@claim("p/a", "page 1", "it")\ndef outer():\n    @theorem\n    {BELOW}    return True',
+    ],
+)
+def test_a_theorem_that_no_check_proves_is_decided(paper, source):
+    path = paper(source)
+    assert outcomes(topocert.audit(path)) == {
+        "p/a": ("holds", "decided"),
+        "theorems/below": ("refuted", "decided"),
+    }
+    assert topocert.prove(path).verdict == "refuted"
+
+
+def test_prove_decides_a_claim_that_a_check_makes(paper):
+    result = topocert.prove(paper(faulty(f"{FALSE}\n    return True")))
+    assert {each.name: each.verdict for each in result.results} == {"p/faulty": "holds", "p/false": "refuted"}

@@ -1,11 +1,10 @@
 """Decide every claim of the papers that topocert implements, or of the user's own."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
 from types import ModuleType
 from typing import NamedTuple
 
@@ -18,18 +17,20 @@ from topocert.reports.audit_report import Entry, Section, write_report
 from topocert.reports.audit_table import ABOUT_REMARKS, LEGEND, AuditTable, in_full, outcome
 from topocert.sweeps.workers import Failure, in_processes
 from topocert.user_code.loading import load_module
-from topocert.user_code.statements import unused_theorems, users_claims
+from topocert.user_code.statements import THEOREMS, left_to_decide, proved_in, users_claims
 from topocert.verify.functions.declared import collecting
 from topocert.verify.result import Result, Verdict, printable
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import time_limit
 from topocert.verify.runtime.threads import workers
+from topocert.verify.theorems.theorem import Theorem
 
 
 class Paper(NamedTuple):
     name: str
     citation: str
     claims: list[Claim]
+    of_theorems: bool = False
 
 
 @spares_inputs
@@ -65,13 +66,13 @@ def audit(
     with time_limit(timeout):
         papers = _select(None if paper is None else str(paper))
         claims = [claim for each in papers for claim in each.claims]
-        with closing(_decide_all(decide, claims, workers(jobs))) as decided:
-            for each in papers:
+        with closing(_decide_all(decide, papers, workers(jobs))) as decided:
+            for each, found in decided:
                 show(printable(f"{each.name}: {each.citation}" if each.citation else each.name))
                 layout = AuditTable([claim.name for claim in each.claims])
                 entries: list[Entry] = []
                 sections.append(Section(each.name, each.citation, entries))
-                for entry in chain.from_iterable(islice(decided, len(each.claims))):
+                for entry in found:
                     result = _numbered(entry.result, seen)
                     entries.append(entry._replace(result=result))
                     results.append(result)
@@ -119,20 +120,42 @@ def _illustrated(claim: Claim, built_in: bool) -> Entry:
         return Entry(result, trouble=f"Drawing raised {type(error).__name__}: {error}")
 
 
-def _with_those_it_makes(decide: Callable[[Claim], Entry], claim: Claim) -> list[Entry]:
-    """A check may itself make claims, which exist only in the process that runs it."""
+def _with_those_it_makes(decide: Callable[[Claim], Entry], claim: Claim) -> tuple[list[Entry], set[int]]:
+    """Also the theorems that it proved. What a check makes exists only in the process that runs it."""
     with collecting() as declared:
-        entry = decide(claim)
-    return [entry, *(each for made in users_claims(declared) for each in _with_those_it_makes(decide, made))]
+        entries = [decide(claim)]
+    for made in left_to_decide(declared):
+        entries += _with_those_it_makes(decide, made)[0]
+    return entries, proved_in(declared)
 
 
 def _decide_all(
-    decide: Callable[[Claim], Entry], claims: list[Claim], jobs: int
-) -> Generator[list[Entry], None, None]:
-    tasks = [partial(_with_those_it_makes, decide, claim) for claim in claims]
-    with closing(in_processes(tasks, jobs)) as values:
-        for claim, value in zip(claims, values, strict=True):
-            yield [Entry(claim.undecided(value.reason))] if isinstance(value, Failure) else value
+    decide: Callable[[Claim], Entry], papers: list[Paper], jobs: int
+) -> Generator[tuple[Paper, Iterator[Entry]], None, None]:
+    """Each paper with its rows, which must be read in turn. A theorem that a claim proved gets no row."""
+    proved: set[int] = set()
+
+    def rows(paper: Paper, values: Iterator[tuple[list[Entry], set[int]] | Failure]) -> Iterator[Entry]:
+        for claim, value in zip(paper.claims, values, strict=False):
+            if isinstance(value, Failure):
+                yield Entry(claim.undecided(value.reason))
+            else:
+                proved.update(value[1])
+                yield from value[0]
+
+    def in_workers(papers: list[Paper]) -> Iterator[tuple[Paper, Iterator[Entry]]]:
+        tasks = [partial(_with_those_it_makes, decide, claim) for paper in papers for claim in paper.claims]
+        with closing(in_processes(tasks, jobs)) as values:
+            yield from ((paper, rows(paper, values)) for paper in papers)
+
+    yield from in_workers([paper for paper in papers if not paper.of_theorems])
+    for paper in papers:
+        if paper.of_theorems and (
+            left := [
+                claim for claim in paper.claims if claim.check and id(claim.check.function) not in proved
+            ]
+        ):
+            yield from in_workers([paper._replace(claims=left)])
 
 
 def _summary(results: list[Result], table: list[str]) -> Result:
@@ -175,7 +198,7 @@ def _split(subject: str) -> tuple[str | None, str | None]:
 
 def _select(subject: str | None) -> list[Paper]:
     file, wanted = (None, None) if subject is None else _split(subject)
-    papers = _papers(_users_file(file) if file else [(_citation(m), claims_in(m)) for m in _library(wanted)])
+    papers = _users_file(file) if file else _papers((_citation(m), claims_in(m)) for m in _library(wanted))
     if not papers:
         raise InputError(f"{file} declares no claim: mark each check with @claim, as in docs/audit.md")
     if wanted is None:
@@ -206,11 +229,13 @@ def _citation(module: ModuleType) -> str:
     return (module.__doc__ or "").strip().partition("\n")[0]
 
 
-def _users_file(file: str) -> list[tuple[str, list[Claim]]]:
+def _users_file(file: str) -> list[Paper]:
     with collecting() as declared:
         module = load_module(file)
     claims = [*users_claims(declared), *claims_in(module)]
-    return [(_citation(module), claims), ("those that no claim names", unused_theorems(declared, claims))]
+    theorems = left_to_decide([one for one in declared if isinstance(one, Theorem)], claims)
+    rest = [Paper(THEOREMS, "those that no claim decides", theorems, of_theorems=True)] if theorems else []
+    return _papers([(_citation(module), claims)]) + rest
 
 
 def _papers(cited: Iterable[tuple[str, list[Claim]]]) -> list[Paper]:

@@ -19,7 +19,7 @@ from topocert.questions.files import spares_inputs
 from topocert.questions.second_opinion import second_opinion
 from topocert.sweeps.workers import Failure, in_processes
 from topocert.user_code.loading import load_module
-from topocert.user_code.statements import users_claims
+from topocert.user_code.statements import left_to_decide, users_claims
 from topocert.verify.functions.declared import collecting
 from topocert.verify.result import Result, Verdict, conjunction
 from topocert.verify.runtime.errors import InputError
@@ -34,8 +34,8 @@ _GRACE = 2.0
 """Seconds past the time limit in which a worker may still save its question and report."""
 
 _Provable = Theorem | Claim
-_Report = tuple[Result, list[int]] | InputError
-"""From a worker: its result, and the places in the list of the lemmas on which that depends."""
+_Report = tuple[Result, list[int], list[Result]] | InputError
+"""From a worker: its result, the places in the list of its lemmas, and the verdicts on what it made."""
 
 
 @spares_inputs
@@ -81,17 +81,34 @@ def prove(
     with time_limit(timeout and timeout + _GRACE), closing(in_processes(tasks, workers(jobs))) as reports:
         collector = _Collector(statements, reports)
         for done, (name, statement) in enumerate(named.items(), 1):
-            results.append(replace(collector.decide(statement), name=name))
+            found = [replace(collector.decide(statement), name=name), *collector.made_by(statement)]
+            results += found
             if report := watcher.get():
                 report("Proving", done, len(named))
-            if fail_fast and results[-1].verdict is Verdict.REFUTED:
+            if fail_fast and any(one.verdict is Verdict.REFUTED for one in found):
                 break
     return _summary(results)
 
 
-def _work(prover: Prover, theorem: _Provable, theorems: list[_Provable], method: str) -> _Report:
-    """Lemmas that are in the list are left to their own workers, so that each is proved once."""
+def _work(prover: Prover, statement: _Provable, listed: list[_Provable], method: str) -> _Report:
+    """What a statement makes as it runs exists only in this process, so it is decided here too."""
     watcher.set(None)
+    with collecting() as declared:
+        report = _attempt(prover, statement, listed, method)
+    if isinstance(report, InputError):
+        return report
+    others = []
+    for made in left_to_decide(declared):
+        if isinstance(inner := _work(prover, made, [], method), InputError):
+            return inner
+        others += [inner[0], *inner[2]]
+    return *report, others
+
+
+def _attempt(
+    prover: Prover, theorem: _Provable, theorems: list[_Provable], method: str
+) -> tuple[Result, list[int]] | InputError:
+    """Lemmas that are in the list are left to their own workers, so that each is proved once."""
     try:
         if isinstance(theorem, Claim):
             return theorem.decide(), []
@@ -126,7 +143,10 @@ class _Collector(Prover):
         report = self._report(statement)
         return statement.undecided(report.reason) if isinstance(report, Failure) else report[0]
 
-    def _report(self, statement: _Provable) -> tuple[Result, list[int]] | Failure:
+    def made_by(self, statement: _Provable) -> list[Result]:
+        return [] if isinstance(report := self._report(statement), Failure) else report[2]
+
+    def _report(self, statement: _Provable) -> tuple[Result, list[int], list[Result]] | Failure:
         while id(statement) not in self._reports:
             subject, report = next(self._coming)
             self._reports[id(subject)] = report

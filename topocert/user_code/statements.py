@@ -1,19 +1,17 @@
 """Everything that a user's code states as it runs, as claims that an audit can decide."""
 
-import dis
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from types import FunctionType
 
 from topocert import proofs
 from topocert.proofs.claim import Claim, claims_in
 from topocert.proofs.claim_checks import Check
+from topocert.verify.theorems.prover import Proved
 from topocert.verify.theorems.theorem import Theorem
 
 THEOREMS = "theorems"
-"""Stands for the paper in the name of a theorem that no claim uses."""
+"""Stands for the paper in the name of a theorem that no claim decides."""
 
 
 def users_claims(declared: Iterable[object]) -> list[Claim]:
@@ -23,30 +21,20 @@ def users_claims(declared: Iterable[object]) -> list[Claim]:
     return [made for made in declared if isinstance(made, Claim) and made not in ours]
 
 
-def unused_theorems(declared: Iterable[object], claims: Iterable[Claim]) -> list[Claim]:
-    """A claim for each of the user's theorems that no check is or names, directly or through others."""
-    checks = [check.function for claim in claims for check in (claim.check, *claim.corrections) if check]
-    waiting = [part for check in checks for part in (check if isinstance(check, list | tuple) else [check])]
-    used: set[object] = set()
-    while waiting:
-        part = waiting.pop()
-        if isinstance(part, Theorem | FunctionType) and part not in used:
-            used.add(part)
-            if isinstance(part, Theorem):
-                waiting.append(part.function)
-            elif not str(part.__module__).startswith("topocert."):
-                waiting += _named_by(part)
-    return [_as_claim(made) for made in declared if isinstance(made, Theorem) and made not in used]
+def left_to_decide(declared: Sequence[object], claims: Iterable[Claim] = ()) -> list[Claim]:
+    """The user's claims, and then a claim for each theorem that is neither proved nor the check of a claim.
+
+    To call a theorem, or to try it in some cases, does not decide it. `claims` are others that are decided.
+    """
+    made = users_claims(declared)
+    checks = [claim.check for claim in (*made, *claims) if claim.check and not claim.statistical]
+    covered = {id(check.function) for check in checks if not check.has_cases} | proved_in(declared)
+    return made + [_as_claim(one) for one in declared if isinstance(one, Theorem) and id(one) not in covered]
 
 
-def _named_by(function: FunctionType) -> Iterator[object]:
-    """Not what is inside a list or an object, since the function may use only some of that."""
-    for instruction in dis.get_instructions(function):
-        if instruction.opname == "LOAD_GLOBAL":
-            yield function.__globals__.get(instruction.argval)
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # The variable was never set.
-            yield cell.cell_contents
+def proved_in(declared: Iterable[object]) -> set[int]:
+    """The id of each theorem that was proved. A forked worker's ids are its parent's."""
+    return {id(one.theorem) for one in declared if isinstance(one, Proved)}
 
 
 def _as_claim(theorem: Theorem) -> Claim:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from topocert.verify.functions.declared import declare
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, tracked
@@ -32,6 +33,12 @@ class Attempt(NamedTuple):
     lemmas: tuple[Theorem, ...] = ()
 
 
+class Proved(NamedTuple):
+    """Is declared for each theorem that is proved, so that it need not be decided a second time."""
+
+    theorem: Theorem
+
+
 class Prover:
     """Proves theorems, each once. With `export`, it writes there each obligation that z3 discharged."""
 
@@ -50,6 +57,8 @@ class Prover:
                 self._results[theorem] = self.conclude(theorem, self.attempt(theorem))
             finally:
                 self._under_way.pop()
+        if self._results[theorem].verdict is Verdict.HOLDS:
+            declare(Proved(theorem))
         return self._results[theorem]
 
     def conclude(self, theorem: Theorem, attempt: Attempt) -> Result:
