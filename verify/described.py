@@ -1,31 +1,77 @@
-"""A network from files that say more than its links: how it routes, and who sends."""
+"""A network from files that say more than its links: how it routes, who sends, and what is left in doubt.
+
+A reader fills in this data and checks nothing. `verify.described_verdict.decide` gives the verdict.
+"""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from topocert.verify.network import ListedNetwork
-from topocert.verify.result import Result
+from topocert.verify.network import ListedNetwork, Network
+from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Buffers, Routing
-from topocert.verify.runtime.errors import InputError
+from topocert.verify.statement import statement
 from topocert.verify.traffic import AllPairs, Traffic
 
 Check = Callable[[Routing, Traffic], Result]
 
 
+class Doubt(NamedTuple):
+    """Something in the files that topocert does not model, and which therefore makes a verdict unknown."""
+
+    why: str
+    """A sentence that names the file and the feature."""
+    about: type[Routing] = Routing
+    """The kind of routing that it bears on. By default it bears on every one."""
+    only_adds_routes: bool = False
+    """Whether the modelled routes are real all the same, so that a lost packet or a detour still refutes."""
+    advice: str = ""
+    """A sentence on how to get the verdict that is withheld."""
+
+
 class DescribedNetwork(ListedNetwork):
     buffers: Buffers | None = None
+    """The router's buffers, if the format fixes them."""
+    assumptions: tuple[str, ...] = ()
+    """What every verdict on a routing here takes for granted. A routing carries its own as well."""
+    doubts: tuple[Doubt, ...] = ()
     by_node: str = ""
-    """What a routing by node leaves out here, for the scope of a verdict on one."""
+    """What a routing with one destination for each node leaves out here, for the scope of a verdict on it."""
 
     def routings(self) -> Mapping[str, Callable[[], Routing]]:
         """The routings that the files describe, by name. The first is the default."""
         return {}
 
     def traffic(self, all_paths: bool) -> Traffic:
-        """Who sends to whom, under any routing by node. With `all_paths`, switches send and receive too."""
+        """Who sends to whom. With `all_paths`, switches send and receive too."""
         return AllPairs(self)
 
-    def decide(self, check: Check, routing: Routing, flows: Traffic | None, all_paths: bool) -> Result:
-        """Run a check on the user's flows, or else on this network's own traffic."""
-        if flows and all_paths:
-            raise InputError("give --flows or --all-paths, not both")
-        return check(routing, flows or self.traffic(all_paths))
+
+def heeding_files(result: Result, network: Network, routing: Routing | None) -> Result:
+    """The result with the network's assumptions, or unknown if a doubt bears on it.
+
+    `routing` is None if the claim is about no given routing, as when routes are chosen afresh.
+    """
+    if not isinstance(network, DescribedNetwork):
+        return result
+    result = result.assuming(*network.assumptions)
+    for doubt in network.doubts:
+        applies = doubt.about is Routing or isinstance(routing, doubt.about)
+        if applies and not (doubt.only_adds_routes and is_misrouted(result)):
+            finding = f"Apart from that, the claim {'holds' if result else 'fails'}. {doubt.advice}".strip()
+            if result.verdict is Verdict.UNKNOWN:
+                finding = result.reason or ""
+            return withheld(result, routing, f"{doubt.why} {finding}")
+    return result
+
+
+def is_misrouted(result: Result) -> bool:
+    """Whether a packet is lost or takes a detour."""
+    return result.counterexample is not None and result.counterexample["kind"] != "deadlock"
+
+
+def withheld(result: Result, routing: Routing | None, reason: str) -> Result:
+    """An unknown in place of the result, without its counts, which rest on what is in doubt."""
+    claim = result.claim
+    if routing and "dependencies" in result.facts:  # Such a claim ends with a count of virtual channels.
+        claim = statement(routing.name, routing.network.name, "deadlock")
+    return Result(claim, Verdict.UNKNOWN, result.scope, assumptions=result.assumptions, reason=reason)

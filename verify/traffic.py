@@ -26,6 +26,8 @@ class Traffic(ABC):
 
     network: Network
     description: str
+    subject = "this instance"
+    """The words with which the scope of a verdict on this traffic begins."""
     count: int
     """The number of flows."""
 

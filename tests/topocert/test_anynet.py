@@ -7,6 +7,7 @@ from files import refusal, saved
 
 import topocert
 from topocert.names import load_network, load_routing
+from topocert.verify.described import Doubt
 from topocert.verify.routing import State
 
 
@@ -121,3 +122,21 @@ def test_a_disconnected_network_does_not_deliver(tmp_path):
 )
 def test_a_bad_line(tmp_path, last, cause):
     assert cause in refusal(load_network, saved(tmp_path, "n.anynet", f"router 0 node 0\n{last}"), 2)
+
+
+def test_a_feature_that_is_not_modelled_leaves_every_verdict_unknown(tmp_path):
+    (path := tmp_path / "split.anynet").write_text(
+        "router 0 node 0 router 1\nrouter 1 node 1\nrouter 2 node 2\n"
+    )
+    network = load_network(path)
+    network.assumptions = ("The file is whole.",)
+    assert "The file is whole." in topocert.route(network, 0, 1).assumptions
+    network.doubts = (Doubt("The file has a bypass."),)
+    for result in (
+        topocert.paths(network),
+        topocert.deadlock(network, "shortest", flows=[(0, 1)]),
+        topocert.route(network, 0, 1),
+        topocert.route(network, 0, 2),
+        topocert.repair(network, minimal=True, flows=[(0, 1)]),
+    ):
+        assert result.verdict == "unknown" and result.reason.startswith("The file has a bypass.")

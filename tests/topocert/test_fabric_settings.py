@@ -153,6 +153,18 @@ def test_a_dump_that_was_saved_as_csv_is_read(tmp_path):
     assert topocert.deadlock(tmp_path)
 
 
+def test_no_command_vouches_for_the_tables_of_an_adaptive_fabric(tmp_path):
+    model, table = ring(3), tmp_path / "table.csv"
+    folder = write(model.write(tmp_path), conf("routing_engine ar_updn\n"))
+    route = topocert.route(folder, "h0_0", "h1_0")
+    for result in (route, topocert.repair(folder, output=table)):
+        assert kind(result) == "unknown" and "ar_updn" in result.reason
+    assert route.facts["hops"] == 3 and not table.exists()
+    assert topocert.route(folder, "h0_0", "h1_0", "up-down") and topocert.repair(folder, minimal=True)
+    model.table["s0"][model.lids("h1_0")[0]] = 0
+    assert kind(topocert.route(model.write(tmp_path), "h0_0", "h1_0")) == "undelivered"
+
+
 def test_lane_files_that_are_not_named_are_not_forgotten(tmp_path):
     with_datelines(with_lanes(ring(5))).write(tmp_path)
     (tmp_path / "c").rename(tmp_path / "opensm-sl2vl.dump")

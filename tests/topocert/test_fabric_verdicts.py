@@ -9,7 +9,7 @@ from fabric_models import SPREAD, kind, random_fabric, ring, routed, with_dateli
 
 import topocert
 from topocert.formats.infiniband import read_fabric
-from topocert.verify.fabric import deciding
+from topocert.verify.fabric import checking
 from topocert.verify.runtime.errors import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "fabric"
@@ -17,7 +17,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "fabric"
 
 @pytest.fixture(params=["every host", "one of each group"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(deciding, "WORTH_REDUCING", 0 if request.param == "one of each group" else 10**9)
+    monkeypatch.setattr(checking, "WORTH_REDUCING", 0 if request.param == "one of each group" else 10**9)
 
 
 def assert_real(model, found):

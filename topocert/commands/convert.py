@@ -62,7 +62,7 @@ def _table(routing: Routing, flows: Traffic | None, output: PathLike) -> Result:
             return Result(
                 claim,
                 Verdict.HOLDS,
-                f"this instance, {traffic.description}",
+                f"{traffic.subject}, {traffic.description}",
                 assumptions=routing.assumptions,
                 facts={"rows": write_routing_table(temporary, routing, traffic)},
                 details=("The routing was copied, not checked. To check it, run deadlock.",),

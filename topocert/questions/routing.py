@@ -54,7 +54,9 @@ def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
 def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths: bool) -> Result:
     network = routing.network
     if isinstance(network, DescribedNetwork):
-        return network.decide(check, routing, flows, all_paths)
+        from topocert.verify.described_verdict import decide  # It loads all that fabrics need.
+
+        return decide(check, network, routing, flows, all_paths)
     return check(routing, flows or AllPairs(network))
 
 

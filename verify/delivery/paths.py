@@ -154,8 +154,8 @@ def check_paths(
 
 
 def scope_of(exploration: Exploration) -> str:
-    traffic = exploration.traffic.description
-    return "this instance" if traffic == "all pairs of nodes" else f"this instance, {traffic}"
+    subject, traffic = exploration.traffic.subject, exploration.traffic.description
+    return subject if traffic == "all pairs of nodes" else f"{subject}, {traffic}"
 
 
 def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) -> Result:

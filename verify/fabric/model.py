@@ -33,6 +33,8 @@ class Wiring:
     links: Links
     attachment: Ints
     """For each node, the switch that delivers to it and the port by which it does."""
+    aggregates: Flags
+    """For each node, whether it is an aggregation node: an adapter inside a switch, for SHARP's reductions."""
 
     @property
     def size(self) -> int:
@@ -139,7 +141,7 @@ class ServiceLevels:
     listed: Flags
     """For each destination, whether a file gives some path to it."""
     by_host: bool
-    """Whether a line spoke for several ports of one host."""
+    """Whether some line gave the level for several ports of one host at once."""
 
     def of(self, source: Ints, destination: Ints) -> Bytes:
         return np.asarray(

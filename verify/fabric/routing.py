@@ -42,9 +42,10 @@ def _tables_alone(settings: Settings) -> str:
 
 
 class ByLid(Routing):
-    """A destination is one of `Addresses`, and a label is a service level. With no `lanes`, all are merged.
+    """The tables as a routing. A destination is a LID, by its place in `Addresses`, and a label is an SL.
 
-    A packet that the fabric discards is offered no hop, and so is one that meets a row that no file gives.
+    With no `lanes`, all are merged into one. A packet that the fabric discards is offered no hop, and so is
+    one that meets a row that no file gives.
     """
 
     name = "table"
@@ -132,12 +133,18 @@ class ByLid(Routing):
 
 
 class FabricRouting(Routing):
-    """The fabric's routing for those who name nodes only: a packet goes to the base LID, on its path's SL."""
+    """A fabric's own routing, from node to node: a packet goes to the base LID, on its path's SL.
+
+    A verdict on all traffic covers every LID, and so uses `laned`, or `merged`, which puts all lanes in one.
+    """
 
     name = ByLid.name
 
-    def __init__(self, merged: ByLid, lanes: LaneMaps | None, levels: ServiceLevels | None) -> None:
-        self.network, self.merged, self.levels = merged.network, merged, levels
+    def __init__(
+        self, merged: ByLid, lanes: LaneMaps | None, levels: ServiceLevels | None, unchecked: tuple[str, ...]
+    ) -> None:
+        """`unchecked` is what the files hold that no verdict on the tables covers."""
+        self.network, self.merged, self.levels, self.unchecked = merged.network, merged, levels, unchecked
         self.laned = (
             ByLid(merged.network, merged.subnet, merged.forwarding, merged.settings, lanes)
             if lanes
@@ -146,7 +153,7 @@ class FabricRouting(Routing):
         self.reads, self.assumptions = self.laned.reads, merged.assumptions
         if len(merged.forwarding.addresses.lid) > merged.network.size:
             self.assumptions += ("Of the LIDs of a port, only the base LID is followed.",)
-        if lanes or levels:
+        if lanes or levels or merged.settings.lanes:
             self.assumptions += (
                 "A packet whose SL or lane is in no file is not discarded, and is shown on VL0.",
             )

@@ -6,18 +6,35 @@ from functools import cached_property
 import numpy as np
 
 from topocert.verify.deadlock.dependencies import Dependencies
-from topocert.verify.fabric.model import ANY, ServiceLevels
+from topocert.verify.fabric.model import ANY, ServiceLevels, Wiring
 from topocert.verify.fabric.routing import ByLid
-from topocert.verify.graphs.links import Ints, Links, distinct, offsets, spans
-from topocert.verify.network import Address
+from topocert.verify.graphs.links import Flags, Ints, Links, distinct, offsets, spans
+from topocert.verify.network import Address, Network
 from topocert.verify.routing import MAX_VCS
 from topocert.verify.traffic import AllPairs, Flow, Traffic
 
 NO_LEVELS = np.zeros(0, np.int64)
 
 
+def pairs_of_ports(network: Network, subnet: Wiring, sends: Flags) -> AllPairs:
+    """All pairs of the nodes that send, with a description that counts each kind of them."""
+    switches, inside = sends[: subnet.switches].sum(), sends[subnet.aggregates]
+    traffic = AllPairs(network, np.flatnonzero(sends))
+    traffic.description = f"all pairs of {sends.sum() - switches - inside.sum()} host ports"
+    if inside.any():
+        traffic.description += f", {inside.sum()} aggregation nodes"
+    elif len(inside) and not switches:
+        traffic.description += (
+            f" (the {len(inside)} aggregation nodes inside switches count only with --all-paths)"
+        )
+    traffic.description += f" and {switches} switches" if switches else ""
+    return traffic
+
+
 class LidFlows(Traffic):
     """The flows between some pairs of nodes. One whose level is not known is sent on each of the `guesses`."""
+
+    subject = "unicast in this fabric"
 
     def __init__(self, routing: ByLid, pairs: Traffic, levels: ServiceLevels | None, guesses: Ints) -> None:
         self.network, self.description = pairs.network, pairs.description
@@ -110,7 +127,7 @@ class OneHostPerGroup(Traffic):
         return source, place[sent], source
 
     def for_all_hosts(self, found: Dependencies, switches: int) -> Dependencies:
-        """Give the link of each other host the dependencies that the first of its group has on the links between switches."""
+        """Give each host the dependencies that the first of its group has on the links between switches."""
         links, resources, graph = self.network.links, found.resources, found.graph
         link, lane = np.divmod(resources, MAX_VCS)
         sender = links.tail[link]

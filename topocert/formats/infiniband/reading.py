@@ -1,4 +1,4 @@
-"""From a heap of files to one fabric."""
+"""Sort the given files by kind, and read them as one fabric."""
 
 import os
 from pathlib import Path
@@ -15,6 +15,8 @@ from topocert.formats.infiniband.settings import read_settings
 from topocert.formats.infiniband.statements import only_looks_like_dump
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.formats.infiniband.subnet_list import read_subnet_list
+from topocert.verify.described import Doubt
+from topocert.verify.fabric.routing import FabricRouting
 from topocert.verify.runtime.errors import InputError
 
 _MULTICAST_ROW = pattern(r"0x[c-f][0-9a-f]{3}\b")
@@ -67,6 +69,10 @@ def _read(paths: list[Path]) -> Fabric:
     hosts = addresses.owner[addresses.owner >= subnet.switches]
     lids_per_host = int(np.bincount(hosts).max(initial=0))
     fabric.settings, heeded = read_settings(files[None] + beside, lids_per_host)
+    if sign := fabric.settings.doubt:
+        why = f"Packets may take routes that no table lists, as {sign}."
+        advice = "For a verdict on the tables alone, copy the dumps to a folder of their own."
+        fabric.doubts = (Doubt(why, FabricRouting, only_adds_routes=True, advice=advice),)
     if multicast := [path for path in files[Kind.MULTICAST] if _has_groups(path)]:
         fabric.unchecked.append(f"the multicast tables in {_some(multicast)}")
     named.difference_update(heeded)

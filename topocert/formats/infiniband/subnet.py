@@ -39,10 +39,9 @@ class Subnet(Wiring):
         opposite = np.searchsorted(key[live], (head * 256 + far_port)[live])
         links = Links.between(size, tail[live], head[live], port[live], opposite)
         lid = np.array([node.lid for node in self.nodes], np.int64)
-        super().__init__(_names(self.nodes), switches, lid, links, attachment)
-        self.aggregates = np.array([node.name.strip() == AGGREGATION_NODE for node in self.nodes])
-        """For each node, whether it is an aggregation node."""
-        self.aggregates[:switches] = False
+        aggregates = np.array([node.name.strip() == AGGREGATION_NODE for node in self.nodes])
+        aggregates[:switches] = False
+        super().__init__(_names(self.nodes), switches, lid, links, attachment, aggregates)
 
     def addresses(self, lmc: Ints) -> Addresses:
         further = ((1 << lmc) - 1) * (self.lid > 0)

@@ -1,0 +1,21 @@
+"""The verdict on a routing of a network that files describe."""
+
+from topocert.verify.described import Check, DescribedNetwork, heeding_files
+from topocert.verify.fabric.deciding import decide_fabric
+from topocert.verify.fabric.routing import FabricRouting
+from topocert.verify.result import Result
+from topocert.verify.routing import Routing
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.traffic import Traffic
+
+
+def decide(
+    check: Check, network: DescribedNetwork, routing: Routing, flows: Traffic | None, all_paths: bool
+) -> Result:
+    """Run a check on the user's flows or else on the network's own, and heed what its files leave open."""
+    if flows and all_paths:
+        raise InputError("give --flows or --all-paths, not both")
+    traffic = flows or network.traffic(all_paths)
+    if isinstance(routing, FabricRouting):
+        return heeding_files(decide_fabric(check, routing, traffic), network, routing)
+    return heeding_files(check(routing, traffic), network, routing)
