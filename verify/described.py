@@ -6,10 +6,9 @@ A reader fills in this data and checks nothing. `verify.described_verdict.decide
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from topocert.verify.network import ListedNetwork, Network
-from topocert.verify.result import Result, Verdict
+from topocert.verify.network import ListedNetwork
+from topocert.verify.result import Result
 from topocert.verify.routing import Buffers, Routing
-from topocert.verify.statement import statement
 from topocert.verify.traffic import AllPairs, Traffic
 
 Check = Callable[[Routing, Traffic], Result]
@@ -44,34 +43,3 @@ class DescribedNetwork(ListedNetwork):
     def traffic(self, all_paths: bool) -> Traffic:
         """Who sends to whom. With `all_paths`, switches send and receive too."""
         return AllPairs(self)
-
-
-def heeding_files(result: Result, network: Network, routing: Routing | None) -> Result:
-    """The result with the network's assumptions, or unknown if a doubt bears on it.
-
-    `routing` is None if the claim is about no given routing, as when routes are chosen afresh.
-    """
-    if not isinstance(network, DescribedNetwork):
-        return result
-    result = result.assuming(*network.assumptions)
-    for doubt in network.doubts:
-        applies = doubt.about is Routing or isinstance(routing, doubt.about)
-        if applies and not (doubt.only_adds_routes and is_misrouted(result)):
-            finding = f"Apart from that, the claim {'holds' if result else 'fails'}. {doubt.advice}".strip()
-            if result.verdict is Verdict.UNKNOWN:
-                finding = result.reason or ""
-            return withheld(result, routing, f"{doubt.why} {finding}")
-    return result
-
-
-def is_misrouted(result: Result) -> bool:
-    """Whether a packet is lost or takes a detour."""
-    return result.counterexample is not None and result.counterexample["kind"] != "deadlock"
-
-
-def withheld(result: Result, routing: Routing | None, reason: str) -> Result:
-    """An unknown in place of the result, without its counts, which rest on what is in doubt."""
-    claim = result.claim
-    if routing and "dependencies" in result.facts:  # Such a claim ends with a count of virtual channels.
-        claim = statement(routing.name, routing.network.name, "deadlock")
-    return Result(claim, Verdict.UNKNOWN, result.scope, assumptions=result.assumptions, reason=reason)

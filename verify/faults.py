@@ -2,9 +2,12 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from topocert.verify.counterexample import Counterexample
 from topocert.verify.graphs.links import NONE, Flags, Ints, Links
 from topocert.verify.network import ListedNetwork, Network, show
 from topocert.verify.routing import Offers, Routing, States
@@ -78,3 +81,17 @@ def after_failure(routing: Routing, traffic: Traffic, failed: Sequence[int]) -> 
     traffic = copy.copy(traffic)
     traffic.network = network
     return routing.recomputed(network, kept) or Unchanged(routing, network, kept), traffic
+
+
+@dataclass(frozen=True)
+class WithFailedLinks(Counterexample):
+    """A counterexample in the network that is left when some links have failed."""
+
+    failure: Counterexample
+    links: list[list[Any]]
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.failure.to_json(), "failed_links": self.links}
+
+    def words(self) -> tuple[str, ...]:
+        return self.failure.words()

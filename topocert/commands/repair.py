@@ -17,6 +17,7 @@ from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.replay import require
 from topocert.verify.described import DescribedNetwork
+from topocert.verify.doubts import heeding_files
 from topocert.verify.model import Model
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing
@@ -95,6 +96,7 @@ def repair(
         )
         assumed = tuple(dict.fromkeys([*given.assumptions * (not afresh), *result.assumptions]))
         result = replace(result, claim=claim, scope=result.scope + by_node, assumptions=assumed)
+        result = heeding_files(result, loaded, None if afresh else given)
         if result and output and isinstance(result.evidence, DeadlockEvidence):
             rows = write_routing_table(output, result.evidence.exploration.routing, traffic)
             result = replace(result, details=(*result.details, f"Table: {output}, {rows:,} rows"))

@@ -11,7 +11,7 @@ from topocert.algorithms.routing.shortest import ShortestPaths
 from topocert.verify.delivery.explore import refuse_many_flows
 from topocert.verify.delivery.replay import channel_json, require
 from topocert.verify.described import Check
-from topocert.verify.faults import after_failure, cables, without
+from topocert.verify.faults import WithFailedLinks, after_failure, cables, without
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import is_integer
 from topocert.verify.result import Result, Verdict
@@ -96,8 +96,7 @@ class FaultSweep:
             scope=f"{intact.scope}, with each set of up to {self.most} failed links",
             assumptions=tuple(sorted(assumptions)),
             facts={"sets": sum(result.facts["sets"] for result in results if result), "links": len(links)},
-            counterexample=last.counterexample and {**last.counterexample, "failed_links": names},
-            failure=None,
+            failure=last.failure and WithFailedLinks(last.failure, names),
             results=tuple(results),
             headline=last.headline if last.verdict is Verdict.REFUTED else None,
             details=(*(() if last else last.details), *lines),

@@ -1,8 +1,10 @@
 """One packet's route, checked hop by hop. It needs no list of links, so the network may be huge."""
 
+from dataclasses import replace
 from typing import Any
 
 from topocert.verify.delivery.replay import show_path
+from topocert.verify.doubts import heeding_files
 from topocert.verify.network import Address, plain, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State
@@ -55,15 +57,8 @@ def walk(routing: Routing, src: Address, dst: Address) -> Result:
     facts = {"path": list(map(plain, path)), "hops": len(vcs), "vcs": vcs}
     details = (show_path(path), *([f"Virtual channels: {' '.join(map(str, vcs[:200]))}"] if any(vcs) else []))
     if failure is None:
-        return Result(
-            claim, Verdict.HOLDS, scope, assumptions=routing.assumptions, facts=facts, details=details
-        )
-    return Result(
-        claim,
-        Verdict.REFUTED,
-        scope,
-        facts=facts,
-        failure=failure,
-        headline=f"under {routing.name} routing on {network.name}, {flow} {failure.story}",
-        details=details,
-    )
+        result = Result(claim, Verdict.HOLDS, scope, assumptions=routing.assumptions)
+    else:
+        headline = f"under {routing.name} routing on {network.name}, {flow} {failure.story}"
+        result = Result(claim, Verdict.REFUTED, scope, failure=failure, headline=headline)
+    return replace(heeding_files(result, network, routing), facts=facts, details=details)

@@ -1,0 +1,42 @@
+"""Withhold a verdict where the files behind a network leave it in doubt."""
+
+from topocert.verify.delivery.paths import DeliveryEvidence
+from topocert.verify.described import DescribedNetwork
+from topocert.verify.network import Network
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import Routing
+from topocert.verify.routing_failures import Undelivered
+from topocert.verify.statement import statement
+
+
+def heeding_files(result: Result, network: Network, routing: Routing | None) -> Result:
+    """The result with the network's assumptions, or unknown if a doubt bears on it.
+
+    `routing` is None if the claim is about no given routing, as when routes are chosen afresh.
+    """
+    if not isinstance(network, DescribedNetwork):
+        return result
+    result = result.assuming(*network.assumptions)
+    for doubt in network.doubts:
+        applies = doubt.about is Routing or isinstance(routing, doubt.about)
+        if applies and not (doubt.only_adds_routes and is_misrouted(result)):
+            finding = f"Apart from that, the claim {'holds' if result else 'fails'}. {doubt.advice}".strip()
+            if result.verdict is Verdict.UNKNOWN:
+                finding = result.reason or ""
+            return withheld(result, routing, f"{doubt.why} {finding}")
+    return result
+
+
+def is_misrouted(result: Result) -> bool:
+    """Whether a packet is lost or takes a detour."""
+    if isinstance(result.evidence, DeliveryEvidence):
+        return result.evidence.failure is not None
+    return isinstance(result.failure, Undelivered)
+
+
+def withheld(result: Result, routing: Routing | None, reason: str) -> Result:
+    """An unknown in place of the result, without its counts, which rest on what is in doubt."""
+    claim = result.claim
+    if routing and "dependencies" in result.facts:  # Such a claim ends with a count of virtual channels.
+        claim = statement(routing.name, routing.network.name, "deadlock")
+    return Result(claim, Verdict.UNKNOWN, result.scope, assumptions=result.assumptions, reason=reason)
