@@ -19,11 +19,8 @@ def random_graph(seed, directed=True):
     return nx.gnp_random_graph(size, rng.choice([0.7, 1.3, 2.5, 6]) / size, seed=seed, directed=directed)
 
 
-@pytest.mark.parametrize("few_pairs", [0, 10**9], ids=["numpy", "loop"])
 @pytest.mark.parametrize("seed", range(60))
-def test_distances_and_diameter_agree_with_networkx(seed, few_pairs, monkeypatch):
-    monkeypatch.setattr(distance, "FEW_PAIRS", few_pairs)
-    monkeypatch.setattr(distance, "_search", HotLoop(distance._search.function))
+def test_distances_and_diameter_agree_with_networkx(seed):
     graph = random_graph(seed, directed=seed % 2)
     links, nodes = from_networkx(graph).links, np.arange(len(graph))
     expected = np.full((len(graph), len(graph)), NONE)

@@ -14,8 +14,6 @@ from topocert.verify.runtime.threads import in_order
 BATCH = 62
 MAX_STEPS = 2**40
 """Sources times links, in one job."""
-FEW_PAIRS = 1000
-"""The interpreter is quicker than numpy on so few."""
 
 # Powers of two below 2^66 differ mod 67, which finds the position of a lone bit.
 _BIT_POSITION = np.zeros(67, np.int64)
@@ -28,9 +26,11 @@ def _search(
 ) -> tuple[int, bool]:
     """The greatest distance, and whether every source reaches every node. Fills `distance` unless it is empty."""
     size = len(start) - 1
-    seen, fresh, arriving = scratch[:size], scratch[size : 2 * size], scratch[2 * size : 3 * size]
+    unseen, fresh, arriving = scratch[:size], scratch[size : 2 * size], scratch[2 * size : 3 * size]
     frontier, touched = scratch[3 * size : 4 * size], scratch[4 * size :]
-    count = 0
+    count, recording = 0, len(distance) > 0
+    for node in range(size):
+        unseen[node] = (1 << len(sources)) - 1
     for bit in range(len(sources)):
         if arriving[sources[bit]] == 0:
             touched[count] = sources[bit]
@@ -43,16 +43,17 @@ def _search(
             node = frontier[i] = touched[i]
             bits = fresh[node] = arriving[node]
             arriving[node] = 0
-            seen[node] |= bits
-            while bits and len(distance):
+            unseen[node] ^= bits
+            while recording and bits:
                 distance[position[(bits & -bits) % 67] * size + node] = level
                 bits &= bits - 1
         expanding, count = count, 0
         for i in range(expanding):
             node = frontier[i]
+            passing = fresh[node]
             for link in range(start[node], start[node + 1]):
                 other = head[link]
-                bits = fresh[node] & ~seen[other]
+                bits = passing & unseen[other]
                 if bits:
                     if arriving[other] == 0:
                         touched[count] = other
@@ -60,42 +61,11 @@ def _search(
                     arriving[other] |= bits
     everywhere = True
     for node in range(size):
-        everywhere = everywhere and seen[node] == (1 << len(sources)) - 1
+        everywhere = everywhere and unseen[node] == 0
     return level, everywhere
 
 
-def _search_in_numpy(links: Links, sources: Ints, distance: NDArray[np.int32]) -> tuple[int, bool] | None:
-    """The same, visiting every link at each level. It spares loading numba, and gives None once that would pay."""
-    cells = links.size * int(links.turned_round.degree.max())
-    if not _search.put_off(cells * 1e-8):
-        return None
-    seen, levels = np.zeros(links.size, np.int64), 0
-    np.bitwise_or.at(seen, sources, 1 << np.arange(len(sources)))
-    digits: list[Ints] = []  # Bit s of digits[d][v] is binary digit d of the distance from source s to v.
-    while (fresh := np.bitwise_or.reduce(seen.take(links.tails_into)) & ~seen).any():
-        if not _search.put_off(cells * 1e-9 + 1e-5):
-            return None
-        seen |= fresh
-        levels += 1
-        digits += [np.zeros_like(seen) for _ in range(levels.bit_length() - len(digits))]
-        for place, digit in enumerate(digits):
-            if levels >> place & 1:
-                digit |= fresh
-
-    def bits(words: Ints) -> NDArray[np.uint8]:
-        return np.unpackbits(words.astype("<i8").view(np.uint8), bitorder="little").reshape(-1, 64)
-
-    if len(distance):
-        found = bits(seen).astype(np.int32) - 1
-        for place, digit in enumerate(digits):
-            found += bits(digit) * np.min_scalar_type(levels).type(1 << place)
-        distance[:] = found.T[: len(sources)]
-    return levels, bool((seen == (1 << len(sources)) - 1).all())
-
-
 def _run(links: Links, sources: Ints, distance: NDArray[np.int32]) -> tuple[int, bool]:
-    if len(sources) * links.size > FEW_PAIRS and (found := _search_in_numpy(links, sources, distance)):
-        return found
     scratch = np.zeros(5 * links.size, np.int64)
     head, sources = np.ascontiguousarray(links.head), np.ascontiguousarray(sources)
     level, everywhere = _search(links.start, head, sources, scratch, _BIT_POSITION, distance.reshape(-1))
@@ -104,7 +74,7 @@ def _run(links: Links, sources: Ints, distance: NDArray[np.int32]) -> tuple[int,
 
 def distances_from(links: Links, sources: Ints) -> NDArray[np.int32]:
     """A row for each source and a column for each node. NONE where there is no way."""
-    _search.expect(len(sources) * links.size // 20)
+    _search.expect(2 * len(sources) * links.size)
     distance = np.full((len(sources), links.size), NONE, np.int32)
     for first in range(0, len(sources), BATCH):
         check_time()
@@ -152,7 +122,7 @@ def diameter(links: Links, transitive: bool = False) -> int | None:
     """None if some node cannot reach another. If every node looks the same, node 0 stands for all."""
     greatest, sources = (0, np.arange(1)) if transitive else _far_ends(links)
     refuse_long_search(len(sources) * len(links))
-    _search.expect(len(sources) * len(links) // 500)
+    _search.expect(len(sources) * len(links) // 10)
     batches = [sources[first : first + BATCH] for first in range(0, len(sources), BATCH)]
     found = in_order(lambda batch: _run(links, batch, np.empty(0, np.int32)), batches)
     for level, everywhere in tracked(found, len(batches), "Measuring the diameter"):

@@ -117,14 +117,6 @@ class Links:
     def turned_round(self) -> "Links":
         return Links.between(self.size, self.head, self.tail)
 
-    @cached_property
-    def tails_into(self) -> Ints:
-        """Column v has the tail of each link into v, and then v itself as padding."""
-        into = self.turned_round
-        table = np.tile(np.arange(self.size), (int(into.degree.max()), 1))
-        table[np.arange(len(into)) - into.start[into.tail], into.tail] = into.head
-        return table
-
     def previous(self, node: Ints, via: Ints) -> Ints:
         """The node from which each packet came by the link `via`, or at injection, the one that it is at."""
         return np.where(via == NONE, node, self.tail[via]) if len(self) else node

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 WORTH_COMPILING = 0.3
-"""Seconds. Loading numba and a cached kernel costs about this much."""
+"""Seconds. Loading numba and a cached loop costs about this much."""
 SECONDS_PER_STEP = 1e-7
 
 
@@ -24,7 +24,7 @@ def jitted(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 
 
 class HotLoop:
-    """Wraps a function of integers and flat arrays.
+    """A function of integers and flat arrays. The same source runs, whether interpreted or compiled.
 
     It must call no other function of ours: numba's cache would not notice a change in the callee.
     """
@@ -38,11 +38,6 @@ class HotLoop:
         """Compile now if this many steps are sure to come, and they make it worth while."""
         if self._compiled is None and self._seconds + steps * SECONDS_PER_STEP > WORTH_COMPILING:
             self._compiled = jitted(self.function)
-
-    def put_off(self, seconds: float) -> bool:
-        """Count work that is done another way in its place. False once it is compiled, or would pay to be."""
-        self._seconds += seconds
-        return self._compiled is None and self._seconds <= WORTH_COMPILING
 
     def __call__(self, *arguments: Any) -> Any:
         self.expect(0)
