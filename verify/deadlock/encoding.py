@@ -11,6 +11,7 @@ from itertools import count, pairwise
 from topocert.verify.deadlock.table import HopTable, Place, Worm
 from topocert.verify.graphs.links import Ints
 from topocert.verify.model import Model
+from topocert.verify.runtime.sat import at_most
 
 Clause = list[int]
 
@@ -41,9 +42,9 @@ class Encoding:
                 yield from ([-both, here], [-both, self._at[ahead]])
             yield [-here, self.held[place.resource]]
             yield [-here, blocked[place.state], *self._next[place].values()]
-            yield from self._at_most_one(self._next[place].values())
+            yield from at_most(1, list(self._next[place].values()), self.fresh)
         for place, here in self._at.items():
-            yield from self._at_most_one(fed[place])
+            yield from at_most(1, fed[place], self.fresh)
             if switching == "circuit" and place not in self._sources:
                 yield [-here, *fed[place]]
         for state, stuck in blocked.items():
@@ -52,19 +53,8 @@ class Encoding:
         for resource, held in self.held.items():
             holders = [self._at[place] for place in self._on[resource]]
             yield [-held, *holders]
-            yield from self._at_most_one(holders)
+            yield from at_most(1, holders, self.fresh)
         yield list(self.held.values())
-
-    def _at_most_one(self, literals: Iterable[int]) -> Iterator[Clause]:
-        earlier = None
-        for previous, literal in pairwise(literals):
-            if earlier is None:
-                so_far = previous
-            else:
-                so_far = self.fresh()
-                yield from ([-earlier, so_far], [-previous, so_far])
-            yield [-so_far, -literal]
-            earlier = so_far
 
     def excluding(self, worms: Sequence[Worm]) -> list[Clause]:
         """Clauses that every reachable deadlock satisfies, given that these packets cannot all be in place.

@@ -1,9 +1,10 @@
-"""CaDiCaL, made to keep to the time limit and to Ctrl-C."""
+"""The SAT solver CaDiCaL, made to keep to the time limit and to Ctrl-C."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -40,3 +41,23 @@ def satisfiable(solver: Any, assumed: Iterable[int] = (), patience: int | None =
         if patience is None:
             conflicts = conflicts * 2 if time.monotonic() - began < 0.1 else max(conflicts // 2, 100)
     return None
+
+
+def at_most(most: int, literals: Sequence[int], fresh: Callable[[], int]) -> list[list[int]]:
+    """Clauses that allow at most so many of the literals to be true. `fresh` gives an unused variable."""
+    if len(literals) <= most:
+        return []
+    counter = _sequential_counter(most, len(literals))
+    named = [0, *literals, *(fresh() for _ in range(counter.nv - len(literals)))]
+    return [[named[k] if k > 0 else -named[-k] for k in clause] for clause in counter.clauses]
+
+
+@lru_cache(maxsize=64)
+def _sequential_counter(most: int, count: int) -> Any:
+    """python-sat's encoding, for the variables 1 to `count`. It too is kept off the main thread."""
+    from pysat.card import CardEnc, EncType
+
+    with ThreadPoolExecutor(1) as elsewhere:
+        return elsewhere.submit(
+            CardEnc.atmost, range(1, count + 1), most, encoding=EncType.seqcounter
+        ).result()

@@ -11,7 +11,7 @@ from topocert.algorithms.embedding.search.detours import Cables, as_paths
 from topocert.algorithms.embedding.search.steps import Steps
 from topocert.verify.graphs.links import Ints
 from topocert.verify.placement import Paths
-from topocert.verify.runtime.sat import sat_solver, satisfiable
+from topocert.verify.runtime.sat import at_most, sat_solver, satisfiable
 
 MAX_CLAUSES = 3_000_000
 CLAUSE_WORK = 400
@@ -60,10 +60,10 @@ class Formula:
     ) -> Iterator[list[int]]:
         for place in places:
             yield list(place.values())
-            yield from self._at_most(1, list(place.values()))
+            yield from at_most(1, list(place.values()), self._variables.__next__)
         for node in range(len(self.cables.out) if apart else 0):
             holders = [place[node] for place in places if node in place]
-            yield from self._at_most(1, holders)
+            yield from at_most(1, holders, self._variables.__next__)
             if len(places) == len(self.cables.out):
                 yield holders
         for u, v in pairs:
@@ -72,18 +72,7 @@ class Formula:
             for cable, variable in uses.items():
                 self._users[cable].append(variable)
         for cable, users in self._users.items():
-            yield from self._at_most(self.congestion * self.cables.width[cable], users)
-
-    def _at_most(self, most: int, literals: list[int]) -> Iterator[list[int]]:
-        """A sequential counter: `seen[k]` is true if more than k of the literals so far are."""
-        seen: list[int] = []
-        for literal in literals if len(literals) > most else ():
-            now = [next(self._variables) for _ in range(min(len(seen) + 1, most))]
-            yield [-literal, now[0]]
-            for k, before in enumerate(seen):
-                yield [-before, now[k]]
-                yield [-before, -literal, *now[k + 1 : k + 2]]
-            seen = now
+            yield from at_most(self.congestion * self.cables.width[cable], users, self._variables.__next__)
 
     def _hop_by_hop(self, source: Place, target: Place, uses: dict[int, int]) -> Iterator[list[int]]:
         """Where the path is after each hop. It may stand still."""
@@ -116,7 +105,9 @@ class Formula:
             yield [-variable, uses[out[node][other]]]
         for node, arriving in enumerate(into):
             onward = [taken[node, other] for other in out[node]]
-            yield from self._at_most(1, [*arriving, *([source[node]] if node in source else [])])
+            yield from at_most(
+                1, [*arriving, *([source[node]] if node in source else [])], self._variables.__next__
+            )
             if node in source:
                 yield [-source[node], *onward]
             if node in target:
