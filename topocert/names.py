@@ -21,6 +21,7 @@ from topocert.verify.routing import Routing
 from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import check_time
+from topocert.verify.symbolic.compiling import compile_if_safe
 from topocert.verify.symbolic.two_way import require_two_way
 
 NetworkLike = Any
@@ -177,7 +178,9 @@ def named_routing(network: Network, text: str | None) -> Routing:
     arguments: dict[str, Any] = {option: options[option][word] for option, word in words.items()}
     arguments |= routing.prepare(network) if routing.prepare else {}
     name += f":{','.join(changed)}" if changed else ""
-    return FunctionRouting(network, routing.function, name, arguments, built_in=True)
+    return FunctionRouting(
+        network, routing.function, name, arguments, built_in=True, compiler=compile_if_safe
+    )
 
 
 def load_routing(network: Network, given: RoutingLike) -> Routing:
@@ -186,7 +189,7 @@ def load_routing(network: Network, given: RoutingLike) -> Routing:
             raise InputError(f"{given.name} is a routing on {given.network.name}, not on {network.name}")
         return given
     if callable(given):
-        return FunctionRouting(network, given, name_of(given) or "the given")
+        return FunctionRouting(network, given, name_of(given) or "the given", compiler=compile_if_safe)
     if given is not None and not isinstance(given, str | os.PathLike):
         raise InputError(f"a routing is a name, a file or a function, not {given!r:.80}")
     if given is None or (
@@ -196,7 +199,7 @@ def load_routing(network: Network, given: RoutingLike) -> Routing:
     if names_code(given):
         if not callable(function := load_object(given)):
             raise InputError(f"{given} is {function!r:.80}, not a function")
-        return FunctionRouting(network, function, str(given))
+        return FunctionRouting(network, function, str(given), compiler=compile_if_safe)
     from topocert.formats.tables.routing_tables import read_routing_table
 
     return read_routing_table(Path(given), network)

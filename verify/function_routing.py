@@ -16,7 +16,7 @@ from topocert.verify.functions.user_function import UserFunction
 from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.graphs.rows import Rows
 from topocert.verify.hop import Hop
-from topocert.verify.network import Address, FormulaNetwork, Network, is_integer
+from topocert.verify.network import Address, Network, is_integer
 from topocert.verify.routing import MAX_VCS, Offers, Routing, State, States
 
 MAX_OFFERS = 2**16
@@ -35,7 +35,10 @@ class FunctionRouting(Routing):
         name: str,
         options: Mapping[str, Any] | None = None,
         built_in: bool = False,
+        compiler: Callable[["FunctionRouting"], Routing | None] | None = None,
     ) -> None:
+        """`compiler` gives a faster form of the routing, or None. Without one, the function is interpreted."""
+        self._compiler = compiler
         self.network, self.name, self.built_in = network, name, built_in
         parameters = {**network.parameters, **(options or {})}
         self.user = (
@@ -129,15 +132,7 @@ class FunctionRouting(Routing):
         return np.fromiter(map(self.network.numbers.get, addresses, repeat(NONE)), np.int64, len(addresses))
 
     def accelerated(self, seconds: float) -> Routing | None:
-        if seconds < WORTH_COMPILING or not isinstance(self.network, FormulaNetwork):
-            return None
-        from topocert.verify.symbolic.safety import can_compile
-
-        if not can_compile(self):
-            return None
-        from topocert.verify.symbolic.compiled import compile_routing
-
-        return compile_routing(self, self.network)
+        return self._compiler(self) if self._compiler and seconds >= WORTH_COMPILING else None
 
 
 _SINGLE = frozenset({int, tuple, Hop, str})

@@ -22,6 +22,7 @@ from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.statement import Claim
+from topocert.verify.symbolic.compiling import compile_if_safe
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import Theorem
 
@@ -34,7 +35,7 @@ RANK_RULES_OUT_DEADLOCK = (
 def routing_on(network: FormulaNetwork, name: str) -> FunctionRouting:
     named = ROUTINGS[name]
     constants = named.prepare(network) if named.prepare else {}
-    return FunctionRouting(network, named.function, name, constants, built_in=True)
+    return FunctionRouting(network, named.function, name, constants, built_in=True, compiler=compile_if_safe)
 
 
 def arrives(routing: FunctionRouting, network: FormulaNetwork) -> Theorem | None:

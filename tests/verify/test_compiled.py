@@ -64,3 +64,11 @@ def test_a_routing_on_which_numba_fails_is_left_to_python(monkeypatch):
     monkeypatch.setattr("numba.njit", fail)
     network = load_network("ring:7")
     assert compile_routing(load_routing(network, lambda node, n: (node + 1) % n), network) is None
+
+
+def test_a_loaded_routing_is_given_the_means_to_compile():
+    network = load_network("hypercube:4")
+    for given in (None, lambda node, dst: node ^ ((node ^ dst) & -(node ^ dst))):
+        routing = load_routing(network, given)
+        assert routing.accelerated(0) is None
+        assert routing.accelerated(100) not in (None, routing)
