@@ -185,7 +185,7 @@ def test_a_failure_that_was_found_is_reported_when_time_runs_out(monkeypatch):
         monkeypatch.setattr(time, "monotonic", lambda: 1e18)
         yield second
 
-    monkeypatch.setattr("topocert.sweeps.spread.spread", until_the_first_failure)
+    monkeypatch.setattr("topocert.sweeps.faults.spread", until_the_first_failure)
     result = topocert.deadlock("path:4", "shortest", faults=1, timeout=1000)
     monkeypatch.undo()
     assert result.counterexample["failed_links"] == [[0, 1]]

@@ -1,43 +1,19 @@
 """Can a routing deadlock?"""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from topocert.algorithms.hypercycle.network import factors
-from topocert.formats.output import PathLike, check_writable
+from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod
-from topocert.questions.routing import FlowsLike, Question, load_flows
-from topocert.sweeps.ranges import Ranges
-from topocert.sweeps.sweeping import sweepable
+from topocert.questions.routing import FlowsLike, RoutingQuestion, load_flows, prove_all_sizes
+from topocert.sweeps.ranges import RangesLike
 from topocert.verify.described import DescribedNetwork
 from topocert.verify.model import Model, Switching
-from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.routing import Buffers, Choice, Routing
-from topocert.verify.traffic import Traffic
 
 
-def _model(routing: Routing, options: Mapping[str, Any]) -> Model:
-    network = routing.network
-    return Model.for_routing(
-        routing,
-        options.get("switching", "wormhole"),
-        options.get("choice"),
-        options.get("half_duplex", False),
-        options.get("buffers") or (network.buffers if isinstance(network, DescribedNetwork) else None),
-    )
-
-
-def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
-    from topocert.questions.all_sizes import for_all_sizes
-
-    return for_all_sizes(deadlock, arguments, ranges, "deadlock", partial(_model, options=arguments))
-
-
-@sweepable(all_sizes=_for_all_sizes)
 def deadlock(
     network: NetworkLike,
     routing: RoutingLike = None,
@@ -54,6 +30,9 @@ def deadlock(
     timeout: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    for_: RangesLike = (),
+    draw: PathLike | None = None,
+    save_test: PathLike | None = None,
 ) -> Result:
     """Decide whether every packet arrives and none can deadlock.
 
@@ -73,38 +52,32 @@ def deadlock(
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
+        for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
+        draw: Draw the result to this .svg, .png or .pdf file.
+        save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> [step["from"] for step in deadlock("ring:5").counterexample["cycle"]]
     [0, 1, 2, 3, 4]
     """
-    check_writable(certificate)
-    loaded = load_network(network)
-    chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
-    model = _model(
-        chosen, {"switching": switching, "choice": choice, "half_duplex": half_duplex, "buffers": buffers}
-    )
-    question = Question(
-        "deadlock", chosen, model, traffic, all_paths, faults, method, certificate, jobs, scheduler
-    )
-    return _with_advice(question.decide(timeout), chosen, model, traffic)
 
+    def model_for(chosen: Routing) -> Model:
+        stated = chosen.network.buffers if isinstance(chosen.network, DescribedNetwork) else None
+        return Model.for_routing(chosen, switching, choice, half_duplex, buffers or stated)
 
-def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic | None) -> Result:
-    network = routing.network
-    if not result.counterexample or result.counterexample["kind"] != "deadlock" or model.half_duplex:
-        return result
-    if "failed_links" in result.counterexample:
-        return result
-    advice = "`topocert repair` finds a routing that cannot deadlock."
-    on_one_vc = result.facts.get("vcs", 1) == 1 and flows is None
-    if (
-        on_one_vc
-        and isinstance(network, FormulaNetwork)
-        and network.family in ("ring", "torus", "hypercycle")
-    ):
-        advice = "The default e-cube routing cannot deadlock on this network."
-        if any(m > 4 * rho for m, rho in factors(network)):
-            advice = "No minimal routing avoids this with one virtual channel. Try --routing dateline."
-    elif network.family in ("kms", "metacube"):
-        advice = "Try --routing two-vc."
-    return replace(result, details=(*result.details, advice))
+    def pose() -> Posed:
+        loaded = load_network(network)
+        chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
+        return RoutingQuestion(
+            "deadlock",
+            chosen,
+            model_for(chosen),
+            traffic,
+            all_paths,
+            faults,
+            method,
+            certificate,
+            jobs,
+            scheduler,
+        ).posed()
+
+    return answer(deadlock, locals(), pose, partial(prove_all_sizes, deadlock, "deadlock", model_for))

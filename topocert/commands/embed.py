@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Literal
 
 from topocert.algorithms.embedding.search.steps import Best, least, search_seconds
-from topocert.formats.output import PathLike, check_writable
+from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_network
-from topocert.questions.deciding import Method, certified, check_method, require_positive, within
+from topocert.questions.answering import Posed, answer
+from topocert.questions.deciding import Method, certified, check_method, require_positive
 from topocert.questions.embedding import Answers, restated
-from topocert.sweeps.sweeping import sweepable
+from topocert.sweeps.ranges import RangesLike
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.embedding.obstacles import SEARCH_ALONE, Question
 from topocert.verify.network import is_integer
@@ -20,7 +21,6 @@ from topocert.verify.runtime.limits import OutOfTime, overtime, time_limit
 BOUNDS = ("dilation", "congestion")
 
 
-@sweepable()
 def embed(
     guest: NetworkLike,
     host: NetworkLike,
@@ -35,6 +35,10 @@ def embed(
     timeout: float | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    for_: RangesLike = (),
+    scheduler: str | None = None,
+    draw: PathLike | None = None,
+    save_test: PathLike | None = None,
 ) -> Result:
     """Decide whether a guest embeds one-to-one in a host.
 
@@ -53,6 +57,10 @@ def embed(
         timeout: Seconds, after which the verdict is unknown, or the best found. A search has 30 by default.
         seed: For the search's random choices.
         jobs: Cores to use. The default is all.
+        for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
+        scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
+        draw: Draw the result to this .svg, .png or .pdf file.
+        save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> embed("torus:8x4", "crossed-cube:6", copies="all").facts["copies"]
     2
@@ -64,7 +72,6 @@ def embed(
         from topocert.formats.tables.maps import check_map_output
 
         check_map_output(output)
-    check_writable(certificate)
     require_positive(dilation=dilation, congestion=congestion)
     count = _count(copies)
     if minimise not in (None, *BOUNDS):
@@ -75,23 +82,32 @@ def embed(
         raise InputError(f"the seed must be a whole number, at least 0, not {seed!r}")
     if method == "smt" and (output or certificate):
         raise InputError("--method smt lists no map, so it cannot be used with --output or --certificate")
-    if not minimise:
-        dilation, congestion = dilation or 1, congestion or 1
-    question = Question(load_network(guest), load_network(host), count or 1, dilation, congestion)
-    answers = Answers(question.guest, question.host, method, bool(output or certificate), int(seed), jobs)
-    goal = minimise or (None if count else "copies")
-    result = within(timeout, question.claim, lambda: _decide(answers, question, goal, bool(certificate)))
-    # That bound is for the one map that was found, and would be read as one for every map.
-    result = replace(result, facts={k: v for k, v in result.facts.items() if k != "congestion_lower_bound"})
-    with overtime():  # The search for a better map may have used up all the time.
-        if output and result and isinstance(result.evidence, EmbeddingEvidence):
-            from topocert.formats.tables.maps import write_map
+    bounds = (dilation, congestion) if minimise else (dilation or 1, congestion or 1)
 
-            write_map(output, question.guest, question.host, list(result.evidence.placement.images))
-        result = certified(result, certificate)
-    if result.verdict is Verdict.REFUTED and result.facts.get("certified"):
-        return replace(result, assumptions=tuple(a for a in result.assumptions if a != SEARCH_ALONE))
-    return result
+    def pose() -> Posed:
+        question = Question(load_network(guest), load_network(host), count or 1, *bounds)
+        answers = Answers(question.guest, question.host, method, bool(output or certificate), int(seed), jobs)
+        goal = minimise or (None if count else "copies")
+
+        def decide() -> Result:
+            result = _decide(answers, question, goal, bool(certificate))
+            # That bound is for the one map that was found, and would be read as one for every map.
+            result = replace(
+                result, facts={k: v for k, v in result.facts.items() if k != "congestion_lower_bound"}
+            )
+            with overtime():  # The search for a better map may have used up all the time.
+                if output and result and isinstance(result.evidence, EmbeddingEvidence):
+                    from topocert.formats.tables.maps import write_map
+
+                    write_map(output, question.guest, question.host, list(result.evidence.placement.images))
+                result = certified(result, certificate)
+            if result.verdict is Verdict.REFUTED and result.facts.get("certified"):
+                return replace(result, assumptions=tuple(a for a in result.assumptions if a != SEARCH_ALONE))
+            return result
+
+        return Posed(question.claim, (question.guest, question.host), decide)
+
+    return answer(embed, locals(), pose)
 
 
 def _count(copies: int | str) -> int | None:

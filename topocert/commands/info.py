@@ -4,12 +4,14 @@ import math
 from typing import Any, Literal
 
 from topocert.algorithms.family import Measures
+from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, family_of, load_network
-from topocert.questions.deciding import check_method, within
-from topocert.sweeps.sweeping import sweepable
+from topocert.questions.answering import Posed, answer
+from topocert.questions.deciding import check_method
+from topocert.sweeps.ranges import RangesLike
 from topocert.verify.graphs.distance import diameter, refuse_long_search
 from topocert.verify.network import FormulaNetwork, Network, plain
-from topocert.verify.result import DONE, Result, Verdict
+from topocert.verify.result import Result, done
 
 InfoMethod = Literal["auto", "exhaustive"]
 
@@ -17,13 +19,17 @@ QUICK_STEPS = 2 * 10**6
 """Links times searches. Past this, `auto` takes a family's closed forms."""
 
 
-@sweepable()
 def info(
     network: NetworkLike,
     *,
     bisection: bool = False,
     method: InfoMethod = "auto",
     timeout: float | None = None,
+    for_: RangesLike = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    draw: PathLike | None = None,
+    save_test: PathLike | None = None,
 ) -> Result:
     """Give the size, degree, diameter and cost ratio of a network.
 
@@ -34,15 +40,26 @@ def info(
         bisection: Also find the exact bisection width. This is for small networks.
         method: With auto, a large built-in network is described by formula. With exhaustive it is measured.
         timeout: Seconds, after which the verdict is unknown.
+        for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
+        jobs: Cores to use. The default is all.
+        scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
+        draw: Draw the result to this .svg, .png or .pdf file.
+        save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> info("kms:2,2,1").facts["diameter"]
     7
     """
     check_method(method, InfoMethod)
-    loaded = load_network(network)
-    return within(
-        timeout, f"the measures of {loaded.name}", lambda: _describe(loaded, method == "auto", bisection)
-    )
+
+    def pose() -> Posed:
+        loaded = load_network(network)
+        return Posed(
+            f"the measures of {loaded.name}",
+            (loaded,),
+            lambda: _describe(loaded, method == "auto", bisection),
+        )
+
+    return answer(info, locals(), pose)
 
 
 def _describe(network: Network, may_assume: bool, bisect: bool) -> Result:
@@ -70,13 +87,11 @@ def _describe(network: Network, may_assume: bool, bisect: bool) -> Result:
     if measures.diameter and measures.diameter < 2**1000:
         facts["cost"] = measures.max_degree * measures.diameter
         facts["cost_ratio"] = (measures.max_degree + measures.diameter) / 2 / math.log2(network.size)
-    return Result(
+    return done(
         f"{network.name} has these measures",
-        Verdict.HOLDS,
         method=method,
         assumptions=tuple(assumptions),
         facts=facts | extra,
-        label=DONE,
     )
 
 

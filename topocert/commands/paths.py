@@ -1,27 +1,18 @@
 """Does every packet arrive?"""
 
-from collections.abc import Mapping
-from typing import Any
+from functools import partial
 
-from topocert.formats.output import PathLike, check_writable
+from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod
-from topocert.questions.routing import FlowsLike, Question, load_flows
-from topocert.sweeps.ranges import Ranges
-from topocert.sweeps.sweeping import sweepable
+from topocert.questions.routing import FlowsLike, RoutingQuestion, load_flows, prove_all_sizes
+from topocert.sweeps.ranges import RangesLike
 from topocert.verify.model import Model
 from topocert.verify.result import Result
 from topocert.verify.statement import Claim
 
 
-def _for_all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
-    from topocert.questions.all_sizes import for_all_sizes
-
-    claim: Claim = "minimal" if arguments.get("minimal") else "paths"
-    return for_all_sizes(paths, arguments, ranges, claim, lambda _: Model())
-
-
-@sweepable(all_sizes=_for_all_sizes)
 def paths(
     network: NetworkLike,
     routing: RoutingLike = None,
@@ -35,6 +26,9 @@ def paths(
     timeout: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    for_: RangesLike = (),
+    draw: PathLike | None = None,
+    save_test: PathLike | None = None,
 ) -> Result:
     """Decide whether every packet arrives, over real links.
 
@@ -50,15 +44,20 @@ def paths(
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
+        for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
+        draw: Draw the result to this .svg, .png or .pdf file.
+        save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> paths("kms:2,2,1").facts["max_hops"]
     7
     """
-    check_writable(certificate)
-    loaded = load_network(network)
-    chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
     claim: Claim = "minimal" if minimal else "paths"
-    question = Question(
-        claim, chosen, Model(), traffic, all_paths, faults, method, certificate, jobs, scheduler
-    )
-    return question.decide(timeout)
+
+    def pose() -> Posed:
+        loaded = load_network(network)
+        chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
+        return RoutingQuestion(
+            claim, chosen, Model(), traffic, all_paths, faults, method, certificate, jobs, scheduler
+        ).posed()
+
+    return answer(paths, locals(), pose, partial(prove_all_sizes, paths, claim, lambda _: Model()))

@@ -10,9 +10,10 @@ from topocert.algorithms.routing.shortest import ShortestPaths
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.tables.table_writing import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
-from topocert.questions.deciding import certified, require_positive, within
+from topocert.questions.answering import Posed, answer
+from topocert.questions.deciding import certified, require_positive
 from topocert.questions.routing import FlowsLike, load_flows
-from topocert.sweeps.sweeping import sweepable
+from topocert.sweeps.ranges import RangesLike
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.replay import require
@@ -32,7 +33,6 @@ _STRICTEST = Model(choice="oblivious", buffers="shared")
 _BY_SOLVER = "z3 is right that no routing without cyclic dependencies does better. Only it vouches for that."
 
 
-@sweepable()
 def repair(
     network: NetworkLike,
     routing: RoutingLike = None,
@@ -45,6 +45,11 @@ def repair(
     certificate: PathLike | None = None,
     seed: int = 0,
     timeout: float | None = None,
+    for_: RangesLike = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    draw: PathLike | None = None,
+    save_test: PathLike | None = None,
 ) -> Result:
     """Find a routing that cannot deadlock, and verify it.
 
@@ -63,46 +68,54 @@ def repair(
         certificate: Write a certificate that the table cannot deadlock to this file.
         seed: For the heuristics.
         timeout: Seconds. The exact search takes most of them, or 10 if none are given.
+        for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
+        jobs: Cores to use. The default is all.
+        scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
+        draw: Draw the result to this .svg, .png or .pdf file.
+        save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> repair("ring:5").facts["vcs"], repair("ring:5", vcs=1).facts["max_hops"]
     (2, 3)
     """
     require_positive(vcs=vcs)
-    check_writable(certificate)
     check_writable(output)
     if output and not str(output).lower().endswith(".csv"):
         raise InputError(f"a routing table is written as a .csv file, not as {output}")
-    loaded = load_network(network)
-    given, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
-    traffic = traffic or (
-        loaded.traffic(all_paths) if isinstance(loaded, DescribedNetwork) else AllPairs(loaded)
-    )
-    cells = loaded.size * (len(traffic.destinations) if loaded.size <= MAX_CELLS else 1)
-    refuse_above(MAX_CELLS, cells, "the table has {} entries or more", "Try a smaller network.")
-    by_node = loaded.by_node if isinstance(loaded, DescribedNetwork) else ""
-    rng = np.random.default_rng(abs(seed))
-    if vcs is None and not minimal:
-        claim = f"the routes of {given.name} routing on {loaded.name} can be made free of deadlock"
-    else:
-        claim = f"{loaded.name} has a {'minimal ' * minimal}routing that cannot deadlock"
-        claim += f" on {vcs} virtual channel{'s' * (vcs != 1)}" if vcs else ""
 
-    def decide() -> Result:
-        afresh = vcs is not None or minimal
-        result = (
-            _reroute(given, traffic, vcs and min(vcs, MAX_VCS), minimal, rng)
-            if afresh
-            else _keep(given, traffic, rng)
+    def pose() -> Posed:
+        loaded = load_network(network)
+        given, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
+        traffic = traffic or (
+            loaded.traffic(all_paths) if isinstance(loaded, DescribedNetwork) else AllPairs(loaded)
         )
-        assumed = tuple(dict.fromkeys([*given.assumptions * (not afresh), *result.assumptions]))
-        result = replace(result, claim=claim, scope=result.scope + by_node, assumptions=assumed)
-        result = heeding_files(result, loaded, None if afresh else given)
-        if result and output and isinstance(result.evidence, DeadlockEvidence):
-            rows = write_routing_table(output, result.evidence.exploration.routing, traffic)
-            result = replace(result, details=(*result.details, f"Table: {output}, {rows:,} rows"))
-        return certified(result, certificate)
+        cells = loaded.size * (len(traffic.destinations) if loaded.size <= MAX_CELLS else 1)
+        refuse_above(MAX_CELLS, cells, "the table has {} entries or more", "Try a smaller network.")
+        by_node = loaded.by_node if isinstance(loaded, DescribedNetwork) else ""
+        rng = np.random.default_rng(abs(seed))
+        if vcs is None and not minimal:
+            claim = f"the routes of {given.name} routing on {loaded.name} can be made free of deadlock"
+        else:
+            claim = f"{loaded.name} has a {'minimal ' * minimal}routing that cannot deadlock"
+            claim += f" on {vcs} virtual channel{'s' * (vcs != 1)}" if vcs else ""
 
-    return within(timeout, claim, decide)
+        def decide() -> Result:
+            afresh = vcs is not None or minimal
+            result = (
+                _reroute(given, traffic, vcs and min(vcs, MAX_VCS), minimal, rng)
+                if afresh
+                else _keep(given, traffic, rng)
+            )
+            assumed = tuple(dict.fromkeys([*given.assumptions * (not afresh), *result.assumptions]))
+            result = replace(result, claim=claim, scope=result.scope + by_node, assumptions=assumed)
+            result = heeding_files(result, loaded, None if afresh else given)
+            if result and output and isinstance(result.evidence, DeadlockEvidence):
+                rows = write_routing_table(output, result.evidence.exploration.routing, traffic)
+                result = replace(result, details=(*result.details, f"Table: {output}, {rows:,} rows"))
+            return certified(result, certificate)
+
+        return Posed(claim, (loaded,), decide)
+
+    return answer(repair, locals(), pose)
 
 
 def _decided(routing: Routing, traffic: Traffic, model: Model) -> Result:

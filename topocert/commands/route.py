@@ -1,14 +1,14 @@
 """One route."""
 
+from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, RoutingLike, load_address, load_network, load_routing
-from topocert.questions.deciding import within
-from topocert.sweeps.sweeping import sweepable
+from topocert.questions.answering import Posed, answer
+from topocert.sweeps.ranges import RangesLike
 from topocert.verify.delivery.walk import refuse_long_route, walk
 from topocert.verify.network import Address, FormulaNetwork
 from topocert.verify.result import Result
 
 
-@sweepable()
 def route(
     network: NetworkLike,
     src: Address,
@@ -16,6 +16,11 @@ def route(
     routing: RoutingLike = None,
     *,
     timeout: float | None = None,
+    for_: RangesLike = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    draw: PathLike | None = None,
+    save_test: PathLike | None = None,
 ) -> Result:
     """Give the route of one packet, checked hop by hop.
 
@@ -25,14 +30,22 @@ def route(
         dst: Where it is bound.
         routing: NAME[:option=value,…], FILE.py:NAME or TABLE.csv. The default is the network's own.
         timeout: Seconds, after which the verdict is unknown.
+        for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
+        jobs: Cores to use. The default is all.
+        scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
+        draw: Draw the result to this .svg, .png or .pdf file.
+        save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> route("hypercycle:8/2", 1, 6).facts["path"]
     [[1], [7], [6]]
     """
-    loaded = load_network(network)
-    ends, chosen = (load_address(loaded, src), load_address(loaded, dst)), load_routing(loaded, routing)
-    if isinstance(loaded, FormulaNetwork) and loaded.distance:
-        refuse_long_route(int(loaded.distance(*ends)))
-    return within(
-        timeout, f"{chosen.name} routing on {loaded.name} delivers the packet", lambda: walk(chosen, *ends)
-    )
+
+    def pose() -> Posed:
+        loaded = load_network(network)
+        ends, chosen = (load_address(loaded, src), load_address(loaded, dst)), load_routing(loaded, routing)
+        if isinstance(loaded, FormulaNetwork) and loaded.distance:
+            refuse_long_route(int(loaded.distance(*ends)))
+        claim = f"{chosen.name} routing on {loaded.name} delivers the packet"
+        return Posed(claim, (loaded,), lambda: walk(chosen, *ends))
+
+    return answer(route, locals(), pose)

@@ -10,10 +10,11 @@ import numpy as np
 
 from topocert.algorithms.embedding.search.routes import check_with_detours
 from topocert.formats.graphs.scotch_graph import ScotchGraph
-from topocert.formats.output import PathLike, check_writable
+from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, family_of, load_address, load_network
-from topocert.questions.deciding import CheckMethod, certified, check_method, require_positive, within
-from topocert.sweeps.sweeping import sweepable
+from topocert.questions.answering import Posed, answer
+from topocert.questions.deciding import CheckMethod, certified, check_method, require_positive
+from topocert.sweeps.ranges import RangesLike
 from topocert.user_code.loading import load_object, names_code
 from topocert.verify.delivery.steady import without_dice
 from topocert.verify.embedding.measure import EmbeddingEvidence, expansion
@@ -34,7 +35,6 @@ QUICK_NODES = 2**20
 """Up to this many guest nodes, `auto` checks each link."""
 
 
-@sweepable()
 def score(
     guest: NetworkLike,
     host: NetworkLike,
@@ -46,6 +46,10 @@ def score(
     certificate: PathLike | None = None,
     timeout: float | None = None,
     jobs: int | None = None,
+    for_: RangesLike = (),
+    scheduler: str | None = None,
+    draw: PathLike | None = None,
+    save_test: PathLike | None = None,
 ) -> Result:
     """Measure a given map, and decide any bounds that are given.
 
@@ -61,34 +65,46 @@ def score(
         certificate: Write a certificate of the verdict to this file.
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
+        for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
+        scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
+        draw: Draw the result to this .svg, .png or .pdf file.
+        save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts["dilation_sum"]
     20
     """
     check_method(method, CheckMethod)
-    check_writable(certificate)
     require_positive(dilation=dilation, congestion=congestion)
-    source, target = load_network(guest), load_network(host)
-    given = load_object(map) if isinstance(map, str | os.PathLike) and names_code(map) else map
-    name = str(map) if isinstance(map, str | os.PathLike) else "the map"
-    if callable(given):
-        given = _resolved(given, name, source, target)
-        name = given.name
 
-    if method == "smt" and certificate:
-        raise InputError("--method smt lists no map, so it cannot be used with --certificate")
+    def pose() -> Posed:
+        source, target = load_network(guest), load_network(host)
+        given = load_object(map) if isinstance(map, str | os.PathLike) and names_code(map) else map
+        name = str(map) if isinstance(map, str | os.PathLike) else "the map"
+        if callable(given):
+            given = _resolved(given, name, source, target)
+            name = given.name
 
-    def decide() -> Result:
-        if method == "smt" or (method == "auto" and source.size > QUICK_NODES and not certificate):
-            proof = _proved(given, name, source, target, dilation)
-            if method == "smt" or proof or (source.size > MAX_LINKS and proof.verdict is Verdict.REFUTED):
-                return proof
-        placement = listed(source, target, _images(given, name, source, target), name)
-        result = check_with_detours(placement, dilation, congestion, one_to_one=False, jobs=jobs)
-        return certified(_with_weights(result), certificate)
+        if method == "smt" and certificate:
+            raise InputError("--method smt lists no map, so it cannot be used with --certificate")
 
-    result = within(timeout, f"{name} places {source.name} in {target.name}", decide)
-    return replace(result, label=DONE) if result and dilation is None and congestion is None else result
+        def measure() -> Result:
+            if method == "smt" or (method == "auto" and source.size > QUICK_NODES and not certificate):
+                proof = _proved(given, name, source, target, dilation)
+                if method == "smt" or proof or (source.size > MAX_LINKS and proof.verdict is Verdict.REFUTED):
+                    return proof
+            placement = listed(source, target, _images(given, name, source, target), name)
+            result = check_with_detours(placement, dilation, congestion, one_to_one=False, jobs=jobs)
+            return certified(_with_weights(result), certificate)
+
+        def decide() -> Result:
+            result = measure()
+            return (
+                replace(result, label=DONE) if result and dilation is None and congestion is None else result
+            )
+
+        return Posed(f"{name} places {source.name} in {target.name}", (source, target), decide)
+
+    return answer(score, locals(), pose)
 
 
 def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int | None) -> Result:

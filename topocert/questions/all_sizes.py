@@ -13,10 +13,10 @@ from topocert.proofs.any_routing import SIZED_FAMILIES, prove, proving_time, why
 from topocert.questions import cube_sizes
 from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
-from topocert.sweeps.ranges import From, Ranges, filled, is_open, names_in, rising_from
-from topocert.sweeps.sizes import TRIED_SIZES, at_size
+from topocert.sweeps.ranges import TRIED_SIZES, at_size, filled, names_in, rising_from
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
+from topocert.verify.ranges import From, Ranges, is_open
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError, NothingThere

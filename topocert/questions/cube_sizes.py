@@ -13,9 +13,10 @@ from topocert.names import RoutingLike, load_routing
 from topocert.proofs.any_routing import CUBE_DIMENSIONS, cubes, prove, prove_cubes_from, why_not_all_cubes
 from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
-from topocert.sweeps.ranges import From, Size, filled, in_rising_order, show_size
+from topocert.sweeps.ranges import filled
 from topocert.verify.delivery.walk import walk
 from topocert.verify.functions.arguments import global_value
+from topocert.verify.ranges import From, Size, in_rising_order, show_size
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.limits import OutOfTime, time_limit, tracked
 from topocert.verify.smt.source import Untranslatable

@@ -19,13 +19,16 @@ _READ = ("network", "networks", "guest", "host", "routing", "map", "flows", "loa
 
 
 def sparing_inputs(
-    arguments: Mapping[str, Any], sizes: Sequence[Mapping[str, int]] = ()
+    arguments: Mapping[str, Any], sizes: Callable[[], Sequence[Mapping[str, int]]] | None = None
 ) -> AbstractContextManager[None]:
     """The context in which to run a command with these arguments, once or at each size of a sweep."""
 
+    writes = any(map(arguments.get, (*_WRITTEN_AT_EACH_SIZE, "save_test")))
+    every = sizes() if sizes and writes else ()
+
     def named(options: Iterable[str]) -> Iterator[str]:
         for text in _texts([arguments.get(option) for option in options]):
-            yield from (filled(text, size) for size in sizes) if sizes else [text]
+            yield from (filled(text, size) for size in every) if every else [text]
 
     outputs = [*named(_WRITTEN_AT_EACH_SIZE), *_texts(arguments.get("save_test"))]
     return sparing(_files_behind(named(_READ)), outputs)

@@ -1,23 +1,28 @@
 """What `paths` and `deadlock` share: the traffic, and the choice between enumeration and proof."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from topocert.algorithms.hypercycle.network import factors
 from topocert.formats.output import PathLike
 from topocert.names import FAMILIES, family_of, load_address
 from topocert.proofs import certifier
-from topocert.questions.deciding import CheckMethod, certified, check_method, within
+from topocert.questions.answering import Posed
+from topocert.questions.deciding import CheckMethod, certified, check_method
+from topocert.sweeps.sizes import Command
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.described import Check, DescribedNetwork
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
-from topocert.verify.network import Address, Network
+from topocert.verify.network import Address, FormulaNetwork, Network
+from topocert.verify.ranges import Ranges
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError, TooLarge
@@ -85,7 +90,7 @@ def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result |
 
 
 @dataclass(frozen=True)
-class Question:
+class RoutingQuestion:
     """A claim about a routing, and the options that say what it covers and how to decide it."""
 
     claim: Claim
@@ -99,10 +104,14 @@ class Question:
     jobs: int | None
     scheduler: str | None
 
-    def decide(self, timeout: float | None) -> Result:
+    def posed(self) -> Posed:
         check_method(self.method, CheckMethod)
-        words = statement(self.routing.name, self.routing.network.name, self.claim)
-        return within(timeout, words, lambda: certified(self._by_best_method(), self.certificate))
+        network = self.routing.network
+        return Posed(statement(self.routing.name, network.name, self.claim), (network,), self.decide)
+
+    def decide(self) -> Result:
+        result = certified(self._by_best_method(), self.certificate)
+        return _with_advice(result, self.routing, self.model, self.flows)
 
     def _enumerated(self) -> Result:
         jobs = 1 if self.faults else self.jobs
@@ -132,16 +141,52 @@ class Question:
             try:
                 return self._enumerated()
             except TooLarge as error:
-                raise TooLarge(f"{error} Without --method exhaustive, a proof is tried.") from error
+                raise TooLarge(
+                    error.excess, f"{error.advice} Without --method exhaustive, a proof is tried."
+                ) from error
         proof = proved(self.routing, self.claim, self.model)
         if proof or (proof.counterexample or {}).get("kind") in ("undelivered", "not-minimal"):
             return proof
         try:
             return self._enumerated()
         except TooLarge as error:
-            size = str(error).partition(". ")[0]
+            size = error.excess
             if proof.verdict is Verdict.REFUTED:
                 return proof
             if proof.reason == _NO_METHOD:
-                raise TooLarge(f"{size}. {_NO_METHOD}") from error
+                raise TooLarge(size, _NO_METHOD) from error
             return replace(proof, details=(*proof.details, f"It is too large to enumerate: {size}."))
+
+
+def prove_all_sizes(
+    command: Command,
+    claim: Claim,
+    model_for: Callable[[Routing], Model],
+    arguments: Mapping[str, Any],
+    ranges: Ranges,
+) -> Result | str | None:
+    """`for_all_sizes`, which loads the translator only once a range needs it."""
+    from topocert.questions.all_sizes import for_all_sizes
+
+    return for_all_sizes(command, arguments, ranges, claim, model_for)
+
+
+def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic | None) -> Result:
+    network = routing.network
+    if not result.counterexample or result.counterexample["kind"] != "deadlock" or model.half_duplex:
+        return result
+    if "failed_links" in result.counterexample:
+        return result
+    advice = "`topocert repair` finds a routing that cannot deadlock."
+    on_one_vc = result.facts.get("vcs", 1) == 1 and flows is None
+    if (
+        on_one_vc
+        and isinstance(network, FormulaNetwork)
+        and network.family in ("ring", "torus", "hypercycle")
+    ):
+        advice = "The default e-cube routing cannot deadlock on this network."
+        if any(m > 4 * rho for m, rho in factors(network)):
+            advice = "No minimal routing avoids this with one virtual channel. Try --routing dateline."
+    elif network.family in ("kms", "metacube"):
+        advice = "Try --routing two-vc."
+    return replace(result, details=(*result.details, advice))

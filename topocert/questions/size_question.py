@@ -8,21 +8,12 @@ from itertools import islice
 
 from topocert.names import RoutingLike
 from topocert.proofs.any_routing import sizes_of
-from topocert.sweeps.ranges import (
-    From,
-    Ranges,
-    Size,
-    filled,
-    in_rising_order,
-    is_open,
-    rising_from,
-    show_ranges,
-    show_size,
-)
-from topocert.sweeps.sizes import TRIED_SIZES
+from topocert.sweeps.ranges import TRIED_SIZES, filled, rising_from
+from topocert.verify.combining import AtSize, _Untyped
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
+from topocert.verify.ranges import From, Ranges, Size, in_rising_order, is_open, show_ranges, show_size
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, NothingThere, TooLarge
 from topocert.verify.smt.terms import Expr, Term
@@ -101,8 +92,7 @@ class SizeQuestion:
             claim=f"{self.words}, for {self.scope}",
             scope=self.scope,
             method=f"smt and {failed.method}",
-            counterexample={**(failed.counterexample or {}), "parameters": failed.parameters},
-            failure=None,
+            failure=AtSize(failed.failure or _Untyped.of(failed), dict(failed.parameters or {})),
             name=None,
             parameters=None,
             results=tuple(tried),

@@ -7,8 +7,8 @@ from itertools import islice
 from topocert.algorithms.ranking.samples import values
 from topocert.algorithms.ranking.search import Search, Stuck
 from topocert.questions.size_question import SizeQuestion
-from topocert.sweeps.ranges import rising_from, show_size
-from topocert.sweeps.sizes import TRIED_SIZES, TRYING_SECONDS
+from topocert.sweeps.ranges import TRIED_SIZES, TRYING_SECONDS, rising_from
+from topocert.verify.ranges import show_size
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import NothingThere, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit

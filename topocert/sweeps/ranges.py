@@ -1,30 +1,25 @@
-"""The sizes of a sweep: ranges such as k=2..8, and names such as mesh:{k}x{2*k}."""
+"""What the user types for a sweep: ranges such as k=2..8, and names such as mesh:{k}x{2*k}."""
 
 import ast
 import itertools
 import math
 import operator
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any
 
 from topocert.verify.network import is_integer
+from topocert.verify.ranges import MAX_SIZES, From, Ranges, Size, show_size
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import check_time
 
-MAX_SIZES = 10**6
+TRIED_SIZES = 40
+TRYING_SECONDS = 20
+"""What the search for a failure gets when a range is open and no proof is found."""
 
 RangesLike = str | Sequence[str] | Mapping[str, Iterable[int]]
 
-
-class From(NamedTuple):
-    """Every value from `least` on."""
-
-    least: int
-
-
-Ranges = dict[str, Sequence[int] | From]
-Size = dict[str, int]
 
 # In FILE.py:NAME:busy={1,2} the braces are those of a Python literal.
 _PLACEHOLDER = re.compile(r"""(?!(?<==)\{(?:[^{}]*[,:'"][^{}]*|[\d\s()-]*)\})\{([^{}]*)\}""")
@@ -69,18 +64,6 @@ def _listed(name: str, values: Iterable[int]) -> Sequence[int]:
     return sorted(set(map(int, found)))
 
 
-def is_open(ranges: Ranges) -> bool:
-    return any(isinstance(span, From) for span in ranges.values())
-
-
-def in_rising_order(ranges: Ranges) -> list[Size]:
-    """Every size of closed ranges. "Smallest" means of least sum, and then first in the order of the names."""
-    spans = list(ranges.values())
-    refuse_above(MAX_SIZES, math.prod(map(len, spans)), "the sweep has {} sizes", "Narrow a range.")
-    sizes = sorted(itertools.product(*spans), key=lambda values: (sum(values), values))
-    return [dict(zip(ranges, values, strict=True)) for values in sizes]
-
-
 def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
     """The sizes of ranges of which one is open, in the same order, from the given sum and values on.
 
@@ -106,20 +89,6 @@ def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
     for each in itertools.count(max(total, sum(least))):
         for size in adding_up(each, 0, first if each == total else ()):
             yield dict(zip(ranges, size, strict=True))
-
-
-def show_size(size: Mapping[str, int]) -> str:
-    return ", ".join(f"{name}={value}" for name, value in size.items())
-
-
-def show_ranges(ranges: Ranges) -> str:
-    def shown(values: Sequence[int] | From) -> str:
-        if isinstance(values, From):
-            return f"{values.least}.."
-        unbroken = len(values) > 1 and values[-1] - values[0] == len(values) - 1
-        return f"{values[0]}..{values[-1]}" if unbroken else ",".join(map(str, values))
-
-    return ", ".join(f"{name}={shown(values)}" for name, values in ranges.items())
 
 
 def names_in(template: str) -> set[str]:
@@ -153,3 +122,14 @@ def filled(template: str, size: Mapping[str, int]) -> str:
         raise InputError(
             f"cannot work out '{template}' for {show_size(size)}: braces may hold {allowed}"
         ) from error
+
+
+def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, Any]:
+    """A command's arguments, with the size filled in."""
+
+    def fill(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(fill, value))
+        return filled(str(value), size) if isinstance(value, str | os.PathLike) else value
+
+    return {name: fill(value) for name, value in arguments.items()}

@@ -1,29 +1,20 @@
-"""`--for`: run a command at each size, and report the smallest failure."""
+"""`--for`: run a command at each size of some ranges, smallest first."""
 
 import inspect
-import itertools
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
-from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from topocert.sweeps.ranges import (
-    Ranges,
-    Size,
-    filled,
-    in_rising_order,
-    is_open,
-    names_in,
-    rising_from,
-    show_ranges,
-    show_size,
-)
+from topocert.sweeps.ranges import TRIED_SIZES, TRYING_SECONDS, at_size, filled, names_in, rising_from
 from topocert.user_code.loading import reference_in
-from topocert.verify.functions.user_function import name_of, values_in
-from topocert.verify.result import Result, Verdict, conjunction
+from topocert.verify.combining import over_sizes
+from topocert.verify.functions.user_function import name_of
+from topocert.verify.ranges import Ranges, Size, in_rising_order, is_open, show_size
+from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, NothingThere, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, time_limit, tracked
 
@@ -31,190 +22,121 @@ Command = Callable[..., Result]
 AllSizes = Callable[[Mapping[str, Any], Ranges], Result | str | None]
 """Given a command's arguments and ranges, gives one verdict on every size, or may say why it cannot."""
 
-TRIED_SIZES = 40
-TRYING_SECONDS = 20
-"""What the search for a failure gets when a range is open and no proof is found."""
-
-FILES_WRITTEN = ("certificate", "output", "draw")
+_FILES_WRITTEN = ("certificate", "output", "draw")
 _ONLY_THE_MEANS = ("jobs", "method", "scheduler", "seed", "timeout")
 
 
-def texts_of(value: object) -> list[str]:
+def _texts_of(value: object) -> list[str]:
     values = value if isinstance(value, list) else [value]
     return [str(one) for one in values if isinstance(one, str | os.PathLike)]
 
 
-def file_named(text: str) -> Path:
-    return Path(code.file if (code := reference_in(text)) else text)
-
-
-def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, Any]:
-    def fill(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(fill, value))
-        return filled(str(value), size) if isinstance(value, str | os.PathLike) else value
-
-    return {name: fill(value) for name, value in arguments.items()}
-
-
 def as_typed(command: Command, arguments: Mapping[str, Any]) -> str:
-    """The command with all that its claim depends on."""
-    words = [command.__name__]
-    for name, parameter in inspect.signature(command).parameters.items():
-        value = arguments.get(name, parameter.default)
-        if name in (*FILES_WRITTEN, *_ONLY_THE_MEANS) or value is parameter.default:
+    """The command line, with all the arguments that its claim depends on."""
+    words, parameters = [command.__name__], inspect.signature(command).parameters
+    for name, value in arguments.items():
+        if name in (*_FILES_WRITTEN, *_ONLY_THE_MEANS):
             continue
-        if parameter.default is not parameter.empty:
+        if parameters[name].default is not inspect.Parameter.empty:
             words.append("--" + name.replace("_", "-"))
         if value is not True:
-            words += texts_of(value) or [
+            words += _texts_of(value) or [
                 name_of(value) or "<function>" if callable(value) else f"{value!s:.60}"
             ]
     return " ".join(words)
 
 
-def _decide(name: str, arguments: Mapping[str, Any]) -> Result | InputError:
-    import topocert
+def _undecided(reason: str) -> Result:
+    return Result("the claim holds at this size", Verdict.UNKNOWN, reason=reason)
 
+
+def _at_one_size(command: Command, arguments: Mapping[str, Any]) -> Result | InputError:
     try:
-        result: Result = getattr(topocert, name)(**arguments)
-        return result
+        return command(**arguments)
     except TooLarge as error:
-        return Result("the claim holds at this size", Verdict.UNKNOWN, reason=str(error))
+        return _undecided(str(error))
     except InputError as error:
         return error
 
 
-def _some(sizes: list[str]) -> str:
-    return " and ".join(sizes) if len(sizes) <= 3 else f"{sizes[0]} and {len(sizes) - 1:,} other sizes"
-
-
 class Sweep:
-    def __init__(
-        self, command: Command, arguments: dict[str, Any], jobs: int | None, scheduler: str | None
-    ) -> None:
-        self.name, self.arguments, self.jobs, self.scheduler = command.__name__, arguments, jobs, scheduler
-        self.timeout = arguments.get("timeout")
-        # The sweep has one time limit and one set of workers, so each size needs neither.
-        self.each = {name: value for name, value in arguments.items() if name not in ("timeout", "scheduler")}
-        self.each["jobs"] = 1
-        templates = [
-            text for name, value in arguments.items() if name not in FILES_WRITTEN for text in texts_of(value)
-        ]
-        self.used = set().union(*map(names_in, templates))
-        self.subject = as_typed(command, arguments)
-        self.results: list[Result] = []
-        self.skipped: list[tuple[Size, NothingThere]] = []
+    """A command whose arguments have a {name} for each of the ranges."""
 
-    def check(self, ranges: Ranges) -> None:
-        if unused := ranges.keys() - self.used:
+    def __init__(self, command: Command, arguments: dict[str, Any], ranges: Ranges) -> None:
+        self._command, self._arguments, self._ranges = command, arguments, ranges
+        self._inputs = {
+            text
+            for name, value in arguments.items()
+            if name not in _FILES_WRITTEN
+            for text in _texts_of(value)
+        }
+        used = set().union(*map(names_in, self._inputs))
+        if unused := ranges.keys() - used:
             raise InputError(f"--for gives {min(unused)}, but no argument has {{{min(unused)}}} in it")
-        if missing := self.used - ranges.keys():
+        if missing := used - ranges.keys():
             raise InputError(f"an argument has {{{min(missing)}}} in it, but no --for gives its range")
-        for option in FILES_WRITTEN:
-            if (file := self.arguments.get(option)) and names_in(str(file)) != self.used:
+        for option in _FILES_WRITTEN:
+            if (file := arguments.get(option)) and names_in(str(file)) != used:
                 example = "-".join(f"{{{name}}}" for name in ranges) + Path(file).suffix
                 raise InputError(f"in a sweep, --{option} needs a file for each size, such as '{example}'")
 
-    def run(self, ranges: Ranges, all_sizes: AllSizes | None) -> Result:
-        with time_limit(self.timeout):
+    def sizes(self) -> list[Size]:
+        """Those that are tried if no proof covers them all."""
+        ranges = self._ranges
+        return list(islice(rising_from(ranges), TRIED_SIZES)) if is_open(ranges) else in_rising_order(ranges)
+
+    def run(self, all_sizes: AllSizes | None) -> Result:
+        timeout, endless = self._arguments.get("timeout"), is_open(self._ranges)
+        with time_limit(timeout):
             proof = None
             with suppress(OutOfTime):
-                if all_sizes and (is_open(ranges) or self._is_one_proof_quicker()):
-                    proof = all_sizes(self.arguments, ranges)
+                if all_sizes and (endless or self._is_one_proof_quicker()):
+                    proof = all_sizes(self._arguments, self._ranges)
             if isinstance(proof, Result):
                 return proof
-            if not is_open(ranges):
-                return self._summary(ranges, self._try(in_rising_order(ranges), until_refuted=False))
-            with time_limit(None if self.timeout else TRYING_SECONDS):
-                self._try(list(itertools.islice(rising_from(ranges), TRIED_SIZES)), until_refuted=True)
-            return self._summary(ranges, proof or "No proof for all sizes was found.")
+            with time_limit(TRYING_SECONDS if endless and not timeout else None):
+                outcomes, gap = self._try(until_refuted=endless)
+        if endless:
+            gap = proof or "No proof for all sizes was found."
+        return over_sizes(as_typed(self._command, self._arguments), self._ranges, outcomes, gap)
 
     def _is_one_proof_quicker(self) -> bool:
         """On a closed range. Each hypercube is twice the last, so a sweep of them soon takes minutes."""
-        names = texts_of(self.arguments["network"])
+        names = _texts_of(self._arguments["network"])
         on_cubes = any(name.strip().lower().startswith("hypercube") for name in names)
-        return on_cubes and not self.arguments.get("draw")
+        return on_cubes and not self._arguments.get("draw")
 
-    def _try(self, sizes: Sequence[dict[str, int]], until_refuted: bool) -> str | None:
-        """Collect the results. If some sizes are left undone, say why."""
+    def _try(self, until_refuted: bool) -> tuple[list[tuple[Size, Result | NothingThere]], str | None]:
+        """The outcome at each size, and if some are left undone, why."""
+        # Loading the process pool would slow every command that sweeps nothing.
         from topocert.sweeps.spread import spread
         from topocert.sweeps.workers import Failure
 
-        tasks = (partial(_decide, self.name, at_size(self.each, size)) for size in sizes)
-        files = self._files_read(sizes) if self.scheduler else []
+        # The sweep has one time limit and one set of workers, so each size needs neither.
+        each = self._arguments | {"timeout": None, "scheduler": None, "jobs": 1}
+        sizes, scheduler = self.sizes(), self._arguments.get("scheduler")
+        tasks = (partial(_at_one_size, self._command, at_size(each, size)) for size in sizes)
+        files = sorted(set(self._files_read(sizes))) if scheduler else []
+        outcomes: list[tuple[Size, Result | NothingThere]] = []
         try:
-            with closing(spread(tasks, self.jobs, self.scheduler, files)) as values:
+            with closing(spread(tasks, self._arguments.get("jobs"), scheduler, files)) as values:
                 for size, value in zip(tracked(sizes, len(sizes), "Sweeping"), values, strict=True):
-                    if isinstance(value, NothingThere):
-                        self.skipped.append((size, value))
-                        continue
-                    if isinstance(value, InputError):
+                    if not isinstance(value, Result | Failure | NothingThere):
                         raise InputError(f"for {show_size(size)}: {value}")
-                    if isinstance(value, Failure):
-                        value = Result("the claim holds at this size", Verdict.UNKNOWN, reason=value.reason)
-                    self.results.append(replace(value, name=show_size(size), parameters=size))
-                    if until_refuted and value.verdict is Verdict.REFUTED:
+                    outcomes.append((size, _undecided(value.reason) if isinstance(value, Failure) else value))
+                    if until_refuted and isinstance(value, Result) and value.verdict is Verdict.REFUTED:
                         break
         except (KeyboardInterrupt, OutOfTime) as stop:
             cause = "Time ran out" if isinstance(stop, OutOfTime) else "It was interrupted"
-            return f"{cause} after {len(self.results) + len(self.skipped)} of {len(sizes)} sizes."
-        if not self.results:
-            raise InputError(f"there is nothing to check at any size. For {self._first_skipped}")
-        return None
-
-    @property
-    def _first_skipped(self) -> str:
-        size, why = self.skipped[0]
-        return f"{show_size(size)}: {why}"
-
-    def _files_read(self, sizes: Sequence[dict[str, int]]) -> list[Path]:
-        texts = {
-            text for name, value in self.each.items() if name not in FILES_WRITTEN for text in texts_of(value)
-        }
-        names = {filled(text, size) for text in texts for size in (sizes if names_in(text) else [{}])}
-        paths = map(file_named, sorted(names))
-        return [path for path in paths if os.path.exists(path)]
-
-    def _summary(self, ranges: Ranges, unfinished: str | None) -> Result:
-        results, span = self.results, show_ranges(ranges)
-        if self.skipped:
-            span += f", except {_some([show_size(size) for size, _ in self.skipped])}, with nothing to check"
-        verdict = conjunction(
-            [*(result.verdict for result in results), *[Verdict.UNKNOWN] * bool(unfinished)]
-        )
-        failed = next((result for result in results if result.verdict is Verdict.REFUTED), None)
-        undecided = [result for result in results if result.verdict is Verdict.UNKNOWN]
-        lines = [str(result).partition("\n")[0] for result in results]
-        if len(lines) > 30:
-            lines[20:-5] = [f"… and {len(lines) - 25} more, which --json lists …"]
-        if self.skipped:
-            lines.append(
-                f"Left out: {len(self.skipped)} with nothing to check, such as {self._first_skipped}."
+            return outcomes, f"{cause} after {len(outcomes)} of {len(sizes)} sizes."
+        if until_refuted and not any(isinstance(value, Result) for _, value in outcomes):
+            raise InputError(
+                f"there is nothing to check at any size. For {show_size(sizes[0])}: {outcomes[0][1]}"
             )
-        reason = unfinished or (f"For {undecided[0].name}: {undecided[0].reason}" if undecided else None)
-        counterexample = headline = None
-        if failed is not None:
-            smallest = not any(
-                result.verdict is Verdict.UNKNOWN for result in results[: results.index(failed)]
-            )
-            counterexample = {**(failed.counterexample or {}), "parameters": failed.parameters}
-            headline = f"for {failed.name}: {failed.headline or f'it is false that {failed.claim}'}"
-            first = "No smaller size fails." if smallest else "A smaller size is undecided, and may fail too."
-            lines[:0] = [*failed.details, *filter(None, [failed.reason]), first]
-            reason = None
-        scopes = {result.scope.removeprefix("this instance").removeprefix(", ") for result in results} - {""}
-        return Result(
-            f"the claim of `{self.subject}` holds for {span}{values_in(r.claim for r in results)}",
-            verdict,
-            scope=f"each size in {span}"
-            + (f"; {scopes.pop()}" if len(scopes) == 1 else ", as its result states" * bool(scopes)),
-            method=" and ".join(sorted({result.method for result in results})) or "exhaustive",
-            assumptions=tuple(dict.fromkeys(step for result in results for step in result.assumptions)),
-            facts={"sizes": len(results), "left_out": len(self.skipped)},
-            counterexample=counterexample,
-            reason=reason,
-            results=tuple(results),
-            headline=headline,
-            details=tuple(lines),
-        )
+        return outcomes, None
+
+    def _files_read(self, sizes: list[Size]) -> Iterator[Path]:
+        for template in self._inputs:
+            for text in (filled(template, size) for size in (sizes if names_in(template) else [{}])):
+                if os.path.exists(file := code.file if (code := reference_in(text)) else text):
+                    yield Path(file)

@@ -57,7 +57,7 @@ def _digests(files: Sequence[Path]) -> dict[Path, str | None]:
 @cache
 def _release() -> str:
     """A digest of topocert's own source, since two copies with one version number may differ."""
-    root = Path(__file__).parent
+    root = Path(__file__).parents[1]
     folders = [root, *(Path(import_module(f"topocert.{name}").__path__[0]) for name in _PARTS)]
     digests = {str(digest(file)) for folder in folders for file in folder.rglob("*.py")}
     return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
