@@ -143,7 +143,7 @@ def test_a_refusal_names_its_cause(tmp_path, name, text, cause):
 @pytest.mark.parametrize(
     ("name", "text", "reading"),
     [
-        ("g.csv", "0,1\n1,2\n2,0\n", "an edge list: 3 nodes and 3 two-way links."),
+        ("g.csv", "1,2\n0,1\n2,0\n", "an edge list: 3 nodes and 3 two-way links."),
         (
             "g.csv",
             "cable,to,from\n1,0,1\n2,1,0\n3,1,1\n",

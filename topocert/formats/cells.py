@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from pathlib import Path
@@ -23,7 +23,7 @@ SEPARATORS = (",", ";", "\t", "|", " ")
 MAX_TITLE_LINES = 100
 MAX_COLUMNS = 256
 _BATCH = 512
-"""Rows. So few die young, which spares the garbage collector."""
+"""Rows parsed at a time. Small batches keep garbage collection cheap."""
 
 SPREADSHEET_ERROR = r"#(?:N/A|[A-Z]+(?:/0)?[!?])"
 COMMENT = rf"^[ \t]*(?!{SPREADSHEET_ERROR})(?:#|```|sep=.$|\|[-:| ]*---[-:| ]*$).*|[ \t]#(?![^ \t\n]).*"
@@ -207,6 +207,16 @@ def heading(text: str) -> str:
     return re.sub(r"[\W_]", "", text.casefold())
 
 
+def is_about(title: str, words: Collection[str]) -> bool:
+    """Whether a column's title has only these words, apart from numbers and a unit in brackets."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)[(\[].*[)\]]", " ", title)
+    found = re.findall(r"[^\W\d_]+", spaced.casefold())
+    return bool(found) and all(word in words for word in found)
+
+
+_REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks", "description")
+_ROW_NUMBERS = ("unnamed", "index", "id", "row", "no")
+
 Headings = Mapping[str, Sequence[str]]
 """For each column, the other names that it goes by."""
 
@@ -225,6 +235,19 @@ class Header:
         """The columns that are not known."""
         return [place for place in range(len(self.cells)) if place not in self.columns.values()]
 
+    def filled_others(self, cells: Cells) -> list[int]:
+        return [place for place in self.others if cells.codes[:, place].any()]
+
+    def refuse_unknown(self, cells: Cells, place: int, known: Iterable[str]) -> None:
+        """Refuse one of the other columns, unless it holds remarks or numbers the rows."""
+        title = self.cells[place]
+        numbers_rows = place == 0 and (not heading(title) or is_about(title, _ROW_NUMBERS))
+        if is_about(title, _REMARKS) or (numbers_rows and np.bincount(cells.codes[:, place]).max() == 1):
+            return
+        what = f"the column {quoted(title)} is not known" if title else f"column {place + 1} has no name"
+        hint = f"The columns are {', '.join(known)}. If it has no bearing, remove it or call it note"
+        raise bad_line(cells.path, self.line, f"{what}, and it might change the verdict. {hint}")
+
     def refuse_blank(self, cells: Cells, title: str) -> None:
         cells.refuse(cells.codes[:, self.columns[title]] == 0, lambda _: f"{title} is blank. Write * for any")
 
@@ -237,14 +260,17 @@ class Header:
             return cells.take(~np.logical_and.reduce(repeated))
         return cells
 
-    def refuse_rows_above(
-        self, path: Path, text: str, places: Sequence[int], is_name: Callable[[str], bool]
-    ) -> None:
+    def refuse_rows_above(self, path: Path, text: str, could_be_row: Callable[[str], bool]) -> None:
         """A sorted sheet may have its header in the middle. What is above it must not pass for a title."""
         for line, _, content in first_lines(text[: self.end]):
-            cells = split_line(content, self.separator)
-            if line < self.line and len(cells) > max(places) and all(is_name(cells[p]) for p in places):
-                raise bad_line(path, line, f"this row is above the header, which is on line {self.line}")
+            if line < self.line and could_be_row(content):
+                what = f"this row is above the header, which is on line {self.line}. Put # before a title"
+                raise bad_line(path, line, what)
+
+    def holds_names(self, line: str, places: Sequence[int], is_name: Callable[[str], bool]) -> bool:
+        """Whether a line, if it were a row, would have a name in each of these places."""
+        cells = split_line(line, self.separator)
+        return len(cells) > max(places) and all(is_name(cells[place]) for place in places)
 
 
 def find_header(path: Path, text: str, headings: Headings, required: Sequence[str]) -> Header | None:

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from topocert.formats import infiniband
+from topocert.formats.graphs.node_order import in_order, listed_order
 from topocert.formats.output import PathLike, writing_text
 from topocert.formats.text import MAX_BYTES, MAX_TABLE_BYTES, as_text, counted, read_bytes, refuse_large
 from topocert.verify.graphs.links import NONE
@@ -132,9 +133,11 @@ def read_network(paths: list[Path]) -> Network:
         )
     refuse_large(path, len(data), kind.max_bytes)
     read, content = kind.imported().read, data if kind.xml else as_text(path, data)
+    order = listed_order(path, data) if kind.writable and not kind.numbered else None
     del data
     with interrupt_at_time_limit():
-        return _with_reading(read(path, content), paths, kind.title)
+        network = read(path, content)
+        return _with_reading(network if order is None else in_order(path, network, order), paths, kind.title)
 
 
 def _with_reading(network: Network, paths: list[Path], title: str) -> Network:

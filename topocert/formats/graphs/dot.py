@@ -13,6 +13,7 @@ from typing import TextIO
 import numpy as np
 
 from topocert.formats.graphs.listing import listed_network, write_links
+from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import distinct_names
 from topocert.formats.text import bad_line, counted, line_at, quoted
 from topocert.verify.network import ListedNetwork, Network
@@ -222,4 +223,4 @@ def write(file: TextIO, network: Network) -> None:
     file.write(f"{kind} {{\n")
     file.writelines(f"  {name};\n" for name in names)
     write_links(file, f"  %s {arrow} %s;\n", network, names)
-    file.write("}\n")
+    file.write("}\n" + order_remark(network, "// %s\n"))

@@ -4,15 +4,16 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 from unicodedata import normalize
 
 import numpy as np
+from numpy.typing import NDArray
 
 from topocert.formats.cells import (
     COMMENT,
+    MAX_COLUMNS,
     SEPARATORS,
-    SPREADSHEET_ERROR,
     Cells,
     Header,
     find_header,
@@ -26,61 +27,49 @@ from topocert.formats.graphs.edge_list_doubts import (
     NAME_THE_ENDS,
     NUMERIC,
     WEIGHT,
+    false_name,
+    refuse_false_names,
+    refuse_half_mirrored,
     refuse_other_readings,
     refuse_other_shapes,
+    refuse_pandas_header,
+    refuse_two_numberings,
 )
-from topocert.formats.graphs.listing import SAYS_DIRECTED, listed_network, write_links
+from topocert.formats.graphs.link_properties import ONE_WAY, way_in_comments, ways_in_columns
+from topocert.formats.graphs.listing import links_once, listed_network, whole_numbers, write_rows
+from topocert.formats.graphs.node_order import REMARK, order_remark
 from topocert.formats.node_names import cell, distinct_names, in_quotes, plainly, uncell
 from topocert.formats.text import bad_line, line_at, quoted
-from topocert.verify.graphs.links import NONE, Flags, Ints
+from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.network import ListedNetwork, Network
-from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.errors import InputError, refuse_above
 
+_ENDS = ("source", "target")
+_FROM, _TO = ("source", "src", "from"), ("target", "dst", "dest", "destination", "to")
 HEADINGS = {
-    "source": ("src", "from", "tail", "source node", "from node", "src node", "from node id", "source id"),
-    "target": (
-        "dst",
-        "dest",
-        "destination",
-        "to",
-        "head",
-        "target node",
-        "to node",
-        "dst node",
-        "to node id",
-        "target id",
-    ),
-    "type": (),
-    "direction": (),
-    "directed": ("is directed", "one way", "unidirectional"),
-    "undirected": ("two way", "bidirectional"),
+    title: (end, *(f"{word}{after}" for word in words for after in ("", " node", " id", " node id")))
+    for title, end, words in (("source", "tail", _FROM), ("target", "head", _TO))
 }
 _THINGS = ("node", "switch", "router", "vertex", "device", "host", "end", "endpoint")
-_PAIRED = HEADINGS | {
+_PAIRED = {
     title: (
-        *letters,
+        *alone.split(),
         *(f"{thing} {mark}" for thing in _THINGS for mark in (*marks, *words)),
         *(f"{word} {thing}" for thing in _THINGS for word in words),
     )
-    for title, letters, marks, words in (
-        ("source", "au", "a1", ("source", "src", "from")),
-        ("target", "bv", "b2", ("target", "dst", "dest", "destination", "to")),
+    for title, alone, marks, words in (
+        ("source", "a u i left parent node switch router", "a1", _FROM),
+        ("target", "b v j right child neighbor neighbour peer", "b2", _TO),
     )
 }
 """Headings such as switch_a and switch_b. They could be names of nodes too, so they need more evidence."""
-_ENDS = ("source", "target")
-_ARROW = re.compile(r"<?[-=]{1,3}>|<[-=]{1,3}|--+|[→←↔–—]")
-_TRUTH = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
-_WAYS = dict.fromkeys(("directed", "oneway", "unidirectional"), 1) | dict.fromkeys(
-    ("undirected", "twoway", "bidirectional", "both", "mutual"), 0
-)
 _COMMENT = rf"{COMMENT}|^[ \t]*(?:%|//).*"
 _NAME_OR_REMARK = re.compile(
     r'^[^"#%/\n]*[,;\t|] *([^\W\d][^\s,;|"#]* [^\s,;|"#][^,;\t|"#\n]*? # .*)', re.MULTILINE
 )
 """Real switches have names such as `Voltaire 4036 # 12`."""
-_NETWORKX_DATA = re.compile(r"^([^{\n]*)[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)
-_NO_VALUE = re.compile(r"nan|-?inf|n/?a|null|none|-", re.IGNORECASE)
+_NETWORKX_DATA = re.compile(r"^([^{\n]*)[ \t,;]\{(.*)\}[ \t]*$", re.MULTILINE)
+_KEY_AND_VALUE = re.compile(r"'([^']*)': *(?:np\.\w+\()?('[^']*'|[^,)]*)")
 
 
 def _separator(line: str) -> str:
@@ -100,26 +89,38 @@ def _is_wordy(cells: list[str]) -> bool:
     return not any(NUMERIC.fullmatch(cell) or _is_numeric(cell.split()) for cell in cells[:2])
 
 
-def _tidied(cells: Cells) -> Cells:
+def _tidy(text: str) -> str:
     """Padding, an apostrophe in front or another way to encode an accent makes no new name."""
+    return normalize("NFC", uncell(text)).replace("\xa0", " ")
+
+
+def _tidied(cells: Cells) -> Cells:
     if "".join(cells.texts).isdigit():
         return cells
     numbers: dict[str, int] = {}
-    names = (normalize("NFC", uncell(text)).replace("\xa0", " ") for text in cells.texts[1:])
-    code = np.array([0, *(numbers.setdefault(name, len(numbers) + 1) for name in names)])
+    code = np.array([0, *(numbers.setdefault(_tidy(text), len(numbers) + 1) for text in cells.texts[1:])])
     return replace(cells, texts=["", *numbers], codes=code[cells.codes])
 
 
 def _header(path: Path, whole: str, text: str) -> tuple[Header, Cells] | None:
     """The header that names the ends of a link, and the rows under it. `whole` still has the comments."""
     if header := find_header(path, text, HEADINGS, _ENDS):
-        return header, _tidied(header.rows(path, text))
+        places, cells = list(header.columns.values()), header.rows(path, text, joined=REMARK not in whole)
+        # Where nodes are named like the columns, a row that repeats the header is a link.
+        titles = [cells.texts.index(header.cells[p]) for p in places if header.cells[p] in cells.texts]
+        if titles and np.isin(cells.codes[:, places], titles).any():
+            cells = header.rows(path, text, joined=False)
+        return header, _tidied(cells)
     header = None
     with suppress(InputError):  # Two such words for one end name no end.
         header = find_header(path, text, _PAIRED, _ENDS)
-    if header and len(header.cells) > 2 and not any(map(NUMERIC.fullmatch, header.cells)):
+    if header and not any(map(NUMERIC.fullmatch, header.cells)):
         cells = _tidied(header.rows(path, text))
-        if set(header.cells).isdisjoint(cells.texts[1:]):
+        # Above node3,node4 the row node1,node2 is a link.
+        stems = {heading(title)[:-1] for title in header.cells} if len(header.cells) == 2 else set()
+        words = (heading(name) for name in cells.texts[1:] if not NUMERIC.fullmatch(name))
+        alike = (word[:-1] in stems or word.rstrip("0123456789") in stems for word in words)
+        if len(cells) and set(header.cells).isdisjoint(cells.texts[1:]) and not any(alike):
             return header, cells
     # numpy and SNAP write the header as the last comment above the rows.
     line, _, content = next((found for found in first_lines(text) if found[2].strip()), (1, 0, ""))
@@ -131,7 +132,7 @@ def _header(path: Path, whole: str, text: str) -> tuple[Header, Cells] | None:
     return None
 
 
-def _headless(path: Path, text: str) -> tuple[Cells, list[str]]:
+def _headless(path: Path, text: str) -> tuple[Header, Cells, list[str]]:
     """The links of a file with no header that is known, and the choices made. Words above numbers are a title."""
     lines = [(n, at, c) for n, at, c in first_lines(text) if c.strip(" \t,;")]
     if not lines:
@@ -149,94 +150,124 @@ def _headless(path: Path, text: str) -> tuple[Cells, list[str]]:
     if {uncell(title) for row in rows[:skip] for title in row[:2]}.intersection(cells.texts) - {""}:
         # Those lines were links after all.
         cells, skip = _tidied(split_cells(path, text, 1, separator, width, width)), 0
+    if skip and len(rows[skip - 1]) == width and _separator(lines[skip - 1][2]) == separator:
+        refuse_two_numberings(cells, lines[skip - 1][0], rows[skip - 1])
     choices = [f"the text above line {line} taken for a title"] * bool(skip)
     if width == 3:
         wrong = cells.read(2, lambda text: not WEIGHT.fullmatch(text)) == 1
         hint = f"{NAME_THE_ENDS}, or put quotes round a name with a space in it"
         cells.refuse(wrong, lambda row: f"{quoted(cells.text(row, 2))} is not a weight. {hint}")
         choices.append("the third column taken for weights and ignored")
-    return cells, choices
+    if separator == "," and not skip and rows[0] == ["0", "1", "2"][:width]:
+        refuse_pandas_header(cells)
+        choices.append(f"line {line} taken for a link, not for the header that pandas writes")
+    header = Header(
+        line, offset * bool(skip), separator, [*_ENDS, "weight"][:width], {"source": 0, "target": 1}
+    )
+    return header, cells, choices
 
 
-def _one_way(header: Header, cells: Cells, directed: bool) -> Flags:
-    """A column may say so by true or false, or as Gephi's column Type does, by a word such as Directed."""
-    one_way: Flags = np.full(len(cells), directed)
-    for title, column in header.columns.items():
-        if title in ("directed", "undirected"):
-            said = cells.read(column, lambda text: _TRUTH.get(heading(text), NONE))
-            for row in np.flatnonzero(said == NONE)[:1]:
-                raise cells.error(row, f"{header.cells[column]} must be true or false")
-            one_way = said == (title == "directed")
-        elif title in ("type", "direction"):
-            said = cells.read(column, lambda text: _WAYS.get(heading(text), NONE))
-            if title == "direction":
-                unknown = (said == NONE) & (cells.codes[:, column] != 0)
-                cells.refuse(unknown, lambda _: "a direction must be one-way or two-way")
-            one_way = np.where(said == NONE, one_way, said == 1)
-    return one_way
+def _with_networkx_data(header: Header, cells: Cells, text: str) -> tuple[Header, Cells]:
+    """A column more for each key of the dictionaries that networkx writes after links."""
+    lines, texts, columns = text.split("\n"), list(cells.texts), dict[str, Ints]()
+    for row, line in enumerate(cells.lines.tolist()):
+        for key, value in _KEY_AND_VALUE.findall(lines[line - 1].partition("{")[2].rstrip("} \t")):
+            if key not in columns:
+                refuse_above(MAX_COLUMNS, len(columns) + 1, f"{cells.path} has {{}} keys", "Remove some.")
+                columns[key] = np.zeros(len(cells), np.int64)
+            columns[key][row] = len(texts)
+            texts.append(value.strip("' "))
+    wider = replace(cells, texts=texts, codes=np.column_stack((cells.codes, *columns.values())))
+    return replace(header, cells=[*header.cells, *columns]), _tidied(wider)
 
 
 def read(path: Path, text: str) -> ListedNetwork:
     """Links are two-way unless the file says otherwise. One that is listed again is the same link."""
-    directed = bool(SAYS_DIRECTED.match(text))
     if " # " in text and (unclear := _NAME_OR_REMARK.search(text)):
         hint = "Put quotes round a name, or a remark on a line of its own"
         what = f"{quoted(unclear[1])} could be one name, or a name and a remark. {hint}"
         raise bad_line(path, line_at(text, unclear.start()), what)
-    bare = without_comments(text, comment=_COMMENT)
+    bare = with_data = without_comments(text, comment=_COMMENT)
     if "{" in bare and '"' not in bare:
         bare = _NETWORKX_DATA.sub(r"\1", bare)
     if found := _header(path, text, bare):
         header, cells = found
-        places, one_way = [header.columns[end] for end in _ENDS], _one_way(header, cells, directed)
-        header.refuse_rows_above(path, bare, places, lambda name: bool(name) and name in cells.texts)
+        places = [header.columns[end] for end in _ENDS]
+        header.refuse_rows_above(
+            path, bare, lambda line: header.holds_names(line, places, lambda name: name in cells.texts[1:])
+        )
         if not len(cells):
             raise bad_line(path, header.line, "there are no links under the header")
         choices = ["the ends are the columns " + " and ".join(quoted(header.cells[p]) for p in places)]
-        if ignored := [header.cells[place] for place in header.others if header.cells[place]]:
-            choices.append(f"{quoted(', '.join(ignored))} ignored")
     else:
-        (cells, choices), places = _headless(path, bare), [0, 1]
-        one_way = np.full(len(cells), directed)
-    ends = cells.codes[:, places]
-    cells.refuse((ends == 0).any(axis=1), lambda _: "a link needs two names")
-    first = np.full(len(cells.texts), ends.size)
-    np.minimum.at(first, ends.ravel(), np.arange(ends.size))
-    first = np.sort(first[first < ends.size])
-    codes = ends.ravel()[first]
-    names = _checked([cells.texts[code] for code in codes.tolist()], cells, first // 2)
+        (header, cells, choices), places = _headless(path, bare), [0, 1]
+    names, ends = _nodes(cells, places, listed=REMARK in text)
+    if REMARK not in text:
+        refuse_false_names(cells, names, ends)
     if not found:
         refuse_other_readings(cells)
+    if len(bare) < len(with_data) and "{'" in with_data:
+        header, cells = _with_networkx_data(header, cells, with_data)
+    ways, ignored = ways_in_columns(header, cells)
+    choices += [f"{quoted(', '.join(ignored))} ignored"] * bool(found and ignored)
+    if (ways == NONE).any():
+        above = text.split("\n", header.line - 1)[:-1] if header.end else []
+        if (way := way_in_comments(path, text, len("\n".join(above)))) == NONE:
+            refuse_half_mirrored(cells, ends, ways == NONE)
+        ways[ways == NONE] = way
+    return listed_network(path, names, ends, ways == ONE_WAY, merge=True, choices=choices)
+
+
+def _nodes(cells: Cells, places: list[int], listed: bool) -> tuple[list[str], Ints]:
+    """The names in order of appearance, and each row's two places among them. 3.0 is 3, unless nodes are `listed`."""
+    ends = cells.codes[:, places]
+    cells.refuse((ends == 0).any(axis=1), lambda _: "a link needs two names")
+    codes = _in_order_of_appearance(ends.ravel(), len(cells.texts))
+    names = [cells.texts[code] for code in codes.tolist()]
     number = np.zeros(len(cells.texts), np.int64)
     number[codes] = np.arange(len(names))
-    if len(set(names)) < len(names):  # 3 and 3.0
+    if not listed and (numerals := _as_numerals(names)) != names:
         numbers: dict[str, int] = {}
-        number[codes] = [numbers.setdefault(name, len(numbers)) for name in names]
+        number[codes] = [numbers.setdefault(name, len(numbers)) for name in numerals]
         names = list(numbers)
-    return listed_network(path, names, number[ends], one_way, merge=True, choices=choices)
+    return names, number[ends]
 
 
-def _checked(names: list[str], cells: Cells, rows: Ints) -> list[str]:
-    """The names, which first occur in `rows`, with 3 for 3.0. One that marks a missing value is refused."""
+def _in_order_of_appearance(codes: NDArray[Any], count: int) -> NDArray[Any]:
+    first = np.full(count, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return codes[np.sort(first[first < len(codes)])]
+
+
+def _as_numerals(names: list[str]) -> list[str]:
     if all(map(str.isdigit, names)) and "".join(names).isascii():
         return names
-    words = [place for place, name in enumerate(names) if not NUMERIC.fullmatch(name)]
-    for place in words:
-        if re.match(SPREADSHEET_ERROR, names[place]) or (
-            len(words) == 1 and (_NO_VALUE.fullmatch(names[place]) or _ARROW.fullmatch(names[place]))
-        ):
-            raise cells.error(rows[place], f"{quoted(names[place])} stands where a name should")
     numerals = [plainly(normalize("NFKC", name)) for name in names]
     return numerals if all(numeral.lstrip("-").isdigit() for numeral in numerals) else names
 
 
 def write(file: TextIO, network: Network, separator: str) -> None:
-    """With a header, unless it is plain text and needs none."""
-    names = distinct_names(network, cell)
-    letters = "".join(names)
-    numeric = letters.isdecimal() or all(map(NUMERIC.fullmatch, names))
+    """With a header, and a last comment that lists the nodes if the links alone would be read otherwise."""
+    cells, (tail, head) = distinct_names(network, cell), links_once(network)
+    names, ends, unclear = cells, np.stack((tail, head), axis=1), False
+    if whole_numbers(cells) is None or len({int(name) for name in cells}) < len(cells):
+        names = distinct_names(network)
+        for name in (
+            name for name, text in zip(names, cells, strict=True) if _tidy(text) != name or not name
+        ):
+            raise InputError(f"an edge list cannot hold the name {quoted(name)}. Write .json")
+        ends = ends[np.argsort(ends.max(axis=1), kind="stable")]
+        unclear = (
+            (np.diff(_in_order_of_appearance(ends.ravel(), len(names))) < 0).any()
+            or "source" in names
+            or _as_numerals(names) != names
+            or false_name(names, ends) is not None
+        )
+    letters = "".join(cells)
+    numeric = letters.isdecimal() or all(map(NUMERIC.fullmatch, cells))
     if not numeric or separator in letters:
-        names = list(map(in_quotes, names))
-    if not numeric or separator != " ":
-        file.write(f"source{separator}target\n")
-    write_links(file, f"%s{separator}%s\n", network, names)
+        cells = list(map(in_quotes, cells))
+    # Without a header, the first link could be taken for the counts of nodes and links.
+    file.write("# " * (numeric and separator == " ") + f"source{separator}target\n")
+    write_rows(file, f"%s{separator}%s\n", (cells, ends[:, 0]), (cells, ends[:, 1]))
+    file.write(order_remark(network, "# %s\n", unclear))

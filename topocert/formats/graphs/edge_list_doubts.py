@@ -1,4 +1,4 @@
-"""What else a file that passes for an edge list could be. With no header to settle it, such a file is refused."""
+"""What else a file that passes for an edge list could mean. Unless the file settles it, it is refused."""
 
 import re
 from pathlib import Path
@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from topocert.formats.cells import MAX_TITLE_LINES, Cells
+from topocert.formats.cells import MAX_TITLE_LINES, SPREADSHEET_ERROR, Cells
+from topocert.formats.graphs.node_order import REMARK
 from topocert.formats.node_names import plainly
 from topocert.formats.text import bad_line, counted, quoted
-from topocert.verify.graphs.links import Ints
+from topocert.verify.graphs.links import Flags, Ints, distinct
 
 NAME_THE_ENDS = "In a header, call the columns that hold the ends of a link source,target"
 OTHER_FORMATS = "or end the file's name in .adjlist for an adjacency list, or in .graph for METIS"
@@ -19,6 +20,10 @@ _PUNCTUATED = re.compile(r"(?s).*[,;:]|\d+ ?: .*|\d+( +\d+)+|[\[{]\d+|\d+[]}]")
 _COORDINATES = r"(?:-?\d+(?:,-?\d+)+|\(-?\d+(?:, *-?\d+)+\))"
 NUMERIC = re.compile(rf"\s*(?:-?\d+(?:\.\d*)?(?:[eE][-+]\d+)?|{_COORDINATES})\s*")
 WEIGHT = re.compile(r"\s*(?:[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf)?\s*", re.IGNORECASE)
+_GAP = re.compile(r"[,;|\s]")
+_PADDING = re.compile(r"(?<![\d.])0+(?=\d)")
+_NO_NAME = re.compile(r"nan|-?inf|n/?a|null|none|-|<?[-=]{1,3}>|<[-=]{1,3}|--+|[→←↔–—]", re.IGNORECASE)
+"""A missing value, or an arrow."""
 
 
 def refuse_other_shapes(path: Path, lines: list[int], rows: list[list[str]], first: int) -> None:
@@ -72,11 +77,90 @@ def refuse_other_readings(cells: Cells) -> None:
     if len(first) == 3 and _third_could_be_nodes(cells):
         what = "the third column could be weights, or nodes, as in an adjacency list or after the number of a cable"
         raise cells.error(0, f"{what}. {NAME_THE_ENDS}, {OTHER_FORMATS}")
-    words = [name for name in first[:2] if not NUMERIC.fullmatch(name)]
-    odd = len(cells) > 2 and words and not any(word in rest for word in words)
-    if odd and (not any(name in rest for name in first[:2]) or all(map(NUMERIC.fullmatch, rest))):
-        hint = f"Put # before a title; for a link, {header} above it"
-        raise cells.error(0, f"{row} could be a link, a header or a title. {hint}")
+    hint = f"could be a link, a header or a title. Put # before a title; for a link, {header} above it"
+    strangers = [name for name in first[:2] if name not in rest]
+    odd_word = not all(map(NUMERIC.fullmatch, strangers)) and all(map(NUMERIC.fullmatch, rest))
+    if len(cells) > 2 and (len(strangers) == 2 or odd_word):
+        raise cells.error(0, f"{row} {hint}")
+    # Among numbered nodes, a word that comes once is a caption, as in "edges 4".
+    ends = cells.codes[:, :2]
+    if not all(map(str.isdigit, first[:2] + rest)):
+        words = [code for code in _used(ends).tolist() if not NUMERIC.fullmatch(cells.texts[code])]
+        worded = np.isin(ends, words)
+        captions = worded.sum() == len(words) and not any(re.search(r"\d", cells.texts[w]) for w in words)
+        if captions and not worded.any(axis=1).all():
+            cells.refuse(
+                worded.any(axis=1), lambda at: f"{quoted(cells.text(at, 0) + ' ' + cells.text(at, 1))} {hint}"
+            )
+
+
+def refuse_two_numberings(cells: Cells, line: int, titles: list[str]) -> None:
+    """Under a header such as leaf,spine, the same number in the two columns may be two nodes."""
+    if np.isin(cells.codes[:, 0], cells.codes[:, 1]).any():
+        what = f"{quoted(' '.join(titles))} could head two kinds of node, each numbered on its own"
+        hint = "If so, give each node a name of its own. If not, write source,target, or put # before a title"
+        raise bad_line(cells.path, line, f"{what}. {hint}")
+
+
+def refuse_pandas_header(cells: Cells) -> None:
+    """pandas heads columns with 0,1. That shows only where the other rows give all nodes the same degree."""
+    first, rest = cells.codes[0, :2], cells.codes[1:, :2]
+    degrees = np.bincount(rest.ravel())
+    repeated = np.isin(rest, first).all(axis=1).any()
+    if not repeated and len(found := set(degrees[degrees > 0].tolist())) == 1 and found != {1}:
+        hint = "Put source,target in its place if it is the header, and above it if it is a link"
+        raise cells.error(0, f"'0,1' could be a link, or the header that pandas writes. {hint}")
+
+
+def refuse_half_mirrored(cells: Cells, ends: Ints, unsaid: Flags) -> None:
+    """Where only some links are listed in both directions, the others may be one-way."""
+    tail, head = ends.T
+    if not ((tail < head).any() and (tail > head).any()):
+        return
+    size, unsaid = int(ends.max()) + 1, unsaid & (tail != head)
+    there, back = tail * size + head, head * size + tail
+    arcs, pairs = len(distinct(there[unsaid])), len(distinct(np.minimum(there, back)[unsaid]))
+    if pairs < arcs < 2 * pairs:
+        what = "this link is listed in one direction, and others in both"
+        hint = "Open the file with '# Directed' if it is one-way, or with '# Undirected'"
+        cells.refuse(unsaid & ~np.isin(back, there), lambda _: f"{what}. {hint}")
+
+
+def refuse_false_names(cells: Cells, names: list[str], ends: Ints) -> None:
+    if found := false_name(names, ends):
+        hint = f'If it is a node of its own, list all nodes in a comment: # {REMARK} ["a", "b"]'
+        cells.refuse(
+            (ends == found[0]).any(axis=1), lambda _: f"{quoted(names[found[0]])} {found[1]}. {hint}"
+        )
+
+
+def false_name(names: list[str], ends: Ints) -> tuple[int, str] | None:
+    """The place of a name that may be no node, and why: it is a missing value, a list, or a slip for another."""
+    if all(map(str.isdigit, names)) and not re.search(r"\n0\d", "\n" + "\n".join(names)):
+        return None
+    known, spelt = set(names), dict[str, str]()
+    lone_word = sum(not NUMERIC.fullmatch(name) for name in names) == 1
+    # Coordinates are in both columns, and lists of neighbours only in the second.
+    parted_tails = any(_GAP.search(names[tail]) for tail in distinct(ends[:, 0]).tolist())
+    for place, name in enumerate(names):
+        if (name[:1] == "#" and re.match(SPREADSHEET_ERROR, name)) or (
+            lone_word and _NO_NAME.fullmatch(name)
+        ):
+            return place, "stands where a name should"
+        if (other := spelt.setdefault(_PADDING.sub("", name.casefold()), name)) != name:
+            return place, f"could be a slip for {quoted(other)}"
+        if _GAP.search(name) and _could_be_list(name, known, parted_tails):
+            return place, "could be a list of neighbours. Give one link a line"
+    return None
+
+
+def _could_be_list(name: str, known: set[str], parted_tails: bool) -> bool:
+    marked = bool(re.search("[,;|]", name))
+    parts = [part.strip(" []{}'") for part in re.split("[,;|]" if marked else r"\s+", name)]
+    if (any if marked else all)(part in known for part in parts):
+        return True
+    shapes = {re.sub(r"\d+|^.$", "0", part) for part in parts} if not parted_tails else set()
+    return len(shapes) == 1 and "0" in shapes.pop()
 
 
 def _used(codes: NDArray[Any]) -> Ints:

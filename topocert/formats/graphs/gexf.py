@@ -27,6 +27,10 @@ def read(path: Path, data: bytes) -> ListedNetwork:
         graphs[0].set("defaultedgetype", "directed")
         for place, edge in enumerate(edges):
             edge.set("id", str(place))
+        # Programs spell the namespace in many ways, of which networkx knows three.
+        for element in root.iter():
+            if element.tag.startswith(space) and "}" not in (tag := element.tag.removeprefix(space)):
+                element.tag = "{http://www.gexf.net/1.2draft}" + tag
         graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
     for kind in set(kinds) - {"directed", "undirected", "mutual"}:
         raise InputError(f"{path}: {quoted(kind)} does not say whether edges are directed")

@@ -9,7 +9,8 @@ from typing import TextIO
 import numpy as np
 
 from topocert.formats.graph_objects import ends_of
-from topocert.formats.graphs.listing import labels_or_ids, listed_network, write_links
+from topocert.formats.graphs.listing import AS_YED_DRAWS, labels_or_ids, listed_network, write_links
+from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import distinct_names
 from topocert.formats.text import library_errors, quoted
 from topocert.verify.network import ListedNetwork, Network
@@ -20,6 +21,7 @@ _TOKEN = re.compile(
       | (?P<key>\b(?:directed|key))\b(?!\s*+\])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_BY_YED = re.compile(r'\s*Creator\s+"(?:yFiles|yEd)', re.IGNORECASE)
 _NEEDS_ENTITY = re.compile(r'[^ -~]|[&"]')
 
 
@@ -57,8 +59,17 @@ def read(path: Path, text: str) -> ListedNetwork:
     for flag in default, *one_way:
         if flag not in (0, 1):
             raise InputError(f"{path}: directed must be 0 or 1, not {quoted(flag)}")
+    ends, choices = ends_of(graph).reshape(-1, 2), set()
+    # yEd calls every edge directed, from where the mouse started. Its arrowheads show what is meant.
+    for edge, (_, _, drawn) in enumerate(graph.edges(data="graphics") if _BY_YED.match(text) else ()):
+        if one_way[edge] and isinstance(drawn, dict):
+            at_source = drawn.get("sourceArrow", "none") != "none" or drawn.get("arrow") in ("first", "both")
+            at_target = drawn.get("targetArrow", "none") != "none" or drawn.get("arrow") in ("last", "both")
+            one_way[edge], ends[edge] = at_source != at_target, ends[edge, :: -1 if at_source else 1]
+            choices.add(AS_YED_DRAWS)
     labels = [str(fields.get("label", "")) for _, fields in graph.nodes(data=True)]
-    return listed_network(path, labels_or_ids(labels, list(graph)), ends_of(graph), np.array(one_way, bool))
+    names = labels_or_ids(labels, list(graph))
+    return listed_network(path, names, ends, np.array(one_way, bool), choices=choices)
 
 
 def _escaped(text: str) -> str:
@@ -79,4 +90,4 @@ def write(file: TextIO, network: Network) -> None:
     )
     ids = list(map(str, range(network.size)))
     write_links(file, "  edge [\n    source %s\n    target %s\n  ]\n", network, ids)
-    file.write("]\n")
+    file.write("]\n" + order_remark(network, "# %s\n"))

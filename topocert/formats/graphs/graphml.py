@@ -7,7 +7,8 @@ from xml.parsers import expat
 
 import numpy as np
 
-from topocert.formats.graphs.listing import declared_ends, listed_network, write_links
+from topocert.formats.graphs.listing import AS_YED_DRAWS, declared_ends, listed_network, write_links
+from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import distinct_names
 from topocert.formats.text import bad_line, counted, library_errors, quoted
 from topocert.verify.network import ListedNetwork, Network
@@ -93,7 +94,7 @@ class _Reader:
         owner = next(kind for kind, _, _ in reversed(self.inside) if kind != "data")
         at_source, at_target = (arrows.get(end, "none") != "none" for end in ("source", "target"))
         if owner == "edge" and self.one_way[-1]:
-            self.choices.add("directions as yEd draws them, one-way only with one arrowhead")
+            self.choices.add(AS_YED_DRAWS)
             self.one_way[-1] = at_source != at_target
             if at_source:
                 self.ends[-2:] = self.ends[-1], self.ends[-2]
@@ -145,4 +146,4 @@ def write(file: TextIO, network: Network) -> None:
     )
     file.writelines(f'    <node id="{name}"/>\n' for name in names)
     write_links(file, '    <edge source="%s" target="%s"/>\n', network, names)
-    file.write("  </graph>\n</graphml>\n")
+    file.write("  </graph>\n</graphml>\n" + order_remark(network, "<!-- %s -->\n"))

@@ -17,10 +17,9 @@ from topocert.verify.network import Address, ListedNetwork, Network, show
 Column = tuple[Sequence[str], Ints]
 """Texts, and for each row the place of its text among them."""
 
+AS_YED_DRAWS = "directions as yEd draws them, one-way only with one arrowhead"
 MAX_COUNTED_NODES = 2**24
 """Where a file may count nodes that it does not list."""
-SAYS_DIRECTED = re.compile(r"\s*(?:[#%]+ *(?:directed|asym)|\*arcs)\b", re.IGNORECASE)
-"""How SNAP, KONECT and Pajek open a list of one-way links."""
 
 _WHOLE_NUMBERS = re.compile(r"(?:-?[0-9]{1,18}\n)++")
 _BLOCK = 2**16
@@ -46,7 +45,8 @@ def declared_ends(
     return places
 
 
-def _whole_numbers(names: Sequence[Address]) -> Ints | None:
+def whole_numbers(names: Sequence[Address]) -> Ints | None:
+    """The names as numbers, if all are whole numbers."""
     lines = "\n".join(map(str, names)) + "\n"
     whole = _WHOLE_NUMBERS.fullmatch(lines) and lines.count("\n") == len(names)
     return np.fromstring(lines, np.int64, sep=" ") if whole else None
@@ -72,7 +72,7 @@ def listed_network(
     """
     if not names:
         raise bad_line(path, 1, "the graph has no nodes")
-    addresses, values = list(names), _whole_numbers(names)
+    addresses, values = list(names), whole_numbers(names)
     if values is not None and len(rising := distinct(values)) == len(names):
         addresses, ends = rising.tolist(), np.searchsorted(rising, values)[ends]
     tail, head = ends.reshape(-1, 2).T

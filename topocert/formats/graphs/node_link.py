@@ -13,6 +13,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from topocert.formats.graphs.listing import declared_ends, links_once, listed_network, write_rows
+from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import as_address, as_json, distinct_names
 from topocert.formats.text import bad_line, collector_paused, json_line, read_json
 from topocert.verify.network import Address, ListedNetwork, Network
@@ -61,6 +62,10 @@ def read(path: Path, text: str) -> ListedNetwork:
     places = declared_ends(path, ids, ends, node_line, link_line)
     graph = {**data["graph"], **data} if isinstance(data.get("graph"), dict) else data
     directed = graph.get("directed")
+    if isinstance(options := data.get("options"), dict) and options.get("type", "undirected") != "undirected":
+        raise bad_line(
+            path, 1, "graphology's 'options' are not read. Say by 'directed' which links are one-way"
+        )
     one_way = [link.get("directed", directed) for link in links]
     if not all(flag in (True, False, None) for flag in (directed, data.get("multigraph"), *one_way)):
         raise bad_line(path, 1, "'directed' and 'multigraph' must be true or false")
@@ -70,7 +75,8 @@ def read(path: Path, text: str) -> ListedNetwork:
 def write(file: TextIO, network: Network) -> None:
     names, (tail, head) = distinct_names(network, as_json), links_once(network)
     flags = {"directed": network.directed, "multigraph": network.links.has_parallel}
-    file.write(json.dumps({**flags, "graph": {"name": network.name}})[:-1] + ',\n"nodes": [\n')
+    file.write(json.dumps({**flags, "graph": {"name": network.name}})[:-1] + ",\n")
+    file.write(order_remark(network, "%s,\n") + '"nodes": [\n')
     file.write(",\n".join(f'{{"id": {name}}}' for name in names) + '\n],\n"edges": [\n')
     link = '{"source": %s, "target": %s}'
     write_rows(file, link + ",\n", (names, tail[:-1]), (names, head[:-1]))

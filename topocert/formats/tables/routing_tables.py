@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from topocert.algorithms.routing.table import ANY, TableRouting
-from topocert.formats.cells import Cells, heading
+from topocert.formats.cells import Cells, heading, is_about
 from topocert.formats.node_names import NodeNames, plainly
-from topocert.formats.tables.rows import is_about, read_rows
+from topocert.formats.tables.rows import read_rows
 from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
 from topocert.verify.graphs.links import NONE, Flags, Ints, Links, spans
 from topocert.verify.network import Network, show
@@ -222,7 +222,7 @@ class _Table:
                 )
 
     def costs(self) -> list[str]:
-        titles = (self.header.cells[p] for p in self.header.others if self.cells.codes[:, p].any())
+        titles = (self.header.cells[p] for p in self.header.filled_others(self.cells))
         return [quoted(title) for title in titles if is_about(title, COSTS)]
 
     def choice(self) -> Choice | None:

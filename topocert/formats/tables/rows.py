@@ -8,8 +8,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from topocert.formats.cells import (
     SEPARATORS,
     Cells,
@@ -18,24 +16,14 @@ from topocert.formats.cells import (
     Names,
     find_header,
     first_lines,
-    heading,
+    is_about,
     split_line,
     without_comments,
 )
 from topocert.formats.text import bad_line, quoted
 from topocert.verify.runtime.errors import InputError
 
-REMARKS = frozenset({"comment", "comments", "note", "notes", "remark", "remarks", "description"})
-_ROW_NUMBERS = frozenset({"unnamed", "index", "id", "row", "no"})
-
 IsName = Callable[[str], bool]
-
-
-def is_about(title: str, words: Collection[str]) -> bool:
-    """Whether a column's title has only these words, apart from numbers and a unit in brackets."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)[(\[].*[)\]]", " ", title)
-    found = re.findall(r"[^\W\d_]+", spaced.casefold())
-    return bool(found) and all(word in words for word in found)
 
 
 def read_rows(
@@ -59,18 +47,15 @@ def read_rows(
     header = next(filter(None, (find_header(path, bare, headings, names) for names in required)), None)
     header = header or _header_of_bare_rows(path, text, bare, headings, required[0], is_name)
     places = [header.columns[name] for name in headings if name in header.columns][:2]
-    for line, _, content in first_lines(bare[: header.end]):
-        if line < header.line and _could_be_row(content, header.separator, places, is_name):
-            what = f"this row is above the header, which is on line {header.line}. Put # before a title"
-            raise bad_line(path, line, what)
+    header.refuse_rows_above(path, bare, lambda line: _could_be_row(line, header.separator, places, is_name))
     # Where nodes are named like the columns, a row that repeats the header is a row.
     cells = header.rows(path, bare, joined=not all(is_name(header.cells[place]) for place in places))
     if not len(cells):
         raise bad_line(path, header.line, "there are no rows under the header")
-    for place in header.others:
-        if cells.codes[:, place].any():
-            _refuse_unknown_column(header, cells, place, headings, REMARKS.union(harmless))
-            _refuse_rows_in_quotes(header, cells, place, places, is_name)
+    for place in header.filled_others(cells):
+        if not is_about(header.cells[place], harmless):
+            header.refuse_unknown(cells, place, headings)
+        _refuse_rows_in_quotes(header, cells, place, places, is_name)
     return header, cells
 
 
@@ -88,32 +73,13 @@ def _could_be_row(line: str, separator: str, places: Sequence[int], is_name: IsN
     return any(row and all(map(is_value, row[:2])) for row in (split_line(line, s) for s in SEPARATORS))
 
 
-def _refuse_unknown_column(
-    header: Header, cells: Cells, place: int, headings: Headings, harmless: Collection[str]
-) -> None:
-    title = header.cells[place]
-    if is_about(title, harmless):
-        return
-    numbers_rows = place == 0 and (not heading(title) or is_about(title, _ROW_NUMBERS))
-    if numbers_rows and np.bincount(cells.codes[:, place]).max() == 1:
-        return
-    what = f"the column {quoted(title)} is not known" if title else f"column {place + 1} has no name"
-    raise bad_line(
-        cells.path,
-        header.line,
-        f"{what}, and it might change the verdict. The columns are {', '.join(headings)}. "
-        "If it has no bearing, remove it or call it note",
-    )
-
-
 def _refuse_rows_in_quotes(
     header: Header, cells: Cells, place: int, places: Sequence[int], is_name: IsName
 ) -> None:
     """Two stray quotes in a column of remarks, such as ditto marks, make one cell of the rows between them."""
 
     def holds_row(text: str) -> bool:
-        rows = (split_line(line, header.separator) for line in text.split("\n")[1:])
-        return any(len(row) > max(places) and all(is_name(row[p]) for p in places) for row in rows)
+        return any(header.holds_names(line, places, is_name) for line in text.split("\n")[1:])
 
     cells.refuse(
         cells.read(place, holds_row) == 1,
