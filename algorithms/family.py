@@ -1,11 +1,15 @@
-"""What a family of networks declares, so that its name works in every command."""
+"""A family of networks, such as the tori: how to build one, and everything that the commands know about it.
 
-from collections.abc import Callable, Mapping
+The built-in families are listed in `families.py`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from pkgutil import resolve_name
+from typing import Any, Literal, NamedTuple
 
 from topocert.verify.graphs.links import Ints
-from topocert.verify.network import Address, FormulaNetwork
+from topocert.verify.network import Address, BaseFamily, FormulaNetwork, Network, Resized
 from topocert.verify.runtime.errors import NothingThere, refuse_above
 
 MAX_ADDRESS_BITS = 4096
@@ -22,26 +26,13 @@ class Measures(NamedTuple):
 
 @dataclass(frozen=True)
 class NamedRouting:
+    """A routing that users can ask for by name."""
+
     function: Callable[..., Any]
     options: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     """For each option, the number that the function is given for each word. The first is the default."""
     prepare: Callable[[FormulaNetwork], Mapping[str, Any]] | None = None
     """Gives further arguments, such as tables, or raises InputError if the routing does not apply."""
-
-
-@dataclass(frozen=True)
-class Family:
-    syntax: str
-    """What follows the colon, such as "K,M,S" or "8x4". It tells `build`'s arguments: numbers, or, where it
-    has an x or a slash, a tuple for each part between slashes."""
-    build: Callable[..., FormulaNetwork]
-    measures: Callable[[FormulaNetwork], Measures]
-    routings: Mapping[str, NamedRouting] = field(default_factory=dict)
-    """The first is the default."""
-    transitive: bool = False
-    """Whether every node looks the same, so that one search from node 0 gives the diameter."""
-    extra_facts: Callable[[FormulaNetwork], Mapping[str, Any]] | None = None
-    """What `info` adds for this family."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +57,89 @@ class Impossible:
     """The steps that rest on a written argument."""
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Traits:
+    """What a family may say about its networks. Code asks for a trait, and never compares a family's name."""
+
+    routings: Mapping[str, NamedRouting] = field(default_factory=dict)
+    """The first is the default."""
+    transitive: bool = False
+    """Whether every node looks the same, so that one search from node 0 gives the diameter."""
+    two_way: bool = False
+    """Whether every link is known to come back. Otherwise that is checked when a network is loaded."""
+    addresses: Literal["place on a line", "coordinates", "bits"] | None = None
+    """What an address means. Coordinates lie within the parameter `shape`."""
+    is_grid: bool = False
+    """Whether each network is a product of paths or of rings."""
+    wraps: bool = False
+    """Whether the two ends of each axis are linked."""
+    is_hypercube: bool = False
+    resize: Callable[[FormulaNetwork, Sequence[Any]], Resized] | None = None
+    construct: Callable[[Network, Network], Construction | Impossible | None] | None = None
+    """Places a guest, given first, in a host of this family. It gives None for a guest that it does not know."""
+    why_not_dilation_one: Callable[[Network, Network], Impossible | None] | None = None
+    """Why a construction of greater dilation cannot be bettered, where that is known."""
+    layout: Literal["honeycomb", "grid", "line", "circle", "cube", "exchanged cube"] | None = None
+    """How pictures arrange the nodes."""
+    advice: Callable[[FormulaNetwork, bool], str | None] | None = None
+    """What to try after a deadlock. It is told whether all pairs were sending, on one virtual channel."""
+    extra_facts: Callable[[FormulaNetwork], Mapping[str, Any]] | None = None
+    """What `info` adds for this family."""
+    paper: str | None = None
+    """The folder in proofs/ whose `certifier.py` decides networks too large to enumerate."""
+
+    @property
+    def is_line(self) -> bool:
+        """Whether the networks are paths or, if the family wraps, rings."""
+        return self.addresses == "place on a line"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Family(Traits, BaseFamily):
+    """Call it to build a network that knows its family, as in `torus((4, 4))`."""
+
+    syntax: str
+    """What follows the colon, such as "K,M,S" or "8x4". It tells `build`'s arguments: numbers, or, where it
+    has an x or a slash, a tuple for each part between slashes."""
+    build: Callable[..., FormulaNetwork]
+    measures: Callable[[FormulaNetwork], Measures] | None = None
+    name: str = field(default="", kw_only=True)
+    """By default, the name of `build` with hyphens between its words."""
+
+    def __post_init__(self) -> None:
+        if not self.name:
+            words = getattr(self.build, "__name__", "unnamed")
+            object.__setattr__(self, "name", words.strip("_").replace("_", "-"))
+
+    def __call__(self, *sizes: Any, **named: Any) -> FormulaNetwork:
+        network = self.build(*sizes, **named)
+        network.family, network.known_two_way = self, self.two_way
+        return network
+
+    def __repr__(self) -> str:
+        return f"<family {self.name}>"
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        # A built-in family goes to another process by name, so that there is still only one of it there.
+        module, variable = self.build.__module__, self.name.replace("-", "_")
+        if module.startswith(f"{__package__}.") and getattr(resolve_name(module), variable, None) is self:
+            return resolve_name, (f"{module}:{variable}",)
+        return super().__reduce_ex__(protocol)
+
+
+_NO_TRAITS = Traits()
+
+
+def family_of(network: Network) -> Family | None:
+    """`network.family`, with its full type."""
+    return network.family if isinstance(network.family, Family) else None
+
+
+def traits(network: Network) -> Traits:
+    """The network's family or, if it has none, the defaults."""
+    return family_of(network) or _NO_TRAITS
+
+
 def require(condition: bool, name: str, need: str) -> None:
     if not condition:
         raise NothingThere(f"{name} does not exist: {need}")
@@ -73,10 +147,3 @@ def require(condition: bool, name: str, need: str) -> None:
 
 def require_word(bits: int, name: str) -> None:
     refuse_above(MAX_ADDRESS_BITS, bits, f"an address of {name} has {{}} bits", "Try smaller parameters.")
-
-
-def member(name: str, *definition: Any, **hints: Any) -> FormulaNetwork:
-    """A network of the built-in family that `name` starts with. Only that family's own module may call this."""
-    network = FormulaNetwork(name, *definition, **hints)
-    network.family, network.known_two_way = name.partition(":")[0], True
-    return network

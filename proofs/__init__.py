@@ -1,12 +1,13 @@
 """Theorems about the functions in algorithms/, and the claims of the five papers."""
 
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
+
+from topocert.algorithms.family import traits
+from topocert.verify.network import Network
 
 
-def certifier(module: str, name: str) -> Any:
-    """The function of that name in the certifier of the paper whose algorithms/ folder has the module, or None."""
-    paper = module.partition(".")[0]
-    return (
-        None if paper == "networks" else getattr(import_module(f"{__name__}.{paper}.certifier"), name, None)
-    )
+def certifier(network: Network, name: Literal["certify_routing", "certify_embedding"]) -> Any:
+    """That function of the paper that serves the network's family, or None. It is loaded late, as it needs z3."""
+    paper = traits(network).paper
+    return paper and getattr(import_module(f"{__name__}.{paper}.certifier"), name, None)

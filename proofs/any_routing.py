@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from topocert.algorithms.ranking.any_cube import AnyCube
@@ -15,20 +14,19 @@ from topocert.verify.delivery.walk import walk
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
 from topocert.verify.model import ASSUMPTIONS, Model
-from topocert.verify.network import Address, FormulaNetwork, is_below, is_in_grid, plain, show
+from topocert.verify.network import Address, FormulaNetwork, plain, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Offers, Routing, State, States
 from topocert.verify.runtime.errors import TooLarge
 from topocert.verify.runtime.limits import OutOfTime, check_time, seconds_left, time_limit
 from topocert.verify.smt.solver import Undecided
 from topocert.verify.smt.source import Untranslatable
-from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, le, variable
+from topocert.verify.smt.terms import Expr, Term, and_, le, variable
 from topocert.verify.statement import Claim
 from topocert.verify.symbolic.all_sizes import Sizes, System, Terms, first_gap, substitute
 from topocert.verify.symbolic.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
 from topocert.verify.unstated_router import on_either_router
 
-SIZED_FAMILIES = ("mesh", "torus", "ring", "path", "hypercube")
 MAX_PORTS = 512
 CUBE_DIMENSIONS = 64
 """Where z3 alone stops on a range of hypercubes: operations on bits need a bound."""
@@ -51,12 +49,8 @@ def _unproved(model: Model) -> Result:
 def sizes_of(network: FormulaNetwork, sides: Sequence[Any], unknowns: Sequence[Term], premise: Expr) -> Sizes:
     """The networks of this one's family that have these numbers in their names."""
     premise = and_(premise, *(le(1, side) for side in sides))
-    if network.family in ("mesh", "torus"):
-        changed, is_node = {"shape": tuple(sides)}, partial(is_in_grid, shape=tuple(sides))
-        return Sizes(tuple(unknowns), premise, {**network.parameters, **changed}, is_node, network.ports)
-    (n,) = sides
-    size, ports = (arithmetic("shl", 1, n), n) if network.family == "hypercube" else (n, network.ports)
-    return Sizes(tuple(unknowns), premise, {"n": n}, partial(is_below, size=size), ports)
+    assert network.family and network.family.resize
+    return Sizes(tuple(unknowns), premise, *network.family.resize(network, sides))
 
 
 def prove(system: System, claim: Claim, model: Model, words: str, if_tied: IfTied = _unproved) -> Result:
@@ -169,9 +163,7 @@ def why_not_all_cubes(error: Stuck | Untranslatable) -> str:
 
 def can_try(routing: Routing) -> bool:
     network = routing.network
-    is_formula = isinstance(network, FormulaNetwork) and (
-        network.ports <= MAX_PORTS or network.family == "hypercube"
-    )
+    is_formula = isinstance(network, FormulaNetwork) and (network.ports <= MAX_PORTS or network.is_hypercube)
     return isinstance(routing, FunctionRouting) and is_formula
 
 
@@ -191,7 +183,7 @@ def decide_instance(routing: FunctionRouting, claim: Claim, model: Model, words:
 
 def _on_a_large_cube(routing: FunctionRouting, claim: Claim, model: Model, words: str) -> Result | None:
     network = routing.network
-    if network.family != "hypercube" or (n := network.parameters["n"]) <= CUBE_DIMENSIONS:
+    if not network.is_hypercube or (n := network.parameters["n"]) <= CUBE_DIMENSIONS:
         return None
     try:
         proof = prove_cubes_from(n, routing, claim, model, words)

@@ -5,12 +5,11 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from topocert.algorithms.family import Family, NamedRouting
-from topocert.algorithms.routing.standard import STANDARD_ROUTINGS
+from topocert.algorithms.families import FAMILIES, is_built_in
+from topocert.algorithms.family import NamedRouting, traits
 from topocert.formats.graph_objects import from_networkx
 from topocert.user_code.loading import load_object, names_code
 from topocert.verify.described import DescribedNetwork
@@ -29,41 +28,6 @@ NetworkLike = Any
 RoutingLike = str | os.PathLike[str] | Callable[..., Any] | Routing | None
 """A name with its options, "FILE.py:NAME", a CSV table or a function. None is the network's default."""
 
-# The module in algorithms/ that defines each family, as a constant of the family's name.
-FAMILIES = {
-    "circulant": "networks.circulant",
-    "complete": "hypercycle.network",
-    "crossed-cube": "crossed_cube.network",
-    "exchanged-crossed-cube": "networks.exchanged_cube",
-    "exchanged-cube": "networks.exchanged_cube",
-    "hex-cell": "hex_cell.network",
-    "hypercube": "hypercycle.network",
-    "hypercycle": "hypercycle.network",
-    "kms": "kms.network",
-    "lcq": "lcq.network",
-    "lec": "networks.circulant",
-    "mesh": "hypercycle.network",
-    "metacube": "kms.network",
-    "path": "hypercycle.network",
-    "ring": "hypercycle.network",
-    "star": "networks.star",
-    "star-crossed-cube": "networks.star",
-    "star-cube": "networks.star",
-    "torus": "hypercycle.network",
-    "tree": "networks.tree",
-}
-
-
-def family_named(name: str) -> Family:
-    family: Family = getattr(
-        import_module(f"topocert.algorithms.{FAMILIES[name]}"), name.upper().replace("-", "_")
-    )
-    return family
-
-
-def family_of(network: Network) -> Family | None:
-    return family_named(network.family) if network.family in FAMILIES else None
-
 
 def unknown(kind: str, word: str, known: Iterable[str]) -> InputError:
     """An error that offers the nearest match."""
@@ -79,7 +43,7 @@ def built_in_network(text: str) -> FormulaNetwork:
     name = name.replace("_", "-")
     if name not in FAMILIES:
         raise unknown("network", name, FAMILIES)
-    family = family_named(name)
+    family = FAMILIES[name]
     malformed = InputError(f"'{text}' is not a network: write {name}:{family.syntax}, with whole numbers")
     parts, patterns = given.split("/"), family.syntax.split("/")
     if len(parts) != len(patterns) or re.search(r"[0-9]\s+[0-9]", text):
@@ -91,10 +55,10 @@ def built_in_network(text: str) -> FormulaNetwork:
             raise malformed
         groups.append(tuple(map(int, numbers)))
     if "x" in family.syntax or "/" in family.syntax:
-        return family.build(*groups)
+        return family(*groups)
     if len(groups[0]) != len(family.syntax.split(",")):
         raise malformed
-    return family.build(*groups[0])
+    return family(*groups[0])
 
 
 def load_network(given: NetworkLike) -> Network:
@@ -117,7 +81,7 @@ def load_network(given: NetworkLike) -> Network:
         if isinstance(found, str | os.PathLike | list | tuple):
             raise InputError(f"{given} is a {type(found).__name__}, not a networkx graph or a network")
         network = load_network(found)
-        if network.family is None:
+        if not is_built_in(network):
             network.name = str(given)
         return network
     if isinstance(given, str) and (
@@ -142,8 +106,7 @@ def _is_path(text: str) -> bool:
 def _own_routings(network: Network) -> dict[str, NamedRouting | Callable[[], Routing]]:
     if isinstance(network, DescribedNetwork):
         return dict(network.routings())
-    family = family_of(network)
-    return {**family.routings, **STANDARD_ROUTINGS.get(network.family or "", {})} if family else {}
+    return dict(traits(network).routings)
 
 
 def named_routing(network: Network, text: str | None) -> Routing:

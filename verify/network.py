@@ -40,12 +40,29 @@ def is_integer(value: object) -> bool:
     return isinstance(value, (int, np.integer)) and not isinstance(value, bool)
 
 
+class Resized(NamedTuple):
+    """What differs between the networks of one family. In a proof for all sizes, it contains unknowns."""
+
+    parameters: Mapping[str, Any]
+    is_node: Callable[[Any], Any]
+    ports: Any
+
+
+class BaseFamily:
+    """What the checks need to know of a family of networks. `algorithms.family.Family` has the rest."""
+
+    name: str
+    is_hypercube: bool
+    resize: Callable[["FormulaNetwork", Sequence[Any]], Resized] | None
+    """Given one network, describes the one with other numbers in its name. Proofs for all sizes trust it."""
+
+
 class Network(ABC):
     name: str
     size: int
     """The number of nodes. It may be far too large to list."""
-    family: str | None = None
-    """The name of the built-in family that built it, if one did."""
+    family: BaseFamily | None = None
+    """The family that built it, if one did."""
     parameters: Mapping[str, Any] = {}
     """What a routing or a map may read by name."""
     directed: bool = False
@@ -85,6 +102,10 @@ class Network(ABC):
     @cached_property
     def numbers(self) -> dict[Address, int]:
         return {address: number for number, address in enumerate(self.addresses)}
+
+    @property
+    def is_hypercube(self) -> bool:
+        return self.family is not None and self.family.is_hypercube
 
     def linked(self, tail: Address, head: Address) -> bool:
         return head in self.neighbours(tail)

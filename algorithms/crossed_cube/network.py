@@ -4,13 +4,6 @@ Nodes are n-bit words, and pair i is bits 2i+1 and 2i. The network is Efe's, as 
 and Li, "A dynamic programming algorithm for simulation of a multi-dimensional torus in a crossed cube".
 """
 
-from typing import Any
-
-from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
-from topocert.algorithms.hypercycle.network import highest_differing_bit
-from topocert.verify.network import FormulaNetwork, integers
-from topocert.verify.runtime.errors import refuse_above
-
 MAX_ROUTED_BITS = 512
 """A route takes time cubic in n."""
 
@@ -92,28 +85,3 @@ def shortest(node: int, dst: int, n: int) -> int:
 
 def diameter(n: int) -> int:
     return n // 2 + 1
-
-
-def crossed_cube(n: int) -> FormulaNetwork:
-    name = f"crossed-cube:{n}"
-    require(n >= 1, name, "its dimension must be at least 1")
-    require_word(n, name)
-    return member(
-        name, {"n": n}, integers(1 << n), neighbour, n, on_arrays=True, likely_port=highest_differing_bit
-    )
-
-
-def _measures(network: FormulaNetwork) -> Measures:
-    n = network.parameters["n"]
-    return Measures(n << (n - 1), n, n, diameter(n))
-
-
-def _needs_short_words(network: FormulaNetwork) -> dict[str, Any]:
-    what = f"shortest routing on {network.name} reads addresses of {{}} bits"
-    refuse_above(MAX_ROUTED_BITS, network.parameters["n"], what, "Try a smaller dimension.")
-    return {}
-
-
-CROSSED_CUBE = Family(
-    "N", crossed_cube, _measures, {"shortest": NamedRouting(shortest, prepare=_needs_short_words)}
-)

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms.crossed_cube.network import neighbour, odd_bits
-from topocert.algorithms.family import MAX_ADDRESS_BITS, Construction, Impossible
+from topocert.algorithms.family import MAX_ADDRESS_BITS, Construction, Impossible, traits
 from topocert.algorithms.hypercycle.network import factors
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import FormulaNetwork, Network
@@ -175,8 +175,8 @@ def images(copy: int, labels: list[list[int]], r: int, n: int) -> Ints:
 
 def side_bits(guest: Network) -> tuple[int, ...] | None:
     """The logarithm of each side, if the guest is a torus or a mesh whose sides are powers of two."""
-    grids = ("torus", "mesh", "ring", "path", "hypercube", "hypercycle")
-    if not isinstance(guest, FormulaNetwork) or guest.family not in grids:
+    kind = traits(guest)
+    if not isinstance(guest, FormulaNetwork) or not (kind.is_grid or kind.addresses == "coordinates"):
         return None
     if any(reach != 1 or side.bit_count() != 1 for side, reach in factors(guest)):
         return None
@@ -184,18 +184,18 @@ def side_bits(guest: Network) -> tuple[int, ...] | None:
 
 
 def construct(guest: Network, host: Network) -> Construction | Impossible | None:
-    """As many copies as fill the host, or the reason why not even one fits. None for other networks."""
+    """As many copies as fill the host, or the reason why not even one fits. None for other guests."""
     bits = side_bits(guest)
-    if host.family != "crossed-cube" or bits is None:
+    if bits is None:
         return None
     n, s = host.parameters["n"], max(bits)
     r = sum(bits) - s
-    if not fits(r, s, n, wraps=guest.family not in ("mesh", "path")):
+    if not fits(r, s, n, wraps=traits(guest).wraps):
         return _why_not(guest, host, r, s)
     labels = axis_labels(bits, n)
     if "shape" in guest.parameters:
         closed_form = partial(place, bits=bits, long_axis=bits.index(s), n=n)
-    elif guest.family == "hypercube" and s:
+    elif guest.is_hypercube and s:
         closed_form = partial(place_cube, r=r, n=n)
         labels.reverse()
     else:

@@ -37,7 +37,7 @@ def place_grid(copy: int, node: Any, walks: tuple[tuple[int, int, int], ...]) ->
 
 def construct(guest: Network, host: Network) -> Construction | Impossible | None:
     """Dilation 1, or 2 where a ring has odd length."""
-    if host.family != "hypercube" or (sides := axes(guest)) is None:
+    if (sides := axes(guest)) is None:
         return None
     n, widths = host.parameters["n"], [(axis.side - 1).bit_length() for axis in sides]
     if sum(widths) > n:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.algorithms.family import Construction, Impossible
+from topocert.algorithms.family import Construction, Impossible, traits
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import FormulaNetwork, Network
 
@@ -24,11 +24,11 @@ class Axis(NamedTuple):
 
 def axes(network: Network) -> list[Axis] | None:
     """If the network is a product of paths and rings. A hypercube is one, with a side of 2 for each bit."""
-    if network.family == "hypercube":
+    if network.is_hypercube:
         return [Axis(2, False)] * network.parameters["n"] or [Axis(1, False)]
-    if network.family not in ("path", "ring", "mesh", "torus"):
+    if not traits(network).is_grid:
         return None
-    wraps = network.family in ("ring", "torus")
+    wraps = traits(network).wraps
     return [Axis(side, wraps and side > 2) for side in network.parameters.get("shape", (network.size,))]
 
 
@@ -47,9 +47,9 @@ def by_formula(
     place = partial(
         _place,
         formula=formula,
-        bits=guest.parameters["n"] if guest.family == "hypercube" else 0,
+        bits=guest.parameters["n"] if guest.is_hypercube else 0,
         listed=guest.numbering.length is not None,
-        single=host.family in ("path", "ring"),
+        single=traits(host).is_line,
     )
 
     def images(copy: int) -> Ints:
@@ -145,7 +145,7 @@ def _comb(n: int, shape: Node) -> tuple[Callable[..., Any], int, int] | None:
 
 def construct(guest: Network, host: Network) -> Construction | None:
     ours, theirs = axes(guest), axes(host)
-    if ours is None or theirs is None or host.family == "hypercube" or guest.size > host.size:
+    if ours is None or theirs is None or guest.size > host.size:
         return None
     n, shape, ways = guest.size, tuple(axis.side for axis in theirs), {"a block": _block(ours, theirs)}
     if len(ours) == 1:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.family import Construction, Impossible
+from topocert.algorithms.family import Construction, Impossible, traits
 from topocert.algorithms.hex_cell.network import Node, ring_size, size
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import FormulaNetwork, Network
@@ -72,19 +72,15 @@ def _ring_images(copy: int, n: int, host: FormulaNetwork) -> Ints:
     return np.concatenate((line[::2], line[1::2][::-1]))
 
 
-def _is_line(guest: Network) -> bool:
-    return guest.family in ("path", "ring")
-
-
 def construct(guest: Network, host: Network) -> Construction | Impossible | None:
-    """Paths with dilation 1. Rings with dilation 2, or 1 if they match a level. None for other networks."""
-    if not isinstance(host, FormulaNetwork) or host.family != "hex-cell" or not _is_line(guest):
+    """Paths with dilation 1. Rings with dilation 2, or 1 if they match a level. None for other guests."""
+    if not isinstance(host, FormulaNetwork) or not traits(guest).is_line:
         return None
     n, d = guest.size, host.parameters["d"]
     if n > host.size:
         return Impossible(f"{guest.name} has {n} nodes, and {host.name} has only {host.size}", ())
     level = (n + 6) // 12
-    if guest.family == "path" or n <= 2:
+    if not traits(guest).wraps or n <= 2:
         name, place, images, dilation = "the linear array", place_path, _path_images, 1
     elif n == ring_size(level) and level <= d:
         return Construction(f"the ring of level {level}", partial(place_level, level=level))
@@ -96,7 +92,7 @@ def construct(guest: Network, host: Network) -> Construction | Impossible | None
 
 def why_not_dilation_one(guest: Network, host: Network) -> Impossible | None:
     """Why a ring's dilation of 2 is the least possible, where that is known."""
-    if host.family != "hex-cell" or guest.family != "ring" or guest.size <= 2:
+    if not (traits(guest).is_line and traits(guest).wraps) or guest.size <= 2:
         return None
     if guest.size % 2:
         step = "written argument: each link changes the parity of a node's lattice coordinates"

@@ -6,14 +6,10 @@ That start is reconstructed; the rest is from Qatawneh, "New Efficient Algorithm
 Hex-Cell Network".
 """
 
-from functools import partial
 from math import isqrt
 from typing import Any
 
 import numpy as np
-
-from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
-from topocert.verify.network import FormulaNetwork, Numbering
 
 Node = tuple[int, int]
 Point = tuple[int, int, int]
@@ -125,25 +121,9 @@ def _outside(levels: int, number: int) -> Node:
     return levels + 1, number - size(levels) + 1
 
 
-def _address_or_addresses(number: Any) -> Node:
+def address_or_addresses(number: Any) -> Node:
     if not isinstance(number, np.ndarray):
         return node_address(number)
     # The rounded root of a number below 2**60 is right or one too large.
     levels: Any = np.rint(np.sqrt(number // 6)).astype(np.int64)
     return _outside(levels - (size(levels) > number), number)  # type: ignore[arg-type]
-
-
-def hex_cell(d: int) -> FormulaNetwork:
-    name = f"hex-cell:{d}"
-    require(d >= 1, name, "its depth must be at least 1")
-    require_word(size(d).bit_length(), name)
-    numbering = Numbering(size(d), 2, partial(is_node, d=d), _address_or_addresses, node_number)
-    return member(name, {"d": d}, numbering, neighbour, PORTS, on_arrays=True)
-
-
-def _measures(network: FormulaNetwork) -> Measures:
-    d = network.parameters["d"]
-    return Measures(9 * d * d - 3 * d, 2, 2 if d == 1 else 3, diameter(d))
-
-
-HEX_CELL = Family("D", hex_cell, _measures, {"shortest": NamedRouting(shortest)})

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topocert.algorithms.hypercycle.family import complete, hypercube, hypercycle, ring, torus
 from topocert.algorithms.hypercycle.network import factors
 from topocert.algorithms.hypercycle.routing import BLOCK, LONG_FIRST, factor_distance, greedy_step
 from topocert.verify.graphs.links import Ints, offsets
 from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.runtime.errors import InputError, refuse_above
 
-FAMILIES = ("hypercube", "hypercycle", "torus", "ring", "complete")
+FAMILIES = (hypercube, hypercycle, torus, ring, complete)
 MAX_CHANNELS = 2**25
 
 
@@ -103,7 +104,8 @@ def long_route(diameter: int, chosen: int | None) -> int:
 
 def as_hypercycle(network: Network) -> FormulaNetwork:
     if not isinstance(network, FormulaNetwork) or network.family not in FAMILIES:
-        raise InputError(f"circuit switching needs a hypercycle ({', '.join(FAMILIES)}), not {network.name}")
+        names = ", ".join(family.name for family in FAMILIES)
+        raise InputError(f"circuit switching needs a hypercycle ({names}), not {network.name}")
     if network.size < 2:
         raise InputError(f"{network.name} has one node, so it carries no traffic")
     return network
@@ -113,7 +115,7 @@ def axes(network: FormulaNetwork) -> list[tuple[int, int, int]]:
     """(m, rho, stride in the node's number) for each dimension that has links, in e-cube's order."""
     sides = factors(network)
     strides = [math.prod(m for m, _ in sides[axis + 1 :]) for axis in range(len(sides))]
-    if network.family == "hypercube":
+    if network.is_hypercube:
         strides.reverse()
     return [(m, rho, stride) for (m, rho), stride in zip(sides, strides, strict=True) if m > 1]
 

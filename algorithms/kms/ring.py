@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.family import Construction, Impossible
+from topocert.algorithms.family import Construction, Impossible, traits
 from topocert.algorithms.kms.network import layout
 from topocert.algorithms.kms.routing import gray
 from topocert.verify.graphs.links import Ints
@@ -95,13 +95,13 @@ def _images(copy: int, formula: Any, n: int) -> Ints:
 
 def construct(guest: Network, host: Network) -> Construction | Impossible | None:
     """As many disjoint paths or rings as fit. None for other guests, and for short rings in a metacube."""
-    if host.family not in ("kms", "metacube") or guest.family not in ("ring", "path"):
+    if not traits(guest).is_line:
         return None
     n, shape = guest.size, layout(host)
     k, m, t = shape
     if n > host.size:
         return Impossible(f"{guest.name} has {n} nodes, and {host.name} has only {host.size}", ())
-    closed = guest.family == "ring" and n > 2
+    closed = traits(guest).wraps and n > 2
     if closed and n % 2:
         return Impossible(f"{guest.name} has odd length, and {host.name} is bipartite", (BIPARTITE,))
     if closed and n < host.size and 0 < t == k:

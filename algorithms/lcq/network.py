@@ -4,12 +4,10 @@ The paper of that name defines the network. The distance, the routing and the di
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
+from topocert.algorithms.family import require
 from topocert.algorithms.hypercycle.routing import wrap
-from topocert.algorithms.networks.circulant import regular_measures
-from topocert.verify.network import FormulaNetwork, integers
 
 PORTS = 4
 Link = tuple[int, int]
@@ -58,13 +56,6 @@ def level_of(n: int) -> int:
     return (math.isqrt(8 * n + 1) - 1) // 2
 
 
-def lcq(n: int) -> FormulaNetwork:
-    name = f"lcq:{n}"
-    require(n >= 1, name, "it needs at least 1 node")
-    require_word(n.bit_length(), name)
-    return member(name, {"n": n}, integers(n), neighbour, PORTS, on_arrays=True)
-
-
 class Extension(NamedTuple):
     """The rewiring that makes a larger LCQ of a smaller one, whose nodes keep their numbers."""
 
@@ -76,7 +67,8 @@ class Extension(NamedTuple):
 def _links_at_the_ends(n: int, old: int) -> set[Link]:
     # No jump passes 3, so a node that is further than that from both ends of the old range keeps its links.
     ends = {node for node in (0, 1, 2, old - 3, old - 2, old - 1) if 0 <= node < old}
-    return {(min(u, v), max(u, v)) for u in ends for v in lcq(n).neighbours(u)}
+    links = ((u, neighbour(u, port, n)) for u in ends for port in range(PORTS))
+    return {(min(u, v), max(u, v)) for u, v in links if u != v}
 
 
 def extension(n: int, added: int) -> Extension:
@@ -88,25 +80,3 @@ def extension(n: int, added: int) -> Extension:
     require(added >= 1, f"an extension by {added} nodes", "it must add at least 1")
     before, after = _links_at_the_ends(n, n), _links_at_the_ends(n + added, n)
     return Extension(sorted(before - after), sorted(after - before))
-
-
-def _measures(network: FormulaNetwork) -> Measures:
-    return regular_measures(network, diameter(network.size))
-
-
-def _extension_facts(network: FormulaNetwork) -> dict[str, Any]:
-    n = network.size
-    level = level_of(n)
-    grown = {"one_node": n + 1, "two_nodes": n + 2, "next_level": nodes_at(level + 1)}
-    steps = {name: {"nodes": size, **extension(n, size - n)._asdict()} for name, size in grown.items()}
-    unplugged = " ".join(f"{u}–{v}" for u, v in extension(n, grown["next_level"] - n).unplugged)
-    return {
-        "complete_levels": level,
-        "next_level": f"lcq:{grown['next_level']} (unplug {unplugged or 'nothing'})",
-        "extension": steps,
-    }
-
-
-LCQ = Family(
-    "N", lcq, _measures, {"shortest": NamedRouting(shortest)}, transitive=True, extra_facts=_extension_facts
-)

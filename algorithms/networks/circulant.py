@@ -1,9 +1,9 @@
 """Circulants: the nodes 0 .. N - 1, with each node linked to those a fixed jump ahead and behind (mod N).
 
-The Linear Crossed Cube is the circulant with jumps 2 and 3; see `lcq.py`.
+The Linear Crossed Cube is the circulant with jumps 2 and 3; see `algorithms/lcq/`.
 """
 
-from topocert.algorithms.family import Family, Measures, member, require, require_word
+from topocert.algorithms.family import Family, Measures, require, require_word
 from topocert.algorithms.hypercycle.routing import wrap
 from topocert.verify.network import FormulaNetwork, integers
 
@@ -22,10 +22,10 @@ def _build(name: str, n: int, jumps: tuple[int, ...]) -> FormulaNetwork:
     require_word(n.bit_length(), name)
     shortest = tuple(sorted({min(jump % n, -jump % n) for jump in jumps} - {0}))
     parameters = {"n": n, "jumps": shortest}
-    return member(name, parameters, integers(n), neighbour, 2 * len(shortest), on_arrays=True)
+    return FormulaNetwork(name, parameters, integers(n), neighbour, 2 * len(shortest), on_arrays=True)
 
 
-def circulant(size: tuple[int, ...], jumps: tuple[int, ...]) -> FormulaNetwork:
+def _circulant(size: tuple[int, ...], jumps: tuple[int, ...]) -> FormulaNetwork:
     """`size` holds the one number before the slash."""
     name = f"circulant:{'x'.join(map(str, size))}/{','.join(map(str, jumps))}"
     require(len(size) == 1, name, "one number of nodes goes before the slash, as in circulant:120/7,8")
@@ -33,7 +33,7 @@ def circulant(size: tuple[int, ...], jumps: tuple[int, ...]) -> FormulaNetwork:
     return _build(name, size[0], jumps)
 
 
-def lec(n: int) -> FormulaNetwork:
+def _lec(n: int) -> FormulaNetwork:
     """The Linearly Extensible Cube, as we guess it. Its name says so, wherever it is shown."""
     return _build(f"lec:{n} (a guess)", n, (1, 2))
 
@@ -48,5 +48,13 @@ def _lec_measures(network: FormulaNetwork) -> Measures:
     return regular_measures(network, (network.size + 2) // 4)
 
 
-CIRCULANT = Family("N/7,8", circulant, regular_measures, transitive=True)
-LEC = Family("N", lec, _lec_measures, transitive=True, extra_facts=lambda _: {"definition": LEC_GUESS})
+circulant = Family("N/7,8", _circulant, regular_measures, transitive=True, two_way=True, layout="circle")
+lec = Family(
+    "N",
+    _lec,
+    _lec_measures,
+    transitive=True,
+    two_way=True,
+    layout="circle",
+    extra_facts=lambda _: {"definition": LEC_GUESS},
+)

@@ -6,9 +6,10 @@ definition: that it means the exchanged crossed cube is our inference from its d
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from topocert.algorithms.crossed_cube import network as crossed_cube
-from topocert.algorithms.family import Family, Measures, member, require, require_word
+from topocert.algorithms.family import Family, Measures, require, require_word
 from topocert.algorithms.hypercycle.network import cube_neighbour
 from topocert.verify.network import FormulaNetwork, integers
 
@@ -40,24 +41,25 @@ def _build(family: str, neighbour: Callable[..., int], s: int, t: int) -> Formul
     require(min(s, t) >= 1, name, "each field needs at least 1 bit")
     require_word(s + t + 1, name)
     nodes = integers(2 << (s + t))
-    return member(name, {"s": s, "t": t}, nodes, neighbour, max(s, t) + 1, on_arrays=True)
+    return FormulaNetwork(name, {"s": s, "t": t}, nodes, neighbour, max(s, t) + 1, on_arrays=True)
 
 
-def exchanged_cube(s: int, t: int) -> FormulaNetwork:
+def _exchanged_cube(s: int, t: int) -> FormulaNetwork:
     return _build("exchanged-cube", exchanged_neighbour, s, t)
 
 
-def exchanged_crossed_cube(s: int, t: int) -> FormulaNetwork:
+def _exchanged_crossed_cube(s: int, t: int) -> FormulaNetwork:
     return _build("exchanged-crossed-cube", exchanged_crossed_neighbour, s, t)
 
 
 def _measures(network: FormulaNetwork) -> Measures:
     """A longest route crosses both cubes, and flips c there and back."""
     s, t = network.parameters["s"], network.parameters["t"]
-    crossed = network.family == "exchanged-crossed-cube"
+    crossed = network.family is exchanged_crossed_cube
     cubes = crossed_cube.diameter(s) + crossed_cube.diameter(t) if crossed else s + t
     return Measures(network.size * (s + t + 2) // 4, min(s, t) + 1, max(s, t) + 1, cubes + 2)
 
 
-EXCHANGED_CUBE = Family("S,T", exchanged_cube, _measures)
-EXCHANGED_CROSSED_CUBE = Family("S,T", exchanged_crossed_cube, _measures)
+_Family = partial(Family, two_way=True, addresses="bits", layout="exchanged cube")
+exchanged_cube = _Family("S,T", _exchanged_cube, _measures)
+exchanged_crossed_cube = _Family("S,T", _exchanged_crossed_cube, _measures)

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from topocert.algorithms.crossed_cube import network as crossed_cube
-from topocert.algorithms.family import Family, Measures, member, require, require_word
+from topocert.algorithms.family import Family, Measures, require, require_word
 from topocert.algorithms.hypercycle.network import cube_neighbour
 from topocert.algorithms.networks.circulant import regular_measures
 from topocert.verify.hop import replace
@@ -84,10 +84,10 @@ def _size(name: str, m: int, n: int) -> int:
     return math.factorial(n) << m
 
 
-def star(n: int) -> FormulaNetwork:
+def _star(n: int) -> FormulaNetwork:
     name = f"star:{n}"
     numbering = Numbering(_size(name, 0, n), n, is_permutation, partial(_permutation, n=n), _rank)
-    return member(name, {"n": n}, numbering, star_neighbour, n - 1, on_arrays=True)
+    return FormulaNetwork(name, {"n": n}, numbering, star_neighbour, n - 1, on_arrays=True)
 
 
 def _product(family: str, neighbour: Callable[..., Node], m: int, n: int) -> FormulaNetwork:
@@ -95,15 +95,15 @@ def _product(family: str, neighbour: Callable[..., Node], m: int, n: int) -> For
     require(m >= 1, name, "the cube needs at least 1 dimension")
     is_node, address = partial(is_product_node, m=m), partial(_product_node, n=n)
     numbering = Numbering(_size(name, m, n), n + 1, is_node, address, _product_number)
-    return member(name, {"m": m, "n": n}, numbering, neighbour, m + n - 1, on_arrays=True)
+    return FormulaNetwork(name, {"m": m, "n": n}, numbering, neighbour, m + n - 1, on_arrays=True)
 
 
-def star_cube(m: int, n: int) -> FormulaNetwork:
+def _star_cube(m: int, n: int) -> FormulaNetwork:
     """The product of the m-cube and S(n)."""
     return _product("star-cube", star_cube_neighbour, m, n)
 
 
-def star_crossed_cube(m: int, n: int) -> FormulaNetwork:
+def _star_crossed_cube(m: int, n: int) -> FormulaNetwork:
     """The product of the crossed cube CQ(m) and S(n)."""
     return _product("star-crossed-cube", star_crossed_cube_neighbour, m, n)
 
@@ -111,10 +111,10 @@ def star_crossed_cube(m: int, n: int) -> FormulaNetwork:
 def _measures(network: FormulaNetwork) -> Measures:
     """Diameters add in a product. That of S(n) is due to Akers, Harel and Krishnamurthy."""
     m, n = network.parameters.get("m", 0), network.parameters["n"]
-    cube = crossed_cube.diameter(m) if network.family == "star-crossed-cube" else m
+    cube = crossed_cube.diameter(m) if network.family is star_crossed_cube else m
     return regular_measures(network, cube + 3 * (n - 1) // 2)
 
 
-STAR = Family("N", star, _measures, transitive=True)
-STAR_CUBE = Family("M,N", star_cube, _measures, transitive=True)
-STAR_CROSSED_CUBE = Family("M,N", star_crossed_cube, _measures)
+star = Family("N", _star, _measures, transitive=True, two_way=True)
+star_cube = Family("M,N", _star_cube, _measures, transitive=True, two_way=True)
+star_crossed_cube = Family("M,N", _star_crossed_cube, _measures, two_way=True)

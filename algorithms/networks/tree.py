@@ -1,6 +1,6 @@
 """Complete binary trees, numbered level by level: the root is 0, and i has children 2i + 1 and 2i + 2."""
 
-from topocert.algorithms.family import Family, Measures, NamedRouting, member, require, require_word
+from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
 from topocert.verify.network import FormulaNetwork, integers
 
 
@@ -22,12 +22,12 @@ def shortest(node: int, dst: int, d: int) -> int:
     return (node - 1) // 2
 
 
-def tree(depth: int) -> FormulaNetwork:
+def _tree(depth: int) -> FormulaNetwork:
     """The leaves are `depth` links below the root."""
     name = f"tree:{depth}"
     require(depth >= 0, name, "the depth cannot be negative")
     require_word(depth + 1, name)
-    return member(name, {"d": depth}, integers((2 << depth) - 1), neighbour, 3, on_arrays=True)
+    return FormulaNetwork(name, {"d": depth}, integers((2 << depth) - 1), neighbour, 3, on_arrays=True)
 
 
 def _measures(network: FormulaNetwork) -> Measures:
@@ -35,4 +35,4 @@ def _measures(network: FormulaNetwork) -> Measures:
     return Measures(network.size - 1, min(depth, 1), min(2 * depth, 3), 2 * depth)
 
 
-TREE = Family("DEPTH", tree, _measures, {"shortest": NamedRouting(shortest)})
+tree = Family("DEPTH", _tree, _measures, routings={"shortest": NamedRouting(shortest)}, two_way=True)

@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
+from topocert.algorithms.family import traits
 from topocert.algorithms.ranking.samples import Rows
 from topocert.verify.smt.bounds import Bounds, finite
 from topocert.verify.smt.terms import (
@@ -278,7 +279,7 @@ class Words(Vocabulary):
     def __init__(self, system: System, half_duplex: bool) -> None:
         super().__init__(system, half_duplex)
         self.differing = arithmetic("bitxor", *system.node, *system.dst)
-        if system.network.family == "hypercube":
+        if system.network.is_hypercube:
             bits = (self.extents[0] - 1).bit_length()
             self.extents = (arithmetic("shl", 1, system.sizes.ports),)
             shifted = (arithmetic("shr", self.differing, bit) for bit in range(bits))
@@ -303,8 +304,7 @@ class Words(Vocabulary):
 
 
 def vocabulary(system: System, half_duplex: bool) -> Vocabulary:
-    family = system.network.family or ""
-    if family in ("mesh", "path", "torus", "ring", "hypercycle"):
-        return Grid(system, half_duplex, wraps=family not in ("mesh", "path"))
-    is_cube = "cube" in family or family == "kms"
-    return (Words if is_cube and system.network.numbering.length is None else Vocabulary)(system, half_duplex)
+    family = traits(system.network)
+    if family.is_line or family.addresses == "coordinates":
+        return Grid(system, half_duplex, wraps=family.wraps)
+    return (Words if family.addresses == "bits" else Vocabulary)(system, half_duplex)

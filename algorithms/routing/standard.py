@@ -5,9 +5,7 @@ Duato, "A new theory of deadlock-free adaptive routing in wormhole networks".
 """
 
 from collections.abc import Iterator
-from typing import Any
 
-from topocert.algorithms.family import NamedRouting
 from topocert.algorithms.hypercycle.routing import (
     Node,
     cube_e_cube,
@@ -19,8 +17,6 @@ from topocert.algorithms.hypercycle.routing import (
 )
 from topocert.verify.functions.stated_router import routing
 from topocert.verify.hop import Hop, replace
-from topocert.verify.network import FormulaNetwork
-from topocert.verify.runtime.errors import InputError
 
 X, Y = 0, 1
 
@@ -114,27 +110,3 @@ def cube_duato(node: int, dst: int, n: int) -> Iterator[Hop]:
     for bit in range(n):
         if (node ^ dst) >> bit & 1:
             yield Hop(node ^ (1 << bit), 1)
-
-
-def _needs_a_plane(network: FormulaNetwork) -> dict[str, Any]:
-    if len(network.parameters["shape"]) != 2:
-        raise InputError(
-            f"this routing needs a mesh of two dimensions, not {network.name}. Try negative-first or duato."
-        )
-    return {}
-
-
-STANDARD_ROUTINGS: dict[str, dict[str, NamedRouting]] = {
-    "mesh": {
-        "xy": NamedRouting(line),
-        "west-first": NamedRouting(west_first, prepare=_needs_a_plane),
-        "north-last": NamedRouting(north_last, prepare=_needs_a_plane),
-        "negative-first": NamedRouting(negative_first),
-        "odd-even": NamedRouting(odd_even, prepare=_needs_a_plane),
-        "duato": NamedRouting(mesh_duato),
-    },
-    "torus": {"duato": NamedRouting(torus_duato)},
-    "ring": {"duato": NamedRouting(ring_duato)},
-    "hypercube": {"duato": NamedRouting(cube_duato)},
-}
-"""By family, beside the routings that the family declares itself."""

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from itertools import accumulate, combinations
 
-from topocert.algorithms.crossed_cube.network import crossed_cube, flip_back, flip_front, neighbour, twist
+from topocert.algorithms.crossed_cube.family import crossed_cube
+from topocert.algorithms.crossed_cube.network import flip_back, flip_front, neighbour, twist
 from topocert.algorithms.crossed_cube.tori import construct, fits, skeleton
 from topocert.algorithms.embedding.constructions import placement
 from topocert.algorithms.family import Construction
-from topocert.algorithms.hypercycle.network import hypercube, mesh, torus
+from topocert.algorithms.hypercycle.family import hypercube, mesh, torus
 from topocert.proofs.claim import claim, untestable
 from topocert.proofs.claim_checks import equal
 from topocert.proofs.crossed_cube import network as network_theorems

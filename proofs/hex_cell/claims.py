@@ -9,7 +9,8 @@ from itertools import pairwise, product
 from typing import Any
 
 from topocert.algorithms.hex_cell.array import array_node, visit_levels
-from topocert.algorithms.hex_cell.network import Node, hex_cell, ring_size, size
+from topocert.algorithms.hex_cell.family import hex_cell
+from topocert.algorithms.hex_cell.network import Node, ring_size, size
 from topocert.proofs.claim import Flaw, claim, untestable
 from topocert.proofs.claim_checks import equal, fails
 from topocert.proofs.hex_cell import array as array_theorems

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from topocert.algorithms.hypercycle import routing as hypercycle_routing
+from topocert.algorithms.hypercycle.family import complete, hypercube, mesh, path, ring
 from topocert.algorithms.hypercycle.network import factors
 from topocert.proofs.hypercycle import routes
 from topocert.proofs.hypercycle.jams import find_jam, on_axis
@@ -34,9 +35,9 @@ _SCHEMES = {
 def _scheme(routing: FunctionRouting) -> Scheme | None:
     """A guess from the names. A wrong one can only make the proof fail."""
     family, name = routing.network.family, routing.name.partition(":")[0]
-    if family in ("mesh", "path"):
-        return routes.MESH
-    return routes.GREEDY if (family, name) == ("ring", "two-length") else _SCHEMES.get(name)
+    if family in (mesh, path):
+        return routes.MESH if name == "e-cube" else None
+    return routes.GREEDY if family is ring and name == "two-length" else _SCHEMES.get(name)
 
 
 def _called_with_dst_alone(function: Callable[..., Any], node: Address, dst: Address) -> Any:
@@ -54,13 +55,13 @@ class Instance:
         self.routing, self.network, self.prover = routing, network, Prover(shrink=False)
         self.factors, options = factors(network), routing.function.keywords
         tie = options.get("tie", hypercycle_routing.BLOCK)
-        self.is_product = network.family not in ("hypercube", "complete")
+        self.is_product = network.family not in (hypercube, complete)
         if self.is_product:
             shape, reach = zip(*self.factors, strict=True)
             order = options.get("order", hypercycle_routing.LONG_FIRST)
             guide = routes.guide(scheme, shape, reach, tie, order)
         else:
-            guide = routes.CUBE if network.family == "hypercube" else routes.complete_guide(network.size)
+            guide = routes.CUBE if network.is_hypercube else routes.complete_guide(network.size)
         call = _called_with_both if "node" in routing.arguments else _called_with_dst_alone
         route = partial(call, routing.function)
         self.net = Routed(network.numbering.is_node, network.neighbour, network.ports, route, guide)
@@ -132,7 +133,7 @@ def _paths(instance: Instance, claim: Claim) -> Result:
         dst, ahead = detour
         return not_minimal(routing, instance.origin, dst, f"goes first to {show(ahead)}.", next=plain(ahead))
     delivery = instance.delivery()
-    if instance.network.family == "hypercube" and instance.network.ports > MAX_COUNTED_BITS:
+    if instance.network.is_hypercube and instance.network.ports > MAX_COUNTED_BITS:
         lengths, most = [instance.bits_flipped()], instance.network.ports
     else:
         counted, most = instance.longest_route(guide.to_go if detour else guide.distance)

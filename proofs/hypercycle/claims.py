@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from topocert.algorithms.deadlock.stages import check_deadlock
+from topocert.algorithms.hypercycle import family as families
 from topocert.algorithms.hypercycle import network as hypercycle
 from topocert.algorithms.hypercycle import routing as hypercycle_routing
 from topocert.algorithms.hypercycle.circuit_switching import Strategy
@@ -27,7 +28,7 @@ _SCAN = "the scan's connectivity r_i is read as ρ_i, as in the definition of th
 
 def _network(factors: tuple[tuple[int, int], ...]) -> FormulaNetwork:
     shape, reach = zip(*factors, strict=True)
-    return hypercycle.hypercycle(shape, reach)
+    return families.hypercycle(shape, reach)
 
 
 @claim(
@@ -66,7 +67,7 @@ def regular(factors: tuple[tuple[int, int], ...]) -> Result:
     over={"n": range(1, 11)},
 )
 def generalise_the_cube(n: int) -> bool:
-    ours, cube = _network(((2, 1),) * n).links, hypercycle.hypercube(n).links
+    ours, cube = _network(((2, 1),) * n).links, families.hypercube(n).links
     return bool(ours.tail.tolist() == cube.tail.tolist() and ours.head.tolist() == cube.head.tolist())
 
 
@@ -143,7 +144,7 @@ def m_equals_4_rho(x: int, t: int, rho: int, order: factor.Order) -> bool:
     remark="The paper claims only that some routing is free of deadlock, and that is true.",
 )
 def any_tie_break(rho: int, tie: str) -> Result:
-    named = hypercycle.HYPERCYCLE.routings["e-cube"]
+    named = families.hypercycle.routings["e-cube"]
     options = {"tie": named.options["tie"][tie]}
     return check_deadlock(
         FunctionRouting(
@@ -181,7 +182,7 @@ def m_at_most_4_rho() -> list[Theorem]:
     reading="this is said of e-cube; some adaptive routings are free of deadlock too",
 )
 def one_path(n: int) -> bool:
-    cube = hypercycle.hypercube(n)
+    cube = families.hypercube(n)
     routing = FunctionRouting(cube, hypercycle_routing.cube_e_cube, "e-cube")
     states = [State(node, dst, node, node, 0) for node, dst in itertools.permutations(cube.addresses, 2)]
     ways_on = set(cube.neighbours(0)) & set(cube.neighbours(3))
@@ -193,7 +194,7 @@ _ON_A_SQUARE = "hypercube:2, at most one message from each node, both duplex mod
 
 
 def _on_a_square(strategy: Strategy) -> Iterator[Result]:
-    square = hypercycle.hypercube(2)
+    square = families.hypercube(2)
     for half_duplex in (False, True):
         protocol = protocol_on(square, strategy, half_duplex)
         found = check_protocol(square, protocol, batches_up_to(square, 4), livelock=False)
@@ -247,7 +248,7 @@ def finite_persistence() -> Iterator[Result]:
     reading=f"{_UNTIMED}; routes of 3 hops are the long ones",
 )
 def mixed_no_deadlock() -> Result:
-    cube = hypercycle.hypercube(3)
+    cube = families.hypercube(3)
     short = [(src, dst) for src in range(1, 7) for dst in range(8) if (src ^ dst).bit_count() == 2]
     batches = [((0, 7), (7, 0), *pair) for pair in itertools.combinations(short, 2)]
     scope = f"hypercube:3, half duplex, {len(batches)} batches of two long and two short routes"

@@ -8,7 +8,7 @@ from functools import partial
 
 from topocert.algorithms.hypercycle.circuit_simulation import Estimate, Model, simulate
 from topocert.algorithms.hypercycle.circuit_switching import Strategy, fabric_of
-from topocert.algorithms.hypercycle.network import hypercube
+from topocert.algorithms.hypercycle.family import hypercube
 from topocert.proofs.claim import claim
 from topocert.verify.result import Result, Verdict
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from topocert.algorithms.hypercycle import network as hypercycle
+from topocert.algorithms.family import traits
 from topocert.algorithms.hypercycle.circuit_protocol import (
     ADVANCING,
     DELIVERED,
@@ -40,13 +40,6 @@ ASSUMPTIONS = (
     "Circuits move one at a time, in any order, and a destination always accepts.",
     "Nothing is said of larger batches, or of messages that keep arriving.",
 )
-_FAMILIES = {
-    "hypercube": hypercycle.HYPERCUBE,
-    "ring": hypercycle.RING,
-    "complete": hypercycle.COMPLETE,
-    "torus": hypercycle.TORUS,
-    "hypercycle": hypercycle.HYPERCYCLE,
-}
 
 
 class Batches(NamedTuple):
@@ -62,7 +55,7 @@ def protocol_on(
     refuse_above(
         MAX_PORTS, network.ports, f"a node of {network.name} has {{}} ports", "Try a smaller network."
     )
-    family, dimensions = _FAMILIES[str(network.family)], axes(network)
+    family, dimensions = traits(network), axes(network)
     e_cube = FunctionRouting(network, family.routings["e-cube"].function, "e-cube", built_in=True)
 
     @remembered

@@ -6,9 +6,10 @@ The library has them for each network of the slides and some beyond. A command p
 from collections.abc import Iterator
 from dataclasses import replace
 
-from topocert.algorithms.family import Construction
-from topocert.algorithms.hypercycle.network import path, ring
-from topocert.algorithms.kms.network import ROUTINGS, diameter, kms, layout
+from topocert.algorithms.family import Construction, traits
+from topocert.algorithms.hypercycle.family import path, ring
+from topocert.algorithms.kms.family import ROUTINGS, kms, metacube
+from topocert.algorithms.kms.network import diameter, layout
 from topocert.algorithms.kms.ring import construct, plan_cuts
 from topocert.proofs.kms import witnesses
 from topocert.proofs.kms.distance import distance_falls, errands_follow_links
@@ -26,7 +27,7 @@ from topocert.verify.symbolic.compiling import compile_if_safe
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import Theorem
 
-FAMILIES = ("kms", "metacube")
+FAMILIES = (kms, metacube)
 RANK_RULES_OUT_DEADLOCK = (
     "written argument: if the rank of the channels rises along every route, no cycle of packets can wait"
 )
@@ -98,7 +99,7 @@ def certify_embedding(
     guest: FormulaNetwork, host: FormulaNetwork, construction: Construction
 ) -> Result | None:
     """Prove every copy of a ring or a path that is cut from the Hamiltonian cycle."""
-    if guest.family not in ("ring", "path") or guest.size < 2:
+    if not traits(guest).is_line or guest.size < 2:
         return None
     if (theorem := embeds(guest, host, construction)) is None:
         return None

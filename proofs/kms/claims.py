@@ -8,8 +8,8 @@ from dataclasses import replace
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.embedding.constructions import placement
 from topocert.algorithms.family import Construction
-from topocert.algorithms.hypercycle.network import ring
-from topocert.algorithms.kms.network import kms
+from topocert.algorithms.hypercycle.family import ring
+from topocert.algorithms.kms.family import kms
 from topocert.algorithms.kms.ring import construct
 from topocert.proofs.claim import Flaw, claim, untestable
 from topocert.proofs.claim_checks import equal, fails

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.hypercycle.network import factors, hypercube, ring, torus
-from topocert.algorithms.kms.network import kms, metacube
+from topocert.algorithms.hypercycle.family import hypercube, ring, torus
+from topocert.algorithms.hypercycle.network import factors
+from topocert.algorithms.kms.family import kms, metacube
 from topocert.algorithms.networks.bisection import bisection
 from topocert.algorithms.networks.star import star
 from topocert.proofs.claim import Flaw, claim

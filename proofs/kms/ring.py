@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from topocert.algorithms.family import Construction
+from topocert.algorithms.family import Construction, traits
 from topocert.algorithms.kms.ring import block_bits, cycle_position, descend, layer_node
 from topocert.algorithms.kms.routing import gray
 from topocert.proofs.kms.routes import below, is_link, label
@@ -65,7 +65,8 @@ def embeds(guest: FormulaNetwork, host: FormulaNetwork, construction: Constructi
     out, gap, k, t, cuts = (place.keywords[name] for name in ("out", "gap", "k", "t", "cuts"))
     layers, blocks, last = layer_is_a_cycle(host, k, t, cuts), len(cuts) - 1, host.size - 1
     types = {"copy": copies, "node": nodes, "port": below(guest.ports), "copy_2": copies, "node_2": nodes}
-    name = f"{guest.family}-{'' if guest.size == host.size else f'{guest.size}-'}in-{label(host)}"
+    kind = "ring" if traits(guest).wraps else "path"
+    name = f"{kind}-{'' if guest.size == host.size else f'{guest.size}-'}in-{label(host)}"
 
     def position(copy: int, node: int) -> int:
         return cycle_position(copy, node, out, gap)

@@ -3,7 +3,7 @@
 from itertools import accumulate
 
 from topocert.algorithms.lcq.balance import cap_for, hand_over, stage
-from topocert.algorithms.lcq.network import lcq
+from topocert.algorithms.lcq.family import lcq
 from topocert.verify.network import Network
 from topocert.verify.theorems.theorem import Theorem, assume, theorem
 

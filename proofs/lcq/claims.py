@@ -6,7 +6,8 @@ Sizes, degrees and diameters are measured on the network's links, never taken fr
 import math
 from typing import Any
 
-from topocert.algorithms.lcq.network import lcq, nodes_at
+from topocert.algorithms.lcq.family import lcq
+from topocert.algorithms.lcq.network import nodes_at
 from topocert.proofs.claim import Flaw, claim
 from topocert.proofs.claim_checks import equal
 from topocert.proofs.lcq import network as theorems
@@ -28,7 +29,7 @@ ROOT = "the scan garbles the formula, which we take for ⌊√N⌋"
 
 def measured_diameter(network: Network) -> int:
     """One search does for an LCQ, whose nodes all look the same: see lcq/symmetry."""
-    found = diameter(network.links, transitive=network.family == "lcq")
+    found = diameter(network.links, transitive=network.family is lcq)
     assert found is not None, f"{network.name} is not connected"
     return found
 

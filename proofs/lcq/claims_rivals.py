@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 
-from topocert.algorithms.crossed_cube.network import crossed_cube
-from topocert.algorithms.hypercycle.network import hypercube
-from topocert.algorithms.lcq.network import lcq, nodes_at
+from topocert.algorithms.crossed_cube.family import crossed_cube
+from topocert.algorithms.hypercycle.family import hypercube
+from topocert.algorithms.lcq.family import lcq
+from topocert.algorithms.lcq.network import nodes_at
 from topocert.algorithms.networks.exchanged_cube import exchanged_crossed_cube, exchanged_cube
 from topocert.algorithms.networks.star import star_crossed_cube, star_cube
 from topocert.proofs.claim import Flaw, claim, untestable

@@ -4,10 +4,10 @@ import itertools
 import statistics
 from collections.abc import Iterator
 
-from topocert.algorithms.crossed_cube.network import crossed_cube
-from topocert.algorithms.hypercycle.network import hypercube
+from topocert.algorithms.crossed_cube.family import crossed_cube
+from topocert.algorithms.hypercycle.family import hypercube
 from topocert.algorithms.lcq.balance import cap_for, imbalance, minimum_distance_schedule
-from topocert.algorithms.lcq.network import lcq
+from topocert.algorithms.lcq.family import lcq
 from topocert.algorithms.lcq.workloads import run_stages, scatter
 from topocert.algorithms.networks.circulant import lec
 from topocert.proofs.claim import Flaw, claim, untestable

@@ -6,10 +6,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from topocert.algorithms.hypercycle.network import hypercube, path
+from topocert.algorithms.hypercycle.family import hypercube, path
 from topocert.algorithms.lcq import workloads
 from topocert.algorithms.lcq.balance import Schedule, imbalance, minimum_distance_schedule
-from topocert.algorithms.lcq.network import lcq
+from topocert.algorithms.lcq.family import lcq
 from topocert.algorithms.lcq.one_hop import OneHop, Optimum
 from topocert.algorithms.networks.tree import tree
 from topocert.formats.graph_objects import from_networkx

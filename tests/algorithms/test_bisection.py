@@ -5,8 +5,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from topocert.algorithms.hypercycle.network import complete, hypercube, mesh, torus
-from topocert.algorithms.kms.network import KMS, kms
+from topocert.algorithms.hypercycle.family import complete, hypercube, mesh, torus
+from topocert.algorithms.kms.family import kms
 from topocert.algorithms.networks import bisection as module
 from topocert.algorithms.networks.bisection import bisection, congestion_bound
 from topocert.verify.graphs.links import Links
@@ -40,7 +40,7 @@ def test_known_widths():
 @pytest.mark.parametrize("parameters", [(0, 0, 0), (3, 0, 1), (1, 2, 0), (2, 2, 1), (2, 1, 0), (2, 2, 2)])
 def test_the_closed_form_for_kms_cubes(parameters):
     network = kms(*parameters)
-    assert KMS.extra_facts(network)["bisection_width"] == bisection(network).width
+    assert kms.extra_facts(network)["bisection_width"] == bisection(network).width
 
 
 def test_a_wrong_cut_is_not_reported(monkeypatch):

@@ -1,12 +1,12 @@
 import pytest
 
-from topocert.algorithms.hypercycle import network as h
+from topocert.algorithms import families
 from topocert.algorithms.hypercycle.circuit_protocol import Fault, explore, replays
 from topocert.algorithms.hypercycle.circuit_switching import Strategy
 from topocert.proofs.hypercycle.protocol import Batches, batches_up_to, check_protocol, protocol_on
 from topocert.verify.result import Verdict
 
-SQUARE, CUBE = h.hypercube(2), h.hypercube(3)
+SQUARE, CUBE = families.hypercube(2), families.hypercube(3)
 OPPOSITE = ((0, 3), (1, 2), (2, 1), (3, 0))
 
 
@@ -63,7 +63,7 @@ def test_the_mixed_strategy_trades_a_deadlock_for_a_livelock():
 
 def test_a_loop_that_starves_a_circuit_which_could_move_is_no_livelock():
     # 0→2 can retreat and retry for as long as 1→2 is never let finish.
-    protocol = protocol_on(h.ring(5), Strategy.ORIGIN)
+    protocol = protocol_on(families.ring(5), Strategy.ORIGIN)
     assert explore(protocol, ((0, 2), (1, 2)))[1:] == (0, None, None)
 
 

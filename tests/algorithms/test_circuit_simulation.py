@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypercycle_oracles import route, routing_of
 
+from topocert.algorithms import families
 from topocert.algorithms.hypercycle import circuit_events as kernel
-from topocert.algorithms.hypercycle import network as h
 from topocert.algorithms.hypercycle.circuit_simulation import Model, estimate, run_once, simulate, usual_loads
 from topocert.algorithms.hypercycle.circuit_switching import PAPERS_STRATEGIES, Strategy, fabric_of
 from topocert.verify.runtime.limits import OutOfTime, time_limit
@@ -22,12 +22,12 @@ def point(network, strategy, load, duration, half_duplex=False, runs=5, **model)
 @pytest.mark.parametrize(
     "family, network",
     [
-        (h.HYPERCUBE, h.hypercube(3)),
-        (h.RING, h.ring(6)),
-        (h.COMPLETE, h.complete(4)),
-        (h.TORUS, h.torus((4, 1, 3))),
-        (h.HYPERCYCLE, h.hypercycle((8, 2), (2, 1))),
-        (h.HYPERCYCLE, h.hypercycle((7,), (2,))),
+        (families.hypercube, families.hypercube(3)),
+        (families.ring, families.ring(6)),
+        (families.complete, families.complete(4)),
+        (families.torus, families.torus((4, 1, 3))),
+        (families.hypercycle, families.hypercycle((8, 2), (2, 1))),
+        (families.hypercycle, families.hypercycle((7,), (2,))),
     ],
 )
 def test_the_tables_are_the_network_and_its_e_cube_routing(family, network):
@@ -62,18 +62,18 @@ def test_the_tables_are_the_network_and_its_e_cube_routing(family, network):
 def test_one_link_is_an_m_d_1_queue(strategy, load):
     service = 1.02
     theory = service + load * service**2 / (2 * (1 - load * service))
-    found = point(h.hypercube(1), strategy, load, 200_000)
+    found = point(families.hypercube(1), strategy, load, 200_000)
     assert abs(found.delay.mean - theory) < 1.5 * found.delay.error < 0.05 * theory
     assert found.throughput.mean == pytest.approx(load, rel=0.01)
 
 
 def test_waiters_at_a_shared_link_form_one_m_d_1_queue():
-    found = point(h.hypercube(1), E_CUBE, 0.5, 100_000, half_duplex=True, ports=32)
+    found = point(families.hypercube(1), E_CUBE, 0.5, 100_000, half_duplex=True, ports=32)
     assert found.delay.mean == pytest.approx(1.02 + 0.5 * 1.02**2 / (2 * (1 - 0.51)), rel=0.01)
 
 
 def test_the_intervals_cover_the_true_delay_about_as_often_as_they_say():
-    fabric, theory = fabric_of(h.hypercube(1), False), 1.02 + 0.5 * 1.02**2 / (2 * (1 - 0.51))
+    fabric, theory = fabric_of(families.hypercube(1), False), 1.02 + 0.5 * 1.02**2 / (2 * (1 - 0.51))
     delays = [simulate(fabric, Model(2000), [E_CUBE], [0.5], 5, seed, 1)[0].delay for seed in range(200)]
     assert 180 <= sum(abs(delay.mean - theory) <= delay.error for delay in delays) <= 198
 
@@ -85,7 +85,7 @@ def test_an_interval_is_students():
 
 @pytest.mark.parametrize("strategy", PAPERS_STRATEGIES)
 def test_a_lone_message_takes_two_hop_times_for_each_hop(strategy):
-    fabric = fabric_of(h.hypercycle((8, 4), (2, 1)), False)
+    fabric = fabric_of(families.hypercycle((8, 4), (2, 1)), False)
     tally = run_once(fabric, Model(10**8, hop_time=0.03), strategy, 1e-8, [0]).tally
     assert tally[:, kernel.DELAY] / tally[:, kernel.MESSAGES] == pytest.approx([1.06, 1.12, 1.18, 1.24])
 
@@ -93,7 +93,7 @@ def test_a_lone_message_takes_two_hop_times_for_each_hop(strategy):
 @pytest.mark.parametrize("strategy", PAPERS_STRATEGIES)
 def test_compiled_and_interpreted_runs_are_the_same(strategy):
     arguments = (
-        fabric_of(h.torus((4, 2)), True),
+        fabric_of(families.torus((4, 2)), True),
         Model(12, ports=2, hop_time=0.1, polls=3),
         strategy,
         0.7,
@@ -116,21 +116,21 @@ def test_compiled_and_interpreted_runs_are_the_same(strategy):
     ],
 )
 def test_the_4_cube_agrees_with_a_separately_written_simulator(strategy, delay, throughput):
-    light, full = (point(h.hypercube(4), strategy, load, 1000, True, runs=3) for load in (0.3, 1))
+    light, full = (point(families.hypercube(4), strategy, load, 1000, True, runs=3) for load in (0.3, 1))
     assert (light.state, full.state, full.delay) == ("steady", "saturated", None)
     assert light.delay.mean == pytest.approx(delay, rel=0.07)
     assert full.throughput.mean == pytest.approx(throughput, abs=0.012)
 
 
 def test_only_waiting_deadlocks_a_long_ring():
-    waiting, retreating = (point(h.ring(6), strategy, 0.6, 2000) for strategy in (E_CUBE, ORIGIN))
+    waiting, retreating = (point(families.ring(6), strategy, 0.6, 2000) for strategy in (E_CUBE, ORIGIN))
     assert (waiting.state, waiting.delay, waiting.throughput) == ("deadlock", None, None)
     assert not any(run.deadlock for run in retreating.runs)
-    assert point(h.hypercycle((8,), (2,)), E_CUBE, 2, 5000, True, ports=4).state == "saturated"
+    assert point(families.hypercycle((8,), (2,)), E_CUBE, 2, 5000, True, ports=4).state == "saturated"
 
 
 def test_a_point_depends_on_its_seed_alone():
-    fabric, model = fabric_of(h.hypercube(3), False), Model(500)
+    fabric, model = fabric_of(families.hypercube(3), False), Model(500)
     alone = simulate(fabric, model, [Strategy.RANDOM], [0.3], 3, 7, jobs=1)[0]
     assert simulate(fabric, model, [E_CUBE, RANDOM], [0.1, 0.3], 3, 7, jobs=2)[3].delay == alone.delay
     assert simulate(fabric, model, [RANDOM], [0.3], 3, 8)[0].delay != alone.delay
@@ -138,10 +138,10 @@ def test_a_point_depends_on_its_seed_alone():
 
 def test_the_usual_loads_stop_where_the_ports_are_full():
     model = Model(100)
-    assert usual_loads(fabric_of(h.hypercube(4), True), model)[-1] == 1
-    assert usual_loads(fabric_of(h.hypercube(4), False), model)[-1] == 0.5
+    assert usual_loads(fabric_of(families.hypercube(4), True), model)[-1] == 1
+    assert usual_loads(fabric_of(families.hypercube(4), False), model)[-1] == 0.5
 
 
 def test_a_long_run_keeps_to_the_time_limit():
     with pytest.raises(OutOfTime), time_limit(0.05):
-        point(h.hypercube(4), ORIGIN, 0.4, 10**9)
+        point(families.hypercube(4), ORIGIN, 0.4, 10**9)

@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from topocert.algorithms.crossed_cube import tori
-from topocert.algorithms.crossed_cube.network import CROSSED_CUBE, crossed_cube, distance, neighbour, shortest
+from topocert.algorithms.crossed_cube.family import crossed_cube
+from topocert.algorithms.crossed_cube.network import distance, neighbour, shortest
 from topocert.algorithms.family import Construction, Impossible
-from topocert.algorithms.hypercycle.network import hypercube, hypercycle, mesh, path, ring, torus
+from topocert.algorithms.hypercycle.family import hypercube, hypercycle, mesh, path, ring, torus
 from topocert.verify.hop import replace
 from topocert.verify.runtime.errors import InputError
 
@@ -30,7 +31,7 @@ def test_the_formula_gives_the_recursive_definition(n):
 def test_routing_and_measures_match_networkx(n):
     graph = recursive_crossed_cube(n)
     assert_first_shortest(graph, partial(shortest, n=n))
-    assert CROSSED_CUBE.measures(crossed_cube(n)) == (graph.number_of_edges(), n, n, nx.diameter(graph))
+    assert crossed_cube.measures(crossed_cube(n)) == (graph.number_of_edges(), n, n, nx.diameter(graph))
 
 
 @seeded
@@ -56,7 +57,7 @@ def test_impossible_sizes_are_refused():
     with pytest.raises(InputError, match="at least 1"):
         crossed_cube(0)
     with pytest.raises(InputError, match="1,000 bits"):
-        CROSSED_CUBE.routings["shortest"].prepare(crossed_cube(1000))
+        crossed_cube.routings["shortest"].prepare(crossed_cube(1000))
 
 
 @pytest.mark.parametrize(

@@ -10,16 +10,9 @@ from hypothesis import strategies as st
 
 from topocert.algorithms.family import Impossible
 from topocert.algorithms.hex_cell.array import array_index, array_node, construct, why_not_dilation_one
-from topocert.algorithms.hex_cell.network import (
-    HEX_CELL,
-    SPOKE,
-    distance,
-    hex_cell,
-    neighbour,
-    point,
-    shortest,
-)
-from topocert.algorithms.hypercycle.network import hypercube, mesh, path, ring
+from topocert.algorithms.hex_cell.family import hex_cell
+from topocert.algorithms.hex_cell.network import SPOKE, distance, neighbour, point, shortest
+from topocert.algorithms.hypercycle.family import hypercube, mesh, path, ring
 from topocert.verify.runtime.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
@@ -47,7 +40,7 @@ def test_routing_and_measures_match_networkx(d):
     assert_first_shortest(graph, partial(shortest, d=d))
     degrees = [degree for _, degree in graph.degree]
     expected = graph.number_of_edges(), min(degrees), max(degrees), nx.diameter(graph)
-    assert HEX_CELL.measures(hex_cell(d)) == expected
+    assert hex_cell.measures(hex_cell(d)) == expected
 
 
 def test_known_values():

@@ -7,7 +7,7 @@ from hypercycle_oracles import dependencies, product_graph, route, routing_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topocert.algorithms.hypercycle import network as h
+from topocert.algorithms import families
 from topocert.algorithms.hypercycle.routing import factor_distance
 from topocert.verify.runtime.errors import InputError
 
@@ -17,7 +17,7 @@ ORDERS = ("long-first", "long-last")
 
 
 def on(shape, reach, name="e-cube", **words):
-    return routing_of(h.HYPERCYCLE, h.hypercycle(shape, reach), name, **words)
+    return routing_of(families.hypercycle, families.hypercycle(shape, reach), name, **words)
 
 
 def places(routing, src, dst):
@@ -35,14 +35,14 @@ def grid_graph(shape, periodic):
 
 
 NETWORKS = [
-    *((h.RING, h.ring(n), nx.cycle_graph(n)) for n in (2, 3, 4, 9)),
-    *((h.PATH, h.path(n), nx.path_graph(n)) for n in (1, 2, 7)),
-    *((h.COMPLETE, h.complete(n), nx.complete_graph(n)) for n in (1, 2, 5, 6)),
-    *((h.HYPERCUBE, h.hypercube(n), cube_graph(n)) for n in (1, 2, 4)),
-    *((h.MESH, h.mesh(s), grid_graph(s, False)) for s in ((3, 4), (1, 5), (2, 3, 2))),
-    *((h.TORUS, h.torus(s), grid_graph(s, True)) for s in ((3, 4), (1, 5), (2, 5, 2))),
+    *((families.ring, families.ring(n), nx.cycle_graph(n)) for n in (2, 3, 4, 9)),
+    *((families.path, families.path(n), nx.path_graph(n)) for n in (1, 2, 7)),
+    *((families.complete, families.complete(n), nx.complete_graph(n)) for n in (1, 2, 5, 6)),
+    *((families.hypercube, families.hypercube(n), cube_graph(n)) for n in (1, 2, 4)),
+    *((families.mesh, families.mesh(s), grid_graph(s, False)) for s in ((3, 4), (1, 5), (2, 3, 2))),
+    *((families.torus, families.torus(s), grid_graph(s, True)) for s in ((3, 4), (1, 5), (2, 5, 2))),
     *(
-        (h.HYPERCYCLE, h.hypercycle(s, r), product_graph(s, r))
+        (families.hypercycle, families.hypercycle(s, r), product_graph(s, r))
         for s, r in (((8,), (2,)), ((6, 5), (3, 2)), ((2, 9), (1, 2)))
     ),
 ]
@@ -83,11 +83,11 @@ def test_the_default_routing_takes_shortest_routes(family, network, graph):
 @pytest.mark.parametrize(
     "build, arguments, cause",
     [
-        (h.hypercycle, ((8,), (5,)), "8 has 5"),
-        (h.hypercycle, ((8,), (0,)), "8 has 0"),
-        (h.hypercycle, ((8, 4), (1,)), "2 reaches"),
-        (h.torus, ((4, 0),), "at least 1"),
-        (h.hypercube, (10**6,), "above the limit"),
+        (families.hypercycle, ((8,), (5,)), "8 has 5"),
+        (families.hypercycle, ((8,), (0,)), "8 has 0"),
+        (families.hypercycle, ((8, 4), (1,)), "2 reaches"),
+        (families.torus, ((4, 0),), "at least 1"),
+        (families.hypercube, (10**6,), "above the limit"),
         (on, ((8,), (1,), "two-length"), "reach of 2 or more"),
     ],
 )
@@ -109,7 +109,7 @@ def test_impossible_parameters_are_refused(build, arguments, cause):
     ],
 )
 def test_dependency_counts_in_one_factor(m, rho, channels, greedy, line):
-    assert len(h.hypercycle((m,), (rho,)).links) == channels
+    assert len(families.hypercycle((m,), (rho,)).links) == channels
     assert [dependencies(on((m,), (rho,), order=order)).size() for order in ORDERS] == [greedy, greedy]
     assert dependencies(on((m,), (rho,), "dateline")).size() == greedy
     assert dependencies(on((m,), (rho,), "line")).size() == line
@@ -118,7 +118,7 @@ def test_dependency_counts_in_one_factor(m, rho, channels, greedy, line):
 @pytest.mark.parametrize(
     "routing, edges, acyclic",
     [
-        (routing_of(h.HYPERCUBE, h.hypercube(4)), 96, True),
+        (routing_of(families.hypercube, families.hypercube(4)), 96, True),
         (on((4, 3, 2), (1, 1, 1)), 216, True),
         (on((8, 4), (2, 1)), 384, True),
         (on((5, 9), (1, 2), "dateline"), 670, True),
@@ -139,7 +139,7 @@ def test_worked_routes():
     assert route(on((9,), (2,), "dateline"), (7,), (2,))[1:] == [((0,), 0), ((2,), 1)]
     assert places(on((9,), (2,), "line"), 7, 2) == [7, 5, 3, 2]
     assert places(on((9,), (2,), "two-length"), 7, 2) == [7, 0, 1, 2]
-    turns = {(a, b) for (a, _), (b, _) in dependencies(routing_of(h.RING, h.ring(4))).edges}
+    turns = {(a, b) for (a, _), (b, _) in dependencies(routing_of(families.ring, families.ring(4))).edges}
     assert turns == {((0, 1), (1, 2)), ((1, 0), (0, 3)), ((2, 3), (3, 0)), ((3, 2), (2, 1))}
 
 
@@ -201,6 +201,6 @@ def test_the_repairs_have_no_cycle_in_full_duplex(name):
 
 @pytest.mark.parametrize("name, tie", list(itertools.product(("e-cube", "dateline", "line"), TIES)))
 def test_a_ring_routes_as_the_hypercycle_that_it_is(name, tie):
-    ring, factor = routing_of(h.RING, h.ring(6), name, tie=tie), on((6,), (1,), name, tie=tie)
+    ring, factor = routing_of(families.ring, families.ring(6), name, tie=tie), on((6,), (1,), name, tie=tie)
     for x, t in itertools.permutations(range(6), 2):
         assert [((hop.next,), hop.vc) for hop in route(ring, x, t)] == route(factor, (x,), (t,))

@@ -9,9 +9,10 @@ from kms_oracles import class_tour, product_graph, routing_on, slide_route
 
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.family import Impossible
-from topocert.algorithms.hypercycle.network import path, ring
+from topocert.algorithms.hypercycle.family import path, ring
 from topocert.algorithms.kms import walks as kms_walks
-from topocert.algorithms.kms.network import KMS, kms, layout, metacube
+from topocert.algorithms.kms.family import kms, metacube
+from topocert.algorithms.kms.network import layout
 from topocert.algorithms.kms.ring import construct
 from topocert.verify.delivery.walk import walk
 from topocert.verify.result import Verdict
@@ -43,7 +44,7 @@ def test_links_and_measures_are_those_of_metacube_times_hypercube(parameters):
     assert set(zip(links.tail.tolist(), links.head.tolist(), strict=True)) == set(graph.to_directed().edges)
     assert network.linked_in_bulk(links.tail, links.head).all()
     degree = graph.degree[0]
-    assert KMS.measures(network) == (graph.size(), degree, degree, nx.eccentricity(graph, network.size // 3))
+    assert kms.measures(network) == (graph.size(), degree, degree, nx.eccentricity(graph, network.size // 3))
 
 
 def test_a_metacube_has_no_free_bits():
@@ -85,14 +86,14 @@ def test_tour_is_the_recursive_definition_on_large_cubes(flow):
 def test_routes_keep_to_their_bounds(flow):
     parameters, src, dst = flow
     network = kms(*parameters)
-    hops = {name: route(parameters, name, src, dst)["hops"] for name in KMS.routings}
-    diameter = KMS.measures(network).diameter
+    hops = {name: route(parameters, name, src, dst)["hops"] for name in kms.routings}
+    diameter = kms.measures(network).diameter
     assert hops["shortest"] == route(parameters, "shortest", dst, src)["hops"]
     assert hops["shortest"] <= hops["tour"] <= diameter
     assert hops["shortest"] <= hops["two-vc"] <= diameter + 2 * layout(network).t
 
 
-@pytest.mark.parametrize("name", KMS.routings)
+@pytest.mark.parametrize("name", kms.routings)
 def test_with_no_field_every_routing_is_a_hypercube_routing(name):
     assert route((40, 0, 1), name, 5, 2**40 - 1)["hops"] == 38
 
@@ -125,7 +126,7 @@ def test_too_many_columns_are_refused():
 
 @pytest.mark.parametrize("parameters", [(1, 1, 0), (2, 2, 1), (2, 1, 0)])
 def test_only_two_vc_is_free_of_deadlock(parameters):
-    verdicts = {name: check_deadlock(routing_on(*parameters, name)).verdict for name in KMS.routings}
+    verdicts = {name: check_deadlock(routing_on(*parameters, name)).verdict for name in kms.routings}
     assert verdicts == {"tour": Verdict.REFUTED, "shortest": Verdict.REFUTED, "two-vc": Verdict.HOLDS}
 
 

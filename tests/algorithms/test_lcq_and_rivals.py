@@ -5,6 +5,7 @@ import itertools
 import networkx as nx
 import pytest
 
+from topocert.algorithms import families
 from topocert.algorithms.lcq import network as lcq
 from topocert.algorithms.networks import circulant, exchanged_cube, star, tree
 from topocert.verify.runtime.errors import InputError
@@ -59,29 +60,29 @@ def exchanged_graph(cube, s, t):
 FIELDS = [(1, 1), (1, 3), (2, 2), (3, 2), (4, 1), (1, 5), (3, 3)]
 PRODUCTS = [(1, 1), (2, 2), (3, 3), (1, 4), (5, 2)]
 CASES = [
-    *((lcq.LCQ, (n,), lambda n: circulant_graph(n, [2, 3])) for n in range(1, 32)),
-    *((circulant.LEC, (n,), lambda n: circulant_graph(n, [1, 2])) for n in range(1, 15)),
+    *((families.lcq, (n,), lambda n: circulant_graph(n, [2, 3])) for n in range(1, 32)),
+    *((circulant.lec, (n,), lambda n: circulant_graph(n, [1, 2])) for n in range(1, 15)),
     *(
-        (circulant.CIRCULANT, ((n,), jumps), lambda size, jumps: circulant_graph(size[0], jumps))
+        (circulant.circulant, ((n,), jumps), lambda size, jumps: circulant_graph(size[0], jumps))
         for n, jumps in [(40, (7, 8)), (8, (4,)), (5, (7, 8)), (6, (6,)), (9, (2, 7, 2))]
     ),
-    *((tree.TREE, (d,), lambda d: nx.balanced_tree(2, d)) for d in range(6)),
-    *((star.STAR, (n,), star_graph) for n in range(1, 6)),
-    *((star.STAR_CUBE, size, lambda m, n: product_graph(cube_graph(m), n)) for size in PRODUCTS),
-    *((star.STAR_CROSSED_CUBE, size, lambda m, n: product_graph(crossed_graph(m), n)) for size in PRODUCTS),
-    *((exchanged_cube.EXCHANGED_CUBE, f, lambda s, t: exchanged_graph(cube_graph, s, t)) for f in FIELDS),
+    *((tree.tree, (d,), lambda d: nx.balanced_tree(2, d)) for d in range(6)),
+    *((star.star, (n,), star_graph) for n in range(1, 6)),
+    *((star.star_cube, size, lambda m, n: product_graph(cube_graph(m), n)) for size in PRODUCTS),
+    *((star.star_crossed_cube, size, lambda m, n: product_graph(crossed_graph(m), n)) for size in PRODUCTS),
+    *((exchanged_cube.exchanged_cube, f, lambda s, t: exchanged_graph(cube_graph, s, t)) for f in FIELDS),
     *(
-        (exchanged_cube.EXCHANGED_CROSSED_CUBE, f, lambda s, t: exchanged_graph(crossed_graph, s, t))
+        (exchanged_cube.exchanged_crossed_cube, f, lambda s, t: exchanged_graph(crossed_graph, s, t))
         for f in FIELDS
     ),
 ]
 
 
 @pytest.mark.parametrize(
-    ("family", "size", "construct"), CASES, ids=[family.build(*size).name for family, size, _ in CASES]
+    ("family", "size", "construct"), CASES, ids=[family(*size).name for family, size, _ in CASES]
 )
 def test_network_is_the_independent_construction(family, size, construct):
-    network, graph = family.build(*size), construct(*size)
+    network, graph = family(*size), construct(*size)
     nodes = network.addresses
     assert nodes == sorted(graph)
     assert [network.number(node) for node in nodes] == list(range(network.size))
@@ -113,7 +114,7 @@ def test_numbering_needs_no_list_of_the_nodes():
 
 def test_the_guess_is_marked():
     network = circulant.lec(8)
-    assert network.family == "lec"
+    assert network.family.name == "lec"
     assert "guess" in network.name
 
 
@@ -124,16 +125,16 @@ def test_extension_is_the_difference_of_the_two_networks(n, added):
 
 
 def test_info_says_how_to_reach_the_next_level():
-    facts = lcq.LCQ.extra_facts(lcq.lcq(21))
+    facts = families.lcq.extra_facts(families.lcq(21))
     assert facts["complete_levels"] == 6
     assert facts["next_level"] == "lcq:28 (unplug 0–18 0–19 1–19 1–20 2–20)"
-    assert lcq.LCQ.extra_facts(lcq.lcq(20))["extension"]["next_level"]["nodes"] == 21
+    assert families.lcq.extra_facts(families.lcq(20))["extension"]["next_level"]["nodes"] == 21
 
 
 @pytest.mark.parametrize(
     ("build", "arguments", "cause"),
     [
-        (lcq.lcq, (0,), "at least 1 node"),
+        (families.lcq, (0,), "at least 1 node"),
         (circulant.circulant, ((8, 8), (1,)), "one number of nodes"),
         (circulant.circulant, ((8,), (0,)), "each jump"),
         (star.star, (0,), "symbol"),

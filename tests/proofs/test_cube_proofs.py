@@ -6,11 +6,12 @@ from functools import partial
 
 import pytest
 
+from topocert.algorithms import families
 from topocert.algorithms.crossed_cube import network as cube
 from topocert.algorithms.crossed_cube import tori
 from topocert.algorithms.hex_cell import array
 from topocert.algorithms.hex_cell import network as cell
-from topocert.algorithms.hypercycle.network import hypercube, path, ring, torus
+from topocert.algorithms.hypercycle.family import hypercube, path, ring, torus
 from topocert.proofs.crossed_cube import certifier as crossed_cube_certifier
 from topocert.proofs.crossed_cube import layout as crossed_cube_layout
 from topocert.proofs.crossed_cube import network as crossed_cube
@@ -76,7 +77,7 @@ def test_a_broken_algorithm_is_refuted(mistype, theorem, function, old, new):
 
 
 def test_paths_and_rings_are_certified_at_any_depth():
-    host = cell.hex_cell(10**6)
+    host = families.hex_cell(10**6)
     for guest, measure in [(path(host.size), 1), (path(1000), 1), (ring(host.size), 2), (ring(18), 1)]:
         result = hex_cell_certifier.certify_embedding(guest, host, array.construct(guest, host))
         assert result
@@ -84,7 +85,7 @@ def test_paths_and_rings_are_certified_at_any_depth():
 
 
 def test_wrong_lines_are_not_certified():
-    guest, host = ring(54), cell.hex_cell(3)
+    guest, host = ring(54), families.hex_cell(3)
     found = array.construct(guest, host)
     for wrong in (
         replace(found, dilation=1),
@@ -97,12 +98,12 @@ def test_wrong_lines_are_not_certified():
 
 
 def test_tori_are_certified_and_wrong_ones_are_not():
-    guest, host = torus((2**12, 8, 4)), cube.crossed_cube(70)
+    guest, host = torus((2**12, 8, 4)), families.crossed_cube(70)
     assert (
         crossed_cube_certifier.certify_embedding(guest, host, tori.construct(guest, host)).facts["copies"]
         == 2**53
     )
-    guest, host = torus((8, 4)), cube.crossed_cube(6)
+    guest, host = torus((8, 4)), families.crossed_cube(6)
     found = tori.construct(guest, host)
     assert crossed_cube_certifier.certify_embedding(guest, host, replace(found, copies=3)) is None
     assert crossed_cube_certifier.certify_embedding(guest, hypercube(6), found) is None
@@ -113,16 +114,19 @@ def stay(node, dst):
 
 
 def test_only_the_real_routing_is_certified():
-    network = cell.hex_cell(10**9)
+    network = families.hex_cell(10**9)
     routing = FunctionRouting(network, cell.shortest, "shortest")
     assert hex_cell_certifier.certify_routing(routing, "minimal").facts["max_hops"] == 4 * 10**9 - 1
     assert hex_cell_certifier.certify_routing(routing, "deadlock") is None
     assert (
-        hex_cell_certifier.certify_routing(FunctionRouting(cell.hex_cell(2), stay, "stay"), "paths") is None
-    )
-    assert (
-        crossed_cube_certifier.certify_routing(FunctionRouting(cube.crossed_cube(3), stay, "stay"), "paths")
+        hex_cell_certifier.certify_routing(FunctionRouting(families.hex_cell(2), stay, "stay"), "paths")
         is None
     )
-    too_wide = FunctionRouting(cube.crossed_cube(65), cube.shortest, "shortest")
+    assert (
+        crossed_cube_certifier.certify_routing(
+            FunctionRouting(families.crossed_cube(3), stay, "stay"), "paths"
+        )
+        is None
+    )
+    too_wide = FunctionRouting(families.crossed_cube(65), cube.shortest, "shortest")
     assert crossed_cube_certifier.certify_routing(too_wide, "paths") is None

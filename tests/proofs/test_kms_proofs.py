@@ -5,10 +5,10 @@ import pytest
 from kms_oracles import routing_on
 
 from topocert.algorithms.deadlock.stages import check_deadlock
-from topocert.algorithms.hypercycle.network import path, ring
+from topocert.algorithms.hypercycle.family import path, ring
 from topocert.algorithms.kms import ring as kms_ring
 from topocert.algorithms.kms import routing as kms_routing
-from topocert.algorithms.kms.network import kms
+from topocert.algorithms.kms.family import kms
 from topocert.proofs.claim import claims_in
 from topocert.proofs.kms import certifier as proofs
 from topocert.proofs.kms import claims as slides

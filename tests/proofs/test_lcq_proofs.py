@@ -1,5 +1,6 @@
 import pytest
 
+from topocert.algorithms import families
 from topocert.algorithms.lcq import balance
 from topocert.algorithms.lcq import network as lcq
 from topocert.proofs.lcq import balance as balance_theorems
@@ -94,15 +95,15 @@ def certify(network, function, claim="minimal"):
 
 @pytest.mark.parametrize(("n", "hops"), [(2, 1), (6, 2), (120, 20), (6 * 10**30, 10**30)])
 def test_an_instance_is_certified(n, hops):
-    result = certify(lcq.lcq(n), lcq.shortest)
+    result = certify(families.lcq(n), lcq.shortest)
     assert (result.verdict, result.method, result.facts["max_hops"]) == ("holds", "smt", hops)
 
 
 def test_only_the_functions_that_are_handed_over_are_certified():
     cut = FormulaNetwork("lcq:1000", {"n": 1000}, integers(1000), cut_off_at_40, 4)
     assert certify(cut, lcq.shortest) is None
-    assert certify(lcq.lcq(1000), always_forwards, "paths") is None
-    assert certify(lcq.lcq(1000), lcq.shortest, "deadlock") is None
+    assert certify(families.lcq(1000), always_forwards, "paths") is None
+    assert certify(families.lcq(1000), lcq.shortest, "deadlock") is None
 
 
 def test_the_level_by_level_comparison_ends_at_level_six():

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from topocert import Hop
+from topocert.algorithms.families import FAMILIES
 from topocert.algorithms.ranking.search import Search
 from topocert.names import load_network, load_routing
-from topocert.proofs.any_routing import SIZED_FAMILIES, sizes_of
+from topocert.proofs.any_routing import sizes_of
 from topocert.verify.model import Model
 from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.smt.terms import absolute, add, arithmetic, eq, ite, le, lt, sub, variable
@@ -100,7 +101,7 @@ def test_indirect_dependencies_matter_to_worms():
     assert gap(s, witness) == gap(s, witness, switching="circuit") == "other hops lead to no lower escape"
 
 
-@pytest.mark.parametrize("family", SIZED_FAMILIES)
+@pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if family.resize])
 def test_unknown_sizes_stand_for_the_real_networks(family):
     axes = 2 if family in ("mesh", "torus") else 1
     s = system(family, axes=axes)

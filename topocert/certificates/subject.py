@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from topocert.algorithms.families import is_built_in
 from topocert.verify.delivery.explore import BLOCK_STATES, Exploration, Route
 from topocert.verify.graphs.links import NONE, Ints, distinct, offsets, spans
 from topocert.verify.graphs.rows import Rows
@@ -47,7 +48,7 @@ def describe_network(network: Network) -> dict[str, Any]:
     )  # one object for each node, not each link
     return {
         "name": network.name,
-        "built_in": network.family is not None,
+        "built_in": is_built_in(network),
         "nodes": list(map(plain, network.addresses)),
         "links": {
             "tail": shared[links.tail].tolist(),

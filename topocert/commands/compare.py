@@ -74,7 +74,8 @@ def compare(
 
 def _series(network: Network) -> str:
     """The family, with any remark that follows the network's name."""
-    return f"{network.family} {network.name.partition(' ')[2]}".strip() if network.family else network.name
+    remark = network.name.partition(" ")[2]
+    return f"{network.family.name} {remark}".strip() if network.family else network.name
 
 
 def _measure(networks: Sequence[Network]) -> Result:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from topocert.algorithms.families import is_built_in
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_address, load_network
 from topocert.pictures import check_picture
@@ -54,7 +55,7 @@ def draw(
         scene.marks = {scene.around[0]: BLUE}
     drawing = paint(scene)
     if path is None and on_result:
-        path = _unused_name(loaded.name if loaded.family else Path(loaded.name).stem)
+        path = _unused_name(loaded.name if is_built_in(loaded) else Path(loaded.name).stem)
     if path is not None:
         save(drawing, path)
     result = Result(

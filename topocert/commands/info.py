@@ -3,9 +3,9 @@
 import math
 from typing import Any, Literal
 
-from topocert.algorithms.family import Measures
+from topocert.algorithms.family import Measures, family_of
 from topocert.formats.output import PathLike
-from topocert.names import NetworkLike, family_of, load_network
+from topocert.names import NetworkLike, load_network
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import check_method
 from topocert.sweeps.ranges import RangesLike
@@ -69,7 +69,7 @@ def _describe(network: Network, may_assume: bool, bisect: bool) -> Result:
     if family and isinstance(network, FormulaNetwork) and may_assume:
         extra = dict(family.extra_facts(network)) if family.extra_facts else {}
         if network.size * network.ports * (network.size // 8 + 1) > QUICK_STEPS:
-            measures, transitive = family.measures(network), family.transitive
+            measures, transitive = family.measures(network) if family.measures else None, family.transitive
     by_formula = [name for name in extra if not (bisect and name == "bisection_width")]
     if bisect:
         from topocert.algorithms.networks.bisection import bisection

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms.embedding.search.routes import check_with_detours
+from topocert.algorithms.family import family_of
 from topocert.formats.graphs.scotch_graph import ScotchGraph
 from topocert.formats.output import PathLike
-from topocert.names import NetworkLike, family_of, load_address, load_network
+from topocert.names import NetworkLike, load_address, load_network
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod, certified, check_method, require_positive
 from topocert.sweeps.ranges import RangesLike
@@ -140,8 +141,8 @@ def _with_dilation_sum(proved: Result, guest: FormulaNetwork) -> Result:
     """At dilation 1 it is the number of guest links."""
     if countable(guest):
         links = len(guest.links) // 2
-    elif (family := family_of(guest)) and (measures := family.measures(guest)):
-        links = measures.links
+    elif (family := family_of(guest)) and family.measures:
+        links = family.measures(guest).links
         proved = replace(proved, details=("The dilation sum is the closed form for the guest's links.",))
     else:
         return proved

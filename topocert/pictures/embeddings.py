@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from topocert.algorithms.family import traits
 from topocert.pictures.layouts import is_flat
 from topocert.pictures.scene import COLOURS, VERMILION, Key, Scene, Stroke, Style, colour
 from topocert.verify.embedding.measure import EmbeddingEvidence
@@ -45,7 +46,8 @@ def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
     links = np.flatnonzero(np.isin(tail, nodes) & np.isin(head, nodes))[:MAX_LINKS]
     if fault == "long-link":
         links = np.union1d(links, [detail[1]])
-    style: Style = "arrow" if guest.family == "path" or not placement.two_way else "line"
+    is_path = traits(guest).is_line and not traits(guest).wraps
+    style: Style = "arrow" if is_path or not placement.two_way else "line"
     path_of, stretched = _paths(evidence), 0
     residents: dict[Address, list[str]] = {}
     images = [[host.address(number) for number in placement.images[copy, nodes]] for copy in copies]
@@ -74,7 +76,7 @@ def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
     if as_guest:
         scene.shaped_like = guest, list(map(guest.address, nodes.tolist())), images
         scene.legend.append(Key("Labels are addresses in the host, whose other links are left out."))
-    elif direct and whole and guest.family == "path":
+    elif direct and whole and is_path:
         scene.marks = {places[0]: colour(copy) for copy, places in zip(copies, images, strict=True)}
         scene.legend.append(Key("its first node", colour(first)))
     else:
@@ -115,7 +117,7 @@ def _few(names: list[str]) -> str:
 
 def _near(guest: Network, start: int) -> Ints:
     """Some guest nodes that are near this one."""
-    if guest.family in ("path", "ring"):
+    if traits(guest).is_line:
         return np.arange(start, start + EXCERPT_NODES) % guest.size
     links, nodes = guest.links, [start]
     for node in nodes:

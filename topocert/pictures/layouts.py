@@ -7,14 +7,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from topocert.algorithms.family import traits
 from topocert.algorithms.hex_cell.network import point
 from topocert.verify.network import Address, ListedNetwork, Network, is_integer
 
 Points = NDArray[np.float64]
-
-GRIDS = ("mesh", "torus", "hypercycle")
-CIRCLES = ("ring", "complete", "circulant", "lcq", "lec")
-CUBES = ("hypercube", "crossed-cube", "kms", "metacube", "exchanged-cube", "exchanged-crossed-cube")
 
 
 class Layout(NamedTuple):
@@ -25,23 +22,23 @@ class Layout(NamedTuple):
 
 def is_flat(network: Network) -> bool:
     """Whether the family's layout keeps most links short, so that any part of it can be drawn as it lies."""
-    if network.family in GRIDS:
+    if traits(network).layout == "grid":
         return sum(side > 1 for side in network.parameters["shape"]) == 2
-    return network.family == "hex-cell"
+    return traits(network).layout == "honeycomb"
 
 
 def natural_layout(network: Network, nodes: Sequence[Address]) -> Layout | None:
     """The layout of a whole network, or of part of a flat one. None if it has no shape of its own."""
-    family = network.family
-    if family == "hex-cell":
+    layout, wraps = traits(network).layout, traits(network).wraps
+    if layout == "honeycomb":
         return Layout(_honeycomb(nodes))
-    if family in GRIDS and sum(side > 1 for side in network.parameters["shape"]) > 1:
-        return Layout(_grid(nodes, network.parameters["shape"], family != "mesh"))
-    if family in ("path", "mesh"):
+    if layout == "grid" and sum(side > 1 for side in network.parameters["shape"]) > 1:
+        return Layout(_grid(nodes, network.parameters["shape"], wraps))
+    if layout in ("line", "grid") and not wraps:
         return Layout(snake(len(nodes)))
-    if family in CIRCLES or family in GRIDS:
+    if layout in ("circle", "grid"):
         return Layout(circle(len(nodes)), "circle")
-    if family in CUBES:
+    if layout in ("cube", "exchanged cube"):
         return Layout(_cube(network, np.array(nodes)))
     if isinstance(network, ListedNetwork) and _has_coordinates(network):
         return Layout(np.array(nodes, float))
@@ -102,9 +99,9 @@ def _grid(nodes: Sequence[Address], shape: tuple[int, ...], wraps: bool) -> Poin
 
 def _cube(network: Network, words: NDArray[np.int64]) -> Points:
     """The low bits make a small cube, and each further bit sets a copy of all that beside it."""
-    bits, family, sizes = network.size.bit_length() - 1, network.family or "", network.parameters
+    bits, sizes = network.size.bit_length() - 1, network.parameters
     inner = sizes["k"] if "k" in sizes and sizes["m"] else 3
-    if family.startswith("exchanged"):
+    if traits(network).layout == "exchanged cube":
         s, t = sizes["s"], sizes["t"]
         a, b, c = words >> (t + 1), (words >> 1) & ((1 << t) - 1), words & 1
         words, inner = np.where(c, a << t | b, b << s | a) | c << (s + t), min(s, t)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.pictures.layouts import GRIDS, Layout, circle, is_flat, natural_layout, snake
+from topocert.algorithms.family import traits
+from topocert.pictures.layouts import Layout, circle, is_flat, natural_layout, snake
 from topocert.pictures.scene import Scene
 from topocert.verify.graphs.links import NONE, Flags, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network
@@ -143,7 +144,7 @@ def _without_hosts(network: Network, hosts: Flags, shown: Flags, tail: Ints, hea
 
 
 def _as_guest(guest: Network, part: list[Address], copies: list[list[Address]]) -> View:
-    if guest.family == "path" or (guest.family == "ring" and guest.size > 32):
+    if traits(guest).is_line and (not traits(guest).wraps or guest.size > 32):
         layout = Layout(snake(len(part)))
     elif len(part) == guest.size:
         layout = _whole(guest).layout
@@ -185,12 +186,12 @@ def _layers(network: Network, centres: list[Address], most: int) -> list[list[Ad
 
 def _window(network: Network, centres: list[Address]) -> list[Address]:
     """In a grid, a rectangle with a margin where that is small. Otherwise a band."""
-    if network.family in GRIDS:
+    if traits(network).layout == "grid":
         spans = []
         for axis, side in enumerate(network.parameters["shape"]):
             margin = 1 if len(centres) > 1 else 3
             near = {node[axis] + step for node in centres for step in range(-margin, margin + 1)}
-            spans.append(sorted({at % side for at in near if network.family != "mesh" or 0 <= at < side}))
+            spans.append(sorted({at % side for at in near if traits(network).wraps or 0 <= at < side}))
         if math.prod(map(len, spans)) <= max(400, 3 * len(centres)):
             return list(product(*spans))
     return [node for layer in _layers(network, centres, BALL + 3 * len(centres)) for node in layer]

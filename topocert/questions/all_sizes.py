@@ -7,9 +7,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from topocert.algorithms.families import FAMILIES
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import load_network, load_routing
-from topocert.proofs.any_routing import SIZED_FAMILIES, prove, proving_time, why_unproved
+from topocert.proofs.any_routing import prove, proving_time, why_unproved
 from topocert.questions import cube_sizes
 from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
@@ -49,8 +50,8 @@ def for_all_sizes(
     if not (parts := re.fullmatch(rf"(\w+):((?:{_SIDE})(?:[xX×](?:{_SIDE}))*)", name)):
         return None
     family, sides = parts[1].lower(), re.findall(_SIDE, parts[2])
-    if family not in SIZED_FAMILIES:
-        return f"Proofs for all sizes cover only {', '.join(SIZED_FAMILIES)}."
+    if family not in (sized := [known.name for known in FAMILIES.values() if known.resize]):
+        return f"Proofs for all sizes cover only {', '.join(sized)}."
     try:
         filled(template, dict.fromkeys(ranges, 3))
         # Only the functions are used, but a routing that is fixed to one size, or to small ones, fails at another.
@@ -70,7 +71,7 @@ def for_all_sizes(
     question = SizeQuestion(name, sides, ranges, given, routing, claim, model, at)
     try:
         with proving_time():
-            if family != "hypercube":
+            if not routing.network.is_hypercube:
                 return _on_grids(question)
             return (cube_sizes.on_open_range if is_open(ranges) else cube_sizes.on_closed_range)(question)
     except (Untranslatable, OutOfTime) as error:

@@ -7,7 +7,7 @@ from functools import partial
 from types import CodeType
 
 from topocert.algorithms.family import MAX_ADDRESS_BITS
-from topocert.algorithms.hypercycle.network import hypercube
+from topocert.algorithms.hypercycle.family import hypercube
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import RoutingLike, load_routing
 from topocert.proofs.any_routing import CUBE_DIMENSIONS, cubes, prove, prove_cubes_from, why_not_all_cubes

@@ -9,7 +9,6 @@ from topocert.algorithms.embedding.constructions import construct, placement, wh
 from topocert.algorithms.embedding.link_paths import find_paths
 from topocert.algorithms.embedding.search.steps import Steps, finish, search_seconds
 from topocert.algorithms.family import Construction, Impossible
-from topocert.names import FAMILIES
 from topocert.proofs import certifier
 from topocert.questions.deciding import Method
 from topocert.verify.delivery.replay import require
@@ -131,7 +130,7 @@ class Answers:
     def _proved(self, construction: Construction, copies: int) -> Result | None:
         guest, host = self.guest, self.host
         assert isinstance(guest, FormulaNetwork) and isinstance(host, FormulaNetwork)
-        if certify := certifier(FAMILIES[host.family or ""], "certify_embedding"):
+        if certify := certifier(host, "certify_embedding"):
             result: Result | None = certify(guest, host, construction)
             return result
         # With no lemmas to lean on, the solver is slower than a look at a few million links.

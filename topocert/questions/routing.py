@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.hypercycle.network import factors
+from topocert.algorithms.family import family_of, traits
 from topocert.formats.output import PathLike
-from topocert.names import FAMILIES, family_of, load_address
+from topocert.names import load_address
 from topocert.proofs import certifier
 from topocert.questions.answering import Posed
 from topocert.questions.deciding import CheckMethod, certified, check_method
@@ -85,7 +85,7 @@ def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result |
     family = family_of(routing.network)
     if not (routing.built_in and family and routing.name.partition(":")[0] in family.routings):
         return None
-    certify = certifier(FAMILIES[str(routing.network.family)], "certify_routing")
+    certify = certifier(routing.network, "certify_routing")
     return certify(routing, claim, model.half_duplex) if certify else None
 
 
@@ -179,14 +179,6 @@ def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic 
         return result
     advice = "`topocert repair` finds a routing that cannot deadlock."
     on_one_vc = result.facts.get("vcs", 1) == 1 and flows is None
-    if (
-        on_one_vc
-        and isinstance(network, FormulaNetwork)
-        and network.family in ("ring", "torus", "hypercycle")
-    ):
-        advice = "The default e-cube routing cannot deadlock on this network."
-        if any(m > 4 * rho for m, rho in factors(network)):
-            advice = "No minimal routing avoids this with one virtual channel. Try --routing dateline."
-    elif network.family in ("kms", "metacube"):
-        advice = "Try --routing two-vc."
+    if isinstance(network, FormulaNetwork) and (advise := traits(network).advice):
+        advice = advise(network, on_one_vc) or advice
     return replace(result, details=(*result.details, advice))

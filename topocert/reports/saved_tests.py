@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from topocert.algorithms.families import FAMILIES, is_built_in
 from topocert.formats.graph_objects import to_networkx
 from topocert.formats.output import writing
-from topocert.names import FAMILIES
 from topocert.user_code.loading import read_values, reference_in
 from topocert.verify.described import DescribedNetwork
 from topocert.verify.functions.arguments import layers
@@ -92,7 +92,7 @@ def _source(value: Any, folder: Path | None) -> str:
     if isinstance(value, DescribedNetwork):
         raise InputError(f"a saved test needs {value.name} by its file name, or it would lose the routing")
     if isinstance(value, Network):
-        if value.family:
+        if is_built_in(value):
             return repr(value.name.partition(" ")[0])  # A remark may follow the name.
         graph = _source(to_networkx(value), folder)
         if not value.parameters:

@@ -7,6 +7,7 @@ from typing import TextIO
 
 import numpy as np
 
+from topocert.algorithms.families import is_built_in
 from topocert.formats.graphs.listing import write_adjacency
 from topocert.formats.graphs.scotch_numbers import TOO_BIG, Numbers, places_in, repeats
 from topocert.verify.graphs.links import NONE, Flags, Ints, Links
@@ -110,7 +111,7 @@ def read(path: Path, text: str) -> ScotchGraph:
 
 def _shape(network: Network) -> tuple[int, ...]:
     """The sides of a built-in grid, whose nodes Scotch numbers in another order. Otherwise nothing."""
-    return tuple(network.parameters.get("shape", ())) if network.family else ()
+    return tuple(network.parameters.get("shape", ())) if is_built_in(network) else ()
 
 
 def _axes_reversed(numbers: Ints, shape: Sequence[int]) -> Ints:

@@ -11,6 +11,7 @@ import numpy as np
 
 from topocert.algorithms.family import require_word
 from topocert.algorithms.hypercycle import network as hypercycle
+from topocert.algorithms.hypercycle.family import complete, hypercube
 from topocert.formats.graphs.scotch_numbers import Numbers
 from topocert.formats.text import bad_line, line_at, quoted
 from topocert.verify.graphs.links import Ints
@@ -70,8 +71,8 @@ def read(path: Path, text: str) -> FormulaNetwork:
         )
     elif kind.lower() == "hcub":
         require_word(sides[0], str(path))
-        network = hypercycle.hypercube(sides[0])
+        network = hypercube(sides[0])
     else:
-        network = hypercycle.complete(sides[0])
+        network = complete(sides[0])
     network.name, network.family, network.known_two_way = str(path), None, True
     return network

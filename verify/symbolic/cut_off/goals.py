@@ -65,7 +65,7 @@ def dimensions_needed(system: System, witness: Witness, claim: Claim, model: Mod
     goals show that each hop flips a bit in which the node differs from the destination, and that is carried over.
     """
     (n,) = system.sizes.unknowns
-    assert system.network.family == "hypercube" and system.sizes.parameters == {"n": n}
+    assert system.network.is_hypercube and system.sizes.parameters == {"n": n}
     # What the routing and the network say is priced from their source, not from formulas that end at a fixed n.
     outline = copy(system)
     outline.runs, outline.can_move, outline.taken, outline.linked = (

@@ -1,0 +1,90 @@
+"""The families of KMS-cubes and metacubes: how each is built, and what the commands know about it."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
+from topocert.algorithms.hypercycle.network import highest_differing_bit
+from topocert.algorithms.kms import routing as routings
+from topocert.algorithms.kms.network import bisection_width, diameter, layout, neighbour
+from topocert.algorithms.kms.ring import construct
+from topocert.algorithms.kms.walks import shortening_flips
+from topocert.verify.network import FormulaNetwork, integers
+
+
+def _likely_port(tail: Any, head: Any, k: int, s: int) -> Any:
+    bit = highest_differing_bit(tail, head)
+    return bit + (bit >= k) * (k + ((bit - k) >> (k - s)) - bit)
+
+
+def _build(name: str, k: int, m: int, s: int) -> FormulaNetwork:
+    require(min(k, m, s) >= 0, name, "no parameter may be negative")
+    require(s <= k, name, f"S may be at most K, but {s} is more than {k}")
+    require_word(k, name)
+    bits = k + (m << (k - s))
+    require_word(bits, name)
+    parameters = {"k": k, "m": m, "s": s}
+    return FormulaNetwork(
+        name, parameters, integers(1 << bits), neighbour, k + m, on_arrays=True, likely_port=_likely_port
+    )
+
+
+def _kms(k: int, m: int, s: int) -> FormulaNetwork:
+    """KMSC(k, m, s). It is a hypercube if s = k or m = 0.
+
+    >>> kms(5, 3, 2).neighbours(2)
+    [0, 3, 6, 10, 18, 130, 32770, 8388610]
+    """
+    return _build(f"kms:{k},{m},{s}", k, m, s)
+
+
+def _metacube(k: int, m: int) -> FormulaNetwork:
+    return _build(f"metacube:{k},{m}", k, m, 0)
+
+
+def _measures(network: FormulaNetwork) -> Measures:
+    return Measures(
+        network.size * network.ports // 2, network.ports, network.ports, diameter(*layout(network))
+    )
+
+
+def _extra_facts(network: FormulaNetwork) -> Mapping[str, Any]:
+    return {"bisection_width": bisection_width(*layout(network))}
+
+
+def _constants(network: FormulaNetwork) -> dict[str, Any]:
+    k, m, t = layout(network)
+    return {"t": t, "column": routings.first_column(k, m, t)}
+
+
+def _constants_and_table(network: FormulaNetwork) -> dict[str, Any]:
+    return {**_constants(network), "flips": shortening_flips(layout(network).t)}
+
+
+ROUTINGS = {
+    "tour": NamedRouting(routings.tour, prepare=_constants),
+    "shortest": NamedRouting(routings.shortest, prepare=_constants_and_table),
+    "two-vc": NamedRouting(routings.two_vc, prepare=_constants),
+}
+
+
+def _advice(network: FormulaNetwork, on_one_vc: bool) -> str:
+    return "Try --routing two-vc."
+
+
+_Family = partial(
+    Family,
+    measures=_measures,
+    routings=ROUTINGS,
+    transitive=True,
+    two_way=True,
+    addresses="bits",
+    construct=construct,
+    layout="cube",
+    advice=_advice,
+    extra_facts=_extra_facts,
+    paper="kms",
+)
+kms = _Family("K,M,S", _kms)
+metacube = _Family("K,M", _metacube)
