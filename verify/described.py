@@ -19,8 +19,8 @@ class Doubt(NamedTuple):
 
     why: str
     """A sentence that names the file and the feature."""
-    about: type[Routing] = Routing
-    """The kind of routing that it bears on. By default it bears on every one."""
+    about: type[Routing] | None = None
+    """The kind of routing that it bears on. With None, it bears on every one."""
     only_adds_routes: bool = False
     """Whether the modelled routes are real all the same, so that a lost packet or a detour still refutes."""
     advice: str = ""
