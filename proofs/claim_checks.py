@@ -12,6 +12,7 @@ import numpy as np
 
 from topocert.verify.consulted import listening
 from topocert.verify.functions.values import explained, in_short, values_read, where
+from topocert.verify.functions.hidden_inputs import random_source
 from topocert.verify.network import is_integer
 from topocert.verify.result import DONE, Result, Verdict, conjunction
 from topocert.verify.runtime.errors import InputError, refuse_above
@@ -98,8 +99,18 @@ class Check:
         return self._ranges is not None or self._listed is not None
 
     def decide(self) -> Result:
-        if self.has_cases:
-            return self._decide_each()
+        """A check that can draw a random number has only taken a sample."""
+        source = random_source(self._code) if self._is_users_code else None
+        result = self._decide_each() if self.has_cases else self._decide_once()
+        if source is None or result.verdict is Verdict.UNKNOWN:
+            return result
+        return as_sample(replace(result, reason=f"The check {source}. {_what_samples_show(result)}"))
+
+    @property
+    def _is_users_code(self) -> bool:
+        return callable(self._code) and not str(self._code.__module__).startswith("topocert.")
+
+    def _decide_once(self) -> Result:
         if isinstance(self.function, Theorem | list | tuple):
             result, values = _Run().of(lambda: self.function), ""
         else:
@@ -110,7 +121,7 @@ class Check:
 
     def _values(self, given: Collection[str]) -> dict[str, str]:
         """What the check reads besides these arguments. The library's checks read only the papers' figures."""
-        if not callable(self._code) or str(self._code.__module__).startswith("topocert."):
+        if not self._is_users_code:
             return {}
         parameters = inspect.signature(self._code, follow_wrapped=False).parameters.values()
         defaults = {p.name: in_short(p.default) for p in parameters if p.default is not p.empty}
@@ -235,8 +246,11 @@ def _in_doubt(result: Result, doubt: Result) -> Result:
         return replace(doubt, reason=why, headline=None, details=(), results=())
     if result.verdict is Verdict.UNKNOWN:
         return result
-    found = "support it" if result else f"do not support it: {witness_of(result)}"
-    return as_sample(replace(result, scope=doubt.scope, reason=result.reason or f"The samples {found}."))
+    return as_sample(replace(result, scope=doubt.scope, reason=result.reason or _what_samples_show(result)))
+
+
+def _what_samples_show(result: Result) -> str:
+    return "The samples support it." if result else f"The samples do not support it: {witness_of(result)}."
 
 
 class _Run:

@@ -1,4 +1,5 @@
 import pickle
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -130,3 +131,34 @@ def test_a_valid_certificate_of_a_refutation_proves_no_claim(tmp_path):
 def test_a_claim_keeps_the_range_of_the_result_that_it_returns(check, scope):
     result = Check("it is so", check, None, None).decide()
     assert result and scope in result.scope
+
+
+def lucky():
+    return theorem(lambda x: x + random.randrange(10**9) > 0, types={"x": topocert.U8})
+
+
+LUCKY = lucky()
+
+
+def test_running_a_theorem_that_draws_random_numbers_does_not_prove_it():
+    for drawing in (LUCKY, theorem(lambda x: LUCKY(x), types={"x": topocert.U8})):
+        result = drawing.exhaust()
+        assert result.verdict == "unknown" and "random" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("check", "over"),
+    [
+        (lambda: random.random() < 2, None),
+        (lambda: random.random() > 2, None),
+        (lambda n: random.Random(n).random() < 2, range(3)),
+        (lambda: LUCKY(3), None),
+        (LUCKY, range(3)),
+    ],
+)
+def test_a_check_that_draws_random_numbers_is_statistical(check, over):
+    assert decided(check, over) == ("unknown", "statistical")
+
+
+def test_a_command_that_takes_a_seed_keeps_its_verdict():
+    assert decided(lambda: topocert.embed("ring:4", "hypercube:2")) == ("holds", "decided")

@@ -163,6 +163,8 @@ class HiddenInputs:
     def _visit_function(self, function: Any) -> None:
         code = function.__code__
         if not self._is_users(function.__globals__.get("__name__"), file_of(function)):
+            if function.__module__ == "topocert":
+                return  # A command may take a seed, but its result says for itself whether it is a sample.
             # A library's decorator may hold the user's function.
             held = [global_value(function, name, None) for name in code.co_freevars]
             held += getattr(function, "registry", {}).values()  # as functools.singledispatch does
@@ -220,7 +222,7 @@ class HiddenInputs:
         elif callable(value) and not self._is_users_class(type(value)) and not isinstance(value, type):
             held = [
                 *islice(layers(value), 1, 2),
-                *map(getattr(value, "__dict__", {}).get, ("__wrapped__", "pyfunc")),
+                *map(getattr(value, "__dict__", {}).get, ("__wrapped__", "pyfunc", "function")),
             ]
             self._waiting += [(label, inner) for inner in held]
         if type(value) not in _CONTAINERS and not isinstance(value, logging.Logger | Enum | IOBase):

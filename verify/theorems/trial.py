@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from topocert.verify.functions.hidden_inputs import random_source
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, tracked
@@ -116,6 +117,9 @@ def exhaust(theorem: Theorem) -> Result:
     result = partial(
         Result, theorem.claim, assumptions=theorem.assumptions, facts={"runs": admitted}, name=theorem.name
     )
+    if complete and (source := random_source(theorem.function)):
+        reason = f"It {source}, so one run on each argument does not show that it is always true."
+        return result(Verdict.UNKNOWN, "one run on each argument", reason=reason)
     if complete:
         some = f", in the {admitted:,} of {runs:,} cases that meet its assumptions" * (admitted < runs)
         return result(Verdict.HOLDS, completed(theorem, annotated(theorem) + some))
