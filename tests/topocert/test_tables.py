@@ -245,3 +245,10 @@ def test_a_flow_with_a_wildcard_is_not_taken_for_a_title(tmp_path):
     ring = load_network("ring:4")
     assert "above the header" in refusal(read_flows, saved(tmp_path, "f.csv", "*,0\nsrc,dst\n1,3\n"), 1, ring)
     assert read_flows(saved(tmp_path, "f.csv", "*,0\n1,3\n"), ring).count == 4
+
+
+def test_convert_names_the_option_that_a_table_needs(tmp_path):
+    written = topocert.convert("mesh:3x3", table := tmp_path / "duato.csv", "duato")
+    buffers = written.details[-1].rstrip(".").partition("--buffers ")[2]
+    assert topocert.deadlock("mesh:3x3", table).verdict == "unknown"
+    assert topocert.deadlock("mesh:3x3", table, buffers=buffers).verdict == "holds"

@@ -34,8 +34,8 @@ class Format(NamedTuple):
     writable: bool = False
     general: bool = False
     """Whether it holds one-way and parallel links."""
-    numbered: bool = False
-    """Whether it has numbers in place of names."""
+    numbered: str = ""
+    """How it numbers the nodes, if it has no names."""
     max_bytes: int = 2**28
     max_nodes: int | None = None
 
@@ -48,7 +48,7 @@ def _not_read(title: str, suffixes: str, opening: str | None = None, vague: bool
 
 
 _general = partial(Format, writable=True, general=True)
-_numbered = partial(Format, writable=True, numbered=True)
+_numbered = partial(Format, writable=True, numbered="from 0 in node order")
 EDGE_LIST = Format(
     "an edge list",
     "edge_list",
@@ -72,6 +72,7 @@ FORMATS = (
         (".grf", ".src"),
         r"0[ \t]*\n\s*\d+\s+\d+\s+\d+\s+[01]{3}\s",
         max_bytes=MAX_BYTES,
+        numbered="as Scotch numbers them",
     ),
     Format("a Scotch target", "scotch_target", (".tgt",), r"(hcub|cmplt|(mesh|torus)[23x]d)(\s+\d+)+\s*\Z"),
     Format("a METIS graph", "metis", (".graph", ".metis"), vague=True),
