@@ -21,6 +21,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 import topocert
 from topocert.commands import COMMANDS
 from topocert.progress import progress_bar
+from topocert.spelling import unknown_word
 from topocert.streams import prepare_streams, write_line
 from topocert.verify.result import Verdict, printable
 from topocert.verify.runtime.errors import InputError
@@ -126,9 +127,7 @@ def _run(command: str = "--help", *arguments: str) -> int:
         write_line(sys.stdout, f"topocert {version('topocert')}" if command == "--version" else _overview())
         return 0
     if command not in COMMANDS:
-        from topocert.names import unknown
-
-        raise unknown("command", command, COMMANDS)
+        raise unknown_word("command", command, COMMANDS)
     positional, named, as_json = parse(command, arguments)
     function, out = getattr(topocert, command), sys.stdout
     if "on_result" in inspect.signature(function).parameters:

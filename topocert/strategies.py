@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from hypothesis import strategies as st
 
 import topocert
+from topocert.formats.addresses import load_address
 from topocert.formats.graph_objects import from_networkx, to_networkx
-from topocert.names import NetworkLike, RoutingLike, load_address, load_network
+from topocert.names import NetworkLike, RoutingLike, load_network
 from topocert.verify.faults import cables, without
 from topocert.verify.network import Address, Network, show
 from topocert.verify.result import Result

@@ -34,7 +34,7 @@ class Bisection(NamedTuple):
 def bisection(network: Network) -> Bisection:
     """The exact width. With an odd number of nodes, the halves differ by one. Parallel links each count.
 
-    >>> from topocert.algorithms.hypercycle.network import mesh
+    >>> from topocert.algorithms.hypercycle.family import mesh
     >>> bisection(mesh((3, 3))).width
     4
     """

@@ -9,12 +9,12 @@ from types import ModuleType
 from typing import NamedTuple
 
 from topocert.formats.output import PathLike, check_writable
-from topocert.names import unknown
 from topocert.proofs.claim import Claim, Status, claims_in
 from topocert.proofs.library import claim_modules
 from topocert.questions.files import spares_inputs
 from topocert.reports.audit_report import Entry, Section, write_report
 from topocert.reports.audit_table import ABOUT_REMARKS, LEGEND, AuditTable, in_full, outcome
+from topocert.spelling import unknown_word
 from topocert.sweeps.workers import Failure, in_processes
 from topocert.user_code.loading import load_module
 from topocert.user_code.statements import THEOREMS, left_to_decide, proved_in, users_claims
@@ -212,7 +212,7 @@ def _select(subject: str | None) -> list[Paper]:
         lacking_its_paper = [name for name in choices if name.endswith(f"/{key}")]
         of_that_paper = [name for name in choices if name.startswith(f"{key.partition('/')[0]}/")]
         offered = lacking_its_paper or of_that_paper or [paper.name for paper in papers]
-        raise unknown("paper or claim", wanted, offered)
+        raise unknown_word("paper or claim", wanted, offered)
     return [choices[key]]
 
 

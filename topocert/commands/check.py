@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from topocert.built_in import built_in_network, named_routing
 from topocert.certificates.subject import describe_network
 from topocert.formats.output import PathLike
 from topocert.formats.text import collector_paused
-from topocert.names import built_in_network, named_routing
 from topocert.verify import checker
 from topocert.verify.delivery.explore import BLOCK_STATES
 from topocert.verify.graphs.links import NONE, Ints, Links, spans

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from topocert.algorithms.families import is_built_in
+from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
-from topocert.names import NetworkLike, load_address, load_network
+from topocert.names import NetworkLike, load_network
 from topocert.pictures import check_picture
 from topocert.questions.deciding import with_reading
 from topocert.questions.files import spares_inputs

@@ -11,7 +11,8 @@ from topocert.algorithms.hypercycle.circuit_switching import (
     known_deadlock,
     strategies_named,
 )
-from topocert.names import load_address, load_network
+from topocert.formats.addresses import load_address
+from topocert.names import load_network
 from topocert.proofs.hypercycle.protocol import (
     ASSUMPTIONS,
     Batches,

@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from topocert import names
 from topocert.proofs.claim import Claim, claims_in
 from topocert.proofs.claim_checks import ProofSummary
 from topocert.proofs.library import by_name, library, theorems_in
 from topocert.questions.files import spares_inputs
 from topocert.questions.second_opinion import second_opinion
+from topocert.spelling import unknown_word
 from topocert.sweeps.workers import Failure, in_processes
 from topocert.user_code.loading import load_module
 from topocert.user_code.statements import left_to_decide, users_claims
@@ -239,5 +239,5 @@ def _matching(named: Mapping[str, _Provable], wanted: str) -> dict[str, _Provabl
     found = {name: one for name, one in named.items() if keys & answers_to(name, one)}
     if not found:
         choices = named if "/" in wanted else dict.fromkeys(name.partition("/")[0] for name in named)
-        raise names.unknown("theorem or family", wanted, choices)
+        raise unknown_word("theorem or family", wanted, choices)
     return found

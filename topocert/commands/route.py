@@ -1,7 +1,8 @@
 """One route."""
 
+from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
-from topocert.names import NetworkLike, RoutingLike, load_address, load_network, load_routing
+from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.questions.answering import Posed, answer
 from topocert.sweeps.ranges import RangesLike
 from topocert.verify.delivery.walk import refuse_long_route, walk

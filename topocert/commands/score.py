@@ -10,9 +10,10 @@ import numpy as np
 
 from topocert.algorithms.embedding.search.routes import check_with_detours
 from topocert.algorithms.family import family_of
+from topocert.formats.addresses import load_address
 from topocert.formats.graphs.scotch_graph import ScotchGraph
 from topocert.formats.output import PathLike
-from topocert.names import NetworkLike, load_address, load_network
+from topocert.names import NetworkLike, load_network
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod, certified, check_method, require_positive
 from topocert.sweeps.ranges import RangesLike

@@ -9,9 +9,9 @@ from unicodedata import normalize
 
 import numpy as np
 
+from topocert.formats.addresses import find_address, load_address, other_reading
 from topocert.formats.cells import Cells
 from topocert.formats.text import quoted
-from topocert.names import find_address, load_address, other_reading
 from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, plain, show
 from topocert.verify.placement import number_type

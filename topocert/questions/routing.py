@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms.family import family_of, traits
+from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
-from topocert.names import load_address
 from topocert.proofs import certifier
 from topocert.questions.answering import Posed
 from topocert.questions.deciding import CheckMethod, certified, check_method

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import Any
 
+from topocert.formats.addresses import load_address
 from topocert.formats.cells import find_header, split_line, without_comments
 from topocert.formats.node_names import NodeNames
 from topocert.formats.tables.rows import read_rows
 from topocert.formats.text import MAX_TABLE_BYTES, quoted, read_text
-from topocert.names import load_address
 from topocert.verify.network import Network, is_integer, show
 from topocert.verify.runtime.errors import InputError
 
