@@ -52,11 +52,12 @@ def listable(network: Network, most: int = MAX_LINKS) -> bool:
 
 
 def around(network: Network, node: int) -> list[int]:
-    """`Network.neighbours`, by number."""
+    """The numbers of a node's neighbours."""
     return list(map(network.number, network.neighbours(network.address(node))))
 
 
 def listed(guest: Network, host: Network, copies: Sequence[Ints], name: str = "the map") -> Placement:
+    """A placement from an array of host nodes for each copy."""
     return Placement(guest, host, len(copies), copies.__getitem__, name)
 
 

@@ -12,6 +12,7 @@ from topocert.verify.checker import FORMAT, Embedding, TooLong
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.explore import Route
 from topocert.verify.delivery.paths import DeliveryEvidence, completed
+from topocert.verify.embedding.failures import Congested, LongLink
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.embedding.obstacles import Obstacle
 from topocert.verify.network import Network
@@ -82,7 +83,7 @@ def embedding_parts(
 
 @parts.register
 def _embedding(evidence: EmbeddingEvidence) -> Parts | None:
-    placement, paths, fault = evidence.placement, evidence.paths, evidence.fault
+    placement, paths = evidence.placement, evidence.paths
     limit_items(placement.images.size, "placed nodes")
     given = not evidence.one_to_one
     bounds = evidence.dilation, evidence.congestion
@@ -91,9 +92,9 @@ def _embedding(evidence: EmbeddingEvidence) -> Parts | None:
     )
     witness: dict[str, Any] = {}
     (subject if given else witness)["map"] = placement.images.tolist()
-    if fault:
+    if evidence.failure:
         # That one placement fails does not refute that there is another.
-        return (claim, subject, _overloaded(evidence, *fault)) if given else None
+        return (claim, subject, _overloaded(evidence)) if given else None
     if paths is None and evidence.distance is not None and evidence.distance.max() > 1:
         return None
     witness["paths"] = None
@@ -119,13 +120,17 @@ def _obstacle(evidence: Obstacle) -> Parts | None:
     return claim, subject, witness
 
 
-def _overloaded(evidence: EmbeddingEvidence, cause: str, found: Any) -> dict[str, Any]:
-    placement, distance = evidence.placement, evidence.distance
+def _overloaded(evidence: EmbeddingEvidence) -> dict[str, Any]:
+    placement, distance, failure = evidence.placement, evidence.distance, evidence.failure
     assert distance is not None
     tail, head = placement.guest_links
-    if cause == "long-link":
-        return {"links": [int(np.count_nonzero(distance[: found[0] * len(tail) + found[1]]))], "narrow": []}
-    links = placement.host.links
+    if isinstance(failure, LongLink):
+        return {
+            "links": [int(np.count_nonzero(distance[: failure.copy * len(tail) + failure.link]))],
+            "narrow": [],
+        }
+    assert isinstance(failure, Congested)
+    links, found = placement.host.links, failure.least
     narrow, chosen = np.ones(len(links), bool), np.ones(np.count_nonzero(distance), bool)
     source, target = (placement.images[:, end].ravel()[distance != 0] for end in (tail, head))
     for end, node in ((links.tail, found.tail), (links.head, found.head)):

@@ -1,24 +1,20 @@
 """Does a guest fit a host?"""
 
-from contextlib import suppress
-from dataclasses import replace
 from typing import Literal
 
-from topocert.algorithms.embedding.search.steps import Best, least, search_seconds
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_network
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import Method, certified, check_method, require_positive
-from topocert.questions.embedding import Answers, restated
+from topocert.questions.embedding import Answers
 from topocert.sweeps.ranges import RangesLike
+from topocert.verify.embedding.answers import BOUNDS, after_certifying
 from topocert.verify.embedding.measure import EmbeddingEvidence
-from topocert.verify.embedding.obstacles import SEARCH_ALONE, Question
+from topocert.verify.embedding.obstacles import Question
 from topocert.verify.network import is_integer
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
-from topocert.verify.runtime.limits import OutOfTime, overtime, time_limit
-
-BOUNDS = ("dilation", "congestion")
+from topocert.verify.runtime.limits import overtime
 
 
 def embed(
@@ -90,20 +86,13 @@ def embed(
         goal = minimise or (None if count else "copies")
 
         def decide() -> Result:
-            result = _decide(answers, question, goal, bool(certificate))
-            # That bound is for the one map that was found, and would be read as one for every map.
-            result = replace(
-                result, facts={k: v for k, v in result.facts.items() if k != "congestion_lower_bound"}
-            )
+            result = answers.decide(question, goal, bool(certificate))
             with overtime():  # The search for a better map may have used up all the time.
                 if output and result and isinstance(result.evidence, EmbeddingEvidence):
                     from topocert.formats.tables.maps import write_map
 
                     write_map(output, question.guest, question.host, list(result.evidence.placement.images))
-                result = certified(result, certificate)
-            if result.verdict is Verdict.REFUTED and result.facts.get("certified"):
-                return replace(result, assumptions=tuple(a for a in result.assumptions if a != SEARCH_ALONE))
-            return result
+                return after_certifying(certified(result, certificate))
 
         return Posed(question.claim, (question.guest, question.host), decide)
 
@@ -116,67 +105,3 @@ def _count(copies: int | str) -> int | None:
     if not str(copies).isdecimal() or int(copies) < 1:
         raise InputError(f"the number of copies must be 'all' or at least 1, not {copies!r}")
     return int(copies)
-
-
-def _decide(answers: Answers, question: Question, goal: str | None, certify: bool) -> Result:
-    result = None
-    if goal == "copies" and (known := answers.known_copies(question)) > 1:
-        result = answers.without_search(replace(question, copies=known)) or None
-    if result is None:
-        result = answers.without_search(question)
-    if certify and result is not None and result.verdict is Verdict.REFUTED and not result.evidence:
-        return answers.certifiable(question, result)
-    with time_limit(search_seconds()):
-        if result is None:
-            result = answers.by_search(question)
-        if result and goal:
-            return _optimised(answers, question, goal, result)
-    return _rated(answers, question, result) if result else result
-
-
-def _optimised(answers: Answers, question: Question, goal: str, first: Result) -> Result:
-    """The least dilation or congestion, or the most copies, that is found in time."""
-    sign, most = (-1, question.host.size // question.guest.size) if goal == "copies" else (1, 1)
-
-    def at(value: int) -> Question:
-        return replace(question, **{goal: value})  # type: ignore[arg-type]
-
-    best = least(
-        lambda value: answers.steps(at(sign * value)),
-        lambda found: sign * int(found.facts[goal]),
-        Best(first, sign * most, None),
-    )
-    value, bound = max(best.result.facts[goal], 1), sign * best.bound
-    result = restated(best.result, at(value))
-    assert result is not None
-    if best.refutation is not None:
-        result = _citing(result, f"{goal} {bound - sign}", best.refutation)
-    if value != bound:
-        note = f"This is the best found. The proved {'upper' if sign < 0 else 'lower'} bound on {goal} is {bound}."
-        result = replace(result, details=(*result.details, note))
-    limit = {"upper_bound": bound} if sign < 0 else {"lower_bound": min(bound, result.facts[goal])}
-    return replace(result, facts={**result.facts, **limit, "optimal": value == bound})
-
-
-def _rated(answers: Answers, question: Question, result: Result) -> Result:
-    """It is optimal if neither bound can be one less than what was reached, as far as shows without a search."""
-    lower = {name: result.facts[name] - 1 for name in BOUNDS if result.facts[name] > 1}
-    optimal = True
-    for name, value in lower.items():
-        found = None
-        with suppress(OutOfTime):
-            found = answers.against(replace(question, **{name: value}))
-        if found is None:
-            optimal = False
-        else:
-            result = _citing(result, f"{name} {value}", found)
-    return replace(result, facts={**result.facts, "optimal": optimal})
-
-
-def _citing(result: Result, what: str, refutation: Result) -> Result:
-    assumptions = (f"(for the refutation of {what}) {step}" for step in refutation.assumptions)
-    return replace(
-        result,
-        details=(*result.details, f"Not with {what}: {refutation.reason}"),
-        assumptions=(*result.assumptions, *assumptions),
-    )

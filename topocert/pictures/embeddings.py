@@ -9,6 +9,7 @@ import numpy as np
 from topocert.algorithms.family import traits
 from topocert.pictures.layouts import is_flat
 from topocert.pictures.scene import COLOURS, VERMILION, Key, Scene, Stroke, Style, colour
+from topocert.verify.embedding.failures import Collision, Congested, LongLink
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import Address, Network, show
@@ -28,13 +29,11 @@ SMALL_HOST = 16
 def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
     placement = evidence.placement
     guest, host, (tail, head) = placement.guest, placement.host, placement.guest_links
-    detail: Any
-    fault, detail = evidence.fault or ("", None)
-    first, start = 0, 0
-    if fault == "collision":
-        first, start = divmod(detail[0], guest.size)
-    elif fault == "long-link":
-        first, start = detail[0], int(tail[detail[1]])
+    fault, first, start = evidence.failure, 0, 0
+    if isinstance(fault, Collision):
+        first, start = fault.copies[0], guest.number(fault.nodes[0])
+    elif isinstance(fault, LongLink):
+        first, start = fault.copy, guest.number(fault.ends[0])
     direct = evidence.distance is None and not fault
     as_guest = direct and not is_flat(host) and host.size > SMALL_HOST
     # A fault is lost among thousands of sound links.
@@ -44,8 +43,8 @@ def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
     fit = max(1, min(room // len(nodes), MAX_LINKS // max(len(tail), 1) if whole else MAX_COPIES, MAX_COPIES))
     copies = range(placement.copies) if placement.copies <= fit else range(first, placement.copies)[:fit]
     links = np.flatnonzero(np.isin(tail, nodes) & np.isin(head, nodes))[:MAX_LINKS]
-    if fault == "long-link":
-        links = np.union1d(links, [detail[1]])
+    if isinstance(fault, LongLink):
+        links = np.union1d(links, [fault.link])
     is_path = traits(guest).is_line and not traits(guest).wraps
     style: Style = "arrow" if is_path or not placement.two_way else "line"
     path_of, stretched = _paths(evidence), 0
@@ -58,7 +57,7 @@ def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
             residents.setdefault(place, []).append(show(guest.address(node)).strip("()"))
         for link in links.tolist():
             path = path_of(copy, link)
-            if fault == "long-link" and (copy, link) == tuple(detail):
+            if isinstance(fault, LongLink) and (copy, link) == (fault.copy, fault.link):
                 look: Style = "stray" if path is None else "arrow"
                 ends = [placement.images[copy, end[link]] for end in (tail, head)]
                 hops = pairwise(map(host.address, path or ends))
@@ -86,18 +85,16 @@ def show_embedding(scene: Scene, evidence: EmbeddingEvidence) -> None:
         scene.legend.append(Key(f"{len(nodes):,} of the guest's {guest.size:,} nodes are drawn."))
     if len(copies) < placement.copies:
         scene.legend.append(Key(f"Drawn: {len(copies):,} of the {placement.copies:,} copies."))
-    if fault == "bottleneck":
-        crowded = [end for end in (detail.tail, detail.head) if end is not None]
+    if isinstance(fault, Congested):
+        crowded = [end for end in (fault.least.tail, fault.least.head) if end is not None]
         scene.marks |= {host.address(end): VERMILION for end in crowded}
-    elif fault == "collision":
-        scene.marks[host.address(placement.images.flat[detail[0]])] = VERMILION
-    elif fault == "long-link":
+    elif isinstance(fault, Collision):
+        scene.marks[fault.at] = VERMILION
+    elif isinstance(fault, LongLink):
         scene.legend.append(
             Key("the link that is too long", VERMILION, "arrow" if evidence.paths else "stray")
         )
-        scene.marks |= {
-            host.address(placement.images[first, end[detail[1]]]): VERMILION for end in (tail, head)
-        }
+        scene.marks |= dict.fromkeys(fault.at, VERMILION)
 
 
 def show_misplaced(scene: Scene, found: Mapping[str, Any], find: Callable[[Any], Address]) -> None:
@@ -138,7 +135,7 @@ def _paths(evidence: EmbeddingEvidence) -> Callable[[int, int], list[int] | None
             return ends[:1]
         if paths is not None and row is not None:
             return list(paths.nodes[paths.start[row[place]] : paths.start[row[place] + 1]].tolist())
-        if distance is None and evidence.fault:  # A collision stops the check before any link is looked at.
+        if distance is None and evidence.failure:  # A collision stops the check before any link is looked at.
             host = evidence.placement.host
             return ends if host.linked(*map(host.address, ends)) else None
         return ends if distance is None or distance[place] == 1 else None

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from topocert.algorithms.embedding.constructions import construct, placement, why_not_dilation_one
 from topocert.algorithms.embedding.link_paths import find_paths
-from topocert.algorithms.embedding.search.steps import Steps, finish, search_seconds
+from topocert.algorithms.embedding.search.steps import Best, Steps, finish, least, search_seconds
 from topocert.algorithms.family import Construction, Impossible
 from topocert.proofs import certifier
 from topocert.questions.deciding import Method
 from topocert.verify.delivery.replay import require
-from topocert.verify.embedding.measure import EmbeddingEvidence, check_embedding, expansion
+from topocert.verify.embedding.answers import BOUNDS, as_answer, optimised, rated
+from topocert.verify.embedding.measure import check_embedding
 from topocert.verify.embedding.obstacles import Question, find_obstacle, too_large
 from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.placement import listable
@@ -26,21 +27,8 @@ QUICK_NODES = 2**20
 """Up to this many placed nodes, `auto` checks each link."""
 
 
-def restated(result: Result, question: Question) -> Result | None:
-    """An embedding as the answer to a question about as many copies, if it keeps that one's bounds."""
-    bounds = {"dilation": question.dilation, "congestion": question.congestion}
-    for name, bound in bounds.items():
-        if result.facts[name] is None or (bound is not None and result.facts[name] > bound):
-            return None
-    evidence = result.evidence
-    if isinstance(evidence, EmbeddingEvidence):
-        evidence = replace(evidence, dilation=question.dilation, congestion=question.congestion)
-    facts = {**result.facts, "expansion": expansion(question.guest, question.host), "copies": question.copies}
-    return replace(result, claim=question.claim, facts=facts, evidence=evidence)
-
-
 class Answers:
-    """To any questions about one guest and one host."""
+    """Answers questions about one guest and one host, and keeps what it has worked out between them."""
 
     def __init__(
         self, guest: Network, host: Network, method: Method, listing: bool, seed: int, jobs: int | None
@@ -60,6 +48,41 @@ class Answers:
 
         return Searcher(self.host, self.seed)
 
+    def decide(self, question: Question, goal: str | None, certify: bool) -> Result:
+        """The answer, made as good as time allows in the goal: dilation, congestion or copies."""
+        result = None
+        if goal == "copies" and (known := self.known_copies(question)) > 1:
+            result = self.without_search(question.with_bound(goal, known)) or None
+        if result is None:
+            result = self.without_search(question)
+        if certify and result is not None and result.verdict is Verdict.REFUTED and not result.evidence:
+            return self.certifiable(question, result)
+        with time_limit(search_seconds()):
+            if result is None:
+                result = self.by_search(question)
+            if result and goal:
+                return self._improved(question, goal, result)
+        return rated(question, result, self._against_one_less(question, result)) if result else result
+
+    def _improved(self, question: Question, goal: str, first: Result) -> Result:
+        sign, limit = (-1, question.most_copies) if goal == "copies" else (1, 1)
+        best = least(
+            lambda value: self.steps(question.with_bound(goal, sign * value)),
+            lambda found: sign * int(found.facts[goal]),
+            Best(first, sign * limit, None),
+        )
+        return optimised(question, goal, best.result, best.refutation)
+
+    def _against_one_less(self, question: Question, found: Result) -> dict[str, Result]:
+        """For each bound, a refutation of one less than was reached, if one shows without a search."""
+        refutations = {}
+        for name in BOUNDS:
+            if (value := found.facts[name] - 1) > 0:
+                with suppress(OutOfTime):
+                    if (refutation := self.against(question.with_bound(name, value))) is not None:
+                        refutations[name] = refutation
+        return refutations
+
     def known_copies(self, question: Question) -> int:
         """How many copies a construction has within the dilation."""
         known = self._known
@@ -70,7 +93,7 @@ class Answers:
         if question.copies <= self.known_copies(question):
             if question.copies not in self._checked:
                 self._checked[question.copies] = self._check_construction(question.copies)
-            if (checked := self._checked[question.copies]) and (found := restated(checked, question)):
+            if (checked := self._checked[question.copies]) and (found := as_answer(question, checked)):
                 return found
         found = self._plainly_not(question)
         if found is None:

@@ -37,7 +37,7 @@ def achieved(demand: Demand, paths: Paths) -> tuple[int, int]:
     """Confirm the paths, and give the length of the longest and their congestion."""
     lengths = np.diff(paths.start) - 1
     require(len(lengths) == len(demand.source) and lengths.min() >= 1, "a guest link has no path")
-    require(paths.start[0] == 0 and paths.start[-1] == len(paths.nodes), "the paths are cut short")
+    require(paths.start[0] == 0 and paths.start[-1] == len(paths.nodes), "the paths are incomplete")
     require(paths.nodes.min() >= 0 and paths.nodes.max() < demand.host.size, "a path leaves the host")
     require((paths.nodes[paths.start[:-1]] == demand.source).all(), "a path starts at the wrong node")
     require((paths.nodes[paths.start[1:] - 1] == demand.target).all(), "a path ends at the wrong node")

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from topocert.verify.counterexample import Counterexample
 from topocert.verify.delivery.replay import show_path
 from topocert.verify.embedding.congestion import Bottleneck, achieved, bottleneck
+from topocert.verify.embedding.failures import Collision, Congested, LongLink, Outside
 from topocert.verify.embedding.pair_distance import host_distances
 from topocert.verify.graphs.links import NONE, Flags, Ints, total
 from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, Network, plain, show
@@ -25,6 +27,8 @@ REPORTED_NODES = 100_000
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingEvidence:
+    """A placement as it was checked, from which its certificate and its picture are made."""
+
     placement: Placement
     one_to_one: bool
     dilation: int | None
@@ -34,8 +38,7 @@ class EmbeddingEvidence:
     """For the guest links whose ends are apart, copy after copy. None if each is one host link."""
     distance: Ints | None = None
     """The hops of every guest link, copy after copy. None if each is one host link."""
-    fault: tuple[str, Any] | None = None
-    """("collision", two places in the flattened images), ("long-link", (copy, link)) or ("bottleneck", one)."""
+    failure: Counterexample | None = None
 
 
 def embedding_claim(
@@ -52,6 +55,7 @@ def _bounds(dilation: int | None, congestion: int | None) -> str:
 
 
 def expansion(guest: Network, host: Network) -> float:
+    """Host nodes for each guest node."""
     whole, rest = divmod(host.size, guest.size)
     return whole if rest == 0 or whole > 2**53 else host.size / guest.size
 
@@ -76,29 +80,25 @@ def check_embedding(
     facts["copies"] = placement.copies
     assumptions: list[str] = []
 
-    def refuted(story: str, fault: tuple[str, Any] | None, **found: Any) -> Result:
+    def refuted(failure: Counterexample) -> Result:
         return Result(
             claim,
             Verdict.REFUTED,
             assumptions=tuple(assumptions),
             facts=facts,
-            counterexample={"kind": "embedding", "cause": fault[0] if fault else "outside", **found},
-            reason=story,
-            evidence=fault and replace(evidence, fault=fault),
+            failure=failure,
+            reason=failure.words()[0],
+            evidence=None if isinstance(failure, Outside) else replace(evidence, failure=failure),
         )
 
     if images.min() < 0 or images.max() >= host.size:
-        node = guest.address(np.flatnonzero((images < 0) | (images >= host.size))[0] % guest.size)
-        return refuted(f"{show(node)} is placed outside the host.", None, guest=[plain(node)])
+        first = np.flatnonzero((images < 0) | (images >= host.size))[0]
+        return refuted(Outside(guest.address(first % guest.size)))
     facts["load"], crowded = _load(images.ravel(), host.size)
     if one_to_one and facts["load"] > 1:
-        places = np.flatnonzero(images.ravel() == crowded)[:2].tolist()
-        (first, second), at = (guest.address(place % guest.size) for place in places), host.address(crowded)
-        story = f"{show(first)} and {show(second)} are both placed on {show(at)}."
-        copies = [place // guest.size for place in places]
-        return refuted(
-            story, ("collision", places), guest=plain((first, second)), host=plain(at), copies=copies
-        )
+        copies, nodes = np.argwhere(images == crowded)[:2].T.tolist()
+        sharing = guest.address(nodes[0]), guest.address(nodes[1])
+        return refuted(Collision(sharing, tuple(copies), host.address(crowded)))
 
     tail, head = placement.guest_links
     on_link = _on_links(placement, jobs)
@@ -118,22 +118,22 @@ def check_embedding(
     if (far := apart & ~on_link).any():
         distance[far] = host_distances(host, source[far], target[far], assumptions)
     evidence = replace(evidence, distance=distance)
-    cut_off = bool((distance == NONE).any())
-    worst = int(distance.argmin() if cut_off else distance.argmax())
-    if not cut_off:
+    disconnected = bool((distance == NONE).any())
+    worst = int(distance.argmin() if disconnected else distance.argmax())
+    if not disconnected:
         facts |= {"dilation": int(distance[worst]), "dilation_sum": total(distance)}
         facts |= {"mean_dilation": float(distance.mean())}
-    too_long = cut_off or (dilation is not None and distance[worst] > dilation)
+    too_long = disconnected or (dilation is not None and distance[worst] > dilation)
     demand = Demand(
         host, placement.two_way, source[apart], target[apart], distance[apart], dilation, congestion
     )
     if too_long:
         demand = demand._replace(longest=None)
     details: tuple[str, ...] = ()
-    least = bottleneck(demand) if apart.any() and not cut_off else Bottleneck(0, "")
+    least = bottleneck(demand) if apart.any() and not disconnected else Bottleneck(0, "")
     if not apart.any():
         facts["congestion"] = 0
-    elif not cut_off and facts["dilation_sum"] <= MAX_LINKS and (find_paths or not far.any()):
+    elif not disconnected and facts["dilation_sum"] <= MAX_LINKS and (find_paths or not far.any()):
         paths = find_paths(demand) if find_paths else _direct(demand)
         facts["dilation"], facts["congestion"] = achieved(demand, paths)
         facts["congestion_lower_bound"] = least.bound
@@ -143,21 +143,12 @@ def check_embedding(
         evidence = replace(evidence, paths=paths, distance=hops)
         details = _report_paths(placement, paths, np.flatnonzero(apart), facts)
     if too_long:
-        link = worst % len(tail)
+        copy, link = divmod(worst, len(tail))
         ends = guest.address(tail[link]), guest.address(head[link])
         at = host.address(source[worst]), host.address(target[worst])
-        gap = "which are not connected" if cut_off else f"which are {distance[worst]} hops apart"
-        story = (
-            f"The guest link {'–'.join(map(show, ends))} is placed on {' and '.join(map(show, at))}, {gap}."
-        )
-        found = {
-            "guest": plain(ends),
-            "host": plain(at),
-            "distance": None if cut_off else int(distance[worst]),
-        }
-        return refuted(story, ("long-link", divmod(worst, len(tail))), **found)
+        return refuted(LongLink(ends, at, copy, link, None if disconnected else int(distance[worst])))
     if congestion is not None and least.bound > congestion:
-        return refuted(least.reason, ("bottleneck", least), lower_bound=least.bound)
+        return refuted(Congested(least))
     common: dict[str, Any] = {"assumptions": tuple(assumptions), "facts": facts, "details": details}
     if congestion is not None and (facts["congestion"] is None or facts["congestion"] > congestion):
         best = (

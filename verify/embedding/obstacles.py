@@ -1,11 +1,12 @@
-"""Whether a guest embeds, as a question, and the reasons against it that counting finds."""
+"""The question whether a guest embeds, and the ways to answer no by counting nodes, degrees and distances."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from topocert.verify.embedding.failures import NoEmbedding
 from topocert.verify.embedding.measure import embedding_claim
 from topocert.verify.graphs.distance import distances_from
 from topocert.verify.graphs.links import NONE, Ints, Links, distinct
@@ -17,11 +18,12 @@ from topocert.verify.runtime.limits import check_time
 MAX_COUNTED_LINKS = 2**22
 MAX_MEASURED_NODES = 2**12
 """Up to this size, the distance between every two nodes is taken."""
-SEARCH_ALONE = "Only the search vouches for this, until a certificate has the standalone checker repeat it."
 
 
 @dataclass(frozen=True)
 class Question:
+    """Do so many disjoint copies of the guest fit the host, within these bounds?"""
+
     guest: Network
     host: Network
     copies: int = 1
@@ -32,6 +34,18 @@ class Question:
     @property
     def claim(self) -> str:
         return embedding_claim(self.guest, self.host, self.copies, self.dilation, self.congestion)
+
+    @property
+    def bounds(self) -> dict[str, int | None]:
+        return {"copies": self.copies, "dilation": self.dilation, "congestion": self.congestion}
+
+    def with_bound(self, name: str, value: int) -> "Question":
+        return replace(self, **{name: value})  # type: ignore[arg-type]
+
+    @property
+    def most_copies(self) -> int:
+        """As many as the host has nodes for."""
+        return self.host.size // self.guest.size
 
     @property
     def nodes(self) -> int:
@@ -60,7 +74,7 @@ class Question:
         assumptions: tuple[str, ...] = (),
         **shown: Any,
     ) -> Result:
-        """`witness` is what the standalone checker needs beside the cause, where it can confirm that."""
+        """The answer no. `witness` is what the standalone checker needs to confirm it, where it can."""
         if cause not in ("size", "degrees") and self.hops != self.dilation:
             reason = f"{reason.rstrip('.')}. Longer paths are no help: no host node has links to spare for one to pass."
         return Result(
@@ -68,7 +82,7 @@ class Question:
             Verdict.REFUTED,
             method=method,
             assumptions=assumptions,
-            counterexample={"kind": "embedding", "cause": cause, "reason": reason, **shown},
+            failure=NoEmbedding(self.bounds, cause, reason, shown),
             reason=reason,
             headline=f"it is false that {self.claim}",
             evidence=None if witness is None else Obstacle(self, {"reason": cause, **witness}),
@@ -77,11 +91,14 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class Obstacle:
+    """Why there is no embedding, in the form that a certificate needs."""
+
     question: Question
     witness: Mapping[str, Any]
 
 
 def countable(network: Network) -> bool:
+    """Whether its links are few enough to list and count."""
     return listable(network, MAX_COUNTED_LINKS)
 
 

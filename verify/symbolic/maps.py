@@ -1,11 +1,12 @@
 """Prove a map between two networks that are defined by formula, however large they are."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated, Any
 
+from topocert.verify.counterexample import Counterexample
+from topocert.verify.embedding.failures import Collision, Outside, UnlinkedEnds
 from topocert.verify.functions.call import Call
-from topocert.verify.network import Address, FormulaNetwork, plain, show
+from topocert.verify.network import Address, FormulaNetwork, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.symbolic.states import address_type
 from topocert.verify.theorems.obligations import Statement
@@ -47,7 +48,10 @@ def prove_map(
         if one_to_one or statement.name != "collision":
             result = prover.prove(statement)
             if result.counterexample:
-                return replace(_explain(guest, image, name, result), claim=claim)
+                failure = _explain(guest, image, name, result)
+                return Result(
+                    claim, Verdict.REFUTED, method="smt", failure=failure, reason=failure.words()[0]
+                )
             if not result:
                 return Result(claim, Verdict.UNKNOWN, method="smt", reason=result.reason)
             if statement.name == "outside" and len(Statement(statement, {}).translate().assumed) > 1:
@@ -97,7 +101,9 @@ def _theorems(
     return [outside, collision, *([long_link] if guest.ports else [])]
 
 
-def _explain(guest: FormulaNetwork, image: Callable[..., Address], name: str, failed: Result) -> Result:
+def _explain(
+    guest: FormulaNetwork, image: Callable[..., Address], name: str, failed: Result
+) -> Counterexample:
     """A theorem's counterexample, which Python has replayed, in the words of embeddings."""
     assert failed.counterexample is not None
     values = {k: tuple(v) if isinstance(v, list) else v for k, v in failed.counterexample["values"].items()}
@@ -106,15 +112,8 @@ def _explain(guest: FormulaNetwork, image: Callable[..., Address], name: str, fa
     other_copy = values.get("other_copy", copy)
     with Call(name).blamed(lambda: {"node": node}):
         at, other_at = image(copy, node), image(other_copy, other)
-    found: dict[str, Any] = {"guest": plain((node, other))}
     if failed.name == "outside":
-        story, found = f"{show(node)} is placed on {show(at)}, outside the host.", {"guest": [plain(node)]}
-    elif failed.name == "collision":
-        story = f"{show(node)} and {show(other)} are both placed on {show(at)}."
-        found |= {"host": plain(at), "copies": [copy, other_copy]}
-    else:
-        ends = f"{show(at)} and {show(other_at)}"
-        story = f"The guest link {show(node)}–{show(other)} is placed on {ends}, which are not linked."
-        found |= {"host": plain((at, other_at)), "copy": copy}
-    counterexample = {"kind": "embedding", "cause": failed.name, **found}
-    return Result("", Verdict.REFUTED, method="smt", counterexample=counterexample, reason=story)
+        return Outside(node, show(at))
+    if failed.name == "collision":
+        return Collision((node, other), (copy, other_copy), at)
+    return UnlinkedEnds((node, other), (at, other_at), copy)

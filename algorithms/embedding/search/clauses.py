@@ -16,7 +16,6 @@ from topocert.verify.runtime.sat import at_most, sat_solver, satisfiable
 MAX_CLAUSES = 3_000_000
 CLAUSE_WORK = 400
 CONFLICTS = 300
-SOLVER_ALONE = "Only the SAT solver vouches for this: it leaves no certificate."
 
 Place = dict[int, int]
 """For each host node where something may be, the variable that says that it is there."""

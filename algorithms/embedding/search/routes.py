@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from topocert.algorithms.embedding.link_paths import find_paths
-from topocert.algorithms.embedding.search.clauses import SOLVER_ALONE, Formula
+from topocert.algorithms.embedding.search.clauses import Formula
 from topocert.algorithms.embedding.search.detours import Cables, negotiate
 from topocert.algorithms.embedding.search.steps import Steps, finish, race, search_seconds
+from topocert.verify.embedding.answers import no_paths
 from topocert.verify.embedding.measure import check_embedding
 from topocert.verify.embedding.obstacles import countable
 from topocert.verify.placement import Demand, Paths, Placement
@@ -45,24 +46,13 @@ def check_with_detours(
             cables = Cables(placement.host, placement.two_way)
             found = finish(race([negotiate(asked[0], cables, ROUNDS), _exactly(asked[0], cables)]))
     except OutOfTime:
-        return replace(result, reason=f"{result.reason} The search for better paths ran out of time.")
+        return result.undecided(f"{result.reason} The search for better paths ran out of time.")
     if found is None:
         return result
     if isinstance(found, Paths):
         return replace(check(found), method="search")
     assert congestion is not None
-    reason = (
-        f"No choice of paths{f' of at most {dilation} hops' * bool(dilation)} has congestion {congestion}."
-    )
-    return replace(
-        result,
-        verdict=Verdict.REFUTED,
-        method="sat",
-        reason=reason,
-        assumptions=(*result.assumptions, SOLVER_ALONE),
-        facts={**result.facts, "congestion_lower_bound": congestion + 1},
-        counterexample={"kind": "embedding", "cause": "solver", "lower_bound": congestion + 1},
-    )
+    return no_paths(result, dilation, congestion)
 
 
 def _exactly(demand: Demand, cables: Cables) -> Steps[Paths | bool | None]:

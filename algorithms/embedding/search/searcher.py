@@ -1,6 +1,5 @@
-"""Decide whether a guest embeds, by whichever search ends first. Each embedding found is checked link by link."""
+"""Run the searches for an embedding side by side. They only propose a map, which verify/ then checks."""
 
-from dataclasses import replace
 from functools import cached_property
 from itertools import count
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from topocert.algorithms.embedding.link_paths import find_paths
 from topocert.algorithms.embedding.search.annealing import anneal
-from topocert.algorithms.embedding.search.clauses import SOLVER_ALONE, Formula
+from topocert.algorithms.embedding.search.clauses import Formula
 from topocert.algorithms.embedding.search.detours import Cables, negotiate
 from topocert.algorithms.embedding.search.first_fit import first_fit
 from topocert.algorithms.embedding.search.graph import MAX_NODES, Graph
@@ -18,10 +17,9 @@ from topocert.algorithms.embedding.search.steps import Steps, race
 from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
 from topocert.algorithms.embedding.search.symmetry import orbits
 from topocert.algorithms.embedding.search.window import window
-from topocert.verify.delivery.replay import require
+from topocert.verify.embedding.answers import SEARCH_ALONE, SOLVER_ALONE, check_proposal
 from topocert.verify.embedding.congestion import bottleneck
-from topocert.verify.embedding.measure import check_embedding
-from topocert.verify.embedding.obstacles import SEARCH_ALONE, Question, addresses, countable, names
+from topocert.verify.embedding.obstacles import Question, addresses, countable, names
 from topocert.verify.graphs.distance import distances_from
 from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.network import FormulaNetwork, Network
@@ -230,8 +228,4 @@ def _pairs(question: Question) -> Ints:
 
 
 def _checked(question: Question, images: Ints, paths: Paths | None = None) -> Result:
-    placement = listed(question.guest, question.host, list(images.reshape(question.copies, -1)))
-    give = find_paths if paths is None else lambda _: paths
-    result = check_embedding(placement, question.dilation, question.congestion, find_paths=give, jobs=1)
-    require(result, f"the search found no embedding: {result.reason}")
-    return replace(result, claim=question.claim, method="search")
+    return check_proposal(question, images, find_paths if paths is None else lambda _: paths)
