@@ -23,7 +23,10 @@ WITH_EXAMPLES = sorted(str(file.relative_to(ROOT)) for file in SOURCES if ">>> "
 
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_runs_and_its_links_lead_somewhere(page, tmp_path):
-    """A `sh` line ends in `# exit N` unless it succeeds. A `python` block that opens with `# NAME.py` is saved."""
+    """A `sh` line ends in `# exit N` unless it succeeds. A `python` block that opens with `# NAME.py` is saved.
+
+    A `text` block right after a `sh` block is what its last command prints, where … stands for any text.
+    """
     text = (ROOT / page).read_text()
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
         assert ((ROOT / page).parent / target).exists(), target
@@ -35,13 +38,17 @@ def test_a_page_runs_and_its_links_lead_somewhere(page, tmp_path):
             command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
         )
         assert done.returncode == status, f"{command[-1]}\n{done.stdout}{done.stderr}"
+        return done.stdout
 
     program = ""
-    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+    blocks = r"^```(sh|python)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?"
+    for language, block, shown in re.findall(blocks, text, re.MULTILINE | re.DOTALL):
         if language == "sh":
             for line in _commands(block):
                 status = re.search(r"# exit (\d)", line)
-                run(["bash", "-c", line], int(status[1]) if status else 0)
+                printed = run(["bash", "-c", line], int(status[1]) if status else 0)
+            expected = ".*".join(map(re.escape, re.split(r" *… *\n?", shown)))
+            assert not shown or re.fullmatch(expected, printed, re.DOTALL), printed
         elif name := re.match(r"# (\w+\.py)\n", block):
             (tmp_path / name[1]).write_text(block)
         else:
