@@ -1,4 +1,4 @@
-"""A vocabulary for hypercubes whose every word the cut-off can price, so that a proof reaches past 64 dimensions."""
+"""Terms for guessing ranks, simple enough that a proof on small cubes covers all larger ones."""
 
 from collections.abc import Iterator
 

@@ -36,9 +36,9 @@ class Found(NamedTuple):
 class Stuck(Exception):
     """No witness was found. That refutes nothing, but the states in `suspects` are worth a replay."""
 
-    def __init__(self, why: str, suspects: Rows, on_delivery: bool = True) -> None:
+    def __init__(self, system: System, why: str, suspects: Rows, on_delivery: bool = True) -> None:
         super().__init__(why)
-        self.suspects, self.on_delivery = suspects, on_delivery
+        self.system, self.suspects, self.on_delivery = system, suspects, on_delivery
 
 
 class Search:
@@ -56,13 +56,15 @@ class Search:
                 return found
             self.samples.add(gap.values)
         raise Stuck(
-            f"After {MAX_GUESSES} guesses, it is not proved that {gap and gap.goal}.", self.samples.rows
+            self.system,
+            f"After {MAX_GUESSES} guesses, it is not proved that {gap and gap.goal}.",
+            self.samples.rows,
         )
 
     def _guess(self) -> Found:
         s, rows = self.system, self.samples.rows
         if self.samples.failed:
-            raise Stuck(self._fault(self.samples.failed), self.samples.failed)
+            raise Stuck(self.system, self._fault(self.samples.failed), self.samples.failed)
         clauses = guess_invariant(self.words, rows)
         found = Found(
             Witness(and_(*clauses)),
@@ -85,7 +87,10 @@ class Search:
                 return escaping
         which = "the channels" if self.model.tied else "the channels, or of escape channels,"
         raise Stuck(
-            f"No rank of {which} was found that rises along every route.", self._rows_of(ranking), False
+            self.system,
+            f"No rank of {which} was found that rises along every route.",
+            self._rows_of(ranking),
+            False,
         )
 
     def _fault(self, rows: Rows) -> str:
@@ -110,11 +115,11 @@ class Search:
             why = (
                 "It is not proved that each hop is nearer." if distance else "No formula gives the distance."
             )
-            raise Stuck(why, take(rows, gain != 1))
+            raise Stuck(self.system, why, take(rows, gain != 1))
         nearness = [Named("", sub(0, way)) for way in self.words.ways_to_go()]
         ranking = Ranking(self.words, [*nearness, *self.words.potentials()], rows, self._dependencies())
         if len(ranking.stuck):
-            raise Stuck("It is not proved that no packet loops.", self._rows_of(ranking))
+            raise Stuck(self.system, "It is not proved that no packet loops.", self._rows_of(ranking))
         return witness._replace(progress=as_terms(ranking.rank))
 
     def _with_escapes(self, found: Found, escapes: tuple[int, ...]) -> Found | None:

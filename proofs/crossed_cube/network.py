@@ -19,7 +19,7 @@ from topocert.algorithms.crossed_cube.network import (
     shortest,
     twist,
 )
-from topocert.proofs.verdicts import BY_INDUCTION
+from topocert.verify.symbolic.by_distance import BY_INDUCTION
 from topocert.verify.theorems.theorem import U64, assume, theorem, use
 
 WORD = 64

@@ -1,6 +1,5 @@
-"""Verdicts on one hex-cell that is too large to enumerate, from the theorems in this folder."""
+"""What the theorems in this folder offer towards a proof about one hex-cell that is too large to enumerate."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from topocert.algorithms.family import Construction
@@ -14,7 +13,6 @@ from topocert.algorithms.hex_cell.array import (
 from topocert.algorithms.hex_cell.network import (
     PORTS,
     Node,
-    diameter,
     distance,
     is_node,
     neighbour,
@@ -24,46 +22,47 @@ from topocert.proofs.hex_cell.array import _after, array_is_a_path, array_is_one
 from topocert.proofs.hex_cell.network import (
     diameter_is_the_greatest_distance,
     distance_is_a_lower_bound,
+    opposite_corners,
     routing_is_shortest,
 )
-from topocert.proofs.verdicts import all_routes_shortest, measured_network
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.statement import Claim
+from topocert.verify.symbolic.by_distance import Distances, prove_shortest
+from topocert.verify.symbolic.by_theorems import embedded
 from topocert.verify.symbolic.maps import prove_map
-from topocert.verify.theorems.theorem import assume, theorem, use
+from topocert.verify.theorems.theorem import Theorem, assume, theorem, use
 
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
-    """Prove that these very functions route by shortest paths."""
-    if (network := measured_network(routing, claim)) is None:
-        return None
-    route, cross, inside = routing.function, network.neighbour, network.numbering.is_node
-    d, ports = network.parameters["d"], network.ports
+    """Shortest routes, by the formula for distances. None if that does not decide the claim."""
+    d = routing.network.parameters["d"]
 
-    @theorem(hide=[shortest, distance, neighbour, is_node])
-    def every_route_is_shortest(node: Node, dst: Node) -> bool:
-        assume(inside(node) and inside(dst) and node != dst)
+    def recall(node: Node, dst: Node, port: int) -> None:
         use(routing_is_shortest, node, dst, d)
         use(diameter_is_the_greatest_distance, node, dst, d)
-        hops, step = distance(node, dst), route(node=node, dst=dst)
-        near = [cross(node, port) for port in range(ports)]
-        for port, rival in enumerate(near):
-            use(distance_is_a_lower_bound, node, port, dst, d)
-            assert inside(rival) and distance(rival, dst) >= hops - 1
-        return 1 <= hops <= diameter(d) and step in near and distance(step, dst) == hops - 1
+        use(distance_is_a_lower_bound, node, port, dst, d)
+        use(distance_is_a_lower_bound, dst, 0, dst, d)
 
-    return all_routes_shortest(every_route_is_shortest.prove(), routing, claim, diameter(d))
+    hide = (shortest, distance, neighbour, is_node)
+    return prove_shortest(routing, claim, Distances(distance, opposite_corners(d), recall, hide))
 
 
 def certify_embedding(
     guest: FormulaNetwork, host: FormulaNetwork, construction: Construction
 ) -> Result | None:
-    """Prove that this very construction lays each copy of a path, or of a folded ring, along the array."""
+    """None if the construction is not proved right."""
     place, copies, most = construction.place, construction.copies, construction.dilation
     if getattr(place, "func", None) not in (place_path, place_ring):
         return prove_map(guest, host, place, construction.name, copies) or None
+    lemmas = [folding_crowds_to_two] if most == 2 else []
+    return embedded(along_the_array(guest, host, construction), guest, copies, most, lemmas) or None
+
+
+def along_the_array(guest: FormulaNetwork, host: FormulaNetwork, construction: Construction) -> Theorem:
+    """That this very construction lays each copy of a path, or of a folded ring, along the array. It is trusted."""
+    place, copies, most = construction.place, construction.copies, construction.dilation
     in_guest, along, ports = guest.numbering.is_node, guest.neighbour, guest.ports
     in_host, cross, n, d = host.numbering.is_node, host.neighbour, guest.size, host.parameters["d"]
 
@@ -73,7 +72,11 @@ def certify_embedding(
     def joined(tail: Node, head: Node) -> bool:
         return any(cross(tail, port) == head for port in range(PORTS))
 
-    @theorem(types={"port": Annotated[int, range(ports)]}, hide=[array_node, array_index, neighbour, is_node])
+    @theorem(
+        claim=f"{construction.name} places {copies} disjoint copies of {guest.name} in {host.name}",
+        types={"port": Annotated[int, range(ports)]},
+        hide=[array_node, array_index, neighbour, is_node],
+    )
     def lies_along_the_array(copy: int, u: int, other: int, v: int, port: int) -> bool:
         assume(0 <= copy < copies and 0 <= other < copies and in_guest(u) and in_guest(v))
         step = along(u, port)
@@ -95,9 +98,4 @@ def certify_embedding(
             return joined(here, between) and joined(between, there)
         return i == j or joined(here, there)
 
-    if not (proof := lies_along_the_array.prove()) or (most == 2 and not folding_crowds_to_two.prove()):
-        return None
-    measure = most if n > 1 else 0
-    claim = f"{construction.name} places {copies} disjoint copies of {guest.name} in {host.name}"
-    facts = {"dilation": measure, "congestion": measure, "copies": copies}
-    return replace(proof, claim=claim, name=None, scope="this instance", facts=facts)
+    return lies_along_the_array

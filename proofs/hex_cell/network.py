@@ -21,7 +21,7 @@ from topocert.algorithms.hex_cell.network import (
     ring_size,
     shortest,
 )
-from topocert.proofs.verdicts import BY_INDUCTION
+from topocert.verify.symbolic.by_distance import BY_INDUCTION
 from topocert.verify.theorems.theorem import assume, theorem, use
 
 ALL = "all depths"

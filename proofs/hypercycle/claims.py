@@ -18,6 +18,7 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, is_in_grid
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import State
+from topocert.verify.symbolic import guided
 from topocert.verify.theorems.theorem import Theorem, assume, theorem
 
 _FACTORS = [(m, rho) for m in range(2, 9) for rho in range(1, m // 2 + 1)]
@@ -111,14 +112,14 @@ def fully_connected(x: int, t: int, m: int, tie: factor.Tie, order: factor.Order
 def _greedy_is_free(x: int, t: int, m: int, rho: int, order: int) -> bool:
     """On G(m, rho) as users get it: shortest routes, and a rank that rises in either duplex mode."""
     shape, reach, tie = (m,), (rho,), hypercycle_routing.BLOCK
-    net = routes.Routed(
+    net = guided.Routed(
         partial(is_in_grid, shape=shape),
         partial(hypercycle.hypercycle_neighbour, shape=shape, reach=reach),
         2 * rho,
         partial(hypercycle_routing.e_cube, shape=shape, reach=reach, tie=tie, order=order),
         routes.guide(routes.GREEDY, shape, reach, tie, order),
     )
-    return routes.delivers(net, (x,), (t,)) and routes.rank_rises(net, (x,), (t,), True)
+    return guided.delivers(net, (x,), (t,)) and guided.rank_rises(net, (x,), (t,), True)
 
 
 @claim(

@@ -1,4 +1,4 @@
-"""Deadlocks in hypercycles and meshes that are too large to enumerate.
+"""Find deadlocks in hypercycles and meshes that are too large to enumerate. A jam is a cycle of waiting packets.
 
 A jam lies along one axis. Each packet takes one channel from its source and waits for the next packet's,
 so the jam can be reached from the empty network under any kind of switching.
@@ -8,11 +8,11 @@ import math
 from typing import Any, NamedTuple
 
 from topocert.proofs.hypercycle.factor import shifted
-from topocert.proofs.hypercycle.routes import Routed, hop_of, is_link
-from topocert.proofs.verdicts import SHOWN, Jam, Packet
 from topocert.verify.hop import Hop, replace
 from topocert.verify.network import Address
 from topocert.verify.runtime.limits import check_time
+from topocert.verify.symbolic.guided import Routed, hop_of, is_link
+from topocert.verify.symbolic.refutations import SHOWN, Jam, Packet
 from topocert.verify.theorems.theorem import assume, theorem
 
 MAX_LISTED = 20_000

@@ -9,9 +9,11 @@ from topocert.algorithms.hypercycle import routing
 from topocert.algorithms.hypercycle.routing import LONG_FIRST
 from topocert.proofs.hypercycle import factor, routes
 from topocert.proofs.hypercycle.factor import Order, Tie
-from topocert.proofs.hypercycle.routes import DATELINE, GREEDY, LINE, MESH, TWO_LENGTH, Node, Routed, Scheme
+from topocert.proofs.hypercycle.routes import DATELINE, GREEDY, LINE, MESH, TWO_LENGTH, Node, Scheme
 from topocert.verify.hop import Hop, replace
 from topocert.verify.network import Address, is_below, is_in_grid
+from topocert.verify.symbolic import guided
+from topocert.verify.symbolic.guided import Routed
 from topocert.verify.theorems.theorem import U64, Theorem, assume, theorem, use
 
 AXES = 3
@@ -32,11 +34,11 @@ _LONGER_TUPLES = (
 
 def _is_right(net: Routed, node: Address, dst: Address, port: int, minimal: bool) -> bool:
     """It delivers, and if it is meant to, by a shortest route."""
-    routes.assume_a_packet(net, node, dst)
-    if minimal and not routes.distance_is_a_lower_bound(net, node, dst, port):
+    guided.assume_a_packet(net, node, dst)
+    if minimal and not guided.distance_is_a_lower_bound(net, node, dst, port):
         return False
-    return routes.delivers(net, node, dst) and (
-        not minimal or routes.counts_down(net, net.guide.distance, node, dst)
+    return guided.delivers(net, node, dst) and (
+        not minimal or guided.counts_down(net, net.guide.distance, node, dst)
     )
 
 
@@ -122,24 +124,24 @@ def _product(name: str, scheme: Scheme, route: Callable[..., Any]) -> tuple[Theo
             lambda node, dst: route(node, dst, shape, reach, tie, order),
             routes.guide(scheme, shape, reach, tie, order),
         )
-        routes.assume_a_packet(net, node, dst)
+        guided.assume_a_packet(net, node, dst)
         if goal == DELIVERY:
-            return routes.delivers(net, node, dst)
+            return guided.delivers(net, node, dst)
         if goal == LOWER_BOUND:
-            return not minimal or routes.distance_is_a_lower_bound(net, node, dst, port)
+            return not minimal or guided.distance_is_a_lower_bound(net, node, dst, port)
         if goal == LENGTH:
             is_the_closed_form = distance == net.guide.distance(node, dst)
             return is_the_closed_form and (
-                not minimal or routes.counts_down(net, net.guide.distance, node, dst)
+                not minimal or guided.counts_down(net, net.guide.distance, node, dst)
             )
         if goal == RANK:
             safe = all(scheme.is_safe(m, rho, tie, half) for m, rho in zip(shape, reach, strict=True))
-            return not safe or routes.rank_rises(net, node, dst, half)
+            return not safe or guided.rank_rises(net, node, dst, half)
         net.guide.recall_hop(node, dst)
         i = routing.first_difference(node, dst)
         step = scheme.hop(node[i], dst[i], shape[i], reach[i], tie, order)
         is_first = node[i] != dst[i] and all(node[k] == dst[k] for k in range(axes) if k < i)
-        return is_first and routes.hop_of(net, node, dst) == Hop(replace(node, i, step.next), step.vc)
+        return is_first and guided.hop_of(net, node, dst) == Hop(replace(node, i, step.next), step.vc)
 
     @theorem(
         name=f"{name}-in-any-dimension",
@@ -216,7 +218,7 @@ def _on_a_line(name: str, scheme: Scheme, route: Callable[[int, int, int, int], 
         if not _is_right(net, node, dst, port, minimal):
             return False
         distance = hypercycle.path_distance(node, dst) if is_mesh else hypercycle.ring_distance(node, dst, n)
-        is_ranked = not scheme.is_safe(n, 1, tie, half) or routes.rank_rises(net, node, dst, half)
+        is_ranked = not scheme.is_safe(n, 1, tie, half) or guided.rank_rises(net, node, dst, half)
         return is_ranked and distance == net.guide.distance(node, dst)
 
     return on_a_line
@@ -245,7 +247,7 @@ def complete_graph(node: int, dst: int, port: int, n: int) -> bool:
     return distances == (0, 1) and neighbour(node, port) != node
 
 
-@theorem(scope="all hypercubes of up to 64 dimensions", written=[routes.COUNTING_BITS])
+@theorem(scope="all hypercubes of up to 64 dimensions", written=[guided.COUNTING_BITS])
 def hypercube_e_cube(node: U64, dst: U64, port: int, n: int) -> bool:
     """On a hypercube, e-cube flips the lowest differing bit, takes shortest routes, and has a rising rank,
     in half duplex too."""
@@ -253,15 +255,15 @@ def hypercube_e_cube(node: U64, dst: U64, port: int, n: int) -> bool:
     net = Routed(
         partial(is_below, size=1 << n), hypercycle.cube_neighbour, n, routing.cube_e_cube, routes.CUBE
     )
-    routes.assume_a_packet(net, node, dst)
-    is_minimal = routes.flips_a_differing_bit(net, node, dst, port)
+    guided.assume_a_packet(net, node, dst)
+    is_minimal = guided.flips_a_differing_bit(net, node, dst, port)
     bit = node ^ routing.cube_e_cube(node, dst)
     is_lowest = (node ^ dst) & (bit - 1) == 0
     return (
         is_minimal
         and is_lowest
-        and routes.delivers(net, node, dst)
-        and routes.rank_rises(net, node, dst, True)
+        and guided.delivers(net, node, dst)
+        and guided.rank_rises(net, node, dst, True)
     )
 
 

@@ -1,7 +1,4 @@
-"""What is proved of a routing on a whole network, from the lemmas on one factor.
-
-The statements are the same for one instance, whose parameters are constants, and for all sizes.
-"""
+"""Guides to the proofs about a routing on a whole network, from the lemmas on one factor."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +9,8 @@ from topocert.algorithms.hypercycle import routing as hypercycle_routing
 from topocert.proofs.hypercycle import factor
 from topocert.verify.hop import Hop
 from topocert.verify.network import Address
-from topocert.verify.theorems.theorem import Theorem, assume, use
+from topocert.verify.symbolic.guided import Guide
+from topocert.verify.theorems.theorem import Theorem, use
 
 Node = tuple[int, ...]
 T = TypeVar("T")
@@ -105,19 +103,6 @@ def hidden() -> tuple[Callable[..., Any], ...]:
         ),
         *(factor.greedy_rank, factor.dateline_rank, factor.line_rank, factor.two_length_rank),
     )
-
-
-class Guide(NamedTuple):
-    """The witnesses for a whole network, and the lemmas about them. Like a scheme, it is not trusted."""
-
-    port: Callable[[Address, Address], int]
-    """The port that leads from a node to its neighbour."""
-    distance: Callable[[Address, Address], int]
-    to_go: Callable[[Address, Address], int]
-    rank: Callable[[Address, Hop], tuple[int, int]]
-    recall_hop: Callable[[Address, Address], None] = lambda node, dst: None
-    recall_rank: Callable[[Address, Address], None] = lambda node, dst: None
-    recall_link: Callable[[Address, Address, int], None] = lambda node, dst, port: None
 
 
 class _Product(NamedTuple):
@@ -221,72 +206,3 @@ def _no_rank(node: int, hop: Hop) -> tuple[int, int]:
 
 def complete_guide(n: int) -> Guide:
     return Guide(partial(_port_in_a_complete_graph, n), _apart, _apart, _no_rank)
-
-
-class Routed(NamedTuple):
-    """A network and a routing on it, as the running functions."""
-
-    is_node: Callable[[Address], bool]
-    neighbour: Callable[[Address, int], Address]
-    ports: int
-    route: Callable[[Address, Address], Any]
-    guide: Guide
-
-
-def hop_of(net: Routed, node: Address, dst: Address) -> Hop:
-    offered = net.route(node, dst)
-    return offered if isinstance(offered, Hop) else Hop(offered)
-
-
-def assume_a_packet(net: Routed, node: Address, dst: Address) -> None:
-    assume(net.is_node(node) and net.is_node(dst) and node != dst)
-
-
-def is_link(net: Routed, node: Address, ahead: Address) -> bool:
-    port = net.guide.port(node, ahead)
-    return (
-        net.is_node(ahead) and 0 <= port < net.ports and net.neighbour(node, port) == ahead and ahead != node
-    )
-
-
-def delivers(net: Routed, node: Address, dst: Address) -> bool:
-    """The hop is a link, and lowers a number that is never negative. So every packet arrives."""
-    net.guide.recall_hop(node, dst)
-    ahead = hop_of(net, node, dst).next
-    return is_link(net, node, ahead) and 0 <= net.guide.to_go(ahead, dst) < net.guide.to_go(node, dst)
-
-
-def counts_down(net: Routed, count: Callable[[Address, Address], int], node: Address, dst: Address) -> bool:
-    """The route has exactly `count` hops."""
-    net.guide.recall_hop(node, dst)
-    return count(dst, dst) == 0 and count(hop_of(net, node, dst).next, dst) == count(node, dst) - 1
-
-
-def distance_is_a_lower_bound(net: Routed, node: Address, dst: Address, port: int) -> bool:
-    """No link lowers the distance by more than 1, so no route has fewer hops."""
-    assume(0 <= port < net.ports)
-    net.guide.recall_link(node, dst, port)
-    there, distance = net.neighbour(node, port), net.guide.distance
-    return net.is_node(there) and distance(dst, dst) == 0 and distance(node, dst) <= distance(there, dst) + 1
-
-
-COUNTING_BITS = "a route that flips each differing bit once, where a link flips one bit, is a shortest one"
-
-
-def flips_a_differing_bit(net: Routed, node: int, dst: int, port: int) -> bool:
-    """Minimality on a hypercube, short of counting the bits, which is slow for a solver."""
-    assume(0 <= port < net.ports)
-    flipped = node ^ hop_of(net, node, dst).next
-    return bool(net.neighbour(node, port) ^ node == 1 << port and flipped & (node ^ dst) == flipped)
-
-
-def rank_rises(net: Routed, node: Address, dst: Address, half_duplex: bool) -> bool:
-    """The next channel outranks this one, so the dependencies have no cycle.
-
-    In half duplex, the rank must also be the same in both directions of the link.
-    """
-    net.guide.recall_rank(node, dst)
-    first, rank = hop_of(net, node, dst), net.guide.rank
-    if first.vc not in (0, 1) or (half_duplex and rank(node, first) != rank(first.next, Hop(node, first.vc))):
-        return False
-    return first.next == dst or rank(node, first) < rank(first.next, hop_of(net, first.next, dst))

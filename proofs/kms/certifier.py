@@ -3,9 +3,6 @@
 The library has them for each network of the slides and some beyond. A command proves them for its own.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
-
 from topocert.algorithms.family import Construction, traits
 from topocert.algorithms.hypercycle.family import path, ring
 from topocert.algorithms.kms.family import ROUTINGS, kms, metacube
@@ -15,22 +12,16 @@ from topocert.proofs.kms import witnesses
 from topocert.proofs.kms.distance import distance_falls, errands_follow_links
 from topocert.proofs.kms.ring import embeds, layer_is_a_cycle
 from topocert.proofs.kms.routes import PLANS, farthest, rank_of_channel, rank_rises
-from topocert.proofs.verdicts import all_proved, deadlocked, in_words, not_minimal, pairs
-from topocert.verify.delivery.replay import show_path
-from topocert.verify.delivery.walk import walk
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.statement import Claim
+from topocert.verify.symbolic.by_theorems import delivering, embedded, free_of_deadlock
 from topocert.verify.symbolic.compiling import compile_if_safe
-from topocert.verify.theorems.prover import Prover
+from topocert.verify.symbolic.refutations import deadlocked, walked_detour
 from topocert.verify.theorems.theorem import Theorem
 
 FAMILIES = (kms, metacube)
-RANK_RULES_OUT_DEADLOCK = (
-    "written argument: if the rank of the channels rises along every route, no cycle of packets can wait"
-)
 
 
 def routing_on(network: FormulaNetwork, name: str) -> FunctionRouting:
@@ -44,45 +35,27 @@ def arrives(routing: FunctionRouting, network: FormulaNetwork) -> Theorem | None
     return rank_rises(routing, network, plan) if plan else distance_falls(routing, network)
 
 
-def _proofs(theorems: list[Theorem]) -> Iterator[Result]:
-    return map(Prover(shrink=False).prove, theorems)
-
-
 def _deadlock(routing: FunctionRouting, network: FormulaNetwork, half_duplex: bool) -> Result | None:
     if jam := witnesses.jam(routing, network):
         return deadlocked(routing, jam, half_duplex)
     plan = PLANS.get(routing.arguments)
     if half_duplex or plan is None:
         return None
-    proofs = _proofs([rank_rises(routing, network, plan._replace(rank=rank_of_channel))])
-    return all_proved(in_words(routing, "deadlock"), proofs, {}, (*ASSUMPTIONS, RANK_RULES_OUT_DEADLOCK))
-
-
-def _not_minimal(routing: FunctionRouting, src: int, dst: int) -> Result:
-    if not (walked := walk(routing, src, dst)):
-        return replace(walked, claim=in_words(routing, "minimal"))
-    route, hops = walked.facts["path"], walked.facts["hops"]
-    return not_minimal(routing, src, dst, f"takes {hops} hops: {show_path(route)}", path=route, hops=hops)
+    return free_of_deadlock(routing, rank_rises(routing, network, plan._replace(rank=rank_of_channel)))
 
 
 def _paths(routing: FunctionRouting, network: FormulaNetwork, claim: Claim) -> Result | None:
     shape, plan, detour = layout(network), PLANS.get(routing.arguments), witnesses.detour(routing)
     if claim == "minimal" and detour:
-        return _not_minimal(routing, *detour)
+        return walked_detour(routing, *detour)
     theorems = [rank_rises(routing, network, plan)] if plan else []
     if not (plan and detour):
         if (shortest := distance_falls(routing, network)) is None:
             return None
         theorems.append(shortest)
-    result = all_proved(
-        in_words(routing, claim), _proofs(theorems), {**pairs(routing), "minimal": not detour}
-    )
-    if not result:
-        return result
-    # The proved bound is the most hops only if some route takes that many.
     bound, last_class = (plan.hops(shape) if plan else diameter(*shape)), (1 << shape.t) - 1
-    longest = max(walk(routing, src, src | farthest(shape)).facts["hops"] for src in (0, last_class))
-    return replace(result, facts={**result.facts, "max_hops" if longest == bound else "hops_at_most": bound})
+    far = [(src, src | farthest(shape)) for src in (0, last_class)]
+    return delivering(routing, claim, theorems, not detour, bound, far)
 
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
@@ -103,8 +76,7 @@ def certify_embedding(
         return None
     if (theorem := embeds(guest, host, construction)) is None:
         return None
-    facts = {"dilation": 1, "congestion": 1, "copies": construction.copies}
-    return all_proved(theorem.claim, _proofs([theorem]), facts)
+    return embedded(theorem, guest, construction.copies, dilation=1)
 
 
 def embedding_theorem(guest: FormulaNetwork, host: FormulaNetwork) -> Theorem | None:

@@ -1,10 +1,10 @@
 """Packets that show a routing of a huge KMS-cube at fault. Each is found by running the routing itself."""
 
 from topocert.algorithms.kms.network import layout
-from topocert.proofs.verdicts import Jam, Packet
 from topocert.verify.hop import Hop
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import Routing, State
+from topocert.verify.symbolic.refutations import Jam, Packet
 
 
 def _first_hop(routing: Routing, src: int, dst: int) -> tuple[Hop, ...]:

@@ -7,7 +7,6 @@ from topocert.algorithms.hypercycle import network as hypercycle
 from topocert.algorithms.hypercycle import routing as hypercycle_routing
 from topocert.algorithms.hypercycle.routing import clamp, way, wrap
 from topocert.names import load_network, load_routing
-from topocert.proofs import verdicts
 from topocert.proofs.hypercycle import factor, networks
 from topocert.proofs.hypercycle.certifier import certify_routing
 from topocert.verify.delivery.paths import check_paths
@@ -15,6 +14,7 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop, replace
 from topocert.verify.model import Model
 from topocert.verify.result import Verdict
+from topocert.verify.symbolic.refutations import SHOWN
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import assume, theorem
 
@@ -26,7 +26,7 @@ def routing(network, name=None):
 @pytest.fixture
 def one_prover(monkeypatch, prover=Prover(shrink=False)):  # noqa: B008
     """The lemmas are the same for every instance, so the tests prove them once."""
-    monkeypatch.setattr("topocert.proofs.hypercycle.certifier.Prover", lambda shrink: prover)
+    monkeypatch.setattr("topocert.verify.symbolic.guided.Prover", lambda shrink: prover)
 
 
 def rounds_down(places, rho):
@@ -192,7 +192,7 @@ def test_a_huge_deadlock_is_the_shortest_round_of_any_axis():
 
 def test_a_round_too_long_to_list_is_proved():
     found = certify_routing(routing("ring:1000000000000"), "deadlock").counterexample
-    assert (found["length"], found["complete"], len(found["cycle"])) == (10**12, False, verdicts.SHOWN)
+    assert (found["length"], found["complete"], len(found["cycle"])) == (10**12, False, SHOWN)
 
 
 def test_a_long_round_that_breaks_off_far_away_is_no_deadlock(one_prover):

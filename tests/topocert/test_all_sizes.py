@@ -10,12 +10,13 @@ from random_routings import mutant
 
 import topocert
 from topocert import Hop, InputError
+from topocert.algorithms.ranking.proposal import propose
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import load_network, load_routing
-from topocert.proofs.any_routing import prove, sizes_of
 from topocert.verify.model import Model
 from topocert.verify.smt.terms import variable
 from topocert.verify.symbolic.all_sizes import System
+from topocert.verify.symbolic.witnessed import sizes_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STANDARD, MORE = f"{EXAMPLES}/routings.py:", f"{EXAMPLES}/all_sizes.py:"
@@ -160,7 +161,7 @@ def test_no_proof_has_a_small_size_that_fails(tmp_path):
         network = load_network(f"{family}:2x2")
         system = System(load_routing(network, routing), sizes_of(network, sides, sides, True))
         try:
-            prove(system, "deadlock", Model(**model), "")
+            propose(system, "deadlock", Model(**model))
         except Stuck:
             seen["unproved"] += 1
             continue

@@ -6,10 +6,11 @@ from cube_routings import lowest
 
 import topocert
 from topocert import Hop
+from topocert.algorithms.ranking.proposal import propose_for_cut_off
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import load_network, load_routing
-from topocert.proofs.any_routing import prove_cubes_from
 from topocert.verify.model import Model
+from topocert.verify.symbolic.witnessed import prove_on_large_cube
 
 CUBES = "hypercube:{n}"
 
@@ -62,7 +63,9 @@ def test_a_failure_that_needs_many_dimensions_is_within_the_cut_off():
         return None if n - 12 > 0 else lowest(node, dst)
 
     with pytest.raises(Stuck):
-        prove_cubes_from(1, load_routing(load_network("hypercube:2"), route), "paths", Model(), "")
+        prove_on_large_cube(
+            load_routing(load_network("hypercube:2"), route), "paths", Model(), propose_for_cut_off
+        )
 
 
 @pytest.mark.parametrize("network", ["hypercube:{5-k}", "hypercube:{0*k}", "mesh:{12-k}x2"])

@@ -10,7 +10,6 @@ from cube_programs import PRELUDE, least_price, program, states, with_fuel
 from files import saved
 
 from topocert.names import load_network, load_routing
-from topocert.proofs.any_routing import cubes
 from topocert.user_code.loading import load_module
 from topocert.verify.model import Model
 from topocert.verify.smt.source import Untranslatable
@@ -18,6 +17,7 @@ from topocert.verify.smt.terms import add, and_, arithmetic, eq, le, sub
 from topocert.verify.symbolic.all_sizes import Witness
 from topocert.verify.symbolic.cut_off.goals import dimensions_needed, price_of_a_call
 from topocert.verify.symbolic.cut_off.kinds import LOW
+from topocert.verify.symbolic.witnessed import cubes
 
 CUBE = load_network("hypercube:3")
 USUAL = [

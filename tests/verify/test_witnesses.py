@@ -8,11 +8,11 @@ from topocert import Hop
 from topocert.algorithms.families import FAMILIES
 from topocert.algorithms.ranking.search import Search
 from topocert.names import load_network, load_routing
-from topocert.proofs.any_routing import sizes_of
 from topocert.verify.model import Model
 from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.smt.terms import absolute, add, arithmetic, eq, ite, le, lt, sub, variable
 from topocert.verify.symbolic.all_sizes import System, Witness, first_gap, substitute
+from topocert.verify.symbolic.witnessed import sizes_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 K = variable("k", 1, 64)

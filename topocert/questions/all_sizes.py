@@ -1,6 +1,5 @@
 """`paths` and `deadlock` over a range of sizes, by one proof in which the sizes are unknowns."""
 
-import ast
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -10,24 +9,21 @@ from typing import Any
 from topocert.algorithms.families import FAMILIES
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import load_network, load_routing
-from topocert.proofs.any_routing import prove, proving_time, why_unproved
 from topocert.questions import cube_sizes
+from topocert.questions.by_proof import proving_time, why_unproved
 from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
-from topocert.sweeps.ranges import TRIED_SIZES, at_size, filled, names_in, rising_from
+from topocert.sweeps.ranges import TRIED_SIZES, at_size, rising_from
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
-from topocert.verify.ranges import From, Ranges, is_open
+from topocert.verify.ranges import Ranges, filled, is_open, names_in
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError, NothingThere
 from topocert.verify.runtime.limits import OutOfTime
 from topocert.verify.smt.source import Untranslatable
-from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, or_, variable
 from topocert.verify.statement import Claim
-
-_SIDE = r"[0-9]{1,18}|\{[^{}]*\}"
-_LINEAR = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.FloorDiv: "div"}
+from topocert.verify.symbolic.sized_claim import SizedClaim, family_and_sides
 
 
 def for_all_sizes(
@@ -47,9 +43,9 @@ def for_all_sizes(
         if arguments.get(option) is not None:
             return f"No proof for all sizes serves --{option}."
     name = re.sub(r"\s", "", template) if isinstance(template, str) else ""
-    if not (parts := re.fullmatch(rf"(\w+):((?:{_SIDE})(?:[xX×](?:{_SIDE}))*)", name)):
+    if not (parts := family_and_sides(name)):
         return None
-    family, sides = parts[1].lower(), re.findall(_SIDE, parts[2])
+    family, sides = parts
     if family not in (sized := [known.name for known in FAMILIES.values() if known.resize]):
         return f"Proofs for all sizes cover only {', '.join(sized)}."
     try:
@@ -68,7 +64,7 @@ def for_all_sizes(
     def at(size: Mapping[str, int], **options: Any) -> Result:
         return command(**at_size(arguments, size) | {"method": "auto"} | options)
 
-    question = SizeQuestion(name, sides, ranges, given, routing, claim, model, at)
+    question = SizeQuestion(SizedClaim(name, ranges, routing, claim, model), given, at)
     try:
         with proving_time():
             if not routing.network.is_hypercube:
@@ -90,37 +86,8 @@ def _are_networks(sides: list[str], ranges: Ranges) -> bool:
 
 
 def _on_grids(question: SizeQuestion) -> Result | str:
-    unknowns: dict[str, Term] = {}
-    premises: list[Expr] = []
-    for name, span in question.ranges.items():
-        if isinstance(span, From):
-            unknowns[name] = variable(name, span.least)
-            continue
-        unknowns[name] = variable(name, span[0], span[-1])
-        if len(span) <= span[-1] - span[0]:
-            premises.append(or_(*(eq(unknowns[name], value) for value in span)))
-    sides = [
-        int(text) if text.isdigit() else _side(ast.parse(text[1:-1], mode="eval").body, unknowns)
-        for text in question.sides
-    ]
-    system = question.system(sides, list(unknowns.values()), and_(*premises))
     try:
-        return question.holds(prove(system, question.claim, question.model, question.words, question.if_tied))
+        return question.prove()
     except Stuck as stuck:
-        is_linear = len(unknowns) == len(question.ranges)
-        return smallest_failure(question, system, stuck) if is_linear else str(stuck)
-
-
-def _side(node: ast.expr, unknowns: dict[str, Term]) -> Expr:
-    """What is not linear, such as 2**k, becomes an unknown of its own. That only adds sizes."""
-    if isinstance(node, ast.Constant):
-        return int(ast.literal_eval(node))
-    if isinstance(node, ast.Name):
-        return unknowns[node.id]
-    assert isinstance(node, ast.BinOp)
-    op, left, right = _LINEAR.get(type(node.op)), _side(node.left, unknowns), _side(node.right, unknowns)
-    by_constant = (isinstance(right, int) and right > 0) or (op == "mul" and isinstance(left, int))
-    if op in ("add", "sub") or (op and by_constant):
-        return arithmetic(op, left, right)  # type: ignore[no-any-return]
-    text = f"({ast.unparse(node)})"
-    return unknowns.setdefault(text, variable(text))
+        is_linear = len(stuck.system.sizes.unknowns) == len(question.asked.ranges)
+        return smallest_failure(question, stuck) if is_linear else str(stuck)

@@ -9,7 +9,7 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 from topocert.formats.overwriting import sparing
-from topocert.sweeps.ranges import filled
+from topocert.verify.ranges import filled
 from topocert.verify.result import Result
 
 P = ParamSpec("P")

@@ -10,21 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.family import family_of, traits
+from topocert.algorithms.family import traits
 from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
-from topocert.proofs import certifier
 from topocert.questions.answering import Posed
 from topocert.questions.deciding import CheckMethod, certified, check_method
 from topocert.sweeps.sizes import Command
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.described import Check, DescribedNetwork
-from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import Address, FormulaNetwork, Network
 from topocert.verify.ranges import Ranges
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing
+from topocert.verify.routing_failures import Detour, Undelivered
 from topocert.verify.runtime.errors import InputError, TooLarge
 from topocert.verify.statement import Claim, statement
 from topocert.verify.traffic import AllPairs, Flows, Traffic
@@ -65,30 +64,6 @@ def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths:
     return check(routing, flows or AllPairs(network))
 
 
-def proved(routing: Routing, claim: Claim, model: Model) -> Result:
-    """The verdict on all pairs without enumeration: by the family's theorems, or else by a search for a proof."""
-    from topocert.proofs.any_routing import can_try, decide_instance
-
-    words = statement(routing.name, routing.network.name, claim)
-    result = Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
-    if not isinstance(routing, FunctionRouting):
-        return result
-    if (known := _by_family(routing, claim, model)) is not None:
-        result = known
-    if result.verdict is Verdict.UNKNOWN and can_try(routing):
-        found = decide_instance(routing, claim, model, words)
-        return known if known is not None and found.verdict is Verdict.UNKNOWN else found
-    return result
-
-
-def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
-    family = family_of(routing.network)
-    if not (routing.built_in and family and routing.name.partition(":")[0] in family.routings):
-        return None
-    certify = certifier(routing.network, "certify_routing")
-    return certify(routing, claim, model.half_duplex) if certify else None
-
-
 @dataclass(frozen=True)
 class RoutingQuestion:
     """A claim about a routing, and the options that say what it covers and how to decide it."""
@@ -126,6 +101,11 @@ class RoutingQuestion:
             check = FaultSweep(check, self.faults, self.claim == "deadlock", self.jobs, self.scheduler)
         return enumerated(check, self.routing, self.flows, self.all_paths)
 
+    def _proved(self) -> Result | None:
+        from topocert.questions.by_proof import proved  # It loads the translator.
+
+        return proved(self.routing, self.claim, self.model)
+
     def _by_best_method(self) -> Result:
         """Enumerate, unless the job is large and a proof decides it."""
         without_proof = [
@@ -134,7 +114,10 @@ class RoutingQuestion:
         if self.method == "smt":
             if without_proof:
                 raise InputError(f"--method smt cannot be used with --{without_proof[0]}")
-            return proved(self.routing, self.claim, self.model)
+            if (proof := self._proved()) is not None:
+                return proof
+            words = statement(self.routing.name, self.routing.network.name, self.claim)
+            return Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
         if without_proof or self.routing.network.size**2 <= QUICK_PAIRS:
             return self._enumerated()
         if self.method == "exhaustive":
@@ -144,17 +127,17 @@ class RoutingQuestion:
                 raise TooLarge(
                     error.excess, f"{error.advice} Without --method exhaustive, a proof is tried."
                 ) from error
-        proof = proved(self.routing, self.claim, self.model)
-        if proof or (proof.counterexample or {}).get("kind") in ("undelivered", "not-minimal"):
+        proof = self._proved()
+        if proof is not None and (proof or isinstance(proof.failure, Undelivered | Detour)):
             return proof
         try:
             return self._enumerated()
         except TooLarge as error:
             size = error.excess
+            if proof is None:
+                raise TooLarge(size, _NO_METHOD) from error
             if proof.verdict is Verdict.REFUTED:
                 return proof
-            if proof.reason == _NO_METHOD:
-                raise TooLarge(size, _NO_METHOD) from error
             return replace(proof, details=(*proof.details, f"It is too large to enumerate: {size}."))
 
 

@@ -1,4 +1,4 @@
-"""Where a proof for all sizes is stuck, bisect for the first size that it cannot cover, and try the sizes there."""
+"""Where no proof covers all sizes, bisect for the first size that none covers, and try the sizes from there."""
 
 from contextlib import suppress
 from functools import reduce
@@ -13,12 +13,13 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import NothingThere, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
 from topocert.verify.smt.terms import Expr, add, le
-from topocert.verify.symbolic.all_sizes import System, below
+from topocert.verify.symbolic.all_sizes import below
 
 
-def smallest_failure(question: SizeQuestion, system: System, stuck: Stuck) -> Result | str:
+def smallest_failure(question: SizeQuestion, stuck: Stuck) -> Result | str:
     """A refutation, or why there is none. The system's unknowns are the names of the ranges, in order."""
-    ranges, unknowns = question.ranges, system.sizes.unknowns
+    asked, system = question.asked, stuck.system
+    ranges, unknowns = asked.ranges, system.sizes.unknowns
     # The order of a sweep: by the sum of the sizes, and then by each in turn.
     order = (reduce(add, unknowns), *unknowns[:-1])
     key: list[int] = []
@@ -27,8 +28,8 @@ def smallest_failure(question: SizeQuestion, system: System, stuck: Stuck) -> Re
         check_time()
         try:
             with suppress(NothingThere):
-                found = Search(system.where(condition), question.claim, question.model).run()
-                return not (found.escapes and question.model.if_tied)
+                found = Search(system.where(condition), asked.claim, asked.model).run()
+                return not (found.escapes and asked.model.if_tied)
         except Stuck:
             return False
         return True
@@ -58,5 +59,5 @@ def smallest_failure(question: SizeQuestion, system: System, stuck: Stuck) -> Re
         for size in islice(rising_from(ranges, *key), TRIED_SIZES):
             tried.append(question.at(size))
             if tried[-1].verdict is Verdict.REFUTED:
-                return question.refuted(tried)
+                return asked.refuted(tried)
     return f"{stuck} The claim is proved for every size before {show_size(next(rising_from(ranges, *key)))}."

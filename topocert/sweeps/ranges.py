@@ -1,16 +1,14 @@
-"""What the user types for a sweep: ranges such as k=2..8, and names such as mesh:{k}x{2*k}."""
+"""What the user types for a sweep: ranges such as k=2..8."""
 
-import ast
 import itertools
 import math
-import operator
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from topocert.verify.network import is_integer
-from topocert.verify.ranges import MAX_SIZES, From, Ranges, Size, show_size
+from topocert.verify.ranges import MAX_SIZES, From, Ranges, Size, filled
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import check_time
 
@@ -19,17 +17,6 @@ TRYING_SECONDS = 20
 """What the search for a failure gets when a range is open and no proof is found."""
 
 RangesLike = str | Sequence[str] | Mapping[str, Iterable[int]]
-
-
-# In FILE.py:NAME:busy={1,2} the braces are those of a Python literal.
-_PLACEHOLDER = re.compile(r"""(?!(?<==)\{(?:[^{}]*[,:'"][^{}]*|[\d\s()-]*)\})\{([^{}]*)\}""")
-_OPERATORS: dict[type, Callable[[int, int], int]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.FloorDiv: operator.floordiv,
-    ast.Pow: operator.pow,
-}
 
 
 def parse_ranges(given: RangesLike) -> Ranges:
@@ -89,39 +76,6 @@ def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
     for each in itertools.count(max(total, sum(least))):
         for size in adding_up(each, 0, first if each == total else ()):
             yield dict(zip(ranges, size, strict=True))
-
-
-def names_in(template: str) -> set[str]:
-    return {name for inside in _PLACEHOLDER.findall(template) for name in re.findall(r"[^\W\d]\w*", inside)}
-
-
-def filled(template: str, size: Mapping[str, int]) -> str:
-    """
-    >>> filled("path:{6*d**2}", {"d": 3})
-    'path:54'
-    """
-
-    def value(node: ast.expr) -> int:
-        if isinstance(node, ast.Constant) and type(node.value) is int:
-            return node.value
-        if isinstance(node, ast.Name):
-            return size[node.id]
-        if not isinstance(node, ast.BinOp):
-            raise SyntaxError
-        left, right = value(node.left), value(node.right)
-        if isinstance(node.op, ast.Pow) and not 0 <= right * max(left.bit_length(), 1) <= 8192:
-            raise OverflowError
-        return _OPERATORS[type(node.op)](left, right)
-
-    try:
-        return _PLACEHOLDER.sub(
-            lambda found: str(value(ast.parse(found[1].strip(), mode="eval").body)), template
-        )
-    except (SyntaxError, KeyError, ArithmeticError, ValueError, RecursionError) as error:
-        allowed = f"whole numbers, {', '.join(size)} and + - * // **"
-        raise InputError(
-            f"cannot work out '{template}' for {show_size(size)}: braces may hold {allowed}"
-        ) from error
 
 
 def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, Any]:

@@ -9,11 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from topocert.sweeps.ranges import TRIED_SIZES, TRYING_SECONDS, at_size, filled, names_in, rising_from
+from topocert.sweeps.ranges import TRIED_SIZES, TRYING_SECONDS, at_size, rising_from
 from topocert.user_code.loading import reference_in
 from topocert.verify.combining import over_sizes
 from topocert.verify.functions.user_function import name_of
-from topocert.verify.ranges import Ranges, Size, in_rising_order, is_open, show_size
+from topocert.verify.ranges import Ranges, Size, filled, in_rising_order, is_open, names_in, show_size
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, NothingThere, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, time_limit, tracked

@@ -1,4 +1,6 @@
-"""The kind and the price of an expression. A form that has no rule here is refused.
+"""What an expression becomes when dimensions are deleted (its kind), and how many it must keep (its price).
+
+A form that has no rule here is refused.
 
 A list, a range or a generator becomes a subsequence of itself, in which any one item can be kept at the price of 1.
 Any round of a loop may be among those kept, so what differs from round to round must be free.

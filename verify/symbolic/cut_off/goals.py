@@ -1,4 +1,4 @@
-"""How many dimensions a false goal needs to stay false."""
+"""How many dimensions must be kept so that a goal that is false on a large hypercube stays false."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -16,7 +16,7 @@ from topocert.verify.symbolic.cut_off.statements import Call
 
 ASSUMPTION = (
     "A failure on a large hypercube stays one when the dimensions that play no part in it are deleted. "
-    "That is a written argument, in verify/cut_off, about the operations that the routing was checked to use."
+    "That is a written argument, in verify/symbolic/cut_off, about the operations that the routing was checked to use."
 )
 _LANES = Fixed(range(MAX_VCS))
 _FOR_HOPS = 7

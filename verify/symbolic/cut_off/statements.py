@@ -1,4 +1,4 @@
-"""The price of a call, from the source of the running code. A form that has no rule here is refused.
+"""Count the dimensions that a call must keep (its price), from its source. A form with no rule here is refused.
 
 A loop has a round for each dimension or item, and the rounds of deleted dimensions vanish. That must not matter. So no
 round may read what an earlier one assigned, and the loop pays to keep the round in which it ends, fails or sticks and,

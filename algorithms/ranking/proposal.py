@@ -1,0 +1,49 @@
+"""Run the search, and hand its witness over to be checked, with the rank put into words."""
+
+from collections.abc import Iterator
+
+from topocert.algorithms.ranking.any_cube import AnyCube
+from topocert.algorithms.ranking.search import Found, Search
+from topocert.verify.model import Model
+from topocert.verify.network import show
+from topocert.verify.statement import Claim
+from topocert.verify.symbolic.all_sizes import System
+from topocert.verify.symbolic.witnessed import Proposal
+
+
+def propose(system: System, claim: Claim, model: Model, for_cut_off: bool = False) -> Proposal:
+    """A witness for the claim. Raises Stuck or Undecided."""
+    found = Search(system, claim, model, AnyCube(system, model.half_duplex) if for_cut_off else None).run()
+    if claim != "deadlock":
+        return Proposal(found.witness, found.clauses)
+    cases = [
+        {"channels": [part.words for part in piece], "rank": [entry.words for entry in entries] or ["0"]}
+        for piece, entries in found.rank.items()
+    ]
+    return Proposal(found.witness, found.clauses, cases, tuple(_rank_in_words(system, found, cases)))
+
+
+def propose_for_cut_off(system: System, claim: Claim, model: Model) -> Proposal:
+    """A witness that treats the dimensions of a hypercube alike."""
+    return propose(system, claim, model, for_cut_off=True)
+
+
+def _rank_in_words(system: System, found: Found, cases: list[dict[str, list[str]]]) -> Iterator[str]:
+    tail, head = (
+        show(tuple(found.words.names[coordinate] for coordinate in end)) for end in (system.node, system.next)
+    )
+    if found.escapes:
+        lanes = ", ".join(map(str, found.escapes))
+        yield f"An escape on VC {lanes} is always offered, above those that the packet holds (Duato's condition)."
+        yield f"The rank of the escape channel {tail}→{head}, compared from the left:"
+    else:
+        yield f"Every route climbs this rank of the channel {tail}→{head}, compared from the left:"
+    width = max(len(case["rank"]) for case in cases)
+    holders: dict[str, list[str]] = {}
+    for case in sorted(cases, key=lambda case: int(case["rank"][0]) if case["rank"][0].isdigit() else 0):
+        formula = ", ".join(case["rank"] + ["0"] * (width - len(case["rank"])))
+        holders.setdefault(f"({formula})", []).append(", ".join(case["channels"]) or "any link")
+    if set(found.rank) != {(direction,) for direction in found.words.directions}:
+        holders.setdefault(f"({', '.join('0' * width)})", []).append("any other")
+    for formula, channels in holders.items():
+        yield f"  {formula:{max(map(len, holders))}}  for {'; '.join(channels)}"

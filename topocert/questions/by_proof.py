@@ -1,0 +1,84 @@
+"""Choose a proof for a routing on one network: its paper's theorems, or else a search for a witness."""
+
+import math
+from contextlib import AbstractContextManager
+
+from topocert.algorithms.family import family_of
+from topocert.algorithms.ranking.proposal import propose, propose_for_cut_off
+from topocert.algorithms.ranking.search import Stuck
+from topocert.algorithms.ranking.suspects import failing_route
+from topocert.proofs import certifier
+from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.model import Model
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import Routing
+from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
+from topocert.verify.smt.solver import Undecided
+from topocert.verify.smt.source import Untranslatable
+from topocert.verify.statement import Claim, statement
+from topocert.verify.symbolic.sized_claim import CUBE_DIMENSIONS
+from topocert.verify.symbolic.witnessed import prove_on_large_cube, prove_on_network
+
+MAX_PORTS = 512
+PROVING_SECONDS = 60
+"""What the search gets when the user sets no time limit."""
+
+
+def proved(routing: Routing, claim: Claim, model: Model) -> Result | None:
+    """The verdict on all pairs without enumeration, or None if no proof method covers the routing."""
+    network = routing.network
+    if not isinstance(routing, FunctionRouting):
+        return None
+    known = _by_family(routing, claim, model)
+    can_search = isinstance(network, FormulaNetwork) and (network.ports <= MAX_PORTS or network.is_hypercube)
+    if not can_search or (known is not None and known.verdict is not Verdict.UNKNOWN):
+        return known
+    found = _by_search(routing, claim, model)
+    return known if known is not None and found.verdict is Verdict.UNKNOWN else found
+
+
+def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
+    family = family_of(routing.network)
+    if not (routing.built_in and family and routing.name.partition(":")[0] in family.routings):
+        return None
+    certify = certifier(routing.network, "certify_routing")
+    return certify(routing, claim, model.half_duplex) if certify else None
+
+
+def _by_search(routing: FunctionRouting, claim: Claim, model: Model) -> Result:
+    """Holds by a proof, is refuted by a route that is replayed in Python, or is unknown."""
+    network = routing.network
+    words = statement(routing.name, network.name, claim)
+    try:
+        with proving_time():
+            if network.is_hypercube and (n := network.parameters["n"]) > CUBE_DIMENSIONS:
+                try:
+                    return prove_on_large_cube(routing, claim, model, propose_for_cut_off)
+                except (Stuck, Untranslatable) as error:
+                    if n > MAX_PORTS:
+                        return Result(words, Verdict.UNKNOWN, method="smt", reason=why_not_all_cubes(error))
+            return prove_on_network(routing, claim, model, propose)
+    except (Stuck, Untranslatable, OutOfTime) as error:
+        if isinstance(error, Stuck) and (failure := failing_route(error, claim)) is not None:
+            return failure
+        return Result(words, Verdict.UNKNOWN, method="smt", reason=why_unproved(error))
+
+
+def proving_time() -> AbstractContextManager[None]:
+    """Part of a time limit is kept for finding a counterexample."""
+    left = max(seconds_left(), 1e-3)
+    return time_limit(0.8 * left if math.isfinite(left) else PROVING_SECONDS)
+
+
+def why_unproved(error: Stuck | Untranslatable | OutOfTime) -> str:
+    if isinstance(error, Undecided):
+        return error.reason()
+    return "Time ran out in the search for a proof." if isinstance(error, OutOfTime) else str(error)
+
+
+def why_not_all_cubes(error: Stuck | Untranslatable) -> str:
+    why = "no invariant and rank were found that treat all dimensions alike"
+    if isinstance(error, Untranslatable):
+        why = f"in {error.where}, {error.what}" if error.where else error.what
+    return f"No proof reaches every dimension: {why}."

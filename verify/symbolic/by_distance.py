@@ -1,0 +1,71 @@
+"""Prove that a routing takes shortest routes on one huge network, given a formula for its distances.
+
+The theorem is stated here, about the running functions. A paper supplies only the formula and lemmas that help z3.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, NamedTuple
+
+from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.network import Address, FormulaNetwork
+from topocert.verify.result import Result
+from topocert.verify.statement import Claim, statement
+from topocert.verify.symbolic.states import address_type
+from topocert.verify.theorems.theorem import U64, assume, theorem
+
+BY_INDUCTION = (
+    "a count that is 0 only at the destination, that no link lowers by more than 1 and that some link lowers "
+    "by 1 is the distance, by induction on the hops"
+)
+
+
+class Distances(NamedTuple):
+    """What a paper knows of its network. With a wrong formula, port or pair, the proof fails."""
+
+    between: Callable[[Address, Address], int]
+    farthest: tuple[Address, Address]
+    """Two nodes that are as far apart as any."""
+    recall: Callable[[Address, Address, int], None] = lambda node, dst, port: None
+    """Calls `use` on the lemmas about a node, a destination and a port. It must not call `assume`."""
+    hide: Sequence[Callable[..., Any]] = ()
+    port_taken: Callable[[Address, Address], int] | None = None
+    """Without it, each port is tried."""
+    in_64_bits: bool = False
+    """Whether the lemmas take addresses as words of 64 bits."""
+
+
+def prove_shortest(routing: FunctionRouting, claim: Claim, distances: Distances) -> Result | None:
+    """A result that holds, or None if this argument does not decide the claim."""
+    network, (distance, farthest, recall, hide, port_taken, in_64_bits) = routing.network, distances
+    if claim == "deadlock" or routing.arguments != ("node", "dst") or not isinstance(network, FormulaNetwork):
+        return None
+    if network.size < 2 or not all(end in network for end in farthest):
+        return None
+    if in_64_bits and (network.numbering.length is not None or network.size > 1 << 64):
+        return None
+    route, cross, is_node, ports = (
+        routing.function,
+        network.neighbour,
+        network.numbering.is_node,
+        network.ports,
+    )
+    address, most = U64 if in_64_bits else address_type(network), distance(*farthest)
+    types = {"node": address, "dst": address, "port": Annotated[int, range(ports)]}
+
+    @theorem(types=types, hide=hide, written=[BY_INDUCTION])
+    def every_route_is_shortest(node: Address, dst: Address, port: int) -> bool:
+        assume(is_node(node) and is_node(dst) and node != dst)
+        recall(node, dst, port)
+        hops, step, rival = distance(node, dst), route(node=node, dst=dst), cross(node, port)
+        assert distance(dst, dst) == 0 and 1 <= hops <= most
+        assert is_node(rival) and distance(rival, dst) >= hops - 1
+        ways = range(ports) if port_taken is None else [port_taken(node, dst)]
+        is_link = any(0 <= way < ports and cross(node, way) == step for way in ways)
+        return is_link and distance(step, dst) == hops - 1
+
+    if not (proof := every_route_is_shortest.prove()):
+        return None
+    facts = {"pairs": network.size * (network.size - 1), "max_hops": most, "minimal": True}
+    words = statement(routing.name, network.name, claim)
+    return replace(proof, claim=words, name=None, scope=Result.scope, facts=facts)

@@ -1,0 +1,205 @@
+"""A claim about a routing on a range of sizes, such as mesh:{k}x{2*k} for k=2.., and the verdicts on it.
+
+The ranges become unknowns and premises here, so the sizes that a verdict names are among those that z3 was asked about.
+"""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from topocert.verify.combining import AtSize
+from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.model import Model
+from topocert.verify.network import FormulaNetwork
+from topocert.verify.ranges import (
+    From,
+    Ranges,
+    Size,
+    filled,
+    in_rising_order,
+    is_open,
+    show_ranges,
+    show_size,
+)
+from topocert.verify.result import Result
+from topocert.verify.runtime.limits import tracked
+from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, or_, variable
+from topocert.verify.statement import Claim, statement
+from topocert.verify.symbolic.all_sizes import System
+from topocert.verify.symbolic.witnessed import IfTied, Propose, by_cut_off, checked, cubes, sizes_of
+
+CUBE_DIMENSIONS = 64
+"""Where z3 alone stops on a range of hypercubes: operations on bits need a bound."""
+_SIDE = r"[0-9]{1,18}|\{[^{}]*\}"
+_LINEAR = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.FloorDiv: "div"}
+
+
+def family_and_sides(template: str) -> tuple[str, list[str]] | None:
+    """None unless the name is a family and its sides.
+
+    >>> family_and_sides("mesh:4x{2*k}")
+    ('mesh', ['4', '{2*k}'])
+    """
+    parts = re.fullmatch(rf"(\w+):((?:{_SIDE})(?:[xX×](?:{_SIDE}))*)", template)
+    return (parts[1].lower(), re.findall(_SIDE, parts[2])) if parts else None
+
+
+@dataclass(frozen=True)
+class SizedClaim:
+    """The methods that prove it raise Untranslatable, Undecided, or what `propose` does."""
+
+    template: str
+    ranges: Ranges
+    routing: FunctionRouting
+    """On one small network of the family. Only its functions are used."""
+    claim: Claim
+    model: Model
+
+    @cached_property
+    def sides(self) -> list[str]:
+        parts, family = family_and_sides(self.template), self.routing.network.family
+        assert parts and family and parts[0] == family.name, "the routing is on another family"
+        return parts[1]
+
+    @property
+    def words(self) -> str:
+        return statement(self.routing.name, self.template, self.claim)
+
+    @property
+    def scope(self) -> str:
+        bounds = (
+            f"{name} ≥ {span.least}" if isinstance(span, From) else show_ranges({name: span})
+            for name, span in self.ranges.items()
+        )
+        return f"all sizes with {', '.join(bounds)}"
+
+    @property
+    def on_cubes(self) -> bool:
+        return self.routing.network.is_hypercube
+
+    @cached_property
+    def dimensions(self) -> list[tuple[Size, int]]:
+        """Each size of a closed range of hypercubes, and its number of dimensions."""
+        sizes = in_rising_order(self.ranges)
+        return [(size, int(filled(self.sides[0], size))) for size in tracked(sizes, len(sizes), "Sweeping")]
+
+    @property
+    def open_from(self) -> int | None:
+        """Where the range starts, if it is open and the first side is just its name."""
+        name, span = next(iter(self.ranges.items()))
+        return span.least if isinstance(span, From) and self.sides[0] == f"{{{name}}}" else None
+
+    @property
+    def _least_dimensions(self) -> int:
+        """In an open range, a side such as {2*k} is proved for every dimension."""
+        return (self.open_from or 1) if is_open(self.ranges) else min(n for _, n in self.dimensions)
+
+    @property
+    def _ends_in_reach(self) -> bool:
+        return not is_open(self.ranges) and max(n for _, n in self.dimensions) <= CUBE_DIMENSIONS
+
+    @cached_property
+    def system(self) -> System:
+        """The routing with the sizes as unknowns. For hypercubes, it ends at CUBE_DIMENSIONS."""
+        if self.on_cubes:
+            most = max(n for _, n in self.dimensions) if self._ends_in_reach else CUBE_DIMENSIONS
+            return cubes(self.routing, self._least_dimensions, most)
+        unknowns: dict[str, Term] = {}
+        premises: list[Expr] = []
+        for name, span in self.ranges.items():
+            if isinstance(span, From):
+                unknowns[name] = variable(name, span.least)
+                continue
+            unknowns[name] = variable(name, span[0], span[-1])
+            if len(span) <= span[-1] - span[0]:
+                premises.append(or_(*(eq(unknowns[name], value) for value in span)))
+        sides = [
+            int(text) if text.isdigit() else _side(ast.parse(text[1:-1], mode="eval").body, unknowns)
+            for text in self.sides
+        ]
+        network = self.routing.network
+        assert isinstance(network, FormulaNetwork)
+        return System(self.routing, sizes_of(network, sides, list(unknowns.values()), and_(*premises)))
+
+    def prove(self, propose: Propose, if_tied: IfTied) -> Result:
+        """By z3 alone. Where the hypercubes go on past the end of `system`, the verdict is unknown."""
+        proposal = propose(self.system, self.claim, self.model)
+        proof = self._worded(checked(self.system, proposal, self.claim, self.model, self.template, if_tied))
+        if not proof or not self.on_cubes or self._ends_in_reach:
+            return proof
+        proved = f"It is proved up to {CUBE_DIMENSIONS} dimensions."
+        if self.open_from is not None:
+            name = next(iter(self.ranges))
+            closed = f"--for {name}={self.open_from}..{CUBE_DIMENSIONS}"
+            proved = f"It is proved for {name} ≤ {CUBE_DIMENSIONS}, and {closed} asks just that."
+        unknown = proof.undecided("No proof reaches every dimension.")
+        return replace(unknown, facts={}, details=(proved,), results=(), evidence=proof.evidence)
+
+    def prove_by_cut_off(self, propose: Propose, if_tied: IfTied) -> Result:
+        """For hypercubes of any number of dimensions."""
+        least, name = self._least_dimensions, self.template
+        return self._worded(by_cut_off(least, self.routing, self.claim, self.model, propose, name, if_tied))
+
+    def _worded(self, proof: Result) -> Result:
+        """A proof passes over the sizes at which a side such as {k//4} or {100-k} is less than 1."""
+        first = {
+            name: span.least if isinstance(span, From) else span[0] for name, span in self.ranges.items()
+        }
+        may_vanish = re.search(r"-|//[^0-9]", self.template) or any(
+            int(filled(side, first)) < 1 for side in self.sides
+        )
+        scope = self.scope + " where the network exists" * bool(may_vanish)
+        proof = replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
+        if not self.on_cubes or is_open(self.ranges):
+            return proof
+        each = tuple(
+            Result(
+                statement(self.routing.name, f"hypercube:{n}", self.claim),
+                proof.verdict,
+                reason=proof.reason,
+                method=proof.method,
+                assumptions=proof.assumptions,
+                name=show_size(size),
+                parameters=size,
+            )
+            for size, n in self.dimensions
+            if n
+        )
+        counts = {"sizes": len(each), "left_out": len(self.dimensions) - len(each)}
+        return replace(proof, results=each, facts={**proof.facts, **counts})
+
+    def refuted(self, tried: Sequence[Result]) -> Result:
+        """The last size that was tried fails. The caller has proved all sizes before the first."""
+        failed = tried[-1]
+        note = (
+            "No smaller size fails." if all(tried[:-1]) else "A smaller size is undecided, and may fail too."
+        )
+        return replace(
+            failed,
+            claim=f"{self.words}, for {self.scope}",
+            scope=self.scope,
+            method=f"smt and {failed.method}",
+            failure=AtSize(failed.failure, dict(failed.parameters or {})),
+            name=None,
+            parameters=None,
+            results=tuple(tried),
+            headline=f"for {failed.name}: {failed.headline}",
+            details=(*failed.details, f"{note} All before {tried[0].name} are proved right."),
+        )
+
+
+def _side(node: ast.expr, unknowns: dict[str, Term]) -> Expr:
+    """What is not linear, such as 2**k, becomes an unknown of its own. That only adds sizes."""
+    if isinstance(node, ast.Constant):
+        return int(ast.literal_eval(node))
+    if isinstance(node, ast.Name):
+        return unknowns[node.id]
+    assert isinstance(node, ast.BinOp)
+    op, left, right = _LINEAR.get(type(node.op)), _side(node.left, unknowns), _side(node.right, unknowns)
+    by_constant = (isinstance(right, int) and right > 0) or (op == "mul" and isinstance(left, int))
+    if op in ("add", "sub") or (op and by_constant):
+        return arithmetic(op, left, right)  # type: ignore[no-any-return]
+    text = f"({ast.unparse(node)})"
+    return unknowns.setdefault(text, variable(text))
