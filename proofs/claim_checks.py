@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.consulted import listening
-from topocert.verify.functions.values import explained, in_short, values_read, where
 from topocert.verify.functions.hidden_inputs import random_source
+from topocert.verify.functions.values import explained, in_short, values_read, where
 from topocert.verify.network import is_integer
 from topocert.verify.result import DONE, Result, Verdict, conjunction
 from topocert.verify.runtime.errors import InputError, refuse_above

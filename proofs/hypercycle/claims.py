@@ -13,7 +13,7 @@ from topocert.algorithms.hypercycle.circuit_switching import Strategy
 from topocert.proofs.claim import Flaw, claim, untestable
 from topocert.proofs.claim_checks import equal
 from topocert.proofs.hypercycle import factor, networks, routes
-from topocert.proofs.hypercycle.protocol import Batches, batches_up_to, check_protocol, protocol_on
+from topocert.verify.circuits.verdicts import Batches, batches_up_to, check_protocol, protocol_on
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, is_in_grid
 from topocert.verify.result import Result, Verdict

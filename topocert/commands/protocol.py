@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from topocert.algorithms.hypercycle.circuit_protocol import Flow
 from topocert.algorithms.hypercycle.circuit_switching import (
     Strategy,
     as_hypercycle,
@@ -13,7 +12,8 @@ from topocert.algorithms.hypercycle.circuit_switching import (
 )
 from topocert.formats.addresses import load_address
 from topocert.names import load_network
-from topocert.proofs.hypercycle.protocol import (
+from topocert.verify.circuits.model_check import Flow
+from topocert.verify.circuits.verdicts import (
     ASSUMPTIONS,
     Batches,
     batches_up_to,

@@ -20,9 +20,9 @@ from topocert.algorithms.hypercycle.circuit_switching import (
 from topocert.formats.output import check_writable
 from topocert.names import load_network
 from topocert.pictures.figures import drawing, picture_format
-from topocert.proofs.hypercycle.protocol import protocol_on
 from topocert.questions.files import spares_inputs
 from topocert.reports.sheets import text_table, write_csv
+from topocert.verify.circuits.verdicts import protocol_on
 from topocert.verify.delivery.replay import require
 from topocert.verify.network import FormulaNetwork, plain, show
 from topocert.verify.result import DONE, Result, Verdict

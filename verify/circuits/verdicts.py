@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from topocert.algorithms.family import traits
-from topocert.algorithms.hypercycle.circuit_protocol import (
+from topocert.algorithms.hypercycle.circuit_switching import Strategy, axes, diameter_of, long_route
+from topocert.algorithms.hypercycle.routing import factor_distance
+from topocert.verify.circuits.model_check import (
     ADVANCING,
     DELIVERED,
     MAX_STATES,
@@ -22,8 +24,6 @@ from topocert.algorithms.hypercycle.circuit_protocol import (
     start,
     take,
 )
-from topocert.algorithms.hypercycle.circuit_switching import Strategy, axes, diameter_of, long_route
-from topocert.algorithms.hypercycle.routing import factor_distance
 from topocert.verify.delivery.replay import require
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, plain, show

@@ -1,0 +1,1 @@
+"""Circuit switching, by a visit to every state that a batch of messages can reach."""
