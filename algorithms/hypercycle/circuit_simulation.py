@@ -4,6 +4,7 @@ The unit of time is the time to send one message's data. Nothing here is a proof
 """
 
 import contextvars
+import itertools
 import math
 import threading
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ import numpy as np
 from topocert.algorithms.hypercycle import circuit_events as kernel
 from topocert.algorithms.hypercycle.circuit_events import NOBODY, TICKS
 from topocert.algorithms.hypercycle.circuit_switching import Fabric, Strategy, long_route
+from topocert.verify.circuits.traces import Waiting
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import OutOfTime, check_time, tracked
 from topocert.verify.runtime.threads import workers
@@ -57,14 +59,6 @@ class Model:
         return self.duration / 10
 
 
-class Stuck(NamedTuple):
-    """A circuit in a deadlock, by node number. It holds `path`, and waits to go on to `wants`."""
-
-    path: tuple[int, ...]
-    wants: int
-    dst: int
-
-
 class Run(NamedTuple):
     tally: Any
     """Messages, total delay and total set-up time, by length of route, over the measured time."""
@@ -72,7 +66,7 @@ class Run(NamedTuple):
     """How much older the oldest message of a node became, on average."""
     events: int
     ended: float
-    deadlock: tuple[Stuck, ...]
+    deadlock: tuple[Waiting, ...]
 
 
 class Estimate(NamedTuple):
@@ -177,13 +171,13 @@ class _State(NamedTuple):
         oldest = self.circuit[:, kernel.ARRIVED].reshape(len(self.next_arrival), -1).min(axis=1)
         return float(np.maximum(now - oldest / TICKS, 0).mean())
 
-    def cycle_of_waits(self, fabric: Fabric, first: int) -> tuple[Stuck, ...]:
-        cycle: list[Stuck] = []
+    def cycle_of_waits(self, fabric: Fabric, first: int) -> tuple[Waiting, ...]:
+        cycle: list[Waiting] = []
         at = first
         while at != first or not cycle:
             row = self.circuit[at].tolist()
             *held, wants = fabric.head[self.path[at, : row[kernel.DEPTH] + 1]].tolist()
-            cycle.append(Stuck((row[kernel.SRC], *held), wants, row[kernel.DST]))
+            cycle.append(Waiting((row[kernel.SRC], *held), wants, row[kernel.DST]))
             at = self.holder[row[kernel.WANTED], kernel.OWNER]
         return tuple(cycle)
 
@@ -313,3 +307,7 @@ def simulate_to_saturation(
         points += found
     points += simulate(fabric, model, strategies, [highest], runs, seed, jobs)
     return sorted(points, key=lambda point: strategies.index(point.strategy))
+
+
+def by_strategy(points: Sequence[Point]) -> dict[Strategy, list[Point]]:
+    return {strategy: list(group) for strategy, group in itertools.groupby(points, lambda p: p.strategy)}

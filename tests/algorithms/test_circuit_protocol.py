@@ -1,9 +1,11 @@
 import pytest
 
 from topocert.algorithms import families
+from topocert.algorithms.hypercycle.circuit_protocol import protocol_on
 from topocert.algorithms.hypercycle.circuit_switching import Strategy
+from topocert.verify.circuits.batches import Batches, batches_up_to
 from topocert.verify.circuits.model_check import Fault, explore, replays
-from topocert.verify.circuits.verdicts import Batches, batches_up_to, check_protocol, protocol_on
+from topocert.verify.circuits.verdicts import check_protocol
 from topocert.verify.result import Verdict
 
 SQUARE, CUBE = families.hypercube(2), families.hypercube(3)

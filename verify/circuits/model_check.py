@@ -1,16 +1,16 @@
-"""An exhaustive model check of the circuit-switching strategies, for a finite batch of messages.
+"""Visit every state that a batch of messages can reach under circuit switching, for deadlock and livelock.
 
 The model has no clock. In one step, one circuit takes a free channel, decides to retreat, frees its last
-channel, or delivers. Waiters keep no order, so persisting for a finite time is the same as not persisting.
+channel, or delivers. Circuits that wait keep no order.
 """
 
 import itertools
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from topocert.algorithms.hypercycle.circuit_switching import Strategy
 from topocert.verify.runtime.limits import check_time
 
 Flow = tuple[int, int]
@@ -33,6 +33,8 @@ State = tuple[Circuit, ...]
 
 
 class Step(NamedTuple):
+    """The circuit that moves, by its place in the batch, and what it becomes."""
+
     mover: int
     after: Circuit
 
@@ -58,21 +60,24 @@ class TooManyStates(Exception):
     """The check was given up, which leaves the claim unknown."""
 
 
-class Protocol:
-    """What one circuit may do next, on a network given by node numbers."""
+class CircuitRules(ABC):
+    """What one circuit may do next, on a network given by node numbers. A strategy fills in the choices."""
 
-    def __init__(
-        self,
-        strategy: Strategy,
-        neighbours: Callable[[int], Sequence[int]],
-        distance: Callable[[int, int], int],
-        e_cube: Callable[[int, int], int],
-        long: int,
-        half_duplex: bool,
-    ) -> None:
-        self.strategy, self.long, self.half_duplex = strategy, long, half_duplex
-        self._neighbours, self._distance, self._e_cube = neighbours, distance, e_cube
+    name: str
+    behaviour: Hashable
+    """Rules on one network with the same behaviour allow the same moves, so one exploration serves them all."""
+
+    def __init__(self, half_duplex: bool) -> None:
+        self.half_duplex = half_duplex
         self.wanted, self.held = remembered(self._wanted), remembered(self._held)
+
+    @abstractmethod
+    def next_nodes(self, path: tuple[int, ...], dst: int) -> list[int]:
+        """Where the header may go from the end of the path."""
+
+    @abstractmethod
+    def retreats(self, path: tuple[int, ...], dst: int) -> range:
+        """How many channels a blocked circuit may choose to keep. With no choice, it waits."""
 
     def resource(self, tail: int, head: int) -> tuple[int, int]:
         return (head, tail) if self.half_duplex and head < tail else (tail, head)
@@ -80,19 +85,11 @@ class Protocol:
     def _held(self, path: tuple[int, ...]) -> frozenset[tuple[int, int]]:
         return frozenset(itertools.starmap(self.resource, itertools.pairwise(path)))
 
-    def _follows_e_cube(self, src: int, dst: int) -> bool:
-        is_long = self.strategy is Strategy.MIXED and self._distance(src, dst) >= self.long
-        return self.strategy is Strategy.E_CUBE or is_long
-
     def _wanted(self, path: tuple[int, ...], dst: int) -> list[tuple[tuple[int, int], Circuit]]:
         """Each channel that the header may take, and the circuit with it."""
-        node = path[-1]
-        if self._follows_e_cube(path[0], dst):
-            heads = [self._e_cube(node, dst)]
-        else:
-            here = self._distance(node, dst)
-            heads = [head for head in self._neighbours(node) if self._distance(head, dst) < here]
-        return [(self.resource(node, head), Circuit((*path, head))) for head in heads]
+        return [
+            (self.resource(path[-1], head), Circuit((*path, head))) for head in self.next_nodes(path, dst)
+        ]
 
     def moves(self, circuit: Circuit, dst: int, busy: frozenset[tuple[int, int]]) -> list[Circuit]:
         path, retreat_to = circuit
@@ -104,11 +101,7 @@ class Protocol:
         if path[-1] == dst:
             return [DELIVERED]
         forward = [after for resource, after in self.wanted(path, dst) if resource not in busy]
-        if forward or self.strategy is Strategy.UNORDERED or self._follows_e_cube(path[0], dst):
-            return forward
-        least = 1 if self.strategy is Strategy.KEEP_FIRST else 0
-        most = min(depth, 1) if self.strategy is Strategy.ORIGIN else depth
-        return [Circuit(path, keep) for keep in range(least, most)]
+        return forward or [Circuit(path, keep) for keep in self.retreats(path, dst)]
 
     def steps(self, state: State, batch: Sequence[Flow]) -> Iterator[tuple[int, Circuit]]:
         busy = frozenset().union(*[self.held(circuit.path) for circuit in state])
@@ -128,7 +121,7 @@ def take(state: State, mover: int, after: Circuit) -> State:
 class _Graph:
     """Every reachable state, numbered breadth first from the empty network."""
 
-    def __init__(self, protocol: Protocol, batch: Sequence[Flow], max_states: int) -> None:
+    def __init__(self, rules: CircuitRules, batch: Sequence[Flow], max_states: int) -> None:
         self.states = [start(batch)]
         self.number = {self.states[0]: 0}
         self.successors: list[list[int]] = []
@@ -137,7 +130,7 @@ class _Graph:
             if len(self.states) > max_states:
                 raise TooManyStates
             row = []
-            for mover, after in protocol.steps(state, batch):
+            for mover, after in rules.steps(state, batch):
                 reached = take(state, mover, after)
                 number = self.number.setdefault(reached, len(self.states))
                 if number == len(self.states):
@@ -219,9 +212,9 @@ class _Graph:
         return loop + self.walk(loop[-1], loop[0].__eq__, component)[1:]
 
 
-def explore(protocol: Protocol, batch: Sequence[Flow], max_states: int = MAX_STATES) -> Exploration:
+def explore(rules: CircuitRules, batch: Sequence[Flow], max_states: int = MAX_STATES) -> Exploration:
     """Visit every state that the batch can reach. A deadlock's lead-in is a shortest one."""
-    graph = _Graph(protocol, batch, max_states)
+    graph = _Graph(rules, batch, max_states)
     dead = {at for at, row in enumerate(graph.successors) if not row and set(graph.states[at]) != {DELIVERED}}
     deadlock = Fault(graph.steps(graph.walk(0, dead.__contains__))) if dead else None
     loop = next(filter(None, map(graph.fair_loop, graph.loops())), None)
@@ -229,14 +222,14 @@ def explore(protocol: Protocol, batch: Sequence[Flow], max_states: int = MAX_STA
     return Exploration(len(graph.states), len(graph.states) - graph.able_to_finish(), deadlock, livelock)
 
 
-def replays(protocol: Protocol, batch: Sequence[Flow], fault: Fault) -> bool:
+def replays(rules: CircuitRules, batch: Sequence[Flow], fault: Fault) -> bool:
     """Whether each step is allowed, and the steps end in a deadlock or go round a weakly fair loop."""
     visited = [start(batch)]
     for step in fault.lead_in + fault.loop:
-        if step not in protocol.steps(visited[-1], batch):
+        if step not in rules.steps(visited[-1], batch):
             return False
         visited.append(take(visited[-1], *step))
     loop = visited[len(fault.lead_in) :]
-    always_able = set.intersection(*({mover for mover, _ in protocol.steps(state, batch)} for state in loop))
+    always_able = set.intersection(*({mover for mover, _ in rules.steps(state, batch)} for state in loop))
     fair = always_able <= {step.mover for step in fault.loop}
     return fair and loop[0] == loop[-1] and set(loop[0]) != {DELIVERED}
