@@ -5,7 +5,7 @@ import pytest
 
 import topocert
 from topocert.commands.audit import _select
-from topocert.pictures import claims as pictures
+from topocert.reports import claim_pictures as pictures
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 

@@ -111,7 +111,7 @@ def _decide(claim: Claim) -> Entry:
 
 def _illustrated(claim: Claim, built_in: bool) -> Entry:
     """Drawn by the process that decides the claim, since evidence cannot leave it."""
-    from topocert.pictures.claims import claim_svg
+    from topocert.reports.claim_pictures import claim_svg
 
     result = _decide(claim).result
     try:
