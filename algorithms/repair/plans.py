@@ -16,7 +16,7 @@ from topocert.verify.graphs.links import Ints, Links, distinct
 from topocert.verify.routing import Routing, States
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
-from topocert.verify.symbolic.channel_orders import Choices, choices_of, find_order, walks_within
+from topocert.verify.symbolic.channel_orders import Choices, ExactRerouting, choices_of, find_order
 from topocert.verify.traffic import Flows, Traffic
 
 MAX_HOPS = 2**26
@@ -41,6 +41,8 @@ class Plan:
     """The extra hops of the worst flow, and of all together."""
     by_solver: bool = False
     """Whether the bound rests on the solver's word."""
+    exact: ExactRerouting | None = None
+    """What the solver was asked, where routes may be lengthened."""
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
 
 
@@ -200,14 +202,13 @@ class Rerouting:
 
     def _solved(self, vcs: int, most_extra: int, plan: Plan) -> Ints | None:
         """Raise the lower bound until the solver meets it. A shortest climbing route visits no node twice."""
+        exact = plan.exact = ExactRerouting(self.traffic, vcs)
         with suppress(OutOfTime), time_limit(_exact_time()):
             while (
                 plan.least <= min(most_extra, self.network.size) and len(self.every.link) * vcs <= EXACT_HOPS
             ):
-                choices = walks_within(self.traffic, plan.least)
-                if len(choices.link) * vcs > EXACT_HOPS:
-                    break
-                if (found := find_order(choices, vcs)) is not None:
+                found = exact.order_within(plan.least, EXACT_HOPS)
+                if exact.ruled_out < plan.least:
                     return found
                 plan.least, plan.by_solver = plan.least + 1, True
         return None

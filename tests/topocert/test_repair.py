@@ -1,14 +1,20 @@
 import itertools
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import topocert
 from topocert import Hop, InputError
+from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.repair import plans
+from topocert.names import load_network, load_routing
 from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.delivery.replay import ReplayFailed
 from topocert.verify.runtime import limits
+from topocert.verify.symbolic.channel_orders import ExactRerouting
+from topocert.verify.symbolic.repair import Repair
+from topocert.verify.traffic import AllPairs, Flows
 
 
 @pytest.fixture(autouse=True)
@@ -123,3 +129,47 @@ def test_time_that_runs_out_in_a_check_is_unknown(options, monkeypatch):
     monkeypatch.setattr(Judge, "by_rank", too_late)
     result = topocert.repair("ring:6", timeout=60, **options)
     assert result.verdict == "unknown" and "60 s" in result.reason
+
+
+def repair_on(name, **limits):
+    network = load_network(name)
+    return Repair(load_routing(network, "shortest"), AllPairs(network), **limits)
+
+
+@pytest.mark.parametrize(
+    ("limits", "proposed", "complaint"),
+    [
+        ({}, "up-down", "changes a route"),
+        ({"minimal": True}, "up-down", "takes a detour"),
+        ({"vcs": 1}, "dateline", "too many virtual channels"),
+        ({"vcs": 1}, "shortest", "fails its check"),
+    ],
+)
+def test_a_proposed_routing_must_be_what_was_asked_for(limits, proposed, complaint):
+    repair = repair_on("ring:7", **limits)
+    with pytest.raises(ReplayFailed, match=complaint):
+        repair.by_routing(load_routing(repair.traffic.network, proposed))
+
+
+def test_routes_are_compared_link_by_link():
+    network = load_network("mesh:3x3")
+    repair = Repair(load_routing(network, "ecmp"), AllPairs(network))
+    with pytest.raises(ReplayFailed, match="changes a route"):
+        repair.by_routing(load_routing(network, None))
+
+
+def test_flows_with_a_choice_refute_nothing():
+    repair = repair_on("ring:4", vcs=1, minimal=True)
+    opposite = Flows(repair.traffic.network, np.arange(4), (np.arange(4) + 2) % 4)
+    with pytest.raises(ReplayFailed, match="has a choice"):
+        repair.by_forced_flows(opposite, check_deadlock(repair_on("ring:5").given))
+
+
+def test_only_the_solvers_own_answer_refutes_a_repair():
+    repair = repair_on("ring:5", vcs=1, minimal=True)
+    exact = ExactRerouting(repair.traffic, 1)
+    assert exact.order_within(0, most_hops=1) is None
+    assert repair.by_solver(exact).verdict == "unknown"
+    assert exact.order_within(0, most_hops=1000) is None
+    assert repair.by_solver(exact).verdict == "refuted"
+    assert Repair(repair.given, repair.traffic, vcs=1).by_solver(exact).verdict == "unknown"

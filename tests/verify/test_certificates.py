@@ -14,6 +14,7 @@ import topocert
 from topocert import Hop, InputError
 from topocert.certificates import subject
 from topocert.verify import checker
+from topocert.verify.certificates import listing
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 EXAMPLES = Path(__file__).parents[2] / "examples" / "routings.py"
@@ -256,7 +257,7 @@ def test_a_refutation_lists_only_the_states_that_its_packets_pass(tmp_path):
     ("limit", "value", "what"), [("ROWS", 71, "72 rows"), ("ITEMS", 17, "18 links"), ("ITEMS", 18, "rules")]
 )
 def test_a_certificate_past_a_limit_is_refused_and_leaves_nothing(limit, value, what, tmp_path, monkeypatch):
-    monkeypatch.setattr(subject, f"MAX_{limit}", value)
+    monkeypatch.setattr(subject if limit == "ROWS" else listing, f"MAX_{limit}", value)
     with pytest.raises(InputError, match=what):
         topocert.deadlock("ring:9", "dateline", certificate=tmp_path / "c.json")
     assert not list(tmp_path.iterdir()) and gc.isenabled()

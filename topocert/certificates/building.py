@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from topocert.certificates.subject import describe_network, limit_items, routing_subject
+from topocert.algorithms.families import is_built_in
+from topocert.certificates.subject import routing_subject
+from topocert.verify.certificates.listing import describe_network, limit_items
 from topocert.verify.checker import FORMAT, Embedding, TooLong
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.explore import Route
@@ -78,7 +80,11 @@ def embedding_parts(
     """The claim and subject of a certificate about a "map" or an "embedding"."""
     two_way = not (guest.directed or host.directed)
     claim = {"property": kind, "copies": copies, "dilation": dilation, "congestion": congestion}
-    return claim, {"guest": describe_network(guest), "host": describe_network(host), "two_way": two_way}
+    return claim, {
+        "guest": describe_network(guest, is_built_in(guest)),
+        "host": describe_network(host, is_built_in(host)),
+        "two_way": two_way,
+    }
 
 
 @parts.register

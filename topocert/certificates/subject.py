@@ -7,55 +7,24 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms.families import is_built_in
+from topocert.verify.certificates.listing import ADVICE, describe_network, limit_items, nullable
 from topocert.verify.delivery.explore import BLOCK_STATES, Exploration, Route
 from topocert.verify.graphs.links import NONE, Ints, distinct, offsets, spans
 from topocert.verify.graphs.rows import Rows
-from topocert.verify.network import FormulaNetwork, Network, plain
+from topocert.verify.network import Network
 from topocert.verify.routing import MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.errors import refuse_above
 from topocert.verify.runtime.limits import tracked
 from topocert.verify.traffic import AllPairs, Traffic
 
-MAX_ITEMS = 2**23
-"""Of links, of rules or of a map. Each is a Python object or several."""
 MAX_ROWS = 2**27
 """Of a table and its listed flows together. Each is a few characters."""
-_ADVICE = "Run without --certificate."
 _SHIFT = 32
 """Bits that hold any node, rule or channel within these limits."""
 
 
-def limit_items(count: int, what: str) -> None:
-    refuse_above(MAX_ITEMS, count, f"the certificate needs {{}} {what} or more", _ADVICE)
-
-
 def _limit_rows(count: int) -> None:
-    refuse_above(MAX_ROWS, count, "the certificate needs {} rows or more", _ADVICE)
-
-
-def _nullable(column: Ints) -> list[Any]:
-    values: list[Any] = column.tolist()
-    return [None if value == NONE else value for value in values] if (column == NONE).any() else values
-
-
-def describe_network(network: Network) -> dict[str, Any]:
-    limit_items(
-        network.size * network.ports if isinstance(network, FormulaNetwork) else len(network.links), "links"
-    )
-    links, shared = (
-        network.links,
-        np.arange(network.size).astype(object),
-    )  # one object for each node, not each link
-    return {
-        "name": network.name,
-        "built_in": is_built_in(network),
-        "nodes": list(map(plain, network.addresses)),
-        "links": {
-            "tail": shared[links.tail].tolist(),
-            "head": shared[links.head].tolist(),
-            "opposite": _nullable(links.reverse),
-        },
-    }
+    refuse_above(MAX_ROWS, count, "the certificate needs {} rows or more", ADVICE)
 
 
 def _blocks(destinations: Ints, network: Network) -> list[Ints]:
@@ -92,10 +61,8 @@ class _Rules:
         limit_items(self._whole.count, "rules")
         counts = counts[fresh]
         taken = spans(start[fresh], counts)
-        hops = list(map(list, zip(_nullable(offers.link[taken]), vc[taken].tolist(), strict=True)))
-        columns = [
-            [None] * len(fresh) if c is None else _nullable(c[fresh]) for c in (node, label, via, lane)
-        ]
+        hops = list(map(list, zip(nullable(offers.link[taken]), vc[taken].tolist(), strict=True)))
+        columns = [[None] * len(fresh) if c is None else nullable(c[fresh]) for c in (node, label, via, lane)]
         offered = (hops[first:last] for first, last in pairwise([0, *counts.cumsum().tolist()]))
         self.listed += map(list, zip(*columns, offered, strict=True))
         return numbers
@@ -134,7 +101,8 @@ def routing_subject(exploration: Exploration, routes: list[Route] | None = None)
     else:
         destinations = distinct(np.array([route.flow.dst for route in routes]))
         pieces = _along(routes, routing, traffic)
-    network, rules, numerals = describe_network(routing.network), _Rules(routing.network), _Numerals()
+    network = describe_network(routing.network, is_built_in(routing.network))
+    rules, numerals = _Rules(routing.network), _Numerals()
     table: list[tuple[int, str]] = []
     for states, offers in pieces:
         _limit_rows(rows := rows + len(states.dst))
@@ -177,7 +145,7 @@ def _flows(traffic: Traffic, destinations: Ints) -> list[list[Any]]:
     numerals, parts, rows = _Numerals(), _blocks(destinations, traffic.network), 0
     for block in tracked(parts, len(parts), "Listing the flows"):
         source, place, label = traffic.sent_to(block)
-        ends = list(zip(block.tolist(), _nullable(traffic.target(block)), strict=True))
+        ends = list(zip(block.tolist(), nullable(traffic.target(block)), strict=True))
         for group, sources in numerals.grouped(label * len(block) + place, source):
             dst, target = ends[group % len(block)]
             flows.append([sources, dst, group // len(block), target])

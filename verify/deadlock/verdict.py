@@ -147,7 +147,7 @@ class Judge:
         return Result(
             f"{statement(routing.name, routing.network.name, 'deadlock')} ({self.model.describe(vcs, with_router)})",
             verdict,
-            scope_of(self.exploration),
+            scope_of(self.exploration.traffic),
             assumptions=(*routing.assumptions, *ASSUMPTIONS, *assumed),
             facts={"channels": graph.size, "dependencies": len(graph), "vcs": vcs, **(facts or {})},
             evidence=evidence,

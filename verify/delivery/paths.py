@@ -146,16 +146,16 @@ def check_paths(
     return Result(
         claim,
         Verdict.HOLDS,
-        scope_of(exploration),
+        scope_of(exploration.traffic),
         assumptions=routing.assumptions,
         facts=facts,
         evidence=evidence,
     )
 
 
-def scope_of(exploration: Exploration) -> str:
-    subject, traffic = exploration.traffic.subject, exploration.traffic.description
-    return subject if traffic == "all pairs of nodes" else f"{subject}, {traffic}"
+def scope_of(traffic: Traffic) -> str:
+    sent = traffic.description
+    return "this instance" if sent == "all pairs of nodes" else f"this instance, {sent}"
 
 
 def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) -> Result:
@@ -169,7 +169,7 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
     return Result(
         claim,
         Verdict.REFUTED,
-        scope_of(exploration),
+        scope_of(exploration.traffic),
         assumptions=routing.assumptions,
         facts=facts,
         failure=found,

@@ -89,3 +89,21 @@ def find_order(choices: Choices, vcs: int) -> Ints | None:
     return np.array(
         [used for _, used in sorted((model[r], used) for used, ranks in rank.items() for r in ranks)]
     )
+
+
+class ExactRerouting:
+    """Asks for any routing on so many virtual channels, and remembers what the solver has ruled out."""
+
+    def __init__(self, traffic: Traffic, vcs: int) -> None:
+        self.traffic, self.vcs = traffic, vcs
+        self.ruled_out = -1
+        """No routing keeps every flow within this many extra hops."""
+
+    def order_within(self, extra: int, most_hops: int) -> Ints | None:
+        """None if there is no order, or if the question has more than `most_hops` and is not asked."""
+        choices = walks_within(self.traffic, extra)
+        if len(choices.link) * self.vcs > most_hops:
+            return None
+        if (order := find_order(choices, self.vcs)) is None:
+            self.ruled_out = max(self.ruled_out, extra)
+        return order

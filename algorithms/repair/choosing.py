@@ -1,0 +1,85 @@
+"""Choose the kind of repair that a claim calls for, and hand what it finds to the checker."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from topocert.algorithms.deadlock.stages import check_deadlock
+from topocert.algorithms.repair.plans import Plan, Rerouting, forced_cycle, keep_routes, on_one_vc
+from topocert.algorithms.routing.shortest import ShortestPaths
+from topocert.verify.deadlock.verdict import DeadlockEvidence
+from topocert.verify.delivery.paths import check_paths
+from topocert.verify.delivery.replay import require
+from topocert.verify.model import Model
+from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import MAX_VCS, Routing
+from topocert.verify.runtime.errors import refuse_above
+from topocert.verify.runtime.limits import check_time
+from topocert.verify.symbolic.repair import BY_SOLVER, STRICTEST, Repair
+from topocert.verify.traffic import Traffic
+
+MAX_CELLS = 2**25
+"""Nodes times destinations."""
+_SHORTEST = "Every route is a shortest one."
+
+
+def find_repair(repair: Repair, seed: int) -> Result:
+    """The verdict on the claim. Where it holds, its evidence has the repaired routing."""
+    size = repair.traffic.network.size
+    cells = size * (len(repair.traffic.destinations) if size <= MAX_CELLS else 1)
+    refuse_above(MAX_CELLS, cells, "the table has {} entries or more", "Try a smaller network.")
+    rng = np.random.default_rng(abs(seed))
+    return _keep(repair, rng) if repair.keeps_routes else _reroute(repair, rng)
+
+
+def _decided(routing: Routing, traffic: Traffic, model: Model) -> Result:
+    """`check_deadlock` answers unknown when time runs out, which must not pass for a failed check."""
+    result = check_deadlock(routing, traffic, model)
+    if result.verdict is Verdict.UNKNOWN:
+        check_time()
+    return result
+
+
+def _keep(repair: Repair, rng: np.random.Generator) -> Result:
+    given, traffic = repair.given, repair.traffic
+    if not (delivery := check_paths(given, traffic)):
+        return repair.by_lost_packet(delivery)
+    routes = on_one_vc(given, traffic)
+    on_one = _decided(routes, traffic, STRICTEST)
+    if on_one and isinstance(on_one.evidence, DeadlockEvidence) and on_one.evidence.rank is not None:
+        plan = Plan(routes, least=1, optimal=True)
+    else:
+        plan = keep_routes(routes, traffic, Plan(least=1 + (on_one.verdict is Verdict.REFUTED), rng=rng))
+    return _checked(repair, plan, "vcs", f"The routes are those of {given.name} routing.")
+
+
+def _reroute(repair: Repair, rng: np.random.Generator) -> Result:
+    given, traffic, network = repair.given, repair.traffic, repair.traffic.network
+    if not (delivery := check_paths(ShortestPaths(network), traffic)):
+        return repair.by_lost_packet(delivery)
+    if repair.minimal and repair.vcs == 1 and (forced := forced_cycle(traffic)):
+        return repair.by_forced_flows(forced, _decided(ShortestPaths(network, every=True), forced, Model()))
+    search = Rerouting(traffic, [given] if check_paths(given, traffic, minimal=True) else [], rng)
+    if repair.vcs is None:
+        return _checked(repair, search.minimal(), "vcs", _SHORTEST)
+    vcs = min(repair.vcs, MAX_VCS)
+    plan = search.within(vcs, 0) if repair.minimal else search.within(vcs)
+    if plan.routing is None:
+        return repair.by_solver(plan.exact if vcs == repair.vcs else None)
+    worst, total = plan.extra
+    lengths = f"Routes take {total:,} extra hops in all, and at most {worst} each."
+    result = _checked(repair, plan, "extra_hops", lengths if worst else _SHORTEST)
+    if not result:
+        return result
+    require(result.facts["minimal"] == (worst == 0), "the extra hops are miscounted")
+    return replace(result, facts={**result.facts, "extra_hops": worst, "total_extra_hops": total})
+
+
+def _checked(repair: Repair, plan: Plan, minimised: str, about: str) -> Result:
+    """The verdict on the plan's routing, with what the search knows of how good it is."""
+    assert plan.routing is not None
+    result = repair.by_routing(plan.routing).assuming(*[BY_SOLVER] * plan.by_solver)
+    if not result:  # The files behind the network leave it in doubt.
+        return result
+    facts = {**result.facts, "optimal": plan.optimal, f"{minimised}_lower_bound": plan.least}
+    return replace(result, facts=facts, details=(about, *result.details))

@@ -1,0 +1,1 @@
+"""What `topocert check` confirms beyond checker.py: that the built-ins named are the ones listed."""
