@@ -236,11 +236,13 @@ def _nodes(cells: Cells, places: list[int], listed: bool) -> tuple[list[str], In
 def _in_order_of_appearance(codes: NDArray[Any], count: int) -> NDArray[Any]:
     first = np.full(count, len(codes))
     np.minimum.at(first, codes, np.arange(len(codes)))
-    return codes[np.sort(first[first < len(codes)])]
+    return np.asarray(codes[np.sort(first[first < len(codes)])])
 
 
 def _as_numerals(names: list[str]) -> list[str]:
     if all(map(str.isdigit, names)) and "".join(names).isascii():
+        return names
+    if any(name[:1].isalpha() for name in names):
         return names
     numerals = [plainly(normalize("NFKC", name)) for name in names]
     return numerals if all(numeral.lstrip("-").isdigit() for numeral in numerals) else names
@@ -252,12 +254,11 @@ def write(file: TextIO, network: Network, separator: str) -> None:
     names, ends, unclear = cells, np.stack((tail, head), axis=1), False
     if whole_numbers(cells) is None or len({int(name) for name in cells}) < len(cells):
         names = distinct_names(network)
-        for name in (
-            name for name, text in zip(names, cells, strict=True) if _tidy(text) != name or not name
-        ):
-            raise InputError(f"an edge list cannot hold the name {quoted(name)}. Write .json")
+        for name, text in zip(names, cells, strict=True):
+            if not name or _tidy(text) != name:
+                raise InputError(f"an edge list cannot hold the name {quoted(name)}. Write .json")
         ends = ends[np.argsort(ends.max(axis=1), kind="stable")]
-        unclear = (
+        unclear = bool(
             (np.diff(_in_order_of_appearance(ends.ravel(), len(names))) < 0).any()
             or "source" in names
             or _as_numerals(names) != names

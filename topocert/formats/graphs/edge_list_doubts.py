@@ -1,6 +1,7 @@
 """What else a file that passes for an edge list could mean. Unless the file settles it, it is refused."""
 
 import re
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ _COORDINATES = r"(?:-?\d+(?:,-?\d+)+|\(-?\d+(?:, *-?\d+)+\))"
 NUMERIC = re.compile(rf"\s*(?:-?\d+(?:\.\d*)?(?:[eE][-+]\d+)?|{_COORDINATES})\s*")
 WEIGHT = re.compile(r"\s*(?:[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf)?\s*", re.IGNORECASE)
 _GAP = re.compile(r"[,;|\s]")
-_PADDING = re.compile(r"(?<![\d.])0+(?=\d)")
+_PADDING = re.compile(r"0(?<![\d.]0)0*(?=\d)")
 _NO_NAME = re.compile(r"nan|-?inf|n/?a|null|none|-|<?[-=]{1,3}>|<[-=]{1,3}|--+|[→←↔–—]", re.IGNORECASE)
 """A missing value, or an arrow."""
 
@@ -90,7 +91,8 @@ def refuse_other_readings(cells: Cells) -> None:
         captions = worded.sum() == len(words) and not any(re.search(r"\d", cells.texts[w]) for w in words)
         if captions and not worded.any(axis=1).all():
             cells.refuse(
-                worded.any(axis=1), lambda at: f"{quoted(cells.text(at, 0) + ' ' + cells.text(at, 1))} {hint}"
+                worded[:, 0] | worded[:, 1],
+                lambda at: f"{quoted(cells.text(at, 0) + ' ' + cells.text(at, 1))} {hint}",
             )
 
 
@@ -139,25 +141,28 @@ def false_name(names: list[str], ends: Ints) -> tuple[int, str] | None:
     if all(map(str.isdigit, names)) and not re.search(r"\n0\d", "\n" + "\n".join(names)):
         return None
     known, spelt = set(names), dict[str, str]()
-    lone_word = sum(not NUMERIC.fullmatch(name) for name in names) == 1
+    lone_word = len(list(islice(filterfalse(NUMERIC.fullmatch, names), 2))) == 1
     # Coordinates are in both columns, and lists of neighbours only in the second.
-    parted_tails = any(_GAP.search(names[tail]) for tail in distinct(ends[:, 0]).tolist())
+    parted_tails = bool(_GAP.search("".join(map(names.__getitem__, distinct(ends[:, 0]).tolist()))))
+    # The patterns run once over all names, which is several times as fast as over each.
+    plain = _PADDING.sub("", "\0".join(names).casefold()).split("\0")
+    gaps = bool(_GAP.search("".join(names)))
     for place, name in enumerate(names):
         if (name[:1] == "#" and re.match(SPREADSHEET_ERROR, name)) or (
             lone_word and _NO_NAME.fullmatch(name)
         ):
             return place, "stands where a name should"
-        if (other := spelt.setdefault(_PADDING.sub("", name.casefold()), name)) != name:
+        if (other := spelt.setdefault(plain[place], name)) != name:
             return place, f"could be a slip for {quoted(other)}"
-        if _GAP.search(name) and _could_be_list(name, known, parted_tails):
+        if gaps and _GAP.search(name) and _could_be_list(name, known, parted_tails):
             return place, "could be a list of neighbours. Give one link a line"
     return None
 
 
 def _could_be_list(name: str, known: set[str], parted_tails: bool) -> bool:
-    marked = bool(re.search("[,;|]", name))
-    parts = [part.strip(" []{}'") for part in re.split("[,;|]" if marked else r"\s+", name)]
-    if (any if marked else all)(part in known for part in parts):
+    listed = name.replace(";", ",").replace("|", ",")
+    parts = [part.strip(" []{}'") for part in listed.split("," if "," in listed else None)]
+    if not known.isdisjoint(parts) if "," in listed else known.issuperset(parts):
         return True
     shapes = {re.sub(r"\d+|^.$", "0", part) for part in parts} if not parted_tails else set()
     return len(shapes) == 1 and "0" in shapes.pop()

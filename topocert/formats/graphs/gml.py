@@ -61,8 +61,8 @@ def read(path: Path, text: str) -> ListedNetwork:
             raise InputError(f"{path}: directed must be 0 or 1, not {quoted(flag)}")
     ends, choices = ends_of(graph).reshape(-1, 2), set()
     # yEd calls every edge directed, from where the mouse started. Its arrowheads show what is meant.
-    for edge, (_, _, drawn) in enumerate(graph.edges(data="graphics") if _BY_YED.match(text) else ()):
-        if one_way[edge] and isinstance(drawn, dict):
+    for edge, (_, _, fields) in enumerate(graph.edges(data=True) if _BY_YED.match(text) else ()):
+        if one_way[edge] and isinstance(drawn := fields.get("graphics"), dict):
             at_source = drawn.get("sourceArrow", "none") != "none" or drawn.get("arrow") in ("first", "both")
             at_target = drawn.get("targetArrow", "none") != "none" or drawn.get("arrow") in ("last", "both")
             one_way[edge], ends[edge] = at_source != at_target, ends[edge, :: -1 if at_source else 1]
