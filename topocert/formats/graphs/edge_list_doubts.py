@@ -146,7 +146,7 @@ def false_name(names: list[str], ends: Ints) -> tuple[int, str] | None:
     parted_tails = bool(_GAP.search("".join(map(names.__getitem__, distinct(ends[:, 0]).tolist()))))
     # The patterns run once over all names, which is several times as fast as over each.
     plain = _PADDING.sub("", "\0".join(names).casefold()).split("\0")
-    gaps = bool(_GAP.search("".join(names)))
+    gaps = bool(_GAP.search("".join(names))) and not all("," in name for name in names)
     for place, name in enumerate(names):
         if (name[:1] == "#" and re.match(SPREADSHEET_ERROR, name)) or (
             lone_word and _NO_NAME.fullmatch(name)
