@@ -10,10 +10,11 @@ from topocert.algorithms.hypercycle.family import hypercube, path
 from topocert.algorithms.lcq import workloads
 from topocert.algorithms.lcq.balance import Schedule, imbalance, minimum_distance_schedule
 from topocert.algorithms.lcq.family import lcq
-from topocert.algorithms.lcq.one_hop import OneHop, Optimum
+from topocert.algorithms.lcq.one_hop import MAX_TASKS, OneHop, Optimum
 from topocert.algorithms.networks.tree import tree
 from topocert.formats.graph_objects import from_networkx
 from topocert.proofs.lcq.balance_checks import optimum_fault, schedule_fault
+from topocert.verify.runtime.errors import InputError
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_seeded_workloads():
         assert (sum(before), imbalance(last.loads)) == (1024, lif)
 
 
-@pytest.mark.parametrize("most", [3, 40, 2**29, 2**31, 2**56])
+@pytest.mark.parametrize("most", [3, 40, 2**16, MAX_TASKS // 9])
 @pytest.mark.parametrize(
     "network",
     [lcq(9), path(7), tree(2), from_networkx(nx.gnm_random_graph(7, 12, 1, directed=True))],
@@ -97,3 +98,13 @@ def test_a_broken_schedule_is_caught(before, after, moves, fault):
 def test_a_schedule_that_is_not_the_best_is_caught(bottleneck):
     stalled = Optimum(Schedule([2, 1, 0], np.empty((0, 3), int)), bottleneck)
     assert "lower peak" in optimum_fault(path(3).links, [2, 1, 0], stalled)
+
+
+def test_the_optimum_is_exact_up_to_32_bits_and_refused_beyond():
+    links, before = path(4).links, [0, MAX_TASKS - 5, 5, 0]
+    optimum = OneHop(links).best(before, Schedule(before, np.empty((0, 3), np.int64)))
+    assert max(optimum.schedule.loads) == -(-(MAX_TASKS - 5) // 3)
+    assert optimum_fault(links, before, optimum) is None
+    before[0] = 1
+    with pytest.raises(InputError, match="above the limit"):
+        OneHop(links).best(before, minimum_distance_schedule(links, before))

@@ -7,7 +7,7 @@ from topocert.algorithms.lcq.one_hop import OneHop
 from topocert.formats.output import PathLike, check_writable
 from topocert.names import NetworkLike, load_network
 from topocert.proofs.lcq.balance_checks import optimum_fault, schedule_fault
-from topocert.questions.balancing import STAGES, stages_asked
+from topocert.questions.balancing import stages_asked
 from topocert.questions.deciding import with_reading
 from topocert.questions.files import spares_inputs
 from topocert.reports.balancing import balance_report, rows_by_node, stage_row
@@ -56,7 +56,7 @@ def balance(
             refuse_above(MAX_NODES, net.size, what, "Try a smaller network.")
             claim = f"MDS on {net.name} {_PROMISE}"
             scope, runs = stages_asked(net, loads, workload, stages, seed)
-            one_hop = OneHop(net.links, (stages or STAGES) if loads is None else 1)
+            one_hop = OneHop(net.links)
             for before, schedule in runs:
                 if fault := schedule_fault(net.links, before, schedule):
                     values = {"kind": "values", "values": {"loads": before}}
