@@ -6,13 +6,13 @@ bounded by its own level. The rings are not in that paper.
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import repeat
 from math import isqrt
-from typing import Any
 
 import numpy as np
 
 from topocert.algorithms.family import Construction, Impossible, traits
-from topocert.algorithms.hex_cell.network import Node, ring_size, size
+from topocert.algorithms.hex_cell.network import Node, node_number, ring_size, size
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import FormulaNetwork, Network
 
@@ -59,17 +59,15 @@ def place_level(copy: int, node: int, level: int) -> Node:
     return level, node + 1
 
 
-def _path_images(copy: int, n: int, host: FormulaNetwork) -> Ints:
-    # Counted from its far end, the array meets the levels in node order, but each of them backwards.
-    backwards = host.size - 1 - copy * n - np.arange(n)
-    level, position = host.numbering.address(backwards)
-    numbers: Any = host.numbering.number((level, ring_size(level) + 1 - position))
-    return np.asarray(numbers)
-
-
-def _ring_images(copy: int, n: int, host: FormulaNetwork) -> Ints:
-    line = _path_images(copy, n, host)
-    return np.concatenate((line[::2], line[1::2][::-1]))
+def _numbers_along(copy: int, n: int, d: int, folded: bool) -> Ints:
+    """A whole copy at once. `place_path` is asked once on each level, as node numbers rise by 1 along it."""
+    line, node = np.empty(n, np.int64), 0
+    while node < n:
+        level, position = place_path(copy, node, n, d)
+        count = min(n - node, ring_size(level) - position + 1)
+        line[node : node + count] = node_number((level, position)) + np.arange(count)
+        node += count
+    return line[np.fromiter(map(fold, range(n), repeat(n)), np.int64, n)] if folded else line
 
 
 def construct(guest: Network, host: Network) -> Construction | Impossible | None:
@@ -81,12 +79,16 @@ def construct(guest: Network, host: Network) -> Construction | Impossible | None
         return Impossible(f"{guest.name} has {n} nodes, and {host.name} has only {host.size}", ())
     level = (n + 6) // 12
     if not traits(guest).wraps or n <= 2:
-        name, place, images, dilation = "the linear array", place_path, _path_images, 1
+        name, place, dilation = "the linear array", place_path, 1
     elif n == ring_size(level) and level <= d:
         return Construction(f"the ring of level {level}", partial(place_level, level=level))
     else:
-        name, place, images, dilation = "the linear array, folded", place_ring, _ring_images, 2
-    whole_copy = partial(images, n=n, host=host) if host.size <= MAX_ARRAY_NODES else None
+        name, place, dilation = "the linear array, folded", place_ring, 2
+    whole_copy = (
+        partial(_numbers_along, n=n, d=d, folded=place is place_ring)
+        if host.size <= MAX_ARRAY_NODES
+        else None
+    )
     return Construction(name, partial(place, n=n, d=d), host.size // n, whole_copy, dilation)
 
 

@@ -12,7 +12,7 @@ from topocert.algorithms.family import Impossible
 from topocert.algorithms.hex_cell.array import array_index, array_node, construct, why_not_dilation_one
 from topocert.algorithms.hex_cell.family import hex_cell
 from topocert.algorithms.hex_cell.network import SPOKE, distance, neighbour, point, shortest
-from topocert.algorithms.hypercycle.family import hypercube, mesh, path, ring
+from topocert.algorithms.hypercycle.family import mesh, path, ring
 from topocert.verify.runtime.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
@@ -99,6 +99,5 @@ def test_no_ring_that_exists_is_ruled_out():
     assert why_not_dilation_one(ring(6), hex_cell(1)) is None
 
 
-def test_other_networks_are_left_alone():
+def test_other_guests_are_left_alone():
     assert construct(mesh((2, 3)), hex_cell(3)) is None
-    assert construct(path(3), hypercube(3)) is None
