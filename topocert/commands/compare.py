@@ -12,7 +12,7 @@ from topocert.questions.deciding import with_reading, within
 from topocert.questions.files import spares_inputs
 from topocert.reports.sheets import text_table, write_csv
 from topocert.verify.network import Network
-from topocert.verify.result import DONE, Result, Verdict
+from topocert.verify.result import Result, done
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, tracked
 
@@ -92,13 +92,11 @@ def _measure(networks: Sequence[Network]) -> Result:
             resting_on.setdefault(assumption, []).append(network.name)
     lines = text_table(["network", *COLUMNS.values()], ([r["network"], *map(r.get, COLUMNS)] for r in rows))
     lines += [f"{row['network']} is not connected." for row in rows if row["diameter"] is None]
-    return Result(
+    return done(
         CLAIM,
-        Verdict.HOLDS,
         scope="these instances",
         method=", ".join(methods),
         assumptions=tuple(f"for {', '.join(names)}: {text}" for text, names in resting_on.items()),
         facts={"networks": rows},
         details=tuple(lines),
-        label=DONE,
     )

@@ -13,7 +13,7 @@ from topocert.pictures import check_picture
 from topocert.questions.deciding import with_reading
 from topocert.questions.files import spares_inputs
 from topocert.verify.network import Address
-from topocert.verify.result import DONE, Result, Verdict
+from topocert.verify.result import Result, done
 from topocert.verify.runtime.errors import InputError
 
 
@@ -59,13 +59,11 @@ def draw(
         path = _unused_name(loaded.name if is_built_in(loaded) else Path(loaded.name).stem)
     if path is not None:
         save(drawing, path)
-    result = Result(
+    result = done(
         f"{loaded.name} is drawn" + (f" in {path}" if path else ""),
-        Verdict.HOLDS,
         method="drawing",
         facts={"nodes": loaded.size, **({"file": str(path)} if path else {})},
         picture=lambda: as_svg(drawing),
-        label=DONE,
     )
     return with_reading(result, loaded)
 

@@ -21,7 +21,7 @@ from topocert.pictures.scene import (
 )
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.network import Address, ListedNetwork, Network, plain, show
-from topocert.verify.result import Result
+from topocert.verify.result import DONE, Result
 
 MAX_PACKETS = 40
 """Of more, only the first few are drawn."""
@@ -33,10 +33,10 @@ Json = Mapping[str, Any]
 Finder = Callable[[Any], Address]
 
 
-def scenes_of(result: Result, *networks: Network) -> list[Scene]:
-    """The panels of the picture, from left to right."""
+def scenes_of(result: Result, *networks: Network, word: str | None = None) -> list[Scene]:
+    """The panels of the picture, from left to right. `word` starts the title in place of the verdict."""
     evidence, found = result.evidence, result.counterexample or {}
-    title = f"{result.word.capitalize()}: {result.headline or result.claim}"
+    title = f"{(word or result.word).capitalize()}: {result.headline or result.claim}"
     if isinstance(evidence, EmbeddingEvidence):
         scene = Scene(evidence.placement.host, title)
         show_embedding(scene, evidence)
@@ -64,7 +64,7 @@ def scenes_of(result: Result, *networks: Network) -> list[Scene]:
         _show_cut(scene, list(map(find, half)))
     elif "nodes" in result.facts:
         scene.title = scene.network.name
-    if result and result.scope not in (Result.scope, "this route"):
+    if result and result.label != DONE:
         scene.legend.append(Key(f"Scope: {result.scope}."))
     if failed := found.get("failed_links"):
         scene.strokes += [Stroke(find(u), find(v), INK, "failed", "", *port) for u, v, *port in failed]
