@@ -1,4 +1,4 @@
-"""The embeddings that are known by formula."""
+"""Asks a host's family for an embedding that is known by formula, and lists it so that it can be checked."""
 
 import numpy as np
 
