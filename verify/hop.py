@@ -1,4 +1,4 @@
-"""The words in which a routing is written. Both can be translated and compiled."""
+"""`Hop` and `replace`, for writing a routing function. Both work in proofs and in compiled code."""
 
 from typing import Any, NamedTuple, TypeVar
 

@@ -4,9 +4,15 @@ import numpy as np
 
 from topocert.verify.deadlock.dependencies import consecutive_offers
 from topocert.verify.deadlock.table import depths
-from topocert.verify.deadlock.trace import Deadlock, Packet
+from topocert.verify.deadlock.trace import BlockedPacket, Deadlock
 from topocert.verify.delivery.explore import Exploration, Route, StateGraph
-from topocert.verify.delivery.paths import Failure, longest_route, shortest_loop, smallest, without_failures
+from topocert.verify.delivery.paths import (
+    FailedRoute,
+    longest_route,
+    shortest_loop,
+    smallest,
+    without_failures,
+)
 from topocert.verify.graphs.links import NONE, Ints, Links
 from topocert.verify.model import Model
 from topocert.verify.runtime.limits import check_time
@@ -15,14 +21,16 @@ CANDIDATES = 6
 """Packets tried for each channel of the cycle."""
 
 
-def packets_on(cycle: Ints, exploration: Exploration, model: Model) -> list[list[Packet]] | Failure:
+def packets_on(
+    cycle: Ints, exploration: Exploration, model: Model
+) -> list[list[BlockedPacket]] | FailedRoute:
     """For each resource of the cycle, some packets that hold it and must wait for the next; or one that loops.
 
     Those that have come the shortest way are first, and of those the ones that then arrive.
     """
     links, order = exploration.routing.network.links, np.argsort(cycle)
 
-    def search(graph: StateGraph) -> tuple[StateGraph, Ints, Ints, Ints] | Failure:
+    def search(graph: StateGraph) -> tuple[StateGraph, Ints, Ints, Ints] | FailedRoute:
         if longest_route(graph) is None:
             return shortest_loop(graph)
         resource = model.resource(links, graph.offers.link, graph.vc)
@@ -34,8 +42,8 @@ def packets_on(cycle: Ints, exploration: Exploration, model: Model) -> list[list
             on_cycle &= np.diff(graph.start)[graph.successor[held]] == 1
         return graph, held[on_cycle], wanted[on_cycle], place[held[on_cycle]]
 
-    loops: list[Failure] = []
-    found: list[list[tuple[int, Packet]]] = [[] for _ in cycle]
+    loops: list[FailedRoute] = []
+    found: list[list[tuple[int, BlockedPacket]]] = [[] for _ in cycle]
     # A packet is worth a look only if its cost is below the bar of its step.
     bar = np.full(len(cycle), np.iinfo(np.int64).max)
     for answer in without_failures(exploration, search, "Finding packets for the cycle", loops):
@@ -51,7 +59,7 @@ def packets_on(cycle: Ints, exploration: Exploration, model: Model) -> list[list
             if (cost := int(costs[pick])) < bar[step := steps[pick]]:
                 route = graph.route_to(graph.owner[held[pick]], held[pick])
                 length = len(route.channels) if model.switching == "circuit" else 1
-                found[step].append((cost, Packet(route, length, graph.channel(wanted[pick]))))
+                found[step].append((cost, BlockedPacket(route, length, graph.channel(wanted[pick]))))
                 kept = found[step] = sorted(found[step])[:CANDIDATES]
                 if kept[0][0] <= 1 or len(kept) == CANDIDATES:
                     # One that starts on the channel is in nobody's way, so it needs no stand-in.
@@ -59,10 +67,10 @@ def packets_on(cycle: Ints, exploration: Exploration, model: Model) -> list[list
     return smallest(loops) or [[packet for _, packet in step] for step in found]
 
 
-def fill(cycle: Ints, candidates: list[list[Packet]], links: Links, model: Model) -> Deadlock | None:
+def fill(cycle: Ints, candidates: list[list[BlockedPacket]], links: Links, model: Model) -> Deadlock | None:
     """Work backwards from the full cycle: a packet whose way in is clear can have been the last to enter."""
     occupied = set(cycle.tolist())
-    chosen: dict[int, Packet] = {}
+    chosen: dict[int, BlockedPacket] = {}
     while len(chosen) < len(cycle):
         before = len(chosen)
         for step, packets in enumerate(candidates):
@@ -82,7 +90,7 @@ def fill(cycle: Ints, candidates: list[list[Packet]], links: Links, model: Model
     return Deadlock(tuple(chosen[step] for step in range(len(cycle))), moves)
 
 
-def divert(packets: list[Packet], links: Links, model: Model) -> Deadlock:
+def divert(packets: list[BlockedPacket], links: Links, model: Model) -> Deadlock:
     """A deadlock on this cycle or another, for packets that fit in one buffer and are tied to their hops.
 
     There always is one. If a packet's way in crosses the cycle, then from the last crossing on it is itself a
@@ -90,11 +98,12 @@ def divert(packets: list[Packet], links: Links, model: Model) -> Deadlock:
     of such packets now starts earlier on its route, so this ends; and then each run can enter, front first.
     """
 
-    def trail(packet: Packet, first: int) -> list[Packet]:
+    def trail(packet: BlockedPacket, first: int) -> list[BlockedPacket]:
         """Packets of the same flow on the channels behind it, from the given one of its route."""
         flow, channels = packet.route
         return [
-            Packet(Route(flow, channels[:end]), 1, channels[end]) for end in range(first + 1, len(channels))
+            BlockedPacket(Route(flow, channels[:end]), 1, channels[end])
+            for end in range(first + 1, len(channels))
         ]
 
     for packet in packets:

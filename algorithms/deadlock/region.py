@@ -1,4 +1,4 @@
-"""A small part of a large table, in which the solver can look for a deadlock."""
+"""Choose a few of the hops of a large routing, among which the SAT solver can look for a deadlock."""
 
 from collections.abc import Iterable
 

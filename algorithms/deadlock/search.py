@@ -13,10 +13,10 @@ from topocert.algorithms.deadlock.peel import find_escapes
 from topocert.algorithms.deadlock.region import around, sample
 from topocert.verify.deadlock.encoding import Encoding
 from topocert.verify.deadlock.escape import Escapes
-from topocert.verify.deadlock.exhaust import EFFORT, MAX_ENCODED_HOPS, Exhaustion, Found, awaited
+from topocert.verify.deadlock.exhaust import EFFORT, MAX_ENCODED_HOPS, Exhaustion, ReachedWorms, awaited
 from topocert.verify.deadlock.reach import Unreached, ways_back
 from topocert.verify.deadlock.table import HopTable
-from topocert.verify.deadlock.trace import Deadlock, Packet
+from topocert.verify.deadlock.trace import BlockedPacket, Deadlock
 from topocert.verify.delivery.explore import Route
 from topocert.verify.graphs.links import Ints
 from topocert.verify.model import Model
@@ -32,12 +32,12 @@ PATIENCE = 3000
 """Conflicts, for a call of the solver that need not give an answer."""
 
 
-class Search:
+class DeadlockSearch:
     def __init__(self, table: HopTable, model: Model, escapes: Escapes, fewest: int) -> None:
         self._table, self._model, self._escapes = table, model, escapes
         self._open, self._unsafe = escapes.open_hops(table), escapes.rank == 0
         self._hops = np.flatnonzero(self._open)
-        self._best: Found | None = None
+        self._best: ReachedWorms | None = None
         self._gave_up = False
         """Whether `_try` has forbidden packets that may be within reach."""
         self.fewest = fewest
@@ -58,7 +58,7 @@ class Search:
                 pass
         return self._deadlock(self._best)
 
-    def _grown(self) -> Iterator[Found]:
+    def _grown(self) -> Iterator[ReachedWorms]:
         """Packets that fit in one buffer make the plainest deadlock, so those are tried first."""
         models = [(self._model, self._escapes)]
         if self._model.switching == "wormhole":
@@ -67,9 +67,9 @@ class Search:
         for model, escapes in models:
             for worms in () if escapes.complete else Grower(self._table, model, escapes).attempts(ATTEMPTS):
                 if not isinstance(steps := ways_back(self._table, worms, EFFORT // 100), Unreached):
-                    yield Found(worms, steps)
+                    yield ReachedWorms(worms, steps)
 
-    def _in_regions(self) -> Found | None:
+    def _in_regions(self) -> ReachedWorms | None:
         """Try ever larger parts of the network, round the channel that most packets with no escape use."""
         table, size = self._table, REGION
         busiest = int(np.bincount(table.resource[self._hops]).argmax())
@@ -81,27 +81,27 @@ class Search:
             hops = sample(table, self._model, self._open, region, longest)[: MAX_ENCODED_HOPS // 4]
             encoding = Encoding(table, self._model, hops)
             with sat_solver(encoding.clauses()) as solver:
-                if isinstance(found := self._try(solver, encoding, []), Found):
+                if isinstance(found := self._try(solver, encoding, []), ReachedWorms):
                     return found
             size *= 4
         return None
 
-    def _try(self, solver: Any, encoding: Encoding, assumed: list[int]) -> Found | bool | None:
+    def _try(self, solver: Any, encoding: Encoding, assumed: list[int]) -> ReachedWorms | bool | None:
         """False only if there is certainly none."""
         for _ in range(20):
             if not (answer := satisfiable(solver, assumed, PATIENCE)):
                 return None if self._gave_up else answer
-            if isinstance(outcome := self.exhaustion.reach(solver, encoding, EFFORT // 100), Found):
+            if isinstance(outcome := self.exhaustion.reach(solver, encoding, EFFORT // 100), ReachedWorms):
                 return outcome
             self._gave_up |= not outcome.certain
         return None
 
-    def _near(self, found: Found) -> Ints:
+    def _near(self, found: ReachedWorms) -> Ints:
         held = [place.resource for worm in found.worms for place in worm]
         region = around(self._table, held, self._unsafe, REGION)
         return sample(self._table, self._model, self._open, region, max(map(len, found.worms)))
 
-    def _shrink(self, found: Found) -> bool:
+    def _shrink(self, found: ReachedWorms) -> bool:
         """Ask for ever fewer channels, near those of the deadlock. Tell whether to look again."""
         from pysat.card import ITotalizer
 
@@ -116,13 +116,13 @@ class Search:
                 outcome = self._try(
                     solver, encoding, [-bound for bound in more_than[best.size - 1 : best.size]]
                 )
-                if not isinstance(outcome, Found):
+                if not isinstance(outcome, ReachedWorms):
                     self.fewest = best.size if whole and outcome is False else self.fewest
                     break
                 best = self._best = outcome
         return not whole and best is not found
 
-    def _deadlock(self, found: Found) -> Deadlock:
+    def _deadlock(self, found: ReachedWorms) -> Deadlock:
         table, (worms, steps), moves = self._table, found, []
         backwards = [list(reversed(worm)) for worm in worms]
         for number, earlier in steps:
@@ -136,5 +136,5 @@ class Search:
             route = Route(flow, tuple(table.channel(table.hops_to(place)[0]) for place in reversed(places)))
             wanted = awaited(table, self._model, worm, held)[0]
             hop = next(hop for hop in table.hops_of(worm[-1].state) if table.resource[hop] == wanted)
-            packets.append(Packet(route, len(worm), table.channel(hop)))
+            packets.append(BlockedPacket(route, len(worm), table.channel(hop)))
         return Deadlock(tuple(packets), tuple(reversed(moves)))

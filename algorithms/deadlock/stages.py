@@ -7,12 +7,12 @@ import numpy as np
 
 from topocert.algorithms.deadlock.cycle import divert, fill, packets_on
 from topocert.algorithms.deadlock.peel import find_escapes
-from topocert.algorithms.deadlock.search import Search
+from topocert.algorithms.deadlock.search import DeadlockSearch
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.table import MAX_HOPS
 from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.delivery.explore import Exploration
-from topocert.verify.delivery.paths import DeliveryEvidence, Failure, refutation
+from topocert.verify.delivery.paths import DeliveryEvidence, FailedRoute, refutation
 from topocert.verify.delivery.replay import show_channel
 from topocert.verify.graphs.digraph import shortest_cycle
 from topocert.verify.graphs.links import Ints
@@ -35,8 +35,8 @@ def check_deadlock(
     model = model or Model.for_routing(routing)
     exploration = Exploration(routing, traffic, jobs)
     found = find_dependencies(exploration, model)
-    outcome = found if isinstance(found, Failure) else _Stages(Judge(exploration, model, found)).decide()
-    if isinstance(outcome, Failure):
+    outcome = found if isinstance(found, FailedRoute) else _Stages(Judge(exploration, model, found)).decide()
+    if isinstance(outcome, FailedRoute):
         claim = statement(routing.name, routing.network.name, "deadlock")
         return refutation(claim, DeliveryEvidence(exploration, False, outcome), {})
     return outcome
@@ -48,20 +48,20 @@ class _Stages:
         self.network = judge.exploration.routing.network
         self.learnt = ["No packet meets a dead end, but the dependencies have a cycle."]
 
-    def decide(self) -> Result | Failure:
+    def decide(self) -> Result | FailedRoute:
         try:
             return self.judge.by_rank() or self._decide_cyclic()
         except OutOfTime:
             return self._unknown("Time ran out.")
 
-    def _decide_cyclic(self) -> Result | Failure:
+    def _decide_cyclic(self) -> Result | FailedRoute:
         may_escape = self.found.with_choices and not self.model.tied
         too_large = self.found.hops > MAX_HOPS
         if (too_large or not may_escape) and (outcome := self._by_cycle()) is not None:
             return outcome
         if too_large:
             return self._unknown(f"To go on takes {self.found.hops:,} hops, above the limit of {MAX_HOPS:,}.")
-        if isinstance(table := self.judge.table, Failure):
+        if isinstance(table := self.judge.table, FailedRoute):
             return table
         self.learnt[0] = "No packet meets a dead end or loops, but the dependencies have a cycle."
         escapes = find_escapes(table, self.model)
@@ -73,7 +73,7 @@ class _Stages:
         )
         if may_escape and self.found.hops <= QUICK_HOPS and (outcome := self._by_cycle()) is not None:
             return outcome
-        return self._by_search(Search(table, self.model, escapes, len(self._cycle)))
+        return self._by_search(DeadlockSearch(table, self.model, escapes, len(self._cycle)))
 
     def _if_tied(self) -> Result | None:
         if (model := self.model.if_tied) is None:
@@ -86,10 +86,10 @@ class _Stages:
     def _cycle(self) -> Ints:
         return self.found.resources[shortest_cycle(self.found.graph)]
 
-    def _by_cycle(self) -> Result | Failure | None:
+    def _by_cycle(self) -> Result | FailedRoute | None:
         links, model = self.network.links, self.model
         candidates = packets_on(self._cycle, self.judge.exploration, model)
-        if isinstance(candidates, Failure):
+        if isinstance(candidates, FailedRoute):
             return candidates
         deadlock = fill(self._cycle, candidates, links, model)
         if deadlock is None and model.switching != "circuit" and (model.tied or not self.found.with_choices):
@@ -97,7 +97,7 @@ class _Stages:
         # Every deadlock holds a cycle of dependencies, so none is smaller than the shortest.
         return None if deadlock is None else self.judge.refuted(deadlock, len(self._cycle))
 
-    def _by_search(self, search: Search) -> Result:
+    def _by_search(self, search: DeadlockSearch) -> Result:
         limited, exhaustion = math.isfinite(seconds_left()), search.exhaustion
         try:
             with time_limit(None if limited else SEARCH_SECONDS):

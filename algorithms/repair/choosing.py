@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from topocert.algorithms.deadlock.stages import check_deadlock
-from topocert.algorithms.repair.plans import Plan, Rerouting, forced_cycle, keep_routes, on_one_vc
+from topocert.algorithms.repair.plans import RepairPlan, Rerouting, forced_cycle, keep_routes, on_one_vc
 from topocert.algorithms.routing.shortest import ShortestPaths
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.paths import check_paths
@@ -47,9 +47,11 @@ def _keep(repair: Repair, rng: np.random.Generator) -> Result:
     routes = on_one_vc(given, traffic)
     on_one = _decided(routes, traffic, STRICTEST)
     if on_one and isinstance(on_one.evidence, DeadlockEvidence) and on_one.evidence.rank is not None:
-        plan = Plan(routes, least=1, optimal=True)
+        plan = RepairPlan(routes, least=1, optimal=True)
     else:
-        plan = keep_routes(routes, traffic, Plan(least=1 + (on_one.verdict is Verdict.REFUTED), rng=rng))
+        plan = keep_routes(
+            routes, traffic, RepairPlan(least=1 + (on_one.verdict is Verdict.REFUTED), rng=rng)
+        )
     return _checked(repair, plan, "vcs", f"The routes are those of {given.name} routing.")
 
 
@@ -75,7 +77,7 @@ def _reroute(repair: Repair, rng: np.random.Generator) -> Result:
     return replace(result, facts={**result.facts, "extra_hops": worst, "total_extra_hops": total})
 
 
-def _checked(repair: Repair, plan: Plan, minimised: str, about: str) -> Result:
+def _checked(repair: Repair, plan: RepairPlan, minimised: str, about: str) -> Result:
     """The verdict on the plan's routing, with what the search knows of how good it is."""
     assert plan.routing is not None
     result = repair.by_routing(plan.routing).assuming(*[BY_SOLVER] * plan.by_solver)

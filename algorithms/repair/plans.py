@@ -1,4 +1,4 @@
-"""The two kinds of repair. Each tries quick heuristics, then, on a small network, the exact search."""
+"""Repair by keeping the routes, or by choosing new ones. Each tries heuristics, then z3 on a small network."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -32,7 +32,7 @@ ANNEALING_STEPS = 8 * 10**9
 
 
 @dataclass
-class Plan:
+class RepairPlan:
     routing: Routing | None = None
     least: int = 0
     """A proved lower bound on what was minimised: virtual channels, or the extra hops of the worst flow."""
@@ -73,7 +73,7 @@ def _merged(candidates: Sequence[Choices], links: int, enough: int, rng: np.rand
     return best
 
 
-def _fewer_vcs(choices: Choices, order: Ints, plan: Plan) -> Ints:
+def _fewer_vcs(choices: Choices, order: Ints, plan: RepairPlan) -> Ints:
     """Lower the count one at a time, until the solver finds that it cannot be."""
     with suppress(OutOfTime), time_limit(_exact_time()):
         while plan.least <= (vcs := vcs_in(order) - 1) and len(choices.link) * vcs <= EXACT_HOPS:
@@ -114,7 +114,7 @@ def on_one_vc(routing: Routing, traffic: Traffic) -> TableRouting:
     return table
 
 
-def keep_routes(routing: Routing, traffic: Traffic, plan: Plan) -> Plan:
+def keep_routes(routing: Routing, traffic: Traffic, plan: RepairPlan) -> RepairPlan:
     """Give the hops of a routing that delivers every packet the fewest virtual channels."""
     choices = _listed(routing, traffic, keep_all=True)
     order = _merged([choices], len(routing.network.links), plan.least, plan.rng)
@@ -160,9 +160,9 @@ class Rerouting:
         self.every = _listed(ShortestPaths(self.network, every=True), traffic, keep_all=False)
         self.candidates = [*(_listed(hint, traffic, keep_all=True) for hint in hints), self.every]
 
-    def minimal(self) -> Plan:
+    def minimal(self) -> RepairPlan:
         """Shortest routes on the fewest virtual channels."""
-        plan = Plan(least=2 if self.forced else 1)
+        plan = RepairPlan(least=2 if self.forced else 1)
         order = _merged(self.candidates, self.links, plan.least, self.rng)
         while (vcs := vcs_in(order) - 1) >= plan.least:
             shorter, extra = self._searched(order, vcs)
@@ -172,9 +172,9 @@ class Rerouting:
         plan.routing = Climbing(self.network, _fewer_vcs(self.every, order, plan), memory=False)
         return plan
 
-    def within(self, vcs: int, most_extra: int = FAR // 2) -> Plan:
+    def within(self, vcs: int, most_extra: int = FAR // 2) -> RepairPlan:
         """The least extra hops on this many virtual channels. No routing if the worst flow's are above `most_extra`."""
-        plan = Plan(least=int(vcs == 1 and self.forced is not None))
+        plan = RepairPlan(least=int(vcs == 1 and self.forced is not None))
         if plan.least > most_extra:
             return plan
         order = _merged(self.candidates, self.links, vcs, self.rng)
@@ -200,7 +200,7 @@ class Rerouting:
         seed = min((filled_to(seed, vcs, self.links) for seed in seeds), key=self.lengths.extra)
         return self.lengths.improve(seed, self.rng, ANNEALING_STEPS)
 
-    def _solved(self, vcs: int, most_extra: int, plan: Plan) -> Ints | None:
+    def _solved(self, vcs: int, most_extra: int, plan: RepairPlan) -> Ints | None:
         """Raise the lower bound until the solver meets it. A shortest climbing route visits no node twice."""
         exact = plan.exact = ExactRerouting(self.traffic, vcs)
         with suppress(OutOfTime), time_limit(_exact_time()):

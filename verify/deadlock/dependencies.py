@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topocert.verify.delivery.explore import Exploration, StateGraph
-from topocert.verify.delivery.paths import Failure, dead_end, smallest, without_failures
+from topocert.verify.delivery.paths import FailedRoute, dead_end, smallest, without_failures
 from topocert.verify.graphs.links import NONE, Ints, Links, distinct, spans
 from topocert.verify.model import Model
 from topocert.verify.runtime.errors import refuse_above
@@ -47,13 +47,13 @@ def consecutive_offers(graph: StateGraph) -> tuple[Ints, Ints]:
     return np.repeat(held, counts), spans(graph.start[row], counts)
 
 
-def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | Failure:
+def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | FailedRoute:
     """The graph, or a dead end. A packet that loops shows as a cycle."""
     links = exploration.routing.network.links
     first_turn = np.concatenate(([0], np.cumsum(links.degree[links.head])))
     turn_base = first_turn[:-1] - links.start[links.head]
 
-    def turns_in(graph: StateGraph) -> _Turns | Failure:
+    def turns_in(graph: StateGraph) -> _Turns | FailedRoute:
         if failure := dead_end(graph):
             return failure
         state, link, vc = graph.offers
@@ -65,7 +65,7 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
         return _Turns(len(graph), link, turn, None if vc is None else (vc, vc.take(held), vc.take(wanted)))
 
     used, taken = np.zeros((0, len(links)), bool), np.zeros((0, 0, first_turn[-1]), bool)
-    failures, states, hops = list[Failure](), 0, 0
+    failures, states, hops = list[FailedRoute](), 0, 0
     for found in without_failures(exploration, turns_in, "Collecting dependencies", failures):
         states, hops = states + found.states, hops + len(found.link)
         if (more := (int(found.vcs[0].max()) if found.vcs else 0) + 1 - len(used)) > 0:

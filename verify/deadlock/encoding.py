@@ -1,7 +1,8 @@
 """Deadlock as a formula. When it has no solution only the solver vouches for that, so this file is trusted.
 
 A solution is a set of packets, at least one, that hold no resource twice and whose headers are all blocked.
-Each holds a path of places: one place under packet switching, and its whole route under circuit switching.
+A *place* is a channel together with the state of the packet on it.
+Each packet holds a path of places: one place under packet switching, and its whole route under circuit switching.
 """
 
 from collections import defaultdict

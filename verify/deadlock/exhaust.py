@@ -1,4 +1,4 @@
-"""Ask the solver for blocked packets until it finds some that can get into place, or none is left."""
+"""Ask the SAT solver for sets of blocked packets, until one can arise from the empty network or none is left."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ EFFORT = 2**21
 """Positions of packets that one search for an order of moves may store."""
 
 
-class Found(NamedTuple):
+class ReachedWorms(NamedTuple):
     """Blocked packets, and the steps that take them back to the empty network."""
 
     worms: Sequence[Worm]
@@ -46,7 +46,7 @@ class Exhaustion:
         line = f"Packets could block each other, but cannot get into place (cases ruled out: {self._unreachable:,})."
         return [line] if self._unreachable else []
 
-    def run(self, escapes: Escapes) -> Found | None:
+    def run(self, escapes: Escapes) -> ReachedWorms | None:
         """The escapes keep the formula small: a packet that has one is in no deadlock."""
         require(
             is_sound(escapes, self.table, self.model), "the escape channels do not meet Duato's condition"
@@ -60,7 +60,7 @@ class Exhaustion:
         encoding = Encoding(self.table, self.model, hops)
         with sat_solver(encoding.clauses()) as solver:
             while satisfiable(solver):
-                if isinstance(outcome := self.reach(solver, encoding, EFFORT), Found):
+                if isinstance(outcome := self.reach(solver, encoding, EFFORT), ReachedWorms):
                     return outcome
                 self._unreachable += outcome.certain
                 if not outcome.certain:
@@ -68,14 +68,14 @@ class Exhaustion:
         self.complete = self.gap is None
         return None
 
-    def reach(self, solver: Any, encoding: Encoding, effort: int) -> Found | Unreached:
+    def reach(self, solver: Any, encoding: Encoding, effort: int) -> ReachedWorms | Unreached:
         """Bring the solver's packets into place, or forbid them."""
         worms = core(self.table, self.model, encoding.worms(solver.get_model()))
         steps = ways_back(self.table, worms, effort)
         if isinstance(steps, Unreached):
             solver.append_formula(encoding.excluding(steps.worms))
             return steps
-        return Found(worms, steps)
+        return ReachedWorms(worms, steps)
 
 
 def awaited(table: HopTable, model: Model, worm: Worm, held: Mapping[int, object]) -> list[int]:

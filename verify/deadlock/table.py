@@ -14,7 +14,13 @@ from numpy.typing import NDArray
 
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.delivery.explore import Channel, Exploration, StateGraph
-from topocert.verify.delivery.paths import Failure, longest_route, shortest_loop, smallest, without_failures
+from topocert.verify.delivery.paths import (
+    FailedRoute,
+    longest_route,
+    shortest_loop,
+    smallest,
+    without_failures,
+)
 from topocert.verify.graphs.links import NONE, Ints, Links, offsets, spans
 from topocert.verify.model import Model
 from topocert.verify.routing import MAX_VCS
@@ -166,13 +172,13 @@ def _narrowed(column: Ints) -> Column:
     return column.astype(np.int32) if column.max() < 2**31 else column
 
 
-def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> HopTable | Failure:
+def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> HopTable | FailedRoute:
     """The table, or a packet that loops. There must be no dead end, and at most MAX_HOPS hops."""
     links = exploration.routing.network.links
     every_link, every_vc = np.divmod(np.arange(len(links) * found.vcs), found.vcs)
     vertex = np.searchsorted(found.resources, model.resource(links, every_link, every_vc)).astype(np.int32)
 
-    def columns(graph: StateGraph) -> dict[str, Ints] | Failure:
+    def columns(graph: StateGraph) -> dict[str, Ints] | FailedRoute:
         if longest_route(graph) is None:
             return shortest_loop(graph)
         return {
@@ -190,7 +196,7 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
     # Filled in place, since joining blocks would take the memory twice. Pages that stay empty take none.
     whole: dict[str, Column] = {}
     filled: Counter[str] = Counter()
-    loops: list[Failure] = []
+    loops: list[FailedRoute] = []
     for block in without_failures(exploration, columns, "Listing every state", loops):
         block["owner"] += filled["node"]
         block["successor"][block["successor"] != NONE] += filled["node"]

@@ -9,7 +9,7 @@ from topocert.verify.model import Model
 from topocert.verify.runtime.limits import tracked
 
 
-class Packet(NamedTuple):
+class BlockedPacket(NamedTuple):
     route: Route
     length: int
     """It holds this many channels, the last of its route."""
@@ -23,7 +23,7 @@ class Packet(NamedTuple):
 
 @dataclass(frozen=True)
 class Deadlock:
-    packets: tuple[Packet, ...]
+    packets: tuple[BlockedPacket, ...]
     moves: tuple[int, ...]
     """Each is the number of a packet, whose header takes the next channel of its route."""
 

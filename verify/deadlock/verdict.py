@@ -13,7 +13,7 @@ from topocert.verify.deadlock.report import Report
 from topocert.verify.deadlock.table import HopTable, tabulate
 from topocert.verify.deadlock.trace import Deadlock, confirm
 from topocert.verify.delivery.explore import Exploration
-from topocert.verify.delivery.paths import Failure, scope_of
+from topocert.verify.delivery.paths import FailedRoute, scope_of
 from topocert.verify.delivery.replay import require
 from topocert.verify.graphs.digraph import ranks, rises
 from topocert.verify.graphs.links import Ints, distinct
@@ -51,7 +51,7 @@ class Judge:
         self._routing = exploration.routing
 
     @cached_property
-    def table(self) -> HopTable | Failure:
+    def table(self) -> HopTable | FailedRoute:
         return tabulate(self.exploration, self.found, self.model)
 
     def by_rank(self) -> Result | None:

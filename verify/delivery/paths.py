@@ -22,7 +22,7 @@ from topocert.verify.traffic import AllPairs, Flows, Traffic
 R = TypeVar("R")
 
 
-class Failure(NamedTuple):
+class FailedRoute(NamedTuple):
     cause: Literal["no-hop", "not-a-link", "loop", "detour"]
     route: Route
     """It ends where the packet is stuck, in a state that it was in before, or with a hop that is no nearer."""
@@ -34,10 +34,10 @@ class Failure(NamedTuple):
 class DeliveryEvidence:
     exploration: Exploration
     minimal: bool
-    failure: Failure | None = None
+    failure: FailedRoute | None = None
 
 
-def dead_end(graph: StateGraph) -> Failure | None:
+def dead_end(graph: StateGraph) -> FailedRoute | None:
     """The state nearest to injection that offers no hop, or a hop over no link."""
     found: list[tuple[int, Literal["no-hop", "not-a-link"]]] = []
     if len(graph.offers.link) and graph.offers.link.min() == NONE:
@@ -48,7 +48,7 @@ def dead_end(graph: StateGraph) -> Failure | None:
         return None
     row, cause = min(found)
     route = graph.route_to(row)
-    return Failure(cause, route, len(route.channels))
+    return FailedRoute(cause, route, len(route.channels))
 
 
 def _moves(graph: StateGraph) -> Links:
@@ -71,17 +71,17 @@ def longest_route(graph: StateGraph) -> int | None:
     return None
 
 
-def shortest_loop(graph: StateGraph) -> Failure:
+def shortest_loop(graph: StateGraph) -> FailedRoute:
     rows = shortest_cycle(_moves(graph))
     assert rows is not None
     offers = [
         next(o for o in range(graph.start[row], graph.start[row + 1]) if graph.successor[o] == following)
         for row, following in zip(rows, rows[1:] + rows[:1], strict=True)
     ]
-    return Failure("loop", graph.route_to(rows[0], *offers), len(rows))
+    return FailedRoute("loop", graph.route_to(rows[0], *offers), len(rows))
 
 
-def _detour(graph: StateGraph, traffic: Traffic) -> Failure | None:
+def _detour(graph: StateGraph, traffic: Traffic) -> FailedRoute | None:
     """Routes are all shortest exactly if every hop brings its packet nearer."""
     links = traffic.network.links
     ends, place = among_distinct(traffic.target(graph.states.dst))
@@ -92,22 +92,22 @@ def _detour(graph: StateGraph, traffic: Traffic) -> Failure | None:
     if not len(astray):
         return None
     route = graph.route_to(graph.owner[astray[0]], astray[0])
-    return Failure("detour", route, len(route.channels))
+    return FailedRoute("detour", route, len(route.channels))
 
 
-def smallest(failures: Iterable[Failure]) -> Failure | None:
+def smallest(failures: Iterable[FailedRoute]) -> FailedRoute | None:
     return min(failures, key=lambda f: (f.cause == "loop", f.size, f.route), default=None)
 
 
 def without_failures(
     exploration: Exploration,
-    function: Callable[[StateGraph], R | Failure],
+    function: Callable[[StateGraph], R | FailedRoute],
     description: str,
-    failures: list[Failure],
+    failures: list[FailedRoute],
 ) -> Iterator[R]:
     """The answers, less the failures, which are collected. A large exploration stops at the first of those."""
     for answer in exploration.each(function, description):
-        if not isinstance(answer, Failure):
+        if not isinstance(answer, FailedRoute):
             yield answer
             continue
         failures.append(answer)
@@ -120,10 +120,10 @@ def check_paths(
 ) -> Result:
     """Decide whether every packet arrives over real links, and with `minimal`, by a shortest route."""
     exploration = Exploration(routing, traffic, jobs)
-    detours: list[Failure] = []
-    failures: list[Failure] = []
+    detours: list[FailedRoute] = []
+    failures: list[FailedRoute] = []
 
-    def examine(graph: StateGraph) -> tuple[int, Failure | None]:
+    def examine(graph: StateGraph) -> tuple[int, FailedRoute | None]:
         if failure := dead_end(graph):
             return 0, failure
         if (hops := longest_route(graph)) is None:
@@ -179,7 +179,7 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
     )
 
 
-def _in_users_names(exploration: Exploration, failure: Failure) -> Undelivered | Detour:
+def _in_users_names(exploration: Exploration, failure: FailedRoute) -> Undelivered | Detour:
     network, traffic, route = exploration.routing.network, exploration.traffic, failure.route
     source, dst = traffic.ends(route.flow)
     if failure.cause == "detour":
@@ -214,7 +214,7 @@ def _distance_left(traffic: Traffic, route: Route) -> int:
     return int(distances_to(links, traffic.target(np.array([route.flow.dst])))[0, node])
 
 
-def _confirm(exploration: Exploration, failure: Failure) -> None:
+def _confirm(exploration: Exploration, failure: FailedRoute) -> None:
     routing, traffic, (flow, channels) = exploration.routing, exploration.traffic, failure.route
     offered = replay(routing, traffic, failure.route)
     if failure.cause == "no-hop":

@@ -8,7 +8,7 @@ import numpy as np
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.delivery.explore import Exploration, StateGraph
-from topocert.verify.delivery.paths import DeliveryEvidence, Failure, check_paths, scope_of
+from topocert.verify.delivery.paths import DeliveryEvidence, FailedRoute, check_paths, scope_of
 from topocert.verify.delivery.replay import require
 from topocert.verify.described import DescribedNetwork
 from topocert.verify.doubts import heeding_files
@@ -51,7 +51,7 @@ class Repair:
         """Holds, once the routing is found to have rising ranks and to keep to what was asked."""
         exploration = Exploration(routing, self.traffic)
         found = find_dependencies(exploration, STRICTEST)
-        safe = None if isinstance(found, Failure) else Judge(exploration, STRICTEST, found).by_rank()
+        safe = None if isinstance(found, FailedRoute) else Judge(exploration, STRICTEST, found).by_rank()
         delivery = check_paths(routing, self.traffic)
         require(safe and delivery, "the repaired routing fails its check")
         assert safe is not None
