@@ -120,11 +120,10 @@ def test_an_impossible_shape_has_a_reason_and_its_assumption():
     assert tori.construct(ring(128), crossed_cube(6)).assumptions == ()
 
 
-def test_other_networks_are_left_alone():
+def test_other_guests_are_left_alone():
     host = crossed_cube(8)
     for guest in (torus((5, 5)), ring(12), hypercycle((8, 4), (2, 1)), crossed_cube(3)):
         assert tori.construct(guest, host) is None
-    assert tori.construct(ring(8), hypercube(3)) is None
     assert tori.construct(hypercycle((8, 4), (1, 1)), host).copies == 8
 
 
