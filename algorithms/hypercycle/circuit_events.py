@@ -1,9 +1,10 @@
 """The event loop of the circuit simulator, which runs as it is or compiled by numba.
 
-It reads nothing from another file, since numba's cache would not notice a change there.
-
 Each port of each node is one circuit, with at most one event to come. A port that falls free claims its
 node's next message, even one that is yet to arrive. That is a FIFO queue without the memory for one.
+
+The loop reads nothing from another file, since numba's cache would not notice a change there. So the
+network, the strategy and the state of the run all come in as arguments.
 """
 
 import math
@@ -31,9 +32,9 @@ NOBODY = -1
 REACHED, PAUSED = -1, -2
 
 
-def run_events(fabric: Any, rules: Any, state: Any, rng: Any, until: int, budget: int) -> int:
+def run_events(tables: Any, rules: Any, state: Any, rng: Any, until: int, budget: int) -> int:
     """Run up to `budget` events before the time `until`. Gives REACHED, PAUSED or a deadlocked circuit."""
-    head, resource, coordinate, first_row, first_choice, choices, hops, e_cube_port, tie_port = fabric
+    head, resource, coordinate, first_row, first_choice, choices, hops, e_cube_port, tie_port = tables
     hop_time, mean_gap, waits_from, to_origin, polls, polls_per_hop = rules
     circuit, path, holder, next_arrival, heap, line, counter, tally, free = state
     nodes, dimensions = coordinate.shape

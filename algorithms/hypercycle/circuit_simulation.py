@@ -17,7 +17,7 @@ import numpy as np
 
 from topocert.algorithms.hypercycle import circuit_events as kernel
 from topocert.algorithms.hypercycle.circuit_events import NOBODY, TICKS
-from topocert.algorithms.hypercycle.circuit_switching import Fabric, Strategy, long_route
+from topocert.algorithms.hypercycle.circuit_switching import ChannelTables, Strategy, long_route
 from topocert.verify.circuits.traces import Waiting
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import OutOfTime, check_time, tracked
@@ -34,7 +34,7 @@ SATURATED_GROWTH = 0.02
 
 
 @dataclass(frozen=True)
-class Model:
+class SimulationSettings:
     """All that the paper leaves open, other than the duplex mode."""
 
     duration: float
@@ -59,7 +59,7 @@ class Model:
         return self.duration / 10
 
 
-class Run(NamedTuple):
+class SimulatedRun(NamedTuple):
     tally: Any
     """Messages, total delay and total set-up time, by length of route, over the measured time."""
     fell_behind: float
@@ -81,7 +81,7 @@ class Point:
 
     strategy: Strategy
     load: float
-    runs: tuple[Run, ...]
+    runs: tuple[SimulatedRun, ...]
     state: str
     delay: Estimate | None
     throughput: Estimate | None
@@ -97,20 +97,20 @@ class Point:
         return int(sum(run.tally[:, kernel.MESSAGES].sum() for run in self.runs))
 
 
-def arrival_rate(fabric: Fabric, load: float) -> float:
+def arrival_rate(tables: ChannelTables, load: float) -> float:
     """Messages from each node in unit time. At load 1 their data would just fill every resource."""
-    return load * fabric.resources / (fabric.nodes * fabric.mean_distance)
+    return load * tables.resources / (tables.nodes * tables.mean_distance)
 
 
-def usual_duration(fabric: Fabric, hop_time: float) -> float:
+def usual_duration(tables: ChannelTables, hop_time: float) -> float:
     """Larger networks give as many messages in less time, but a run must dwarf the time of one message."""
-    longest_message = 1 + 2 * fabric.diameter * hop_time
-    return max(200, min(2000, 32_000 // fabric.nodes), float(f"{100 * longest_message:.1g}"))
+    longest_message = 1 + 2 * tables.diameter * hop_time
+    return max(200, min(2000, 32_000 // tables.nodes), float(f"{100 * longest_message:.1g}"))
 
 
-def usual_loads(fabric: Fabric, model: Model) -> list[float]:
+def usual_loads(tables: ChannelTables, model: SimulationSettings) -> list[float]:
     """Twenty even steps, up to about what the channels or the ports could carry if nothing were blocked."""
-    most_by_ports = model.ports / (1 + 2 * fabric.mean_distance * model.hop_time) / arrival_rate(fabric, 1)
+    most_by_ports = model.ports / (1 + 2 * tables.mean_distance * model.hop_time) / arrival_rate(tables, 1)
     step = float(f"{min(1, most_by_ports) / 10:.1g}") / 2
     return [float(f"{step * count:.4g}") for count in range(1, 21)]
 
@@ -122,12 +122,14 @@ def runs_that_fit(circuits: int, diameter: int) -> int:
     return MAX_WORDS // words
 
 
-def _rules(fabric: Fabric, model: Model, strategy: Strategy, load: float) -> tuple[Any, ...]:
-    long = long_route(fabric.diameter, model.long)
+def _rules(
+    tables: ChannelTables, model: SimulationSettings, strategy: Strategy, load: float
+) -> tuple[Any, ...]:
+    long = long_route(tables.diameter, model.long)
     return (
         round(model.hop_time * TICKS),
-        TICKS / arrival_rate(fabric, load),
-        {Strategy.E_CUBE: 0, Strategy.MIXED: long}.get(strategy, fabric.diameter + 1),
+        TICKS / arrival_rate(tables, load),
+        {Strategy.E_CUBE: 0, Strategy.MIXED: long}.get(strategy, tables.diameter + 1),
         strategy is Strategy.ORIGIN,
         model.polls if strategy is Strategy.PERSIST else 0,
         model.polls if strategy is Strategy.PERSIST_LENGTH else 0,
@@ -146,9 +148,9 @@ class _State(NamedTuple):
     free: Any
 
     @classmethod
-    def empty(cls, fabric: Fabric, ports: int) -> "_State":
+    def empty(cls, tables: ChannelTables, ports: int) -> "_State":
         """Each circuit is about to release a path of no hops, and so to claim its first message."""
-        count = fabric.nodes * ports
+        count = tables.nodes * ports
         circuit = np.zeros((count, kernel.COLUMNS), np.int64)
         circuit[:, kernel.SRC] = np.arange(count) // ports
         circuit[:, kernel.CREATED] = np.arange(count)
@@ -157,42 +159,42 @@ class _State(NamedTuple):
         counter[[kernel.SCHEDULED, kernel.HEAP_SIZE]] = count
         return cls(
             circuit,
-            np.zeros((count, fabric.diameter), np.int32),
-            np.full((len(fabric.head), 3), NOBODY, np.int32),
-            np.zeros(fabric.nodes, np.int64),
+            np.zeros((count, tables.diameter), np.int32),
+            np.full((len(tables.head), 3), NOBODY, np.int32),
+            np.zeros(tables.nodes, np.int64),
             np.arange(count),
             np.zeros(1 << count.bit_length(), np.int64),
             counter,
-            np.zeros((fabric.diameter + 1, 3)),
-            np.zeros(fabric.degree + 1, np.int64),
+            np.zeros((tables.diameter + 1, 3)),
+            np.zeros(tables.degree + 1, np.int64),
         )
 
     def backlog(self, now: float) -> float:
         oldest = self.circuit[:, kernel.ARRIVED].reshape(len(self.next_arrival), -1).min(axis=1)
         return float(np.maximum(now - oldest / TICKS, 0).mean())
 
-    def cycle_of_waits(self, fabric: Fabric, first: int) -> tuple[Waiting, ...]:
+    def cycle_of_waits(self, tables: ChannelTables, first: int) -> tuple[Waiting, ...]:
         cycle: list[Waiting] = []
         at = first
         while at != first or not cycle:
             row = self.circuit[at].tolist()
-            *held, wants = fabric.head[self.path[at, : row[kernel.DEPTH] + 1]].tolist()
+            *held, wants = tables.head[self.path[at, : row[kernel.DEPTH] + 1]].tolist()
             cycle.append(Waiting((row[kernel.SRC], *held), wants, row[kernel.DST]))
             at = self.holder[row[kernel.WANTED], kernel.OWNER]
         return tuple(cycle)
 
 
 def run_once(
-    fabric: Fabric,
-    model: Model,
+    tables: ChannelTables,
+    model: SimulationSettings,
     strategy: Strategy,
     load: float,
     seed: Sequence[int],
     run_events: Callable[..., int] = kernel.run_events,
     abandoned: Callable[[], bool] = bool,
-) -> Run:
+) -> SimulatedRun:
     """Warm up from an empty network, and then measure for the model's duration."""
-    state, rules = _State.empty(fabric, model.ports), _rules(fabric, model, strategy, load)
+    state, rules = _State.empty(tables, model.ports), _rules(tables, model, strategy, load)
     rng, backlogs = np.random.default_rng(list(seed)), []
     for end in (model.warm_up, model.warm_up + model.duration):
         state.tally[:] = 0
@@ -202,13 +204,13 @@ def run_once(
             if abandoned():
                 raise OutOfTime
             budget = 10**4 if run_events is kernel.run_events else 10**6
-            outcome = run_events(tuple(fabric), rules, tuple(state), rng, round(end * TICKS), budget)
+            outcome = run_events(tuple(tables), rules, tuple(state), rng, round(end * TICKS), budget)
         events = int(state.counter[kernel.EVENTS])
         if outcome != kernel.REACHED:
             when = int(state.circuit[outcome, kernel.DUE]) / TICKS
-            return Run(state.tally[1:], 0, events, when, state.cycle_of_waits(fabric, outcome))
+            return SimulatedRun(state.tally[1:], 0, events, when, state.cycle_of_waits(tables, outcome))
         backlogs.append(state.backlog(end))
-    return Run(state.tally[1:], backlogs[1] - backlogs[0], events, end, ())
+    return SimulatedRun(state.tally[1:], backlogs[1] - backlogs[0], events, end, ())
 
 
 def estimate(samples: Sequence[float]) -> Estimate | None:
@@ -221,11 +223,17 @@ def estimate(samples: Sequence[float]) -> Estimate | None:
     return Estimate(float(np.mean(samples)), float(stdtrit(len(samples) - 1, 0.975) * spread))
 
 
-def _summary(fabric: Fabric, model: Model, strategy: Strategy, load: float, runs: tuple[Run, ...]) -> Point:
+def _summary(
+    tables: ChannelTables,
+    model: SimulationSettings,
+    strategy: Strategy,
+    load: float,
+    runs: tuple[SimulatedRun, ...],
+) -> Point:
     if any(run.deadlock for run in runs):
         return Point(strategy, load, runs, "deadlock", None, None, None)
     messages, delays, set_ups = np.moveaxis(np.array([run.tally for run in runs]), 2, 0)
-    carried = messages @ np.arange(1, fabric.diameter + 1) / (fabric.resources * model.duration)
+    carried = messages @ np.arange(1, tables.diameter + 1) / (tables.resources * model.duration)
     with np.errstate(invalid="ignore"):
         delay = estimate(delays.sum(axis=1) / messages.sum(axis=1))
         set_up = set_ups / messages
@@ -241,8 +249,8 @@ def _summary(fabric: Fabric, model: Model, strategy: Strategy, load: float, runs
 
 
 def simulate(
-    fabric: Fabric,
-    model: Model,
+    tables: ChannelTables,
+    model: SimulationSettings,
     strategies: Sequence[Strategy],
     loads: Sequence[float],
     runs: int,
@@ -262,16 +270,16 @@ def simulate(
     threads = workers(jobs)
     points = [(strategy, load) for strategy in strategies for load in loads]
     refuse_above(MAX_RUNS, len(points) * runs, "the simulation has {} runs", "Ask for fewer loads or runs.")
-    threads = min(threads, runs_that_fit(fabric.nodes * model.ports, fabric.diameter))
-    messages = sum(arrival_rate(fabric, load) for _, load in points) * runs * fabric.nodes * model.duration
-    small = messages * (fabric.mean_distance + 0.1 / model.hop_time) < COMPILE_FROM
+    threads = min(threads, runs_that_fit(tables.nodes * model.ports, tables.diameter))
+    messages = sum(arrival_rate(tables, load) for _, load in points) * runs * tables.nodes * model.duration
+    small = messages * (tables.mean_distance + 0.1 / model.hop_time) < COMPILE_FROM
     run_events = kernel.run_events if small else kernel.compiled()
 
     over = threading.Event()
     doing = f"Simulating load {loads[0]:g}" if len(loads) == 1 else "Simulating"
 
-    def one_run(strategy: Strategy, load: float, run: int) -> Run:
-        return run_once(fabric, model, strategy, load, (seed, run), run_events, over.is_set)
+    def one_run(strategy: Strategy, load: float, run: int) -> SimulatedRun:
+        return run_once(tables, model, strategy, load, (seed, run), run_events, over.is_set)
 
     with ThreadPoolExecutor(1 if small else threads) as pool:
         try:
@@ -285,27 +293,27 @@ def simulate(
             over.set()
             pool.shutdown(cancel_futures=True)
     return [
-        _summary(fabric, model, strategy, load, tuple(done[index * runs : (index + 1) * runs]))
+        _summary(tables, model, strategy, load, tuple(done[index * runs : (index + 1) * runs]))
         for index, (strategy, load) in enumerate(points)
     ]
 
 
 def simulate_to_saturation(
-    fabric: Fabric,
-    model: Model,
+    tables: ChannelTables,
+    model: SimulationSettings,
     strategies: Sequence[Strategy],
     runs: int,
     seed: int,
     jobs: int | None = None,
 ) -> list[Point]:
     """Each strategy at the usual loads until it can take no more, and then at the highest of them."""
-    *loads, highest = usual_loads(fabric, model)
+    *loads, highest = usual_loads(tables, model)
     points, coping = [], list(strategies)
     for load in loads:
-        found = simulate(fabric, model, coping, [load], runs, seed, jobs)
+        found = simulate(tables, model, coping, [load], runs, seed, jobs)
         coping = [point.strategy for point in found if not point.overloaded]
         points += found
-    points += simulate(fabric, model, strategies, [highest], runs, seed, jobs)
+    points += simulate(tables, model, strategies, [highest], runs, seed, jobs)
     return sorted(points, key=lambda point: strategies.index(point.strategy))
 
 

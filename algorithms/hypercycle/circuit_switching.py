@@ -53,7 +53,7 @@ def strategies_named(names: str | Sequence[str], known: Sequence[Strategy]) -> l
     return list(known if not words or "all" in words else dict.fromkeys(map(Strategy, words)))
 
 
-class Fabric(NamedTuple):
+class ChannelTables(NamedTuple):
     """Channel `node * degree + port` leaves that node. A row is `first_row[axis]` plus a number mod m."""
 
     head: Ints
@@ -131,7 +131,7 @@ def known_deadlock(network: FormulaNetwork, strategies: Sequence[Strategy]) -> l
     return []
 
 
-def fabric_of(network: FormulaNetwork, half_duplex: bool) -> Fabric:
+def channel_tables(network: FormulaNetwork, half_duplex: bool) -> ChannelTables:
     dimensions = axes(network)
     degree = sum(min(2 * rho, m - 1) for m, rho, _ in dimensions)
     what = f"{network.name} has {{}} channels to simulate"
@@ -160,7 +160,7 @@ def fabric_of(network: FormulaNetwork, half_duplex: bool) -> Fabric:
     resource = np.arange(head.size)
     if half_duplex:
         resource = np.minimum(resource, (head * degree + np.hstack(backs)).ravel())
-    return Fabric(
+    return ChannelTables(
         head.ravel(),
         resource,
         np.hstack(coordinates),

@@ -6,8 +6,8 @@ What the paper reads from its simulation. Ours has to guess the parameters, so t
 from collections.abc import Sequence
 from functools import partial
 
-from topocert.algorithms.hypercycle.circuit_simulation import Estimate, Model, simulate
-from topocert.algorithms.hypercycle.circuit_switching import Strategy, fabric_of
+from topocert.algorithms.hypercycle.circuit_simulation import Estimate, SimulationSettings, simulate
+from topocert.algorithms.hypercycle.circuit_switching import Strategy, channel_tables
 from topocert.algorithms.hypercycle.family import hypercube
 from topocert.proofs.claim import claim
 from topocert.verify.result import Result, Verdict
@@ -29,7 +29,13 @@ def _measure(
     measure: str, load: float, strategies: Sequence[Strategy], half_duplex: bool = True, ports: int = 1
 ) -> dict[str, Estimate]:
     points = simulate(
-        fabric_of(hypercube(4), half_duplex), Model(DURATION, ports), strategies, [load], RUNS, 0, 1
+        channel_tables(hypercube(4), half_duplex),
+        SimulationSettings(DURATION, ports),
+        strategies,
+        [load],
+        RUNS,
+        0,
+        1,
     )
     return {point.strategy: getattr(point, measure) for point in points}
 

@@ -8,15 +8,28 @@ from hypercycle_oracles import route, routing_of
 
 from topocert.algorithms import families
 from topocert.algorithms.hypercycle import circuit_events as kernel
-from topocert.algorithms.hypercycle.circuit_simulation import Model, estimate, run_once, simulate, usual_loads
-from topocert.algorithms.hypercycle.circuit_switching import PAPERS_STRATEGIES, Strategy, fabric_of
+from topocert.algorithms.hypercycle.circuit_simulation import (
+    SimulationSettings,
+    estimate,
+    run_once,
+    simulate,
+    usual_loads,
+)
+from topocert.algorithms.hypercycle.circuit_switching import PAPERS_STRATEGIES, Strategy, channel_tables
 from topocert.verify.runtime.limits import OutOfTime, time_limit
 
 E_CUBE, ORIGIN, RANDOM, PERSIST, PERSIST_LENGTH, MIXED = PAPERS_STRATEGIES
 
 
 def point(network, strategy, load, duration, half_duplex=False, runs=5, **model):
-    return simulate(fabric_of(network, half_duplex), Model(duration, **model), [strategy], [load], runs, 0)[0]
+    return simulate(
+        channel_tables(network, half_duplex),
+        SimulationSettings(duration, **model),
+        [strategy],
+        [load],
+        runs,
+        0,
+    )[0]
 
 
 @pytest.mark.parametrize(
@@ -31,27 +44,27 @@ def point(network, strategy, load, duration, half_duplex=False, runs=5, **model)
     ],
 )
 def test_the_tables_are_the_network_and_its_e_cube_routing(family, network):
-    fabric, routing = fabric_of(network, half_duplex=True), routing_of(family, network)
+    tables, routing = channel_tables(network, half_duplex=True), routing_of(family, network)
     graph = nx.Graph(zip(network.links.tail.tolist(), network.links.head.tolist(), strict=True))
-    heads, distance = fabric.head.reshape(network.size, -1), dict(nx.shortest_path_length(graph))
+    heads, distance = tables.head.reshape(network.size, -1), dict(nx.shortest_path_length(graph))
     assert [sorted(row) for row in heads.tolist()] == [sorted(graph[node]) for node in range(network.size)]
     cables = {
-        (used, frozenset((c // fabric.degree, fabric.head[c]))) for c, used in enumerate(fabric.resource)
+        (used, frozenset((c // tables.degree, tables.head[c]))) for c, used in enumerate(tables.resource)
     }
-    assert len(cables) == fabric.resources == graph.size()
-    assert fabric.diameter == nx.diameter(graph)
-    assert fabric.mean_distance == pytest.approx(nx.average_shortest_path_length(graph))
-    sides = np.diff(fabric.first_row)
+    assert len(cables) == tables.resources == graph.size()
+    assert tables.diameter == nx.diameter(graph)
+    assert tables.mean_distance == pytest.approx(nx.average_shortest_path_length(graph))
+    sides = np.diff(tables.first_row)
     for node, dst in itertools.permutations(graph, 2):
-        places = (fabric.coordinate[dst] - fabric.coordinate[node]) % sides
-        rows = fabric.first_row[:-1] + places
+        places = (tables.coordinate[dst] - tables.coordinate[node]) % sides
+        rows = tables.first_row[:-1] + places
         ports = np.hstack(
-            [fabric.choices[fabric.first_choice[row] : fabric.first_choice[row + 1]] for row in rows]
+            [tables.choices[tables.first_choice[row] : tables.first_choice[row + 1]] for row in rows]
         )
         assert set(heads[node, ports]) == {v for v in graph[node] if distance[v][dst] < distance[node][dst]}
         axis = np.flatnonzero(places)[0]
-        at_a_tie = fabric.tie_port[fabric.first_row[axis] + fabric.coordinate[node, axis]]
-        port = at_a_tie if 2 * places[axis] == sides[axis] else fabric.e_cube_port[rows[axis]]
+        at_a_tie = tables.tie_port[tables.first_row[axis] + tables.coordinate[node, axis]]
+        port = at_a_tie if 2 * places[axis] == sides[axis] else tables.e_cube_port[rows[axis]]
         assert (
             network.address(heads[node, port]) == route(routing, *map(network.address, (node, dst)))[1].next
         )
@@ -73,8 +86,11 @@ def test_waiters_at_a_shared_link_form_one_m_d_1_queue():
 
 
 def test_the_intervals_cover_the_true_delay_about_as_often_as_they_say():
-    fabric, theory = fabric_of(families.hypercube(1), False), 1.02 + 0.5 * 1.02**2 / (2 * (1 - 0.51))
-    delays = [simulate(fabric, Model(2000), [E_CUBE], [0.5], 5, seed, 1)[0].delay for seed in range(200)]
+    tables, theory = channel_tables(families.hypercube(1), False), 1.02 + 0.5 * 1.02**2 / (2 * (1 - 0.51))
+    delays = [
+        simulate(tables, SimulationSettings(2000), [E_CUBE], [0.5], 5, seed, 1)[0].delay
+        for seed in range(200)
+    ]
     assert 180 <= sum(abs(delay.mean - theory) <= delay.error for delay in delays) <= 198
 
 
@@ -85,16 +101,16 @@ def test_an_interval_is_students():
 
 @pytest.mark.parametrize("strategy", PAPERS_STRATEGIES)
 def test_a_lone_message_takes_two_hop_times_for_each_hop(strategy):
-    fabric = fabric_of(families.hypercycle((8, 4), (2, 1)), False)
-    tally = run_once(fabric, Model(10**8, hop_time=0.03), strategy, 1e-8, [0]).tally
+    tables = channel_tables(families.hypercycle((8, 4), (2, 1)), False)
+    tally = run_once(tables, SimulationSettings(10**8, hop_time=0.03), strategy, 1e-8, [0]).tally
     assert tally[:, kernel.DELAY] / tally[:, kernel.MESSAGES] == pytest.approx([1.06, 1.12, 1.18, 1.24])
 
 
 @pytest.mark.parametrize("strategy", PAPERS_STRATEGIES)
 def test_compiled_and_interpreted_runs_are_the_same(strategy):
     arguments = (
-        fabric_of(families.torus((4, 2)), True),
-        Model(12, ports=2, hop_time=0.1, polls=3),
+        channel_tables(families.torus((4, 2)), True),
+        SimulationSettings(12, ports=2, hop_time=0.1, polls=3),
         strategy,
         0.7,
         [1],
@@ -130,16 +146,16 @@ def test_only_waiting_deadlocks_a_long_ring():
 
 
 def test_a_point_depends_on_its_seed_alone():
-    fabric, model = fabric_of(families.hypercube(3), False), Model(500)
-    alone = simulate(fabric, model, [Strategy.RANDOM], [0.3], 3, 7, jobs=1)[0]
-    assert simulate(fabric, model, [E_CUBE, RANDOM], [0.1, 0.3], 3, 7, jobs=2)[3].delay == alone.delay
-    assert simulate(fabric, model, [RANDOM], [0.3], 3, 8)[0].delay != alone.delay
+    tables, model = channel_tables(families.hypercube(3), False), SimulationSettings(500)
+    alone = simulate(tables, model, [Strategy.RANDOM], [0.3], 3, 7, jobs=1)[0]
+    assert simulate(tables, model, [E_CUBE, RANDOM], [0.1, 0.3], 3, 7, jobs=2)[3].delay == alone.delay
+    assert simulate(tables, model, [RANDOM], [0.3], 3, 8)[0].delay != alone.delay
 
 
 def test_the_usual_loads_stop_where_the_ports_are_full():
-    model = Model(100)
-    assert usual_loads(fabric_of(families.hypercube(4), True), model)[-1] == 1
-    assert usual_loads(fabric_of(families.hypercube(4), False), model)[-1] == 0.5
+    model = SimulationSettings(100)
+    assert usual_loads(channel_tables(families.hypercube(4), True), model)[-1] == 1
+    assert usual_loads(channel_tables(families.hypercube(4), False), model)[-1] == 0.5
 
 
 def test_a_long_run_keeps_to_the_time_limit():

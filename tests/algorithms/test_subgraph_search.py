@@ -6,7 +6,7 @@ import pytest
 from networkx.algorithms import isomorphism
 
 from topocert.algorithms.embedding.search import backtrack, subgraph, symmetry
-from topocert.algorithms.embedding.search.graph import Graph
+from topocert.algorithms.embedding.search.graph import DenseGraph
 from topocert.algorithms.embedding.search.steps import finish
 from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
 from topocert.names import load_network
@@ -15,11 +15,11 @@ from topocert.verify.delivery.replay import ReplayFailed
 
 def matrix(graph, rng=None):
     nodes = rng.sample(list(graph), len(graph)) if rng else list(graph)
-    return Graph(nx.to_numpy_array(graph, nodes, dtype=np.int32))
+    return DenseGraph(nx.to_numpy_array(graph, nodes, dtype=np.int32))
 
 
 def named(name):
-    return Graph.of(load_network(name).links)
+    return DenseGraph.of(load_network(name).links)
 
 
 def symmetric(rng, size):

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from topocert.algorithms.hypercycle import circuit_simulation as simulation
-from topocert.algorithms.hypercycle.circuit_simulation import Model
+from topocert.algorithms.hypercycle.circuit_simulation import SimulationSettings
 from topocert.algorithms.hypercycle.circuit_switching import (
     PAPERS_STRATEGIES,
     as_hypercycle,
+    channel_tables,
     diameter_of,
-    fabric_of,
     long_route,
     strategies_named,
 )
@@ -78,13 +78,13 @@ def simulate(
         with time_limit(timeout):
             # A long ring is refused before its tables are built.
             simulation.runs_that_fit(net.size, diameter_of(net))
-            fabric = fabric_of(net, half_duplex)
-            duration = simulation.usual_duration(fabric, hop_time) if duration is None else duration
-            model = Model(duration, ports, hop_time, polls, long_route(fabric.diameter, long))
+            tables = channel_tables(net, half_duplex)
+            duration = simulation.usual_duration(tables, hop_time) if duration is None else duration
+            model = SimulationSettings(duration, ports, hop_time, polls, long_route(tables.diameter, long))
             if loads is None:
-                points = simulation.simulate_to_saturation(fabric, model, strategies, runs, seed, jobs)
+                points = simulation.simulate_to_saturation(tables, model, strategies, runs, seed, jobs)
             else:
-                points = simulation.simulate(fabric, model, strategies, _loads(loads), runs, seed, jobs)
+                points = simulation.simulate(tables, model, strategies, _loads(loads), runs, seed, jobs)
     except OutOfTime:
         reason = "The time limit passed. Try fewer loads or strategies, or a shorter --duration."
         return Result(claim, Verdict.UNKNOWN, "nothing was measured", "none", reason=reason)

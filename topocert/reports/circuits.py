@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from topocert.algorithms.hypercycle.circuit_protocol import protocol_on
-from topocert.algorithms.hypercycle.circuit_simulation import Estimate, Model, Point, by_strategy
+from topocert.algorithms.hypercycle.circuit_simulation import Estimate, Point, SimulationSettings, by_strategy
 from topocert.algorithms.hypercycle.circuit_switching import (
     Strategy,
     known_deadlock,
@@ -46,7 +46,7 @@ def simulation_report(
     setting: str,
     network: FormulaNetwork,
     half_duplex: bool,
-    model: Model,
+    model: SimulationSettings,
     points: Sequence[Point],
     seed: int,
 ) -> Result:

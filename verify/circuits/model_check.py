@@ -29,7 +29,7 @@ class Circuit(NamedTuple):
 
 
 DELIVERED = Circuit(())
-State = tuple[Circuit, ...]
+Circuits = tuple[Circuit, ...]
 
 
 class Step(NamedTuple):
@@ -46,7 +46,7 @@ class Fault(NamedTuple):
     loop: tuple[Step, ...] = ()
 
 
-class Exploration(NamedTuple):
+class BatchOutcome(NamedTuple):
     states: int
     stuck: int
     """States from which the batch cannot finish."""
@@ -103,22 +103,22 @@ class CircuitRules(ABC):
         forward = [after for resource, after in self.wanted(path, dst) if resource not in busy]
         return forward or [Circuit(path, keep) for keep in self.retreats(path, dst)]
 
-    def steps(self, state: State, batch: Sequence[Flow]) -> Iterator[tuple[int, Circuit]]:
+    def steps(self, state: Circuits, batch: Sequence[Flow]) -> Iterator[tuple[int, Circuit]]:
         busy = frozenset().union(*[self.held(circuit.path) for circuit in state])
         for mover, circuit in enumerate(state):
             for after in self.moves(circuit, batch[mover][1], busy):
                 yield mover, after
 
 
-def start(batch: Sequence[Flow]) -> State:
+def start(batch: Sequence[Flow]) -> Circuits:
     return tuple(Circuit((src,)) for src, _ in batch)
 
 
-def take(state: State, mover: int, after: Circuit) -> State:
+def take(state: Circuits, mover: int, after: Circuit) -> Circuits:
     return (*state[:mover], after, *state[mover + 1 :])
 
 
-class _Graph:
+class _StateGraph:
     """Every reachable state, numbered breadth first from the empty network."""
 
     def __init__(self, rules: CircuitRules, batch: Sequence[Flow], max_states: int) -> None:
@@ -212,14 +212,14 @@ class _Graph:
         return loop + self.walk(loop[-1], loop[0].__eq__, component)[1:]
 
 
-def explore(rules: CircuitRules, batch: Sequence[Flow], max_states: int = MAX_STATES) -> Exploration:
+def explore(rules: CircuitRules, batch: Sequence[Flow], max_states: int = MAX_STATES) -> BatchOutcome:
     """Visit every state that the batch can reach. A deadlock's lead-in is a shortest one."""
-    graph = _Graph(rules, batch, max_states)
+    graph = _StateGraph(rules, batch, max_states)
     dead = {at for at, row in enumerate(graph.successors) if not row and set(graph.states[at]) != {DELIVERED}}
     deadlock = Fault(graph.steps(graph.walk(0, dead.__contains__))) if dead else None
     loop = next(filter(None, map(graph.fair_loop, graph.loops())), None)
     livelock = Fault(graph.steps(graph.walk(0, loop[0].__eq__)), graph.steps(loop)) if loop else None
-    return Exploration(len(graph.states), len(graph.states) - graph.able_to_finish(), deadlock, livelock)
+    return BatchOutcome(len(graph.states), len(graph.states) - graph.able_to_finish(), deadlock, livelock)
 
 
 def replays(rules: CircuitRules, batch: Sequence[Flow], fault: Fault) -> bool:

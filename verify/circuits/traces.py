@@ -23,7 +23,7 @@ from topocert.verify.network import Address, FormulaNetwork, plain, show
 Nodes = tuple[Address, ...]
 
 
-class Event(NamedTuple):
+class CircuitEvent(NamedTuple):
     """What the circuit of one message does, and the link or node that it does it to."""
 
     flow: Nodes
@@ -44,8 +44,8 @@ class CircuitFailure(Counterexample):
     """After the trace, either the loop repeats for ever, or there is none and the blocked circuits cannot move."""
 
     batch: tuple[Nodes, ...]
-    trace: tuple[Event, ...]
-    loop: tuple[Event, ...]
+    trace: tuple[CircuitEvent, ...]
+    loop: tuple[CircuitEvent, ...]
     blocked: tuple[Blocked, ...]
 
     @property
@@ -74,7 +74,7 @@ def _shown(nodes: Nodes) -> str:
     return "→".join(map(show, nodes))
 
 
-def _records(rows: Sequence[Event | Blocked]) -> list[dict[str, Any]]:
+def _records(rows: Sequence[CircuitEvent | Blocked]) -> list[dict[str, Any]]:
     return [{key: plain(value) for key, value in row._asdict().items()} for row in rows]
 
 
@@ -90,7 +90,7 @@ def replayed(
     flows, state, events = tuple(map(named, batch)), start(batch), []
     for mover, after in fault.lead_in + fault.loop:
         action, nodes = _action(state[mover], after)
-        events.append(Event(flows[mover], action, named(nodes)))
+        events.append(CircuitEvent(flows[mover], action, named(nodes)))
         state = take(state, mover, after)
     blocked = []
     for flow, (_, dst), circuit in zip(flows, batch, state, strict=True):

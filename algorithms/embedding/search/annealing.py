@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.embedding.search.graph import Graph
+from topocert.algorithms.embedding.search.graph import DenseGraph
 from topocert.algorithms.embedding.search.steps import Steps
 from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.runtime.jit import HotLoop
@@ -17,8 +17,8 @@ MOVES_AT_ONCE = 2**16
 
 
 def anneal(
-    guest: Graph,
-    host: Graph,
+    guest: DenseGraph,
+    host: DenseGraph,
     hops: int | None,
     sweeps: int,
     rng: np.random.Generator,
@@ -47,7 +47,7 @@ def anneal(
     return image
 
 
-def _grown(guest: Graph, host: Graph, price: Ints, rng: np.random.Generator) -> Ints:
+def _grown(guest: DenseGraph, host: DenseGraph, price: Ints, rng: np.random.Generator) -> Ints:
     """Each node in turn goes to the free host node that is nearest to its neighbours so far."""
     image, taken = np.full(guest.size, NONE), rng.random(host.size) / 2
     for node in guest.grown_from(int(rng.integers(guest.size))):

@@ -1,8 +1,10 @@
 """The inner loop of the exact search: place guest nodes on host nodes, with a bitset of candidates for each.
 
-A candidate is struck out only if no embedding at all extends the choices made so far with it. No symmetry is
-broken in advance. So once u on x has failed, so has each image of u on each image of x, under any
-automorphisms of the guest and of the host that fix those choices, and the two kinds cannot interfere.
+A candidate is struck out only if no embedding at all extends the choices made so far with it.
+
+Symmetry is used only after a failure. Once guest node u has failed on host node x, so has each image of u on
+each image of x, under any automorphisms of the guest and of the host that fix the choices so far. Since no
+symmetry is broken in advance, those of the guest and those of the host cannot interfere.
 
 It runs in the interpreter until compiling pays, and returns after a given amount of work, to be called again.
 """
@@ -15,16 +17,16 @@ from topocert.verify.runtime.jit import SECONDS_PER_STEP, WORTH_COMPILING, HotLo
 
 PAUSED, FOUND, EXHAUSTED = range(3)
 DEPTH, LEFT, TRAIL, WORK, RANDOM, STYLE, LEARNING = range(7)
-"""Places in `State.now`."""
+"""Places in `SearchState.now`."""
 SNUG, LOWEST, ROOMY, ANY = range(4)
 """Styles: which candidate is tried first. Snug is the one with fewest free neighbours."""
 NODE, IMAGE, WAS_LEFT, WAS_TRAIL, GUEST_MAPS, HOST_MAPS, FIELDS = range(7)
-"""Places in each level of `State.choices`."""
+"""Places in each level of `SearchState.choices`."""
 FEW = 24
 """Candidates. A node with more tells little about its neighbours."""
 
 
-class State(NamedTuple):
+class SearchState(NamedTuple):
     """Flat arrays. A set of host nodes is `words` words. Those down to `host_maps` are only read."""
 
     guests: int
@@ -70,7 +72,7 @@ def _lowest(word: int) -> int:
     return (word & -word).bit_length() - 1
 
 
-def _keep(s: State, node: int, word: int, mask: int) -> None:
+def _keep(s: SearchState, node: int, word: int, mask: int) -> None:
     """Strike out the node's candidates in this word that are not in the mask."""
     old = s.candidates[node * s.words + word]
     if old & ~mask:
@@ -81,7 +83,7 @@ def _keep(s: State, node: int, word: int, mask: int) -> None:
         s.changed[node] = 1
 
 
-def _undo(s: State, depth: int) -> None:
+def _undo(s: SearchState, depth: int) -> None:
     level = depth * FIELDS
     for top in range(s.now[TRAIL] - 2, s.choices[level + WAS_TRAIL] - 2, -2):
         node = s.trail[top] >> 8
@@ -91,7 +93,7 @@ def _undo(s: State, depth: int) -> None:
     s.now[DEPTH], s.now[LEFT], s.now[TRAIL] = depth, s.choices[level + WAS_LEFT], s.choices[level + WAS_TRAIL]
 
 
-def _place_forced(s: State) -> int:
+def _place_forced(s: SearchState) -> int:
     """Place each node that has one candidate. Like the next three, it gives a node that has none, or -1."""
     i = 0
     while i < s.now[LEFT]:
@@ -120,7 +122,7 @@ def _place_forced(s: State) -> int:
     return -1
 
 
-def _support_links(s: State) -> int:
+def _support_links(s: SearchState) -> int:
     """A node's neighbours must go next to one of its candidates."""
     for i in range(s.now[LEFT]):
         node = s.order[i]
@@ -146,7 +148,7 @@ def _support_links(s: State) -> int:
     return -1
 
 
-def _keep_apart(s: State) -> int:
+def _keep_apart(s: SearchState) -> int:
     """Any k nodes need k candidates between them, and use them up if they have no more.
 
     It leaves the host nodes that are still a candidate in the first of `sets`.
@@ -191,14 +193,14 @@ def _keep_apart(s: State) -> int:
     return -1
 
 
-def _room(s: State, image: int) -> int:
+def _room(s: SearchState, image: int) -> int:
     room = 0
     for word in range(s.words):
         room += _ones(s.near[image * s.words + word] & s.sets[word])
     return room
 
 
-def _leave_room(s: State) -> int:
+def _leave_room(s: SearchState) -> int:
     """A node with k unplaced neighbours needs a host node with k free ones."""
     words, left, most = s.words, s.now[LEFT], 0
     for i in range(left):
@@ -225,7 +227,7 @@ def _leave_room(s: State) -> int:
     return -1
 
 
-def _propagate(s: State) -> int:
+def _propagate(s: SearchState) -> int:
     while True:
         stuck = _place_forced(s)
         before = s.now[TRAIL]
@@ -249,7 +251,7 @@ def _fixing(maps: Any, size: int, numbers: Any, count: int, point: int) -> int:
     return kept
 
 
-def _choose(s: State) -> None:
+def _choose(s: SearchState) -> None:
     node = s.order[0]
     for i in range(1, s.now[LEFT]):
         other = s.order[i]
@@ -280,7 +282,7 @@ def _choose(s: State) -> None:
         _keep(s, node, word, s.bit[image & 63] if word == image >> 6 else 0)
 
 
-def _orbit(s: State, maps: Any, size: int, numbers: Any, count: int, point: int, marks: int) -> int:
+def _orbit(s: SearchState, maps: Any, size: int, numbers: Any, count: int, point: int, marks: int) -> int:
     """List the point's orbit in `lists` and mark it in `sets`, from `marks` on. Give its length."""
     for word in range(s.words):
         s.sets[marks + word] = 0
@@ -298,7 +300,7 @@ def _orbit(s: State, maps: Any, size: int, numbers: Any, count: int, point: int,
     return length
 
 
-def _retract(s: State) -> bool:
+def _retract(s: SearchState) -> bool:
     """Take back the last choice, and strike it out with its images. False if that leaves a node nowhere."""
     _undo(s, s.now[DEPTH] - 1)
     at = s.now[DEPTH] * FIELDS
@@ -312,7 +314,7 @@ def _retract(s: State) -> bool:
     return True
 
 
-def _advance(s: State, work: int, restart: bool) -> int:
+def _advance(s: SearchState, work: int, restart: bool) -> int:
     if restart and s.now[DEPTH]:
         _undo(s, 0)
     until = s.now[WORK] + work
@@ -358,10 +360,10 @@ class Backtracker(HotLoop):
         extending.overload(_lowest)(lambda word: lambda word: ones((word & -word) - 1))
         self._compiled = jitted(self.function, _nrt=False)
 
-    def advance(self, state: State, work: int, restart: bool = False) -> int:
+    def advance(self, state: SearchState, work: int, restart: bool = False) -> int:
         self.expect(4 * work)
         if not self._compiled:
-            state = State(*(part.data if isinstance(part, np.ndarray) else part for part in state))  # type: ignore[arg-type]
+            state = SearchState(*(part.data if isinstance(part, np.ndarray) else part for part in state))  # type: ignore[arg-type]
         return int(self(state, work, restart))
 
 

@@ -1,4 +1,4 @@
-"""A brief try at dilation 1 that works nothing out in advance, so an easy case costs little in any host."""
+"""A quick greedy try at dilation 1. It prepares nothing, so an easy case costs little in a host of any size."""
 
 import random
 from collections.abc import Iterator

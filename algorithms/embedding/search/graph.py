@@ -1,4 +1,4 @@
-"""A network as matrices, and the figures for each pair of nodes that an embedding can only raise."""
+"""A network as matrices, with counts for each pair of nodes that rule out places where a guest cannot fit."""
 
 import heapq
 from collections.abc import Iterator
@@ -18,21 +18,21 @@ MAX_NODES = 2**12
 LONGER_WALKS_NODES = 2**10
 
 
-class Graph:
+class DenseGraph:
     def __init__(self, count: Matrix) -> None:
         self.count = count
         """How many links lead from each node to each."""
         self.size = len(count)
 
     @classmethod
-    def of(cls, links: Links, copies: int = 1) -> "Graph":
+    def of(cls, links: Links, copies: int = 1) -> "DenseGraph":
         count = np.zeros((copies * links.size,) * 2, np.int32)
         shift = np.arange(copies)[:, None] * links.size
         np.add.at(count, (links.tail + shift, links.head + shift), 1)
         return cls(count)
 
-    def part(self, nodes: Any) -> "Graph":
-        return Graph(self.count[np.ix_(nodes, nodes)])
+    def part(self, nodes: Any) -> "DenseGraph":
+        return DenseGraph(self.count[np.ix_(nodes, nodes)])
 
     @cached_property
     def linked(self) -> Matrix:

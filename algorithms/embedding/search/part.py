@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from topocert.algorithms.embedding.search.graph import Graph
+from topocert.algorithms.embedding.search.graph import DenseGraph
 from topocert.algorithms.embedding.search.rotations import line_order
 from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
 from topocert.verify.runtime.limits import OutOfTime
@@ -12,7 +12,7 @@ TRY_WORK = 2**14
 MAX_WORK = 2**26
 
 
-def misfit(guest: Graph, host: Host, spent: int, seed: int) -> list[int]:
+def misfit(guest: DenseGraph, host: Host, spent: int, seed: int) -> list[int]:
     """Its nodes, in an order that closes cycles early. The effort is bounded, so it may not be least."""
     budget = min(12 * spent + 48 * TRY_WORK, MAX_WORK)
     each = min(2 * spent + 4 * TRY_WORK, budget // 3)

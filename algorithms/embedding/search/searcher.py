@@ -10,7 +10,7 @@ from topocert.algorithms.embedding.search.annealing import anneal
 from topocert.algorithms.embedding.search.clauses import Formula
 from topocert.algorithms.embedding.search.detours import Cables, negotiate
 from topocert.algorithms.embedding.search.first_fit import first_fit
-from topocert.algorithms.embedding.search.graph import MAX_NODES, Graph
+from topocert.algorithms.embedding.search.graph import MAX_NODES, DenseGraph
 from topocert.algorithms.embedding.search.part import misfit
 from topocert.algorithms.embedding.search.rotations import find_line, line_order
 from topocert.algorithms.embedding.search.steps import Steps, race
@@ -35,14 +35,14 @@ CERTIFIED_SYMMETRY_ENTRIES = 2**17
 
 
 class Searcher:
-    """For any questions about one host."""
+    """Searches one host for any guests, and keeps its distances and symmetries between questions."""
 
     def __init__(self, host: Network, seed: int = 0) -> None:
         self.network, self.seed = host, seed
 
     @cached_property
     def _host(self) -> Host:
-        return Host(Graph.of(self.network.links))
+        return Host(DenseGraph.of(self.network.links))
 
     @cached_property
     def _distance(self) -> Ints:
@@ -52,6 +52,7 @@ class Searcher:
         return distances_from(self.network.links, np.arange(self.network.size)).astype(np.int64)
 
     def at_once(self, question: Question) -> Result | None:
+        """An embedding of a small guest, if a greedy try finds one."""
         return self._first_fit(question) if question.nodes <= SMALL_GUEST else None
 
     def _first_fit(self, question: Question) -> Result | None:
@@ -69,11 +70,12 @@ class Searcher:
         return None if images is None else _checked(question, np.array(images, number_type(self.network)))
 
     def decide(self, question: Question) -> Steps[Result]:
+        """The answer of whichever search ends first."""
         if question.nodes > SMALL_GUEST and (fitted := self._first_fit(question)):
             return fitted
         jobs = [self._as_line(question)]
         if question.nodes <= MAX_NODES:
-            guest = Graph.of(question.guest.links, question.copies)
+            guest = DenseGraph.of(question.guest.links, question.copies)
             if self.network.size > MAX_NODES:
                 jobs.append(self._in_window(question, guest))
             elif question.hops == 1 or not len(guest.links):
@@ -97,7 +99,7 @@ class Searcher:
         line = yield from find_line(host.links, guest.size, guest.links.degree.min() == 2, self.seed)
         return _checked(question, line[np.argsort(order)])
 
-    def _in_window(self, question: Question, guest: Graph) -> Steps[Result | None]:
+    def _in_window(self, question: Question, guest: DenseGraph) -> Steps[Result | None]:
         if isinstance(self.network, FormulaNetwork) and self.network.ports > MAX_WINDOW_PORTS:
             return None
 
@@ -115,13 +117,13 @@ class Searcher:
             )
         )
 
-    def _on_links(self, question: Question, guest: Graph, exact: bool) -> Steps[Result | None]:
+    def _on_links(self, question: Question, guest: DenseGraph, exact: bool) -> Steps[Result | None]:
         """With dilation 1."""
         found = yield from self._place(question, _links_needed(guest, question), self._host, exact)
         return _checked(question, found) if isinstance(found, np.ndarray) else found
 
     def _place(
-        self, question: Question, guest: Graph, host: Host, exact: bool
+        self, question: Question, guest: DenseGraph, host: Host, exact: bool
     ) -> Steps[Ints | Result | None]:
         """A placement. If there is none and that settles the question, its refutation."""
         job, spent = find_subgraph(guest, host, self.seed), 0
@@ -148,7 +150,7 @@ class Searcher:
         witness = {"nodes": nodes, "symmetries": symmetries} if part.count.max() <= 1 else None
         return question.refuted("part", reason, witness, "search", (SEARCH_ALONE,), **shown)
 
-    def _stretched(self, question: Question, guest: Graph) -> Steps[Result | None]:
+    def _stretched(self, question: Question, guest: DenseGraph) -> Steps[Result | None]:
         cables, rng = Cables(self.network, question.two_way), np.random.default_rng(self.seed)
 
         def annealed(sweeps: int, start: Ints | None = None) -> Steps[Result | None]:
@@ -164,8 +166,8 @@ class Searcher:
         def near_enough() -> Steps[Result | None]:
             """Congestion aside, guest links must join host nodes that are within the dilation."""
             near = (self._distance > 0) & (self._distance <= (question.hops or self.network.size))
-            host = Host(Graph(near.astype(np.int32)), alike=self._host)
-            found = yield from self._place(question, Graph(np.minimum(guest.count, 1)), host, exact=True)
+            host = Host(DenseGraph(near.astype(np.int32)), alike=self._host)
+            found = yield from self._place(question, DenseGraph(np.minimum(guest.count, 1)), host, exact=True)
             if not isinstance(found, np.ndarray):
                 return found
             # Annealing shortens the links, but is blind to their direction.
@@ -196,7 +198,7 @@ class Searcher:
         paths = yield from negotiate(demand, cables, ROUNDS)
         return None if paths is None else _checked(question, images, paths)
 
-    def _solved(self, question: Question, guest: Graph, cables: Cables) -> Steps[Result | None]:
+    def _solved(self, question: Question, guest: DenseGraph, cables: Cables) -> Steps[Result | None]:
         assert question.congestion is not None
         yield 2**22  # Let the others try first.
         room, size = (
@@ -215,10 +217,10 @@ class Searcher:
         return found and _checked(question, *found)
 
 
-def _links_needed(guest: Graph, question: Question) -> Graph:
+def _links_needed(guest: DenseGraph, question: Question) -> DenseGraph:
     """At dilation 1, how many host links each pair needs."""
     most = int(guest.count.max()) or 1
-    return guest if most == 1 else Graph(-(-guest.count // min(question.congestion or most, most)))
+    return guest if most == 1 else DenseGraph(-(-guest.count // min(question.congestion or most, most)))
 
 
 def _pairs(question: Question) -> Ints:

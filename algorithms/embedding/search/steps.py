@@ -1,4 +1,4 @@
-"""Jobs that take turns. Turns go by work counted, not by the clock, so that a seed fixes the answer."""
+"""Run searches in turns. A turn is measured in work done, not in time, so that a seed fixes the answer."""
 
 from collections.abc import Callable, Generator, Iterable
 from typing import NamedTuple, TypeVar
@@ -19,6 +19,7 @@ def search_seconds() -> float:
 
 
 def finish(job: Steps[T]) -> T:
+    """Run a job to its end, within the time limit."""
     try:
         while True:
             next(job)

@@ -12,8 +12,8 @@ from itertools import count
 import numpy as np
 
 from topocert.algorithms.embedding.search import backtrack
-from topocert.algorithms.embedding.search.backtrack import FOUND, PAUSED, State, advance
-from topocert.algorithms.embedding.search.graph import Graph, Matrix
+from topocert.algorithms.embedding.search.backtrack import FOUND, PAUSED, SearchState, advance
+from topocert.algorithms.embedding.search.graph import DenseGraph, Matrix
 from topocert.algorithms.embedding.search.steps import Steps
 from topocert.algorithms.embedding.search.symmetry import automorphisms
 from topocert.verify.embedding.obstacles import sides
@@ -37,7 +37,7 @@ def _packed(flags: Matrix) -> Matrix:
 class Host:
     """What is worked out once for a host, whichever guests are tried in it."""
 
-    def __init__(self, graph: Graph, alike: "Host | None" = None) -> None:
+    def __init__(self, graph: DenseGraph, alike: "Host | None" = None) -> None:
         """`alike` is a host whose every automorphism is one of this."""
         self.graph, self._alike = graph, alike
 
@@ -50,7 +50,7 @@ class Host:
         return sides(self.graph.links)
 
 
-def _demands(guest: Graph, host: Host) -> list[tuple[Matrix, Callable[[int], Matrix]]]:
+def _demands(guest: DenseGraph, host: Host) -> list[tuple[Matrix, Callable[[int], Matrix]]]:
     """Figures for each pair of guest nodes, each with the host pairs that meet it. 0 demands nothing."""
     graph, distance = host.graph, guest.distance
     farthest = int(graph.distance.max())
@@ -70,8 +70,8 @@ def _demands(guest: Graph, host: Host) -> list[tuple[Matrix, Callable[[int], Mat
     return demands
 
 
-def _tables(guest: Graph, host: Host) -> tuple[Matrix, Matrix]:
-    """`State.kind` and `State.allowed`. Later demands are left out once the table is full."""
+def _tables(guest: DenseGraph, host: Host) -> tuple[Matrix, Matrix]:
+    """`SearchState.kind` and `SearchState.allowed`. Later demands are left out once the table is full."""
     kind = np.zeros(guest.size**2, np.int32)
     allowed = _packed(~np.eye(host.graph.size, dtype=bool))[None]
     for number, (figures, meeting) in enumerate(_demands(guest, host)):
@@ -89,7 +89,7 @@ def _tables(guest: Graph, host: Host) -> tuple[Matrix, Matrix]:
     return kind, allowed
 
 
-def _profile(graph: Graph, width: int, walks: int) -> Matrix:
+def _profile(graph: DenseGraph, width: int, walks: int) -> Matrix:
     """For each node, figures that its image must match: degrees, short cycles, and its neighbours' degrees."""
     degree = graph.links.degree.astype(np.int16)
     around = -np.sort(-(graph.linked * degree), axis=1)[:, :width]
@@ -97,7 +97,7 @@ def _profile(graph: Graph, width: int, walks: int) -> Matrix:
     return np.column_stack((degree, graph.count.sum(axis=0), graph.count.sum(axis=1), *closed, around))
 
 
-def _candidates(guest: Graph, host: Graph) -> Matrix:
+def _candidates(guest: DenseGraph, host: DenseGraph) -> Matrix:
     shape = min(int(guest.links.degree.max()), 32), min(len(guest.walks), len(host.walks))
     fits = np.ones((guest.size, host.size), bool)
     for ours, theirs in zip(_profile(guest, *shape).T, _profile(host, *shape).T, strict=True):
@@ -106,13 +106,13 @@ def _candidates(guest: Graph, host: Graph) -> Matrix:
 
 
 def _state(
-    guest: Graph, host: Graph, tables: tuple[Matrix, Matrix], fits: Matrix, maps: list[Matrix]
-) -> State:
+    guest: DenseGraph, host: DenseGraph, tables: tuple[Matrix, Matrix], fits: Matrix, maps: list[Matrix]
+) -> SearchState:
     n, m, near = guest.size, host.size, _packed(host.linked)
     choices, now = np.zeros((n + 1) * backtrack.FIELDS, np.int64), np.zeros(7, np.int64)
     choices[[backtrack.GUEST_MAPS, backtrack.HOST_MAPS]] = len(maps[0]), len(maps[1])
     now[[backtrack.LEFT, backtrack.RANDOM]] = n, 1
-    return State(
+    return SearchState(
         guests=n,
         hosts=m,
         words=near.shape[1],
@@ -141,7 +141,7 @@ def _state(
     )
 
 
-def _run(state: State, work: int, restart: bool = False) -> Steps[int]:
+def _run(state: SearchState, work: int, restart: bool = False) -> Steps[int]:
     status, until = PAUSED, state.now[backtrack.WORK] + work
     while status == PAUSED and (before := int(state.now[backtrack.WORK])) < until:
         check_time()
@@ -150,12 +150,12 @@ def _run(state: State, work: int, restart: bool = False) -> Steps[int]:
     return status
 
 
-def _images(state: State) -> Ints:
+def _images(state: SearchState) -> Ints:
     flags = np.unpackbits(state.candidates.view(np.uint8), bitorder="little")
     return np.asarray(flags.reshape(state.guests, -1).argmax(axis=1))
 
 
-def find_subgraph(guest: Graph, host: Host, seed: int = 0, symmetry: bool = True) -> Steps[Ints | None]:
+def find_subgraph(guest: DenseGraph, host: Host, seed: int = 0, symmetry: bool = True) -> Steps[Ints | None]:
     """The image of each guest node, such that each pair has at least its links. None if there is no way."""
     if guest.size > host.graph.size or not (fits := _candidates(guest, host.graph)).any(axis=1).all():
         return None

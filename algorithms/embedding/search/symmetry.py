@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from topocert.algorithms.embedding.search.graph import Graph, Matrix
+from topocert.algorithms.embedding.search.graph import DenseGraph, Matrix
 from topocert.verify.delivery.replay import require
 from topocert.verify.graphs.links import Ints
 from topocert.verify.runtime.limits import check_time
@@ -18,7 +18,7 @@ EFFORT = 2**25
 MOST = 2**11
 
 
-def automorphisms(graph: Graph) -> Matrix:
+def automorphisms(graph: DenseGraph) -> Matrix:
     """One in each row: generators, and many that fix some nodes, since only those prune deep in a search."""
     generators = _Finder(graph).generators()
     if not generators:
@@ -37,7 +37,7 @@ def automorphisms(graph: Graph) -> Matrix:
     return found
 
 
-def preserves(graph: Graph, maps: Matrix) -> bool:
+def preserves(graph: DenseGraph, maps: Matrix) -> bool:
     """Whether each row is a permutation that keeps the number of links from every node to every other."""
     tail, head = graph.links.tail, graph.links.head
     return bool(
@@ -77,7 +77,7 @@ def _classes(colours: Matrix) -> int:
 
 
 class _Finder:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: DenseGraph) -> None:
         self.graph, self.effort = graph, EFFORT
         self.base: list[int] = []
         """Nodes that, singled out in turn, give every node its own colour."""

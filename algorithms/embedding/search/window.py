@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from topocert.algorithms.embedding.search.graph import Graph
+from topocert.algorithms.embedding.search.graph import DenseGraph
 from topocert.verify.network import Network
 from topocert.verify.placement import around
 from topocert.verify.runtime.limits import check_time
 
 
-def window(host: Network, size: int) -> tuple[list[int], Graph]:
+def window(host: Network, size: int) -> tuple[list[int], DenseGraph]:
     """The first nodes, or those nearest to the middle one, whichever have more links among them."""
     ahead: dict[int, list[int]] = {}
 
@@ -18,11 +18,11 @@ def window(host: Network, size: int) -> tuple[list[int], Graph]:
             ahead[node] = around(host, node)
         return ahead[node]
 
-    def piece(nodes: list[int]) -> tuple[list[int], Graph]:
+    def piece(nodes: list[int]) -> tuple[list[int], DenseGraph]:
         place, count = {node: i for i, node in enumerate(nodes)}, np.zeros((len(nodes),) * 2, np.int32)
         for i, node in enumerate(nodes):
             count[i, [place[other] for other in neighbours(node) if other in place]] = 1
-        return nodes, Graph(count)
+        return nodes, DenseGraph(count)
 
     near = [host.size // 2]
     seen = set(near)
