@@ -32,6 +32,11 @@ class Traffic(ABC):
     """The number of flows."""
 
     @property
+    def scope(self) -> str:
+        """What a verdict under this traffic covers, in words."""
+        return f"{self.subject}, {self.description}"
+
+    @property
     @abstractmethod
     def destinations(self) -> Ints: ...
 
@@ -51,12 +56,18 @@ class Traffic(ABC):
 class AllPairs(Traffic):
     """From each endpoint to each other one. Every node is an endpoint, unless they are listed."""
 
-    def __init__(self, network: Network, endpoints: Ints | None = None) -> None:
+    def __init__(self, network: Network, endpoints: Ints | None = None, description: str = "") -> None:
         self.network = network
         self.endpoints = None if endpoints is None else distinct(endpoints)
         size = network.size if self.endpoints is None else len(self.endpoints)
         self.count = size * (size - 1)
-        self.description = "all pairs of nodes" if size == network.size else f"all pairs of {size} endpoints"
+        self._usual = size == network.size and not description
+        between = "nodes" if self._usual else f"{size} endpoints"
+        self.description = description or f"all pairs of {between}"
+
+    @property
+    def scope(self) -> str:
+        return self.subject if self._usual else super().scope
 
     @property
     def destinations(self) -> Ints:

@@ -13,7 +13,7 @@ from topocert.verify.deadlock.report import Report
 from topocert.verify.deadlock.table import HopTable, tabulate
 from topocert.verify.deadlock.trace import Deadlock, confirm
 from topocert.verify.delivery.explore import Exploration
-from topocert.verify.delivery.paths import FailedRoute, scope_of
+from topocert.verify.delivery.paths import FailedRoute
 from topocert.verify.delivery.replay import require
 from topocert.verify.graphs.digraph import ranks, rises
 from topocert.verify.graphs.links import Ints, distinct
@@ -147,7 +147,7 @@ class Judge:
         return Result(
             f"{statement(routing.name, routing.network.name, 'deadlock')} ({self.model.describe(vcs, with_router)})",
             verdict,
-            scope_of(self.exploration.traffic),
+            self.exploration.traffic.scope,
             assumptions=(*routing.assumptions, *ASSUMPTIONS, *assumed),
             facts={"channels": graph.size, "dependencies": len(graph), "vcs": vcs, **(facts or {})},
             evidence=evidence,

@@ -146,16 +146,11 @@ def check_paths(
     return Result(
         claim,
         Verdict.HOLDS,
-        scope_of(exploration.traffic),
+        exploration.traffic.scope,
         assumptions=routing.assumptions,
         facts=facts,
         evidence=evidence,
     )
-
-
-def scope_of(traffic: Traffic) -> str:
-    sent = traffic.description
-    return "this instance" if sent == "all pairs of nodes" else f"this instance, {sent}"
 
 
 def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) -> Result:
@@ -169,7 +164,7 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
     return Result(
         claim,
         Verdict.REFUTED,
-        scope_of(exploration.traffic),
+        exploration.traffic.scope,
         assumptions=routing.assumptions,
         facts=facts,
         failure=found,

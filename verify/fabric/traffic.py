@@ -19,16 +19,13 @@ NO_LEVELS = np.zeros(0, np.int64)
 def pairs_of_ports(network: Network, subnet: Wiring, sends: Flags) -> AllPairs:
     """All pairs of the nodes that send, with a description that counts each kind of them."""
     switches, inside = sends[: subnet.switches].sum(), sends[subnet.aggregates]
-    traffic = AllPairs(network, np.flatnonzero(sends))
-    traffic.description = f"all pairs of {sends.sum() - switches - inside.sum()} host ports"
+    description = f"all pairs of {sends.sum() - switches - inside.sum()} host ports"
     if inside.any():
-        traffic.description += f", {inside.sum()} aggregation nodes"
+        description += f", {inside.sum()} aggregation nodes"
     elif len(inside) and not switches:
-        traffic.description += (
-            f" (the {len(inside)} aggregation nodes inside switches count only with --all-paths)"
-        )
-    traffic.description += f" and {switches} switches" if switches else ""
-    return traffic
+        description += f" (the {len(inside)} aggregation nodes inside switches count only with --all-paths)"
+    description += f" and {switches} switches" if switches else ""
+    return AllPairs(network, np.flatnonzero(sends), description)
 
 
 class LidFlows(Traffic):

@@ -8,7 +8,7 @@ import numpy as np
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.delivery.explore import Exploration, StateGraph
-from topocert.verify.delivery.paths import DeliveryEvidence, FailedRoute, check_paths, scope_of
+from topocert.verify.delivery.paths import DeliveryEvidence, FailedRoute, check_paths
 from topocert.verify.delivery.replay import require
 from topocert.verify.described import DescribedNetwork
 from topocert.verify.doubts import heeding_files
@@ -108,7 +108,7 @@ class Repair:
         applies = self.minimal and self.vcs == 1 and isinstance(stuck.failure, Deadlocked)
         require(applies and second and second <= first, "forced flows do not deadlock")
         return self._worded(
-            replace(stuck, scope=scope_of(traffic)),
+            replace(stuck, scope=traffic.scope),
             facts={},
             headline=f"every minimal routing on {traffic.network.name} can deadlock with one virtual channel",
             details=(*stuck.details, "Each of these packets has no other shortest way to go on."),
@@ -129,7 +129,7 @@ class Repair:
         refuted = Result(
             self.claim,
             Verdict.REFUTED,
-            scope_of(self.traffic),
+            self.traffic.scope,
             "smt",
             (BY_SOLVER, "A routing counts as a repair only if its dependencies have no cycle."),
             failure=Deadlocked((), (reason,), {"reason": reason}),
