@@ -7,19 +7,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from topocert.algorithms.families import FAMILIES, is_built_in
+from topocert.algorithms.families import FAMILIES
 from topocert.built_in import built_in_network, named_routing
 from topocert.formats.graph_objects import from_networkx
 from topocert.user_code.loading import load_object, names_code
+from topocert.user_code.networks import checked_formula, network_from_code
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.user_function import name_of
 from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.routing import Routing
-from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError
-from topocert.verify.runtime.limits import check_time
 from topocert.verify.symbolic.compiling import compile_if_safe
-from topocert.verify.symbolic.two_way import require_two_way
 
 NetworkLike = Any
 """A name such as "torus:8x4", a file, a folder, a list of files, a networkx graph or a Network."""
@@ -31,25 +29,11 @@ def load_network(given: NetworkLike) -> Network:
     if isinstance(given, list | tuple) and len(given) == 1:
         given = given[0]
     if isinstance(given, Network):
-        if isinstance(given, FormulaNetwork):
-            require_two_way(given)
-        return given
+        return checked_formula(given) if isinstance(given, FormulaNetwork) else given
     if "networkx" in sys.modules and isinstance(given, sys.modules["networkx"].Graph):
         return from_networkx(given)
     if names_code(given):
-        found = load_object(given)
-        try:
-            with interrupt_at_time_limit():
-                found = found() if callable(found) else found
-        except Exception as error:
-            check_time()
-            raise InputError(f"{given} raised {type(error).__name__}: {error}") from error
-        if isinstance(found, str | os.PathLike | list | tuple):
-            raise InputError(f"{given} is a {type(found).__name__}, not a networkx graph or a network")
-        network = load_network(found)
-        if not is_built_in(network):
-            network.name = str(given)
-        return network
+        return network_from_code(str(given), load_network)
     if isinstance(given, str) and (
         (given.partition(":")[0].lower() in FAMILIES and ":" in given) or not _is_path(given)
     ):

@@ -50,7 +50,7 @@ def over_sizes(
         lines.append("Left out: {} with nothing to check, such as {}: {}.".format(len(empty), *empty[0]))
     undecided = [result for result in results if result.verdict is Verdict.UNKNOWN]
     combined = Result(
-        f"the claim of `{subject}` holds for {span}{values_in(r.claim for r in results)}",
+        f"the claim of `{subject}` holds for {span}{values_in(results)}",
         conjunction([*(result.verdict for result in results), *[Verdict.UNKNOWN] * bool(gap)]),
         scope=f"each size in {span}{_scope_at_each(results)}",
         method=" and ".join(sorted({result.method for result in results})) or "exhaustive",

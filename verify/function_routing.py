@@ -54,7 +54,7 @@ class FunctionRouting(Routing):
             p.name in State._fields and p.kind is p.POSITIONAL_OR_KEYWORD for p in leading
         )
         self.reads = frozenset(self.arguments) - {"node", "dst"}
-        self._call = Call(name)
+        self._call = self.user.call if self.user else Call(name)
         if self.user:
             self.name = self.user.name
             others = " and the values named" * (self.name != name)

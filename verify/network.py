@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -233,6 +234,12 @@ class FormulaNetwork(Network):
         self.on_arrays = on_arrays and self.size <= 2**60
         self._likely_port = likely_port and bind(likely_port, parameters)
         self.distance = bind(distance, parameters) if distance and self.on_arrays else None
+
+    def unlisted(self) -> "FormulaNetwork":
+        """A copy that has forgotten any links that were listed."""
+        network = copy(self)
+        vars(network).pop("links", None)
+        return network
 
     def __contains__(self, address: object) -> bool:
         if self.numbering.length is None:

@@ -68,6 +68,8 @@ class Result:
     """How each file was read, in a sentence."""
     failure: Counterexample | None = None
     """The counterexample as a typed value."""
+    values: tuple[str, ...] = ()
+    """The bound values and data of the user's code that the claim names, such as "BUSY = set()"."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "facts", MappingProxyType(dict(self.facts)))

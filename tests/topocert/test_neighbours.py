@@ -147,3 +147,15 @@ def test_a_worker_never_answers_with_another_version(tmp_path, monkeypatch):
             assert swept.verdict == "unknown" and "turns.py" in swept.reason
     finally:
         del sys.modules["route"], sys.modules["turns"]
+
+
+@pytest.mark.parametrize("line", ["from ..base import step", "from . import near; step = near.step"])
+def test_a_file_in_a_package_may_import_by_a_relative_name(tmp_path, line):
+    inner = tmp_path / "outer" / "inner"
+    inner.mkdir(parents=True)
+    for folder in (inner, inner.parent):
+        (folder / "__init__.py").touch()
+    (inner.parent / "base.py").write_text("def step(node): return (node + 1) % 4")
+    (inner / "near.py").write_text("from ..base import step")
+    (inner / "mine.py").write_text(f"{line}\ndef route(node): return step(node)")
+    assert topocert.paths("ring:4", f"{inner / 'mine.py'}:route")

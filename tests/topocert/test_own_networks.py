@@ -1,5 +1,7 @@
 """A user's formula is what it computes, whatever it is called."""
 
+import random
+
 import pytest
 
 import topocert
@@ -57,3 +59,59 @@ def test_links_that_do_not_come_back_are_refused(size, neighbour, ports, complai
     network = FormulaNetwork("mine", {"n": size}, integers(size), neighbour, ports)
     with pytest.raises(InputError, match=complaint):
         topocert.route(network, 0, 1, lambda node: node + 1)
+
+
+def saved(folder, source):
+    (folder / "nets.py").write_text("import networkx as nx\n" + source)
+    return str(folder / "nets.py")
+
+
+def test_the_claim_names_what_the_builder_read(tmp_path):
+    file = saved(tmp_path, "EXTRA = 0\ndef ring(n=3): return nx.cycle_graph(n + EXTRA)")
+    assert ":ring (with n=3, EXTRA = 0)" in topocert.deadlock(f"{file}:ring").claim
+    assert ":ring:n=2 (with EXTRA = 0)" in topocert.deadlock(f"{file}:ring:n=2").claim
+
+
+def test_a_random_graph_is_identified(tmp_path):
+    file = saved(tmp_path, "def net(seed=None): return nx.random_labeled_tree(30, seed=seed)\nG = net()")
+    seeded, unseeded = ([topocert.paths(f"{file}:net{seed}") for _ in "12"] for seed in (":seed=1", ""))
+    assert seeded[0] and seeded[0].claim == seeded[1].claim
+    assert unseeded[0].claim != unseeded[1].claim
+    assert topocert.paths(f"{file}:G").read != topocert.paths(f"{file}:G").read
+
+
+def test_a_formula_is_checked_with_its_data_of_the_moment():
+    failed = set()
+
+    def neighbour(node, port):
+        head = (node + 1 - 2 * port) % 6
+        return node if {node, head} == failed else head
+
+    network = FormulaNetwork("mine", {}, integers(6), neighbour, 2)
+    failed.update((0, 5))
+    assert (line := topocert.deadlock(network)) and "mine (with failed = {0, 5})" in line.claim
+    failed.clear()
+    assert topocert.deadlock(network).verdict is Verdict.REFUTED
+
+
+@pytest.mark.parametrize(
+    ("neighbour", "complaint"),
+    [
+        (lambda node: random.choice([node]), "random"),
+        (lambda node: 1 if node == 0 else 0, "on_arrays=True, raised ValueError"),
+        (lambda node: 1 - node if isinstance(node, int) else node, "other nodes than it does one at a time"),
+    ],
+)
+def test_a_formula_that_is_random_or_wrong_on_arrays_is_refused(neighbour, complaint):
+    network = FormulaNetwork("mine", {}, integers(2), lambda node, port: neighbour(node), 1, on_arrays=True)
+    with pytest.raises(InputError, match=complaint):
+        topocert.deadlock(network)
+
+
+@pytest.mark.parametrize("home", ["nets.py", "other.py"])
+def test_a_routing_sees_the_graph_of_the_question(tmp_path, home):
+    route = "def route(node, dst): return nx.shortest_path(G, node, dst)[1]"
+    file = saved(tmp_path, f"G = nx.random_labeled_tree(20)\n{route}")
+    (tmp_path / "other.py").write_text(f"from nets import G, nx\n{route}")
+    assert topocert.deadlock(f"{file}:G", f"{tmp_path / home}:route")
+    assert topocert.route(f"{file}:G", 0, 19, f"{tmp_path / home}:route")

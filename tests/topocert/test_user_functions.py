@@ -122,7 +122,7 @@ def test_bound_values_serve_sweeps_saved_tests_and_certificates():
     assert swept.counterexample["parameters"] == {"v": 2}
     on_mesh(partial(runpy.run_path("mine.py")["flagged"], congested=True), certificate="c.json")
     assert "congested=True" in topocert.check("c.json").facts["statement"][0]
-    with pytest.raises(AssertionError, match=r"on=2,among=\{2,3\} routing on mesh:4x4 can deadlock"):
+    with pytest.raises(AssertionError, match=r"on=2,among=\{2,3\} .*routing on mesh:4x4 can deadlock"):
         runpy.run_path("test_it.py")["test_deadlock"]()
 
 
@@ -206,7 +206,7 @@ def test_a_seeded_table_and_other_harmless_things_are_accepted():
             return steps(node, dst)[TABLE[node[0]] > LIMIT]
         """)
     )
-    assert result and "(5,000 items)" in result.claim and "LIMIT" not in result.claim
+    assert result and "(5,000 items)" in result.claim and "LIMIT = 4" in result.claim
     assert len(result.claim) < 350
 
 
@@ -257,7 +257,7 @@ def test_the_claim_names_the_data_that_was_read(ask):
 )
 def test_data_is_named_wherever_it_is_kept(source, words):
     Path("state.py").write_text("QUEUE = {}")
-    assert f"(with {words})" in on_mesh(written(source)).claim
+    assert words in on_mesh(written(source)).values
 
 
 def test_a_list_of_many_objects_is_named_once():
@@ -305,3 +305,118 @@ def test_a_routing_that_states_its_router_is_proved_for_all_hypercubes():
             return node ^ (differ & -differ)
         """)
     assert topocert.paths("hypercube:{n}", route, for_="n=1..")
+
+
+def defined(source):
+    written(source)
+    return runpy.run_path("mine.py")["route"]
+
+
+@pytest.mark.parametrize("cached", ["route", "helper"])
+def test_a_cache_does_not_answer_for_earlier_values(cached):
+    route = defined(f"""
+        state = {{"adaptive": False}}
+        def helper(node, dst): return flagged(node, dst, state["adaptive"])
+        def route(node, dst): return helper(node, dst)
+        route.state = state
+        {cached} = functools.cache({cached})
+        """)
+    assert on_mesh(route)
+    route.state["adaptive"] = True
+    assert on_mesh(route).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("setup", "read"),
+    [
+        ("@functools.cache\ndef settings(): return {'on': False}", "settings()"),
+        ("class A:\n  @functools.cached_property\n  def s(self): return {'on': False}\na = A()", "a.s"),
+    ],
+)
+def test_a_single_cached_value_is_neither_lost_nor_believed(setup, read):
+    source = f"{setup}\ndef route(node, dst): return flagged(node, dst, {read}['on'])\n{read}['on'] = "
+    assert on_mesh(written(source + "False"))
+    with pytest.raises(InputError, match="not what it would compute now"):
+        on_mesh(written(source + "True"))
+
+
+def test_only_a_hash_that_is_the_same_in_every_run_is_accepted():
+    source = """
+        import dataclasses
+        @dataclasses.dataclass(frozen=True)
+        class Key: name: str
+        def route(node, dst): return [xy(node, dst)][{{Key("a"): 0}}[Key("a")] * hash({})]
+        def place(node): return node + 0 * hash(str(node))
+        """
+    assert on_mesh(written(source.format("(node, dst)")))
+    for salted in ("(node, str(dst))", "Key('a')"):
+        with pytest.raises(InputError, match="takes the hash of"):
+            on_mesh(written(source.format(salted)))
+    with pytest.raises(InputError, match="takes the hash of '0'"):
+        topocert.score("ring:4", "ring:4", "mine.py:place")
+
+
+GRAPH = "import networkx as nx, random; G = nx.path_graph(3); nx.set_edge_attributes(G, 0, 'load')"
+
+
+@pytest.mark.parametrize(
+    ("setup", "step", "why"),
+    [
+        (GRAPH, "G[0][1]['load'] += 1", "changes G"),
+        (GRAPH + "; E = G.edges", "E[0, 1]['load'] += 1", "changes E"),
+        (GRAPH + "; G.graph['rng'] = random.Random(1)", "G.graph['rng'].random()", "random"),
+        ("import array; A = array.array('i', [0])", "A[0] += 1", "changes A"),
+        ("import queue; Q = queue.Queue()", "Q.put(1)", "changes Q"),
+        ("import collections; C = collections.defaultdict(lambda: 1)", "C[node] = 0", "changes C"),
+        (
+            "import enum, random\nrng = random.Random()\nclass P(enum.Enum):\n  A = 1\n"
+            "  def pick(self): return rng.random()\np = P.A",
+            "p.pick()",
+            "random",
+        ),
+        (
+            "import random\nclass A:\n  r = random.Random()\n"
+            "  def __eq__(self, other): return self.r.random() < 1\na = A()",
+            "a == 1",
+            "random",
+        ),
+    ],
+)
+def test_memory_and_chance_are_found_inside_other_objects(setup, step, why):
+    with pytest.raises(InputError, match=why):
+        on_mesh(written(f"{setup}\ndef route(node, dst):\n  {step}\n  return xy(node, dst)"))
+
+
+@pytest.mark.parametrize(
+    ("setup", "read", "words"),
+    [
+        ("import os; ALGO = os.environ.get('NO_SUCH_NAME', '')", "ALGO", "ALGO = ''"),
+        ("import collections; C = collections.namedtuple('C', 'on')(False)", "C.on", "C = C(on=False)"),
+        ("import argparse; args = argparse.Namespace(on=0)", "args.on", "args.on = 0"),
+        ("def on(flag=0): return flag", "on()", "on's default flag = 0"),
+        ("def never(): return 0\npolicy = never", "policy()", "policy = never"),
+    ],
+)
+def test_routings_and_theorems_name_the_same_values(setup, read, words):
+    route = written(f"{setup}\ndef route(node, dst): return steps(node, dst)[: 2 if {read} else 1]")
+    assert f"(with {words})" in on_mesh(route).claim
+    assert (
+        topocert.theorem(defined(f"{setup}\ndef route(): return not {read}")).exhaust().scope.endswith(words)
+    )
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import collections\nleft = collections.defaultdict(lambda: 4)\n"
+        "def route(node, dst): return max(steps(node, dst), key=lambda hop: left[hop])",
+        *(
+            f"import dataclasses, random\n@dataclasses.dataclass(frozen={frozen})\nclass Sim:\n"
+            "  rng: random.Random = dataclasses.field(default_factory=random.Random)\n"
+            "  def route(self, node, dst): return xy(node, dst)\nroute = Sim().route"
+            for frozen in (False, True)
+        ),
+    ],
+)
+def test_reading_a_default_or_holding_an_unused_generator_is_harmless(source):
+    assert on_mesh(written(source))

@@ -106,8 +106,8 @@ def test_the_data_that_helpers_read_is_named():
     for part in (
         "BUSY = set()",
         "Settings.most = 300",
-        "limit = Limit(top=256)",
-        "partial(is_free, spare=2)",
+        "limit.top = 256",
+        "spare = 2",
     ):
         assert part in scope
 
@@ -115,7 +115,9 @@ def test_the_data_that_helpers_read_is_named():
 def test_a_large_value_is_shortened():
     table, huge = list(range(10**5)), 1 << 20_000
     scope = theorem(lambda: table[3] < huge).exhaust().scope
-    assert scope.endswith("table = [0, 1, 2, 3, 4, 5, ...], huge = <an integer of 20,001 bits>")
+    assert scope.endswith(
+        "table = [0, 1, 2, 3, 4, 5, ...] (100,000 items), huge = <an integer of 20,001 bits>"
+    )
 
 
 def positive(value):

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from topocert.questions.deciding import timed_out, with_reading
 from topocert.questions.files import sparing_inputs
 from topocert.sweeps.ranges import at_size, parse_ranges
 from topocert.sweeps.sizes import AllSizes, Command, Sweep, as_typed
+from topocert.user_code.loading import as_one_question
 from topocert.verify.combining import AtSize
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
@@ -49,7 +51,7 @@ def answer(
         raise InputError(f"a test is saved as a .py file, not as {test}")
     sweep = Sweep(command, arguments, ranges) if ranges else None
     with sparing_inputs({**arguments, "save_test": test}, sweep.sizes if sweep else None):
-        result = sweep.run(all_sizes) if sweep else _once(command, arguments, pose)
+        result = sweep.run(all_sizes) if sweep else as_one_question(partial(_once, command, arguments, pose))
         if test is None or result.verdict is not Verdict.REFUTED:
             return result
         from topocert.reports.saved_tests import save_test

@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 from topocert.formats.overwriting import sparing
+from topocert.user_code.neighbours import each_file_once
 from topocert.verify.ranges import filled
 from topocert.verify.result import Result
 
@@ -39,7 +40,10 @@ def spares_inputs(command: Callable[P, Result]) -> Callable[P, Result]:
 
     @wraps(command)
     def guarded(*positional: P.args, **named: P.kwargs) -> Result:
-        with sparing_inputs(inspect.signature(command).bind(*positional, **named).arguments):
+        with (
+            sparing_inputs(inspect.signature(command).bind(*positional, **named).arguments),
+            each_file_once(),
+        ):
             return command(*positional, **named)
 
     return guarded

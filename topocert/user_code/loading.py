@@ -6,6 +6,7 @@ import re
 import sys
 import traceback
 import zlib
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,9 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from topocert.formats.output import PathLike
-from topocert.user_code.neighbours import Neighbours
+from topocert.user_code.neighbours import Neighbours, already_run, each_file_once
+from topocert.verify.functions.user_function import noting_values
+from topocert.verify.result import Result
 from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import check_time
@@ -39,10 +42,18 @@ def names_code(text: object) -> bool:
     return reference_in(text) is not None
 
 
+def as_one_question(decide: Callable[[], Result]) -> Result:
+    """Run each file once, so that a routing sees the network's own graph, and note the values that are named."""
+    with each_file_once():
+        return noting_values(decide)
+
+
 def load_module(path: PathLike) -> ModuleType:
     file = Path(path).resolve()
     if file.suffix.lower() != ".py":
         raise InputError(f"{path} is not a .py file")
+    if (module := already_run(file)) is not None:
+        return module
     try:
         source = file.read_bytes()
     except OSError as error:

@@ -1,6 +1,6 @@
 """The imports of a user's file, which find the modules beside it before any other.
 
-Each time that a file is run, its neighbours are run afresh from their source, inside a package of their own.
+For each question, a file's neighbours are run afresh from their source, inside a package of their own.
 So neither `sys.modules`, the current folder nor a .pyc file can put another module in the place of one.
 """
 
@@ -34,6 +34,8 @@ from topocert.verify.functions.bytecode import is_library
 sources_run: ContextVar[dict[Path, str | None] | None] = ContextVar("sources_run", default=None)
 """If set, it collects the digest of each file that is run, and None for a neighbour that was sought in vain."""
 
+_modules: ContextVar[dict[Path, ModuleType] | None] = ContextVar("modules", default=None)
+
 _PREFIX = "_topocert_neighbours_"
 _KEPT = 64
 """Packages. A long sweep would otherwise keep one for each size."""
@@ -51,6 +53,20 @@ _first_digest = cache(digest)
 def _note(file: Path, source: bytes | None) -> None:
     if (noted := sources_run.get()) is not None:
         noted[file] = None if source is None else hashlib.sha256(source).hexdigest()
+
+
+@contextmanager
+def each_file_once() -> Iterator[None]:
+    """Within the block, a file that has been run is not run again, whether it is named or imported."""
+    token = _modules.set({})
+    try:
+        yield
+    finally:
+        _modules.reset(token)
+
+
+def already_run(file: Path) -> ModuleType | None:
+    return (_modules.get() or {}).get(file.resolve())
 
 
 class Neighbours:
@@ -87,6 +103,8 @@ class Neighbours:
         vars(module)["__builtins__"] = self._builtins
         with self._own_path():
             exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+        if (modules := _modules.get()) is not None:
+            modules[file.resolve()] = module
 
     @contextmanager
     def _own_path(self) -> Iterator[None]:
@@ -127,13 +145,15 @@ class Neighbours:
                 self._is_neighbour[name] = True
         return self._is_neighbour.get(name, False)
 
+    def _packages_around(self) -> list[Path]:
+        """The folders of the packages that hold the file, the innermost first."""
+        return list(takewhile(lambda f: (f / "__init__.py").is_file(), [self._folder, *self._folder.parents]))
+
     def _other_home(self, name: str) -> Path | None:
         """The folder of a package that holds the file, or of a lone module of the user's on `sys.path`."""
         if _holds_libraries(self._folder):
             return None
-        for folder in takewhile(
-            lambda f: (f / "__init__.py").is_file(), [self._folder, *self._folder.parents]
-        ):
+        for folder in self._packages_around():
             if folder.name == name:
                 return folder.parent
         origin = (spec := PathFinder.find_spec(name)) and not spec.submodule_search_locations and spec.origin
@@ -142,6 +162,13 @@ class Neighbours:
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
     ) -> ModuleType:
+        if (
+            level
+            and not (globals or {}).get("__package__")
+            and (around := self._packages_around()[level - 1 :])
+        ):
+            # The file was run by its path, so Python does not know its package.
+            name, level = ".".join([folder.name for folder in reversed(around)] + [name] * bool(name)), 0
         top = name.partition(".")[0]
         if level == 0 and self._has(top):
             module = builtins.__import__(f"{self._name}.{name}", fromlist=fromlist)
@@ -176,6 +203,9 @@ def _is_installed(name: str) -> bool:
 
 class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
+        if (earlier := already_run(Path(self.path))) is not None:
+            sys.modules[self.name] = earlier
+            return
         neighbours: Neighbours = sys.modules[self.name.partition(".")[0]].__neighbours__
         neighbours.run(module, Path(self.path), Path(self.path).read_bytes())
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from topocert.verify.delivery.steady import without_dice
 from topocert.verify.functions.arguments import bound_by_name
-from topocert.verify.functions.call import Call
 from topocert.verify.functions.user_function import UserFunction, unsteady
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import Address, Network
@@ -18,7 +17,7 @@ from topocert.verify.runtime.limits import tracked
 def images_of(given: UserFunction, guest: Network, host: Network) -> Ints:
     """The number of the host node on which each guest node is placed."""
     name, function, nodes = given.name, given.function, guest.addresses
-    call = Call(name)
+    call = given.call
 
     def place(some: Sequence[Address]) -> list[Address]:
         found: list[Address] = []

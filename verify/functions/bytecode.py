@@ -49,10 +49,12 @@ class Uses(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def uses(code: CodeType) -> Uses:
-    read, assigned, attributes, imports = list(code.co_freevars), [], set(), []
+    read, assigned, attributes, imports = [], [], set(), []
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     for place, step in enumerate(steps):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") or (
+            step.opname == "LOAD_DEREF" and step.argval in code.co_freevars
+        ):
             read.append(step.argval)
         elif step.opname == "STORE_GLOBAL" or (
             step.opname == "STORE_DEREF" and step.argval in code.co_freevars
@@ -62,6 +64,7 @@ def uses(code: CodeType) -> Uses:
             imports.append((step.argval, steps[place - 1].argval or (), steps[place - 2].argval))
         elif step.opcode in dis.hasname:
             attributes.add(step.argval)
+    read += code.co_freevars
     if ANY_NAME & {*read}:
         attributes |= {constant for constant in code.co_consts if isinstance(constant, str)}
     for inner in (uses(constant) for constant in code.co_consts if isinstance(constant, CodeType)):

@@ -5,8 +5,10 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
+from topocert.verify.functions.hashing import UnsteadyHash, watching_hash
 from topocert.verify.network import show
 from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError, TooLarge
@@ -20,15 +22,22 @@ class Call:
     """A user's function, whose failures are the user's to mend and so are bad input."""
 
     name: str
+    hashing: tuple[FunctionType, ...] = ()
+    """Those of the user's functions behind it that name `hash`."""
 
     @contextmanager
     def blamed(self, arguments: Callable[[], Mapping[str, Any]]) -> Iterator[None]:
         """Report an exception from the block as one of the function, called with the arguments of that moment."""
         try:
-            with interrupt_at_time_limit():
+            with interrupt_at_time_limit(), watching_hash(self.hashing):
                 yield
         except (OutOfTime, TooLarge):
             raise
+        except UnsteadyHash as value:
+            raise InputError(
+                f"{self.name} takes the hash of {value}, which differs from one run of Python to the next. "
+                "Hash only numbers, or use zlib.crc32(repr(value).encode())"
+            ) from None
         except (Exception, SystemExit) as error:
             check_time()
             # The line is that of the deepest frame in the function's own file.

@@ -4,27 +4,26 @@ Code that never runs counts too, so a rare draw of a random number is found as s
 The user's own code is followed to any depth. What belongs to a library is judged by its name.
 """
 
-import hashlib
 import inspect
 import logging
 import sys
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
-from enum import Enum
+from dataclasses import is_dataclass
+from enum import Enum, EnumType
 from functools import cached_property, partial
 from io import IOBase
 from itertools import chain, islice
-from numbers import Number
-from types import FunctionType, MemberDescriptorType, MethodType, ModuleType, SimpleNamespace
-from typing import Any, NamedTuple
+from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
+from typing import Any, cast
 
 import numpy as np
 
 from topocert.verify.functions.arguments import global_value, layers
 from topocert.verify.functions.bytecode import ANY_NAME, file_of, is_library, uses
-from topocert.verify.hop import Hop
+from topocert.verify.functions.contents import ATOMS, CONTAINERS, mark, opened
 from topocert.verify.runtime.limits import check_time
 
 RANDOM = "draws random numbers"
@@ -41,9 +40,9 @@ _UNSTEADY = {
     ),
     "time.sleep": None,
 }
-_ATOMS = frozenset({int, bool, float, complex, str, bytes, range, type(None)})
-_CONTAINERS = (tuple, frozenset, list, set, dict, deque)
 _MAKING = ("__init__", "__new__", "__post_init__")
+_INCIDENTAL = ("__repr__", "__str__", "__eq__", "__hash__", "__lt__", "__le__", "__gt__", "__ge__")
+"""Methods that print or compare the fields of an object, which draws from no generator among them."""
 _MISSING = object()
 
 
@@ -53,27 +52,36 @@ def random_source(function: Any) -> str | None:
 
 
 class HiddenInputs:
-    """What a function reaches, at this moment."""
+    """What a function reaches, at this moment. Only with `watch` is `contents` fit to be compared later."""
 
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, watch: bool = False) -> None:
         self.data: dict[str, Any] = {}
-        """The values that a claim must name: all but code and constants."""
+        """The values that a claim must name: all but code that goes by its own name."""
         self.contents: dict[str, list[object]] = {}
         """For each name, a copy of what can change under it."""
         self.unsteady: str | None = None
         """Why the function may answer the same question in two ways."""
         self.random: str | None = None
         """The same, if the cause is a random generator."""
+        self.caches: list[Any] = []
+        """The user's functions that are under `functools.cache`."""
+        self.kept: list[tuple[str, Any, Callable[[], Any]]] = []
+        """Each filled `cached_property`: its name, its value, and how to compute it afresh."""
+        self.hashing: list[FunctionType] = []
+        """The user's functions that name `hash`."""
+        self._watch = watch
         self._seen: dict[int, Any] = {}
         self._named: dict[str, set[int]] = {}
         self._attributes: set[str] = set()
+        self._incidental: set[str] = set()
         self._owners: list[tuple[str, Any, set[str]]] = []
         """Modules, classes and objects, each with the attributes that have been followed."""
-        core = list(islice(layers(function), 100))[-1]
+        self._layers = list(islice(layers(function), 100)) or [None]
+        core = self._layers[-1]
         self._package = str(getattr(core, "__module__", "")).partition(".")[0] if _is_python(core) else None
         self._waiting = deque([("", function)])
-        while self._waiting and not self.random:
-            while self._waiting and not self.random:
+        while self._waiting:
+            while self._waiting:
                 check_time()
                 self._visit(*self._waiting.popleft())
             for label, owner, followed in self._owners:
@@ -89,35 +97,49 @@ class HiddenInputs:
         module = sys.modules.get(kind.__module__)
         return module is None or self._is_users(kind.__module__, getattr(module, "__file__", None))
 
-    def _found(self, label: str, value: Any, is_constant: bool = False) -> None:
+    def _found(self, label: str, value: Any) -> None:
         """Note a value that has a name."""
-        if self._is_data(value) and not (is_constant and _is_frozen(value)):
+        if self._needs_naming(label.rpartition(".")[2], value):
             alike = self._named.setdefault(label, set())
             if id(value) not in alike and label.rpartition(".")[0] not in self.data:
                 self.data[f"{label} (another, {len(alike)})" if alike else label] = value
                 alike.add(id(value))
         self._waiting.append((label, value))
 
-    def _is_data(self, value: Any) -> bool:
-        if isinstance(value, (*_CONTAINERS, Enum)):
-            return not (isinstance(value, tuple) and value and all(map(callable, value)))
-        if callable(value) or isinstance(value, ModuleType | logging.Logger | IOBase | SimpleNamespace):
+    def _needs_naming(self, name: str, value: Any) -> bool:
+        if isinstance(value, Enum):
+            return name != value.name
+        if isinstance(value, CONTAINERS):
+            return True
+        if _is_python(value):  # As in `policy = xy`.
+            is_chosen = value.__name__ not in (name, "<lambda>") and value.__qualname__.count(".") == 0
+            return is_chosen and not is_library(file_of(value)) and not self._is_layer(value)
+        if callable(value) or isinstance(value, ModuleType | logging.Logger | IOBase):
             return False
-        if hasattr(type(value), "__get__") or type(value).__module__.startswith(("topocert.", "_thread")):
+        if type(value).__module__.startswith("topocert."):
+            return hasattr(value, "neighbours")  # A network is data. A statement or a result is not.
+        if hasattr(type(value), "__get__") or type(value).__module__ in ("_thread", "dataclasses"):
             return False
-        return not self._is_users_class(type(value))  # Of the user's objects, the attributes are named.
+        return not self._has_named_attributes(value)
+
+    def _is_layer(self, value: Any) -> bool:
+        return any(value is layer for layer in self._layers)
+
+    def _has_named_attributes(self, value: Any) -> bool:
+        return self._is_users_class(type(value)) or type(value).__name__.endswith("Namespace")
 
     def _visit(self, label: str, value: Any) -> None:
-        if type(value) in _ATOMS or id(value) in self._seen:
+        if type(value) in ATOMS or id(value) in self._seen:
             return
         self._seen[id(value)] = value
-        if type(value) in _CONTAINERS:
+        if type(value) in CONTAINERS:
             self._visit_object(label, value)
         elif isinstance(value, ModuleType) and _UNSTEADY.get(value.__name__) != RANDOM:
             self._owners.append((label, value, set()))
         elif why := self._why_unsteady(value):
-            self.unsteady = f"{why}, through {label}" if label else why
-            self.random = self.unsteady if why == RANDOM else None
+            words = f"{why}, through {label}" if label else why
+            self.unsteady = self.unsteady or words
+            self.random = self.random or (words if why == RANDOM else None)
         elif type(value) is FunctionType:
             self._visit_function(value)
         elif isinstance(value, property):
@@ -166,24 +188,32 @@ class HiddenInputs:
             if function.__module__ == "topocert":
                 return  # A command may take a seed, but its result says for itself whether it is a sample.
             # A library's decorator may hold the user's function.
-            held = [global_value(function, name, None) for name in code.co_freevars]
-            held += getattr(function, "registry", {}).values()  # as functools.singledispatch does
-            self._waiting += [(function.__name__, value) for value in held if _is_python(value)]
+            held = {name: global_value(function, name, None) for name in code.co_freevars}
+            called = [*held.values(), *getattr(function, "registry", {}).values()]  # as in singledispatch
+            self._waiting += [(function.__name__, value) for value in called if _is_python(value)]
+            if function is self._layers[0]:  # The library's globals are constants, but its closures vary.
+                self.data |= {name: v for name, v in held.items() if isinstance(v, (*ATOMS, *CONTAINERS))}
             return
         used = uses(code)
         if used.assigned:
-            self.unsteady = f"changes {used.assigned[0]}, and so has a memory"
-        self._attributes |= used.attributes | (ANY_NAME & {*used.read})
+            self.unsteady = self.unsteady or f"changes {used.assigned[0]}, and so has a memory"
+        if "hash" in used.read and code.co_name != "__hash__":
+            self.hashing.append(function)
+        attributes = self._incidental if code.co_name in _INCIDENTAL else self._attributes
+        attributes |= used.attributes | (ANY_NAME & {*used.read})
         self._owners.append((function.__name__, function, set()))
         for name in function.__globals__ if "globals" in used.read else used.read:
             if not name.startswith("__") or name == "__import__":
                 value = __import__ if name == "__import__" else global_value(function, name, _MISSING)
                 if value is not _MISSING and value is not NotImplemented:
-                    self._found(name, value, _is_constant(name, value, function.__globals__))
+                    self._found(name, value)
         positional = reversed(code.co_varnames[: code.co_argcount])
         defaults = zip(positional, reversed(function.__defaults__ or ()), strict=False)
         for name, value in chain(defaults, (function.__kwdefaults__ or {}).items()):
-            self._found(name, value, is_constant=True)
+            if self._is_layer(function) or code.co_name in _MAKING:
+                self._waiting.append((name, value))
+            else:
+                self._found(f"{code.co_name}'s default {name}", value)
         for name, names, level in used.imports:
             # If it fails, so will the function, and that is reported with its line.
             with suppress(Exception, SystemExit), redirect_stdout(sys.stderr):
@@ -191,27 +221,15 @@ class HiddenInputs:
                 self._waiting.append((name if names else name.partition(".")[0], module))
 
     def _visit_object(self, label: str, value: Any) -> None:
-        if isinstance(value, _CONTAINERS):
-            items = [*value, *value.values()] if isinstance(value, dict) else list(value)
-            if isinstance(value, dict) and (make := getattr(value, "default_factory", None)):
-                # To read a missing key adds it, which changes nothing that a later call reads.
-                self._waiting.append((label, make))
-                pairs = [pair for pair in value.items() if pair[1]]
-                self.contents.setdefault(label, []).append([(id(key), _mark(item)) for key, item in pairs])
-                items = [item for _, item in pairs]
-            elif _are_rows(items):  # A large table of lists is copied in one go.
-                rows = [item.copy() if type(item) in (list, set) else item for item in items]
-                self.contents.setdefault(label, []).append(rows)
-                items = []
-            elif not isinstance(value, tuple | frozenset):
-                self.contents.setdefault(label, []).append(list(map(_mark, items)))
-            self._waiting += [(label, item) for item in _not_plain(items)]
-        elif isinstance(value, np.ndarray) and value.dtype == object:
-            self._waiting.append((label, list(value.flat)))
-        elif isinstance(value, np.ndarray | bytearray):
-            self.contents.setdefault(label, []).append(hashlib.sha256(np.asarray(value).tobytes()).digest())
-        elif isinstance(value, Mapping) and type(value).__module__ in ("builtins", "collections"):
-            self._waiting.append((label, dict(value)))
+        copy, parts = opened(value, skip_defaults=self._watch)
+        if copy is not None:
+            self.contents.setdefault(label, []).append(copy)
+        self._waiting += [(label, part) for part in parts]
+        if type(value) in CONTAINERS or isinstance(value, logging.Logger | IOBase):
+            return
+        self._owners.append((label or "self", value, set()))
+        if isinstance(value, Enum | EnumType):
+            self._waiting += [(label, part) for part in ([value.value] if isinstance(value, Enum) else value)]
         elif isinstance(value, partial):
             names = getattr(getattr(value.func, "__code__", None), "co_varnames", ())
             for place, item in enumerate(value.args):
@@ -219,14 +237,21 @@ class HiddenInputs:
             for name, item in value.keywords.items():
                 self._found(name, item)
             self._waiting.append((label, value.func))
-        elif callable(value) and not self._is_users_class(type(value)) and not isinstance(value, type):
-            held = [
-                *islice(layers(value), 1, 2),
-                *map(getattr(value, "__dict__", {}).get, ("__wrapped__", "pyfunc", "function")),
-            ]
-            self._waiting += [(label, inner) for inner in held]
-        if type(value) not in _CONTAINERS and not isinstance(value, logging.Logger | Enum | IOBase):
-            self._owners.append((label or "self", value, set()))
+        elif not isinstance(value, type) and not self._has_named_attributes(value):
+            self._visit_library_object(label, value)
+
+    def _visit_library_object(self, label: str, value: Any) -> None:
+        """It may hold the user's function, as a cache or a theorem does, or the user's data, as a queue does."""
+        own = getattr(value, "__dict__", {})
+        held = [*islice(layers(value), 1, 2), *map(own.get, ("__wrapped__", "pyfunc", "function"))]
+        self._waiting += [(label, inner) for inner in held if callable(inner)]
+        if hasattr(type(value), "cache_clear"):
+            *_, core = islice(layers(value), 100)
+            if _is_python(core) and self._is_users(core.__module__, file_of(core)):
+                self.caches.append(value)
+        elif not callable(value) and not type(value).__module__.startswith("topocert."):
+            public = (part for name, part in own.items() if not name.startswith("_"))
+            self._waiting += [(label, p) for p in public if isinstance(p, (*CONTAINERS, np.ndarray))]
 
     def _follow_attributes(self, label: str, owner: Any, followed: set[str]) -> None:
         """Follow each attribute whose name occurs anywhere in the code that has been reached."""
@@ -239,14 +264,16 @@ class HiddenInputs:
                 owner.__name__, own.get("__file__") or next(iter(own.get("__path__", ())), None)
             )
         else:
-            is_users = bool(classes) or _is_python(owner) or type(owner).__name__.endswith("Namespace")
-        names = set(self._attributes)
-        if self._attributes & ANY_NAME and is_users:
+            is_users = bool(classes) or _is_python(owner) or self._has_named_attributes(owner)
+        names = self._attributes | self._incidental
+        if names & ANY_NAME and is_users:
             names |= {name for name in chain(own, *map(vars, classes)) if not name.startswith("_")}
         # Python calls the special methods without their names.
         special = {
             name for kind in classes for name, v in vars(kind).items() if name[:2] == "__" and _is_python(v)
         }
+        if is_dataclass(owner) and cast(Any, owner).__dataclass_params__.frozen:
+            special -= {"__setattr__", "__delattr__"}  # These only raise.
         names |= special if isinstance(owner, type) else special.difference(_MAKING)
         for name in sorted(names - followed):
             followed.add(name)
@@ -255,13 +282,27 @@ class HiddenInputs:
                 self._follow_into_library(path, owner, name)
                 continue
             found = [vars(kind)[name] for kind in classes if name in vars(kind)]
-            if name in own and not any(isinstance(value, cached_property) for value in found):
+            cached = next((value for value in found if isinstance(value, cached_property)), None)
+            if name in own and cached is None:
                 found = [own[name], *filter(_is_python, found)]
+            elif name in own and cached and not isinstance(owner, type):
+                self.kept.append((path, own[name], partial(cached.func, owner)))
             for value in found:
                 if isinstance(value, MemberDescriptorType):
                     value = getattr(owner, name, None)
-                self.contents.setdefault(path, []).append(_mark(value))
-                self._found(path, value, _is_constant(name, value, own if is_module else {}))
+                if self._is_idle_generator(name, value):
+                    followed.discard(name)  # Code that is reached later may yet use it.
+                    continue
+                self.contents.setdefault(path, []).append(mark(value))
+                self._found(path, value)
+
+    def _is_idle_generator(self, name: str, value: Any) -> bool:
+        """Whether it is only printed or compared: no other code names it, and none names a way to draw from it."""
+        if name not in self._incidental or name in self._attributes or self._why_unsteady(value) != RANDOM:
+            return False
+        named = (self._attributes | self._incidental) - {"seed"}
+        draws = named & ANY_NAME or any(hasattr(value, word) for word in named if not word.startswith("_"))
+        return not (draws or callable(value))
 
     def _follow_into_library(self, path: str, owner: Any, name: str) -> None:
         """A library's tables are not the user's data, and may change as it fills its caches."""
@@ -277,43 +318,3 @@ class HiddenInputs:
 
 def _is_python(value: object) -> bool:
     return type(value) is FunctionType
-
-
-def _not_plain(items: list[Any]) -> Iterable[Any]:
-    """Those that may hold more than numbers and text. A large table has none, which shows quickly."""
-    kinds = set(map(type, items)) - _ATOMS
-    tuples = (item for item in items if type(item) in kinds)
-    if not kinds or (kinds <= {tuple, Hop} and not _not_plain(list(chain.from_iterable(tuples)))):
-        return ()
-    return [item for item in items if type(item) not in _ATOMS]
-
-
-def _are_rows(items: list[Any]) -> bool:
-    rows = [item for item in items if type(item) in (list, set)]
-    others = [item for item in items if type(item) not in (list, set)]
-    return bool(rows) and not _not_plain([*others, *chain.from_iterable(rows)])
-
-
-class _Same(NamedTuple):
-    """Equal only for one object, which it keeps alive so that no other can take its id."""
-
-    identity: int
-    value: object
-
-
-def _mark(value: Any) -> object:
-    return value if type(value) in _ATOMS or type(value) in (tuple, Hop) else _Same(id(value), value)
-
-
-def _is_frozen(value: Any) -> bool:
-    if isinstance(value, tuple | frozenset):
-        return all(map(_is_frozen, _not_plain(list(value))))
-    return type(value) in _ATOMS or isinstance(value, Number | Enum) or callable(value)
-
-
-def _is_constant(name: str, value: Any, home: Mapping[str, Any]) -> bool:
-    """A name in capitals, unless it is a switch or a function beside it assigns to it."""
-    if not name.isupper() or value is None or isinstance(value, bool):
-        return False
-    beside = chain(home.values(), *(vars(kind).values() for kind in home.values() if isinstance(kind, type)))
-    return not any(name in uses(function.__code__).assigned for function in beside if _is_python(function))

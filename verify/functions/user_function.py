@@ -1,8 +1,10 @@
-"""A user's routing or map, resolved once: which arguments it is given, and the words that name it in a claim."""
+"""A user's function, resolved once: which arguments it is given, and the words that name it in a claim."""
 
 import re
-import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import replace
 from inspect import Parameter
 from itertools import islice
 from typing import Any
@@ -10,14 +12,69 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.functions.arguments import arguments_of, bind, bound_by_name, layers
+from topocert.verify.functions.call import Call
+from topocert.verify.functions.contents import alike
 from topocert.verify.functions.hidden_inputs import HiddenInputs
+from topocert.verify.functions.values import in_short, phrases
+from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 
-_LONGEST_VALUE = 60
-_MOST_VALUES = 20
+_values_named: ContextVar[list[str] | None] = ContextVar("values_named", default=None)
+_FOR_A_ROUTING = "yield every hop that it may take"
+_FOR_A_MAP = "make its table first, and only read that"
 
 
-class UserFunction:
+class OwnCode:
+    """A user's function, with what it reads besides its arguments. `advice` tells how to make it steady."""
+
+    def __init__(self, function: Callable[..., Any], name: str, advice: str = _FOR_A_ROUTING) -> None:
+        self._given, self._name, self._advice = function, name, advice
+        self.hidden = HiddenInputs(function, watch=True)
+        self.call = Call(name, tuple(self.hidden.hashing))
+        if not self.hidden.unsteady:
+            self._refresh_caches()
+
+    def _refresh_caches(self) -> None:
+        """A cache may hold answers for other values than those that the claim is about to name."""
+        kept = list(self.hidden.kept)
+        for cache in self.hidden.caches:
+            if arguments_of(cache):
+                cache.cache_clear()
+            elif cache.cache_info().currsize:  # The user may have changed its one value on purpose.
+                kept.append((f"{cache.__name__}()", cache(), cache.__wrapped__))
+        for label, value, compute in kept:
+            with Call(label).blamed(dict):
+                is_fresh = alike(value, compute())
+            if not is_fresh:
+                raise InputError(
+                    f"{self._name} reads {label}, whose cached value is not what it would compute now. "
+                    "Clear the cache, or keep the value in a variable"
+                )
+
+    def values(self, apart_from: Collection[str]) -> list[str]:
+        """Its bound values, defaults and data, in words. `apart_from` names arguments that need none."""
+        bound = bound_by_name(self._given)
+        with suppress(ValueError):  # What it does not take is reported when it is called.
+            taken = (arguments_of(self._given) or {}).values()
+            bound |= {a.name: a.default for a in taken if a.default is not a.empty}
+        data = {k: v for k, v in self.hidden.data.items() if not (k in bound and v is bound[k])}
+        data = {f"{k} (another)" if k in bound else k: v for k, v in data.items()}
+        return phrases({k: v for k, v in bound.items() if k not in apart_from}, data)
+
+    def require_steady(self) -> None:
+        if self.hidden.unsteady:
+            raise _refusal(self._name, self.hidden.unsteady, self._advice)
+
+    def confirm_unchanged(self) -> None:
+        """Refuse a function that has changed its data, since its answers then depend on the order of the calls."""
+        before, now = self.hidden.contents, HiddenInputs(self._given, watch=True).contents
+        for label in before | now:
+            if before.get(label) != now.get(label):
+                what = f"changes {label}, and so has a memory (functools.cache is fine)"
+                raise _refusal(self._name, what, self._advice)
+
+
+class UserFunction(OwnCode):
     """Refuses a function that takes an unknown argument, or that is no function of its arguments.
 
     `state` names the arguments that differ from call to call. Without it the function is a map, whose first
@@ -32,7 +89,8 @@ class UserFunction:
         parameters: Mapping[str, Any],
         state: Collection[str] = (),
     ) -> None:
-        self._given, self._name, self._is_map = function, name, not state
+        super().__init__(function, name, _FOR_A_ROUTING if state else _FOR_A_MAP)
+        self._is_map = not state
         bound = bound_by_name(function)
         if self._is_map:
             parameters = {key: value for key, value in parameters.items() if key not in bound}
@@ -44,18 +102,9 @@ class UserFunction:
             function, {a.name: parameters[a.name] for a in self.taken if a.name in parameters}
         )
         """With the network's parameters fixed."""
-        self._hidden = HiddenInputs(function)
-        if self._hidden.unsteady:
-            raise unsteady(name, self._hidden.unsteady, self._is_map)
-        typed = re.findall(r"(\w+)\s*=", name.partition(".py:")[2])
-        values = [
-            f"{key}={_abridged(value)}" if key in bound else f"{key} = {_abridged(value)}"
-            for key, value in (bound | self._hidden.data).items()
-            if not (key in typed and key in bound and value is bound[key])
-        ]
-        if len(values) > _MOST_VALUES:
-            values[_MOST_VALUES:] = [f"and {len(values) - _MOST_VALUES:,} more values as they stand"]
-        self.name = f"{name} (with {', '.join(values)})" if values else name
+        self.require_steady()
+        given = {*state, *parameters}.difference(bound)
+        self.name = with_values(name, self.values(given | typed_names(name)))
         """With the values that the user bound, and the data that the function reads."""
 
     def _arguments(self) -> list[Parameter]:
@@ -97,24 +146,19 @@ class UserFunction:
             raise InputError(f"{self._name} takes '{key}' by position only, but it is given by name")
         if not (key in state or key in parameters or key in bound):
             known = ["the guest address"] * self._is_map + [*state, *parameters]
-            value = "VALUE" if own is argument.empty else _abridged(own)
+            value = "VALUE" if own is argument.empty else in_short(own)
             raise InputError(
                 f"{self._name} takes '{key}', but a {'map' if self._is_map else 'routing'} on {where} may name only "
                 f"{', '.join(known)}. To check it for one value, bind that with functools.partial, or as "
                 f"FILE.py:NAME:{key}={value}"
             )
 
-    def confirm_unchanged(self) -> None:
-        """Refuse a function that has changed its data, since its answers then depend on the order of the calls."""
-        before, now = self._hidden.contents, HiddenInputs(self._given).contents
-        for label in before | now:
-            if before.get(label) != now.get(label):
-                what = f"changes {label}, and so has a memory (functools.cache is fine)"
-                raise unsteady(self._name, what, self._is_map)
-
 
 def unsteady(name: str, what: str, is_map: bool = False) -> InputError:
-    advice = "make its table first, and only read that" if is_map else "yield every hop that it may take"
+    return _refusal(name, what, _FOR_A_MAP if is_map else _FOR_A_ROUTING)
+
+
+def _refusal(name: str, what: str, advice: str) -> InputError:
     return InputError(f"{name} {what}. One run would check only some of its choices: {advice}")
 
 
@@ -125,31 +169,31 @@ def name_of(function: Any) -> str | None:
     return None if name in ("<lambda>", "__call__") else name
 
 
-def values_in(claims: Iterable[str]) -> str:
-    """The words that carry the values which some claims name into a claim about all of them."""
-    found = {
-        named[1] if (named := re.search(r" \((with .*)\) (?:routing on|places) ", claim)) else None
-        for claim in claims
-    }
+def typed_names(reference: str) -> set[str]:
+    """The arguments whose values FILE.py:NAME:key=value shows already."""
+    return set(re.findall(r"(\w+)\s*=", reference.partition(".py:")[2]))
+
+
+def with_values(name: str, values: list[str]) -> str:
+    """The name as a claim gives it."""
+    if (named := _values_named.get()) is not None:
+        named += values
+    return f"{name} (with {', '.join(values)})" if values else name
+
+
+def noting_values(decide: Callable[[], Result]) -> Result:
+    """The result, with the values that were named on the way to it as its `values`."""
+    named: list[str] = []
+    token = _values_named.set(named)
+    try:
+        return replace(decide(), values=tuple(dict.fromkeys(named)))
+    finally:
+        _values_named.reset(token)
+
+
+def values_in(results: Iterable[Result]) -> str:
+    """The words that carry the values of some results into a claim about all of them."""
+    found = {result.values for result in results}
     if not any(found):
         return ""
-    return f", {found.pop()}" if len(found) == 1 else ", with the values that each result names"
-
-
-def _abridged(value: Any) -> str:
-    """On one line, and the same in every process."""
-    if callable(value):
-        return name_of(value) or "a function"
-    if isinstance(value, np.ndarray):
-        if value.size > _MOST_VALUES:
-            return f"an array of {value.size:,} items, from {', '.join(map(str, value.flat[:4]))}, ..."
-        value = value.tolist()
-    text = " ".join(re.sub(r" at 0x\w+", "", reprlib.repr(value) if _has_repr(value) else str(value)).split())
-    text = text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
-    if "..." in text and isinstance(value, Collection):
-        text += f" ({len(value):,} items)"
-    return text
-
-
-def _has_repr(value: object) -> bool:
-    return type(value).__repr__ is not object.__repr__
+    return f", with {', '.join(found.pop()) if len(found) == 1 else 'the values that each result names'}"

@@ -1,6 +1,9 @@
 """Check that the links of a user's formula stay inside the network and come back, as every check assumes."""
 
+from dataclasses import replace
 from typing import Annotated, Any
+
+import numpy as np
 
 from topocert.verify.functions.call import Call
 from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, show
@@ -11,26 +14,42 @@ QUICK_PORTS = 2**18
 """With more in all, a proof is tried before they are listed."""
 MAX_PORTS = 512
 """Of one node, for a proof."""
+_SAMPLED_NODES = 256
 
 
-def require_two_way(network: FormulaNetwork) -> None:
+def require_two_way(network: FormulaNetwork, call: Call) -> None:
     """Raise InputError, with the node and the port, unless each link has one in the other direction."""
-    if network.known_two_way:
-        return
     ports = network.size * network.ports
-    if ports <= QUICK_PORTS or (why := _why_unproved(network)):
+    if ports <= QUICK_PORTS or (why := _why_unproved(network, call)):
         if ports > MAX_LINKS:
             raise InputError(
                 f"{network.name} is too large to list, and its links are not proved to be two-way. {why}"
             )
-        _check_each_node(network)
+        _check_each_node(network, call)
+    if network.on_arrays:
+        _check_on_arrays(network, call)
     network.known_two_way = True
 
 
-def _heads(network: FormulaNetwork, node: Address) -> list[Address]:
+def _check_on_arrays(network: FormulaNetwork, call: Call) -> None:
+    """The function must give for an array what it gives for each node. Of a large network, some are tried."""
+    count = min(network.size, QUICK_PORTS // max(network.ports, 1) + 1)
+    count = count if count == network.size else min(count, _SAMPLED_NODES)
+    numbers = [place * (network.size - 1) // max(count - 1, 1) for place in range(count)]
+    rows = [[network.number(head) for head in _heads(network, call, network.address(n))] for n in numbers]
+    call, numbering = replace(call, name=f"{call.name}, which is marked on_arrays=True,"), network.numbering
+    for port, wanted in enumerate(zip(*rows, strict=True)):
+        arguments = {"node": "an array", "port": port}
+        with call.blamed(arguments.copy):
+            heads = numbering.number(network.neighbour(numbering.address(np.array(numbers)), port))
+        if not np.array_equal(heads, wanted):
+            raise call.complaint("gave other nodes than it does one at a time", arguments)
+
+
+def _heads(network: FormulaNetwork, call: Call, node: Address) -> list[Address]:
     """Where each port of the node leads."""
     heads: list[Address] = []
-    with Call(f"the function of {network.name}").blamed(lambda: {"node": node, "port": len(heads)}):
+    with call.blamed(lambda: {"node": node, "port": len(heads)}):
         heads.extend(network.neighbour(node, port) for port in range(network.ports))
     for port, head in enumerate(heads):
         if head not in network:
@@ -49,17 +68,17 @@ def _one_way(network: FormulaNetwork, node: Address, port: int, head: Address) -
     )
 
 
-def _check_each_node(network: FormulaNetwork) -> None:
+def _check_each_node(network: FormulaNetwork, call: Call) -> None:
     unanswered: dict[tuple[Address, Address], int] = {}
     for node in tracked(network.addresses, network.size, f"Checking the links of {network.name}"):
-        for head, port in {head: port for port, head in enumerate(_heads(network, node))}.items():
+        for head, port in {head: port for port, head in enumerate(_heads(network, call, node))}.items():
             if head != node and unanswered.pop((head, node), None) is None:
                 unanswered[node, head] = port
     for (node, head), port in unanswered.items():
         raise _one_way(network, node, port, head)
 
 
-def _why_unproved(network: FormulaNetwork) -> str | None:
+def _why_unproved(network: FormulaNetwork, call: Call) -> str | None:
     from topocert.verify.symbolic.states import address_type
     from topocert.verify.theorems.theorem import assume, theorem
 
@@ -82,5 +101,5 @@ def _why_unproved(network: FormulaNetwork) -> str | None:
     if result.counterexample:
         node, port = (result.counterexample["values"][name] for name in ("node", "port"))
         node = tuple(node) if isinstance(node, list) else node
-        raise _one_way(network, node, port, _heads(network, node)[port])
+        raise _one_way(network, node, port, _heads(network, call, node)[port])
     return None if result else result.reason or "The solver gave no answer."
