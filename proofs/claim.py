@@ -12,7 +12,7 @@ from enum import StrEnum
 from types import ModuleType
 from typing import Any, TypeVar
 
-from topocert.proofs.claim_checks import SAMPLED, Cases, Check, as_sample, witness_of
+from topocert.verify.claims.check import SAMPLED, Cases, Check, as_sample, witness_of
 from topocert.verify.functions.declared import declare
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError

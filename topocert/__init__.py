@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from topocert.proofs.claim import Flaw as Flaw
     from topocert.proofs.claim import claim as claim
     from topocert.proofs.claim import untestable as untestable
-    from topocert.proofs.claim_checks import equal as equal
+    from topocert.verify.claims.check import equal as equal
     from topocert.verify.functions.stated_router import routing as routing
     from topocert.verify.hop import Hop as Hop
     from topocert.verify.hop import replace as replace

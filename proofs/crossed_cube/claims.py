@@ -14,9 +14,9 @@ from topocert.algorithms.embedding.constructions import placement
 from topocert.algorithms.family import Construction
 from topocert.algorithms.hypercycle.family import hypercube, mesh, torus
 from topocert.proofs.claim import claim, untestable
-from topocert.proofs.claim_checks import equal
 from topocert.proofs.crossed_cube import network as network_theorems
 from topocert.proofs.crossed_cube.tori import copies_are_disjoint, grid_links_land_on_links
+from topocert.verify.claims.check import equal
 from topocert.verify.embedding.measure import check_embedding
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result

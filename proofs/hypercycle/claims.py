@@ -12,10 +12,10 @@ from topocert.algorithms.hypercycle import routing as hypercycle_routing
 from topocert.algorithms.hypercycle.circuit_protocol import protocol_on
 from topocert.algorithms.hypercycle.circuit_switching import Strategy
 from topocert.proofs.claim import Flaw, claim, untestable
-from topocert.proofs.claim_checks import equal
 from topocert.proofs.hypercycle import factor, networks, routes
 from topocert.verify.circuits.batches import Batches, batches_up_to
 from topocert.verify.circuits.verdicts import check_protocol
+from topocert.verify.claims.check import equal
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, is_in_grid
 from topocert.verify.result import Result, Verdict

@@ -12,8 +12,8 @@ from topocert.algorithms.hypercycle.family import ring
 from topocert.algorithms.kms.family import kms
 from topocert.algorithms.kms.ring import construct
 from topocert.proofs.claim import Flaw, claim, untestable
-from topocert.proofs.claim_checks import equal, fails
 from topocert.proofs.kms import certifier as theorems
+from topocert.verify.claims.check import equal, fails
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.walk import walk
 from topocert.verify.embedding.measure import check_embedding

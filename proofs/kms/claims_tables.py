@@ -14,9 +14,9 @@ from topocert.algorithms.kms.family import kms, metacube
 from topocert.algorithms.networks.bisection import bisection
 from topocert.algorithms.networks.star import star
 from topocert.proofs.claim import Flaw, claim
-from topocert.proofs.claim_checks import equal, fails
 from topocert.proofs.kms import certifier as theorems
 from topocert.proofs.kms.claims import LINKS, cubes_up_to, proper
+from topocert.verify.claims.check import equal, fails
 from topocert.verify.graphs.distance import diameter
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result, Verdict

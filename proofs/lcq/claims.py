@@ -9,8 +9,8 @@ from typing import Any
 from topocert.algorithms.lcq.family import lcq
 from topocert.algorithms.lcq.network import nodes_at
 from topocert.proofs.claim import Flaw, claim
-from topocert.proofs.claim_checks import equal
 from topocert.proofs.lcq import network as theorems
+from topocert.verify.claims.check import equal
 from topocert.verify.graphs.distance import diameter
 from topocert.verify.graphs.links import NONE
 from topocert.verify.network import Network

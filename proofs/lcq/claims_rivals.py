@@ -10,8 +10,8 @@ from topocert.algorithms.lcq.network import nodes_at
 from topocert.algorithms.networks.exchanged_cube import exchanged_crossed_cube, exchanged_cube
 from topocert.algorithms.networks.star import star_crossed_cube, star_cube
 from topocert.proofs.claim import Flaw, claim, untestable
-from topocert.proofs.claim_checks import equal, fails
 from topocert.proofs.lcq.claims import measured_diameter
+from topocert.verify.claims.check import equal, fails
 from topocert.verify.network import Address, Network
 from topocert.verify.result import Result, Verdict
 

@@ -5,7 +5,7 @@ import pytest
 
 import topocert
 from topocert.proofs.claim import Claim, Flaw
-from topocert.proofs.claim_checks import Check, equal
+from topocert.verify.claims.check import Check, equal
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime

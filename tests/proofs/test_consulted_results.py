@@ -7,7 +7,7 @@ import pytest
 import topocert
 from topocert import Result, Verdict, assume, equal, theorem
 from topocert.proofs.claim import Claim
-from topocert.proofs.claim_checks import Check
+from topocert.verify.claims.check import Check
 from topocert.verify.consulted import consulting
 
 GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")

@@ -12,20 +12,20 @@ from pathlib import Path
 from typing import Any, Literal
 
 from topocert.proofs.claim import Claim, claims_in
-from topocert.proofs.claim_checks import ProofSummary
 from topocert.proofs.library import by_name, library, theorems_in
 from topocert.questions.files import spares_inputs
-from topocert.questions.second_opinion import second_opinion
 from topocert.spelling import unknown_word
 from topocert.sweeps.workers import Failure, in_processes
 from topocert.user_code.loading import load_module
 from topocert.user_code.statements import left_to_decide, users_claims
+from topocert.verify.claims.check import ProofSummary
 from topocert.verify.functions.declared import collecting
 from topocert.verify.result import Result, Verdict, conjunction
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, time_limit, watcher
 from topocert.verify.runtime.threads import workers
 from topocert.verify.theorems.prover import Attempt, Prover, unknown
+from topocert.verify.theorems.second_opinion import second_opinion
 from topocert.verify.theorems.theorem import Theorem
 
 _OTHER_NAMES = {"hypercycles": "hypercycle", "kms-cube": "kms"}

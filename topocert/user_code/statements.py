@@ -6,7 +6,7 @@ from pathlib import Path
 
 from topocert import proofs
 from topocert.proofs.claim import Claim, claims_in
-from topocert.proofs.claim_checks import Check
+from topocert.verify.claims.check import Check
 from topocert.verify.theorems.prover import Proved
 from topocert.verify.theorems.theorem import Theorem
 

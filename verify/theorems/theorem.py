@@ -108,7 +108,7 @@ class Theorem:
 
     def test(self, examples: int = 100) -> None:
         """Run it as a Hypothesis property, and raise AssertionError if that finds it false."""
-        from topocert.verify.theorems.sampling import sample
+        from topocert.proofs.sampling import sample
 
         sample(self, examples)
 
