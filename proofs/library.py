@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import TypeVar
 
 from topocert import proofs
-from topocert.proofs.claim import Claim
+from topocert.verify.claims.claim import Claim
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.theorems.theorem import Theorem
 
@@ -37,6 +37,11 @@ def by_name(statements: Iterable[T]) -> dict[str, T]:
             name = f"{statement.name} ({seen[statement.name] + 1})"
         named[name] = statement
     return named
+
+
+def spelled_plainly(name: str) -> str:
+    """The name of a theorem or a claim, in the form in which names are compared."""
+    return name.strip().lower().replace("_", "-")
 
 
 def _modules(paper: str, of_claims: bool) -> list[ModuleType]:

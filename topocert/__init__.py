@@ -28,46 +28,46 @@ if TYPE_CHECKING:
     from topocert.commands.route import route as route
     from topocert.commands.score import score as score
     from topocert.commands.simulate import simulate as simulate
-    from topocert.proofs.claim import Flaw as Flaw
     from topocert.proofs.claim import claim as claim
     from topocert.proofs.claim import untestable as untestable
-    from topocert.verify.claims.check import equal as equal
+    from topocert.proofs.theorem import U8 as U8
+    from topocert.proofs.theorem import U16 as U16
+    from topocert.proofs.theorem import U32 as U32
+    from topocert.proofs.theorem import U64 as U64
+    from topocert.proofs.theorem import Theorem as Theorem
+    from topocert.proofs.theorem import assume as assume
+    from topocert.proofs.theorem import theorem as theorem
+    from topocert.proofs.theorem import use as use
+    from topocert.verify.claims.claim import Flaw as Flaw
+    from topocert.verify.claims.comparing import equal as equal
     from topocert.verify.functions.stated_router import routing as routing
     from topocert.verify.hop import Hop as Hop
     from topocert.verify.hop import replace as replace
     from topocert.verify.result import Result as Result
     from topocert.verify.result import Verdict as Verdict
     from topocert.verify.runtime.errors import InputError as InputError
-    from topocert.verify.theorems.theorem import U8 as U8
-    from topocert.verify.theorems.theorem import U16 as U16
-    from topocert.verify.theorems.theorem import U32 as U32
-    from topocert.verify.theorems.theorem import U64 as U64
-    from topocert.verify.theorems.theorem import Theorem as Theorem
-    from topocert.verify.theorems.theorem import assume as assume
-    from topocert.verify.theorems.theorem import theorem as theorem
-    from topocert.verify.theorems.theorem import use as use
 
 # Each name is imported when it is first used, so that small runs start at once.
 _HOMES = {
     **{command: f"commands.{command}" for command in COMMANDS},
-    "Flaw": "proofs.claim",
+    "Flaw": "verify.claims.claim",
     "Hop": "verify.hop",
     "InputError": "verify.runtime.errors",
     "Result": "verify.result",
-    "Theorem": "verify.theorems.theorem",
-    "U8": "verify.theorems.theorem",
-    "U16": "verify.theorems.theorem",
-    "U32": "verify.theorems.theorem",
-    "U64": "verify.theorems.theorem",
+    "Theorem": "proofs.theorem",
+    "U8": "proofs.theorem",
+    "U16": "proofs.theorem",
+    "U32": "proofs.theorem",
+    "U64": "proofs.theorem",
     "Verdict": "verify.result",
-    "assume": "verify.theorems.theorem",
+    "assume": "proofs.theorem",
     "claim": "proofs.claim",
-    "equal": "proofs.claim_checks",
+    "equal": "verify.claims.comparing",
     "replace": "verify.hop",
     "routing": "verify.functions.stated_router",
-    "theorem": "verify.theorems.theorem",
+    "theorem": "proofs.theorem",
     "untestable": "proofs.claim",
-    "use": "verify.theorems.theorem",
+    "use": "proofs.theorem",
 }
 __all__ = sorted(_HOMES)
 

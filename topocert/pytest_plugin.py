@@ -12,9 +12,7 @@ _MADE = pytest.StashKey[list[Any]]()
 
 
 def _is_theorem(value: object) -> bool:
-    module = sys.modules.get(
-        "topocert.verify.theorems.theorem"
-    )  # If it is not loaded, there are no theorems.
+    module = sys.modules.get("topocert.proofs.theorem")  # If it is not loaded, there are no theorems.
     return module is not None and issubclass(type(value), module.Theorem)
 
 

@@ -13,13 +13,13 @@ from topocert.proofs.crossed_cube.network import (
     distance_is_a_lower_bound,
     routing_is_shortest,
 )
+from topocert.proofs.theorem import use
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.statement import Claim
 from topocert.verify.symbolic.by_distance import Distances, prove_shortest
 from topocert.verify.symbolic.maps import prove_map
-from topocert.verify.theorems.theorem import use
 
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:

@@ -16,12 +16,12 @@ from topocert.algorithms.hypercycle.family import hypercube, mesh, torus
 from topocert.proofs.claim import claim, untestable
 from topocert.proofs.crossed_cube import network as network_theorems
 from topocert.proofs.crossed_cube.tori import copies_are_disjoint, grid_links_land_on_links
-from topocert.verify.claims.check import equal
+from topocert.proofs.theorem import assume, theorem
+from topocert.verify.claims.comparing import equal
 from topocert.verify.embedding.measure import check_embedding
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.theorems.prover import Prover
-from topocert.verify.theorems.theorem import assume, theorem
 
 Bits = tuple[int, ...]
 PAIRS = range(4)

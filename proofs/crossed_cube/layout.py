@@ -19,7 +19,7 @@ from topocert.algorithms.crossed_cube.tori import (
     twisted,
 )
 from topocert.proofs.crossed_cube.network import ODD, WORD, Dimension, Port, is_word, odd_bits_are_alternate
-from topocert.verify.theorems.theorem import U64, assume, theorem, use
+from topocert.proofs.theorem import U64, assume, theorem, use
 
 Width = Annotated[int, range(WORD + 1)]
 Half = Annotated[int, range(WORD // 2 + 1)]

@@ -19,8 +19,8 @@ from topocert.algorithms.crossed_cube.network import (
     shortest,
     twist,
 )
+from topocert.proofs.theorem import U64, assume, theorem, use
 from topocert.verify.symbolic.by_distance import BY_INDUCTION
-from topocert.verify.theorems.theorem import U64, assume, theorem, use
 
 WORD = 64
 UP_TO_64 = "n ≤ 64"

@@ -54,7 +54,7 @@ from topocert.proofs.crossed_cube.network import (
     is_word,
     odd_bits_are_alternate,
 )
-from topocert.verify.theorems.theorem import U64, assume, theorem, use
+from topocert.proofs.theorem import U64, assume, theorem, use
 
 AXES = WORD // 2 + 1
 """No shape that fits has more sides above 1."""

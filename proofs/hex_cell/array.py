@@ -17,7 +17,7 @@ from topocert.algorithms.hex_cell.network import (
     size,
 )
 from topocert.proofs.hex_cell.network import ALL, linked
-from topocert.verify.theorems.theorem import assume, theorem, use
+from topocert.proofs.theorem import assume, theorem, use
 
 
 @theorem(scope=ALL)

@@ -25,6 +25,7 @@ from topocert.proofs.hex_cell.network import (
     opposite_corners,
     routing_is_shortest,
 )
+from topocert.proofs.theorem import Theorem, assume, theorem, use
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
@@ -32,7 +33,6 @@ from topocert.verify.statement import Claim
 from topocert.verify.symbolic.by_distance import Distances, prove_shortest
 from topocert.verify.symbolic.by_theorems import embedded
 from topocert.verify.symbolic.maps import prove_map
-from topocert.verify.theorems.theorem import Theorem, assume, theorem, use
 
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:

@@ -11,10 +11,11 @@ from typing import Any
 from topocert.algorithms.hex_cell.array import array_node, visit_levels
 from topocert.algorithms.hex_cell.family import hex_cell
 from topocert.algorithms.hex_cell.network import Node, ring_size, size
-from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim import claim, untestable
 from topocert.proofs.hex_cell import array as array_theorems
 from topocert.proofs.hex_cell import network as network_theorems
-from topocert.verify.claims.check import equal, fails
+from topocert.verify.claims.claim import Flaw
+from topocert.verify.claims.comparing import equal, fails
 from topocert.verify.network import show
 from topocert.verify.result import Result
 

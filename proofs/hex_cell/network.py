@@ -21,8 +21,8 @@ from topocert.algorithms.hex_cell.network import (
     ring_size,
     shortest,
 )
+from topocert.proofs.theorem import assume, theorem, use
 from topocert.verify.symbolic.by_distance import BY_INDUCTION
-from topocert.verify.theorems.theorem import assume, theorem, use
 
 ALL = "all depths"
 Port = Annotated[int, range(PORTS)]

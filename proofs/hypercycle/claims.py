@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from topocert.algorithms.deadlock.stages import check_deadlock
@@ -11,17 +10,18 @@ from topocert.algorithms.hypercycle import network as hypercycle
 from topocert.algorithms.hypercycle import routing as hypercycle_routing
 from topocert.algorithms.hypercycle.circuit_protocol import protocol_on
 from topocert.algorithms.hypercycle.circuit_switching import Strategy
-from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim import claim, untestable
 from topocert.proofs.hypercycle import factor, networks, routes
+from topocert.proofs.theorem import Theorem, assume, theorem
 from topocert.verify.circuits.batches import Batches, batches_up_to
 from topocert.verify.circuits.verdicts import check_protocol
-from topocert.verify.claims.check import equal
+from topocert.verify.claims.claim import Flaw
+from topocert.verify.claims.comparing import equal, is_refuted
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, is_in_grid
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import Result
 from topocert.verify.routing import State
 from topocert.verify.symbolic import guided
-from topocert.verify.theorems.theorem import Theorem, assume, theorem
 
 _FACTORS = [(m, rho) for m in range(2, 9) for rho in range(1, m // 2 + 1)]
 _PRODUCTS = [(one,) for one in _FACTORS] + list(itertools.combinations_with_replacement(_FACTORS, 2))
@@ -193,15 +193,13 @@ def one_path(n: int) -> bool:
 
 
 _UNTIMED = "an untimed model, in which circuits move in any order"
-_ON_A_SQUARE = "hypercube:2, at most one message from each node, both duplex modes"
 
 
 def _on_a_square(strategy: Strategy) -> Iterator[Result]:
     square = families.hypercube(2)
     for half_duplex in (False, True):
         protocol = protocol_on(square, strategy, half_duplex)
-        found = check_protocol(square, protocol, batches_up_to(square, 4), livelock=False)
-        yield replace(found, scope=_ON_A_SQUARE, assumptions=())
+        yield check_protocol(square, protocol, batches_up_to(square, 4), livelock=False)
 
 
 @claim(
@@ -239,9 +237,7 @@ def _with_the_origin() -> Iterator[Result]:
 )
 def finite_persistence() -> Iterator[Result]:
     yield from _on_a_square(Strategy.PERSIST)
-    for for_ever in _on_a_square(Strategy.UNORDERED):
-        jams = equal(for_ever.verdict, Verdict.REFUTED)
-        yield for_ever if for_ever.verdict is Verdict.UNKNOWN else replace(jams, scope=for_ever.scope)
+    yield from map(is_refuted, _on_a_square(Strategy.UNORDERED))
 
 
 @claim(

@@ -10,8 +10,8 @@ from typing import Annotated
 from topocert.algorithms.hypercycle import network as hypercycle
 from topocert.algorithms.hypercycle import routing
 from topocert.algorithms.hypercycle.routing import BLOCK, LONG_FIRST, NOWRAP, PARITY, PLUS
+from topocert.proofs.theorem import assume, theorem, use
 from topocert.verify.hop import Hop
-from topocert.verify.theorems.theorem import assume, theorem, use
 
 Tie = Annotated[int, range(4)]
 Order = Annotated[int, range(2)]

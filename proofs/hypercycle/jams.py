@@ -8,12 +8,12 @@ import math
 from typing import Any, NamedTuple
 
 from topocert.proofs.hypercycle.factor import shifted
+from topocert.proofs.theorem import assume, theorem
 from topocert.verify.hop import Hop, replace
 from topocert.verify.network import Address
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.symbolic.guided import Routed, hop_of, is_link
 from topocert.verify.symbolic.refutations import SHOWN, Jam, Packet
-from topocert.verify.theorems.theorem import assume, theorem
 
 MAX_LISTED = 20_000
 """A longer cycle is proved by the solver, and only its start is listed."""

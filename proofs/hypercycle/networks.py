@@ -10,11 +10,11 @@ from topocert.algorithms.hypercycle.routing import LONG_FIRST
 from topocert.proofs.hypercycle import factor, routes
 from topocert.proofs.hypercycle.factor import Order, Tie
 from topocert.proofs.hypercycle.routes import DATELINE, GREEDY, LINE, MESH, TWO_LENGTH, Node, Scheme
+from topocert.proofs.theorem import U64, Theorem, assume, theorem, use
 from topocert.verify.hop import Hop, replace
 from topocert.verify.network import Address, is_below, is_in_grid
 from topocert.verify.symbolic import guided
 from topocert.verify.symbolic.guided import Routed
-from topocert.verify.theorems.theorem import U64, Theorem, assume, theorem, use
 
 AXES = 3
 """Tuples of each length up to this are translated. A verdict on one network translates its own length."""

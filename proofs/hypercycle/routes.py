@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 from topocert.algorithms.hypercycle import network as hypercycle
 from topocert.algorithms.hypercycle import routing as hypercycle_routing
 from topocert.proofs.hypercycle import factor
+from topocert.proofs.theorem import Theorem, use
 from topocert.verify.hop import Hop
 from topocert.verify.network import Address
 from topocert.verify.symbolic.guided import Guide
-from topocert.verify.theorems.theorem import Theorem, use
 
 Node = tuple[int, ...]
 T = TypeVar("T")

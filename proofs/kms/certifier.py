@@ -12,6 +12,7 @@ from topocert.proofs.kms import witnesses
 from topocert.proofs.kms.distance import distance_falls, errands_follow_links
 from topocert.proofs.kms.ring import embeds, layer_is_a_cycle
 from topocert.proofs.kms.routes import PLANS, farthest, rank_of_channel, rank_rises
+from topocert.proofs.theorem import Theorem
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
@@ -19,7 +20,6 @@ from topocert.verify.statement import Claim
 from topocert.verify.symbolic.by_theorems import delivering, embedded, free_of_deadlock
 from topocert.verify.symbolic.compiling import compile_if_safe
 from topocert.verify.symbolic.refutations import deadlocked, walked_detour
-from topocert.verify.theorems.theorem import Theorem
 
 FAMILIES = (kms, metacube)
 

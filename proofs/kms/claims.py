@@ -3,22 +3,21 @@
 The figures that define the network are lost, so its links are reconstructed from the routing trace.
 """
 
-from dataclasses import replace
-
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.embedding.constructions import placement
 from topocert.algorithms.family import Construction
 from topocert.algorithms.hypercycle.family import ring
 from topocert.algorithms.kms.family import kms
 from topocert.algorithms.kms.ring import construct
-from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim import claim, untestable
 from topocert.proofs.kms import certifier as theorems
-from topocert.verify.claims.check import equal, fails
+from topocert.proofs.theorem import Theorem
+from topocert.verify.claims.claim import Flaw
+from topocert.verify.claims.comparing import equal, equal_given, fails
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.walk import walk
 from topocert.verify.embedding.measure import check_embedding
 from topocert.verify.result import Result, Verdict
-from topocert.verify.theorems.theorem import Theorem
 
 LINKS = "the links are inferred from the routing trace, as the figures are lost"
 RULE = "one trace cannot fix the rule for other pairs, so the order of their tours is ours"
@@ -66,9 +65,9 @@ def _printed_rows() -> list[list[str]]:
     return [parts[at : at + len(WIDTHS)] for at in range(0, len(parts), len(WIDTHS))]
 
 
-def _on_one_network(theorem: Theorem | None) -> Result:
+def _proved(theorem: Theorem | None) -> Result:
     assert theorem is not None
-    return replace(theorem.prove(), scope=Result.scope)
+    return theorem.prove()
 
 
 @claim(
@@ -77,13 +76,13 @@ def _on_one_network(theorem: Theorem | None) -> Result:
     "The 34 hops shown are a route in KMSC(5,3,2), and are our tour's",
     reading=f"{LINKS}; 000001101 is read as 00001101",
 )
-def routing_trace() -> list[Result]:
+def routing_trace() -> Result:
     printed = [
         int("".join(f"{int(part, 2):0{width}b}" for part, width in zip(row, WIDTHS, strict=True)), 2)
         for row in _printed_rows()
     ]
     route = walk(theorems.routing_on(kms(*theorems.TRACE), "tour"), printed[0], printed[-1])
-    return [route, replace(equal(route.facts["path"], printed), scope=route.scope)]
+    return equal_given(route, route.facts["path"], printed)
 
 
 @claim(
@@ -113,7 +112,7 @@ def trace_addresses() -> Result | bool:
     reading=RULE,
 )
 def routing_arrives(k: int, m: int, s: int) -> Result:
-    return _on_one_network(theorems.routing_theorem("tour", k, m, s))
+    return _proved(theorems.routing_theorem("tour", k, m, s))
 
 
 @claim(
@@ -128,7 +127,7 @@ def routing_can_deadlock(k: int, m: int, s: int) -> Result:
     if found.verdict is Verdict.UNKNOWN:
         return found
     jammed = found.counterexample is not None and found.counterexample["kind"] == "deadlock"
-    return replace(equal(jammed, True), assumptions=found.assumptions)
+    return equal(jammed, True).assuming(*found.assumptions)
 
 
 @claim(
@@ -152,7 +151,7 @@ def two_virtual_channels_suffice(k: int, m: int, s: int) -> Result | None:
 )
 def shortest_path(k: int, m: int, s: int) -> Result:
     if (k, m, s) == LARGEST:
-        return _on_one_network(theorems.routing_theorem("shortest", k, m, s))
+        return _proved(theorems.routing_theorem("shortest", k, m, s))
     return check_paths(theorems.routing_on(kms(k, m, s), "shortest"), minimal=True)
 
 
@@ -168,10 +167,10 @@ def hamiltonian(k: int, m: int, s: int) -> Result:
     host = kms(k, m, s)
     guest = ring(host.size)
     if (k, m, s) == LARGEST:
-        return _on_one_network(theorems.embedding_theorem(guest, host))
+        return _proved(theorems.embedding_theorem(guest, host))
     cycle = construct(guest, host)
     assert isinstance(cycle, Construction)
-    return replace(check_embedding(placement(guest, host, cycle), 1, 1), scope=Result.scope)
+    return check_embedding(placement(guest, host, cycle), 1, 1)
 
 
 untestable(

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,10 +12,11 @@ from topocert.algorithms.hypercycle.network import factors
 from topocert.algorithms.kms.family import kms, metacube
 from topocert.algorithms.networks.bisection import bisection
 from topocert.algorithms.networks.star import star
-from topocert.proofs.claim import Flaw, claim
+from topocert.proofs.claim import claim
 from topocert.proofs.kms import certifier as theorems
 from topocert.proofs.kms.claims import LINKS, cubes_up_to, proper
-from topocert.verify.claims.check import equal, fails
+from topocert.verify.claims.claim import Flaw
+from topocert.verify.claims.comparing import equal, equal_given, fails
 from topocert.verify.graphs.distance import diameter
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result, Verdict
@@ -182,32 +182,26 @@ def cost_ratio(nodes: int, degree: int, hops: int) -> float:
     return (degree + hops) / 2 / math.log2(nodes)
 
 
-def _diameter_of(network: FormulaNetwork) -> Result:
-    """It is the fact `max_hops`, where this holds."""
-    if network.family in theorems.FAMILIES:
-        proof = theorems.certify_routing(theorems.routing_on(network, "shortest"), "minimal")
-        assert proof is not None
-        return proof
-    hops = sum(diameter(ring(side).links) or 0 for side, _ in factors(network))
-    return Result("the diameter", Verdict.HOLDS, assumptions=(IN_A_PRODUCT,), facts={"max_hops": hops})
-
-
 def _example(network: FormulaNetwork, stated: tuple[int, int, int, float]) -> Result:
     nodes, degree = network.size, len(network.neighbours(network.address(0)))
     # A wrong size needs no proof of the diameter.
     if not (counted := equal({"N": nodes, "d": degree}, {"N": stated[0], "d": stated[1]})):
         return counted
-    if not (proof := _diameter_of(network)):
-        return proof
-    hops = proof.facts["max_hops"]
-    compared = equal(
-        {"D": hops, "CR": round(cost_ratio(nodes, degree, hops), 3)}, {"D": stated[2], "CR": stated[3]}
-    )
-    return replace(compared, method=proof.method, assumptions=(REGULAR, *proof.assumptions))
+
+    def row(hops: int) -> dict[str, float]:
+        return {"D": hops, "CR": round(cost_ratio(nodes, degree, hops), 3)}
+
+    printed = {"D": stated[2], "CR": stated[3]}
+    if network.family not in theorems.FAMILIES:
+        hops = sum(diameter(ring(side).links) or 0 for side, _ in factors(network))
+        return equal(row(hops), printed).assuming(REGULAR, IN_A_PRODUCT)
+    proof = theorems.certify_routing(theorems.routing_on(network, "shortest"), "minimal")
+    assert proof is not None
+    return equal_given(proof, row(proof.facts["max_hops"]), printed).assuming(REGULAR) if proof else proof
 
 
 def _check_of_row(network: FormulaNetwork, stated: tuple[int, int, int, float]) -> Callable[[], Result]:
-    return lambda: replace(_example(network, stated), scope=network.name)
+    return lambda: _example(network, stated)
 
 
 ROWS = {
@@ -233,13 +227,14 @@ ROW_CLAIMS = {
         f"kms/row-{key}",
         EXAMPLES,
         "{}: N = {:,}, d = {}, D = {}, CR = {:.3f}".format(name, *stated),
+        scope=network.name,
         reading=EQUAL_WEIGHTS,
         flaw=Flaw.SCAN if key == "kms-small" else Flaw.MISPRINT,
         remark=ONE_DIGIT if key == "kms-small" else None,
     )(_check_of_row(network, stated))
     for key, (name, network, stated) in ROWS.items()
 }
-ROW_CLAIMS["kms-small"].corrected("The row is that of KMSC(3,3,1)")(
+ROW_CLAIMS["kms-small"].corrected("The row is that of KMSC(3,3,1)", scope=kms(3, 3, 1).name)(
     _check_of_row(kms(3, 3, 1), ROWS["kms-small"][2])
 )
 

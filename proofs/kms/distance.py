@@ -20,10 +20,10 @@ from topocert.proofs.kms.routes import (
     states,
 )
 from topocert.proofs.kms.schedules import flipped_bit
+from topocert.proofs.theorem import Theorem, assume, theorem, use
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import State
-from topocert.verify.theorems.theorem import Theorem, assume, theorem, use
 
 DISTANCE_FALLS = (
     "by induction on the hops, a measure that is 0 at the destination, that no link lowers by more than 1 "

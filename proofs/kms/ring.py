@@ -6,8 +6,8 @@ from topocert.algorithms.family import Construction, traits
 from topocert.algorithms.kms.ring import block_bits, cycle_position, descend, layer_node
 from topocert.algorithms.kms.routing import gray
 from topocert.proofs.kms.routes import below, is_link, label
+from topocert.proofs.theorem import Theorem, assume, theorem, use
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.theorems.theorem import Theorem, assume, theorem, use
 
 
 def _on_ring(position: int, blocks: int, t: int, cuts: tuple[int, ...]) -> int:

@@ -10,11 +10,11 @@ from typing import Annotated, Any, NamedTuple
 from topocert.algorithms.kms.network import Layout, diameter, layout
 from topocert.algorithms.kms.routing import first_column, lowest_bit, parity, path_flip
 from topocert.proofs.kms import schedules
+from topocert.proofs.theorem import Theorem, assume, theorem, use
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import State
-from topocert.verify.theorems.theorem import Theorem, assume, theorem, use
 
 MAX_BITS_IN_ONE_PIECE = 4
 """With more class bits, a lemma on the path through the classes saves time."""

@@ -4,8 +4,8 @@ from itertools import accumulate
 
 from topocert.algorithms.lcq.balance import cap_for, hand_over, stage
 from topocert.algorithms.lcq.family import lcq
+from topocert.proofs.theorem import Theorem, assume, theorem
 from topocert.verify.network import Network
-from topocert.verify.theorems.theorem import Theorem, assume, theorem
 
 TOPIC = "balance"
 """These hold on any network, so they are not named after the LCQ."""

@@ -8,9 +8,10 @@ from typing import Any
 
 from topocert.algorithms.lcq.family import lcq
 from topocert.algorithms.lcq.network import nodes_at
-from topocert.proofs.claim import Flaw, claim
+from topocert.proofs.claim import claim
 from topocert.proofs.lcq import network as theorems
-from topocert.verify.claims.check import equal
+from topocert.verify.claims.claim import Flaw
+from topocert.verify.claims.comparing import equal
 from topocert.verify.graphs.distance import diameter
 from topocert.verify.graphs.links import NONE
 from topocert.verify.network import Network

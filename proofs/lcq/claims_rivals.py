@@ -9,9 +9,10 @@ from topocert.algorithms.lcq.family import lcq
 from topocert.algorithms.lcq.network import nodes_at
 from topocert.algorithms.networks.exchanged_cube import exchanged_crossed_cube, exchanged_cube
 from topocert.algorithms.networks.star import star_crossed_cube, star_cube
-from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim import claim, untestable
 from topocert.proofs.lcq.claims import measured_diameter
-from topocert.verify.claims.check import equal, fails
+from topocert.verify.claims.claim import Flaw
+from topocert.verify.claims.comparing import equal, fails
 from topocert.verify.network import Address, Network
 from topocert.verify.result import Result, Verdict
 

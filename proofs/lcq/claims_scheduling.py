@@ -10,10 +10,11 @@ from topocert.algorithms.lcq.balance import cap_for, imbalance, minimum_distance
 from topocert.algorithms.lcq.family import lcq
 from topocert.algorithms.lcq.workloads import run_stages, scatter
 from topocert.algorithms.networks.circulant import lec
-from topocert.proofs.claim import Flaw, claim, untestable
+from topocert.proofs.claim import claim, untestable
 from topocert.proofs.lcq import balance as theorems
 from topocert.proofs.lcq.balance_checks import schedule_fault
-from topocert.verify.claims.check import equal, fails
+from topocert.verify.claims.claim import Flaw
+from topocert.verify.claims.comparing import equal, fails
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
 

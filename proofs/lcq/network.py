@@ -1,8 +1,8 @@
 """The Linear Crossed Cube, for all N: its links, its distance, its shortest routing and its diameter."""
 
 from topocert.algorithms.lcq.network import PORTS, diameter, distance, neighbour, shortest
+from topocert.proofs.theorem import assume, theorem, use
 from topocert.verify.symbolic.by_distance import BY_INDUCTION
-from topocert.verify.theorems.theorem import assume, theorem, use
 
 
 @theorem

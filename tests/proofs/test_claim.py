@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import topocert
-from topocert.proofs.claim import Claim, Flaw
-from topocert.verify.claims.check import Check, equal
+from topocert.proofs.theorem import U8, assume, theorem
+from topocert.verify.claims.check import Check
+from topocert.verify.claims.claim import Claim, Flaw
+from topocert.verify.claims.comparing import equal
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime
-from topocert.verify.theorems.theorem import U8, assume, theorem
 
 NOTE = "a note for the refutation"
 GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")

@@ -6,8 +6,8 @@ import pytest
 
 import topocert
 from topocert import Result, Verdict, assume, equal, theorem
-from topocert.proofs.claim import Claim
 from topocert.verify.claims.check import Check
+from topocert.verify.claims.claim import Claim
 from topocert.verify.consulted import consulting
 
 GAVE_UP = Result("hard", Verdict.UNKNOWN, reason="the solver gave up")

@@ -9,6 +9,7 @@ from topocert.algorithms.hypercycle.routing import clamp, way, wrap
 from topocert.names import load_network, load_routing
 from topocert.proofs.hypercycle import factor, networks
 from topocert.proofs.hypercycle.certifier import certify_routing
+from topocert.proofs.theorem import assume, theorem
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop, replace
@@ -16,7 +17,6 @@ from topocert.verify.model import Model
 from topocert.verify.result import Verdict
 from topocert.verify.symbolic.refutations import SHOWN
 from topocert.verify.theorems.prover import Prover
-from topocert.verify.theorems.theorem import assume, theorem
 
 
 def routing(network, name=None):

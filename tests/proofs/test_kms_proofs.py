@@ -13,13 +13,13 @@ from topocert.proofs.claim import claims_in
 from topocert.proofs.kms import certifier as proofs
 from topocert.proofs.kms import claims as slides
 from topocert.proofs.kms import claims_tables as kms_tables
+from topocert.proofs.theorem import Theorem
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.walk import walk
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
 from topocert.verify.result import Verdict
 from topocert.verify.theorems.prover import Prover
-from topocert.verify.theorems.theorem import Theorem
 
 NAMES = ["tour", "shortest", "two-vc"]
 CLAIMS = {c.name.partition("/")[2]: c for module in (slides, kms_tables) for c in claims_in(module)}

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 import topocert
-from topocert.commands.audit import _select
+from topocert.questions.auditing import selected_papers
 from topocert.reports import claim_pictures as pictures
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
@@ -72,7 +72,7 @@ def test_a_bad_name_is_refused_before_the_work(tmp_path):
 
 @pytest.fixture(scope="module")
 def library():
-    return {claim.name: claim for paper in _select(None) for claim in paper.claims}
+    return {claim.name: claim for paper in selected_papers(None) for claim in paper.claims}
 
 
 @pytest.mark.parametrize("name", pictures._EXAMPLES)

@@ -2,10 +2,10 @@ import pytest
 
 from topocert.algorithms.crossed_cube import tori as crossed_cube_tori
 from topocert.names import load_network
+from topocert.proofs.theorem import assume
 from topocert.verify.result import Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.symbolic.maps import prove_map
-from topocert.verify.theorems.theorem import assume
 
 
 def proved(guest, host, place, **options):

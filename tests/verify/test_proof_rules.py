@@ -7,13 +7,13 @@ from typing import Annotated
 import pytest
 from theorem_results import failing, gap
 
+from topocert.proofs.theorem import U8, U32, assume, theorem, use
 from topocert.verify.result import Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import time_limit
 from topocert.verify.smt.terms import variable
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import Kind
-from topocert.verify.theorems.theorem import U8, U32, assume, theorem, use
 
 
 def double(x):

@@ -10,8 +10,8 @@ from typing import Annotated, NamedTuple
 import pytest
 from theorem_results import failing
 
+from topocert.proofs.theorem import U8, U16, assume, theorem
 from topocert.verify.runtime.errors import InputError
-from topocert.verify.theorems.theorem import U8, U16, assume, theorem
 
 size = 16
 BUSY = set()

@@ -9,9 +9,9 @@ from typing import Annotated, NamedTuple
 import pytest
 from theorem_results import failing, gap
 
+from topocert.proofs.theorem import U8, U32, U64, assume, theorem
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import time_limit
-from topocert.verify.theorems.theorem import U8, U32, U64, assume, theorem
 
 
 def test_one_statement_serves_three_ways():

@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any
 
 from topocert.formats.output import PathLike, writing
-from topocert.proofs.claim import READING, Status, answered
-from topocert.reports.audit_table import ABOUT_REMARKS, outcome
+from topocert.reports.audit_table import ABOUT_REMARKS, Entry, Section
+from topocert.verify.claims.claim import READING, OurReading, Status, answered, outcome
 from topocert.verify.result import Result, Verdict, printable
 
 MAX_JSON = 20_000
@@ -45,19 +45,6 @@ mark.holds { background: #0072b2 } mark.refuted { background: #b84a00 } mark.und
 @media (max-width: 34rem) { dl { display: block } dt { margin-top: .3rem } }
 @media print { form { display: none } }
 """
-
-
-class Entry(NamedTuple):
-    result: Result
-    svg: str | None = None
-    trouble: str | None = None
-    """Why there is no picture, where there should be one."""
-
-
-class Section(NamedTuple):
-    name: str
-    citation: str
-    entries: Sequence[Entry]
 
 
 def write_report(path: PathLike, audit: Result, sections: Sequence[Section]) -> None:
@@ -147,7 +134,7 @@ def _rows(result: Result, trouble: str | None) -> Iterator[tuple[str, str]]:
         yield "Scope", _text(result.scope)
         yield "Evidence", _text(_how(result.method, result.facts))
     for assumption in result.assumptions:
-        term = "Our reading" if assumption.startswith(READING) else "Assumes"
+        term = "Our reading" if isinstance(assumption, OurReading) else "Assumes"
         yield term, _text(assumption.removeprefix(READING))
     mended = "Instead" if "finding" in about else "Corrected"
     for correction in about.get("corrections", ()):

@@ -3,9 +3,12 @@
 import re
 import shutil
 import textwrap
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from topocert.proofs.claim import READING, Status, answered
+from topocert.verify.claims.claim import Claim, OurReading, Status, answered, outcome
 from topocert.verify.functions.values import explained
 from topocert.verify.result import Result, Verdict, printable
 
@@ -19,10 +22,64 @@ _CLAUSE_END = re.compile(r"; | with | and |(?<=listed values) |(?<=\)), ")
 _WORDS = re.compile(r" \(in words: ((?:[^()]|\([^()]*\))*)\)")
 
 
-def outcome(result: Result) -> str:
-    """The verdict, or else why there is none."""
-    status: str = result.facts["audit"]["status"]
-    return result.verdict.value if status == Status.DECIDED else status
+class Paper(NamedTuple):
+    name: str
+    citation: str
+    claims: list[Claim]
+    of_theorems: bool = False
+    """It is no paper, but the theorems of a file that no claim decides."""
+
+
+class Entry(NamedTuple):
+    result: Result
+    svg: str | None = None
+    trouble: str | None = None
+    """Why there is no picture, where there should be one."""
+
+
+class Section(NamedTuple):
+    name: str
+    citation: str
+    entries: Sequence[Entry]
+
+
+def tabulate(
+    rows: Iterable[tuple[Paper, Iterable[Entry]]],
+    papers: list[Paper],
+    file: str | None,
+    show: Callable[[str], None],
+) -> list[Section]:
+    """Show each line as soon as it is known, and return the rows. `file` is the user's, if one was named."""
+    claims = [claim for paper in papers for claim in paper.claims]
+    seen: Counter[str | None] = Counter()
+    sections = []
+    for paper, found in rows:
+        show(printable(f"{paper.name}: {paper.citation}" if paper.citation else paper.name))
+        layout, entries = AuditTable([claim.name for claim in paper.claims]), []
+        for entry in found:
+            result = _numbered(entry.result, seen)
+            entries.append(entry._replace(result=result))
+            for line in layout.rows(result) if len(claims) > 1 else in_full(result):
+                show(line)
+        sections.append(Section(paper.name, paper.citation, entries))
+        show("")
+    if len(claims) > 1:
+        results = [entry.result for section in sections for entry in section.entries]
+        show(LEGEND)
+        if Status.REMARK in map(outcome, results):
+            show(ABOUT_REMARKS)
+        refuted = {result.name for result in results if result.verdict is Verdict.REFUTED}
+        name = next((claim for claim in claims if claim.name in refuted), claims[0]).name
+        show(
+            printable(f"To see one claim in full, name it: topocert audit {f'{file}:' if file else ''}{name}")
+        )
+    return sections
+
+
+def _numbered(result: Result, seen: Counter[str | None]) -> Result:
+    """Tell apart the claims that share a name."""
+    seen[result.name] += 1
+    return result if seen[result.name] == 1 else replace(result, name=f"{result.name} ({seen[result.name]})")
 
 
 def in_full(result: Result) -> list[str]:
@@ -71,7 +128,7 @@ class AuditTable:
     def rows(self, result: Result) -> list[str]:
         word = outcome(result)
         word = word.upper() if word in (Verdict.REFUTED, Status.UNDECIDED) else word
-        readings = [line.startswith(READING) for line in result.assumptions]
+        readings = [isinstance(line, OurReading) for line in result.assumptions]
         marks = "*" * any(readings) + "†" * (not all(readings))
         about = result.facts["audit"]
         is_true = about.get("finding", result.verdict) == Verdict.HOLDS

@@ -20,9 +20,9 @@ from topocert.pictures.painting import paint
 from topocert.pictures.results import scenes_of
 from topocert.pictures.saving import as_svg
 from topocert.pictures.scene import BLUE, GREEN, VERMILION, Key, Scene, Stroke
-from topocert.proofs.claim import Claim
 from topocert.proofs.hex_cell.claims import array_from
 from topocert.proofs.kms.claims import TRACE
+from topocert.verify.claims.claim import Claim
 from topocert.verify.graphs.distance import distances_from
 from topocert.verify.network import show
 from topocert.verify.result import Result, Verdict

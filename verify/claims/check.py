@@ -1,62 +1,36 @@
-"""From what the check of a claim returns, once or in each of its cases, to one verdict."""
+"""Runs the check of a claim, once or in each of its cases, and words the scope from what ran."""
 
 import inspect
 import itertools
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from topocert.verify.consulted import listening
+from topocert.verify.claims.answers import (
+    FALSE,
+    CheckRun,
+    Tally,
+    as_sample,
+    what_samples_show,
+    witness_of,
+)
+from topocert.verify.claims.comparing import as_json
+from topocert.verify.counterexample import Counterexample
 from topocert.verify.functions.hidden_inputs import random_source
 from topocert.verify.functions.values import explained, in_short, values_read, where
 from topocert.verify.network import is_integer
-from topocert.verify.result import DONE, Result, Verdict, conjunction
+from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import check_time
+from topocert.verify.theorems.failing_values import FailingValues
 from topocert.verify.theorems.theorem import Rejected, Theorem
 
 Cases = Mapping[str, Iterable[Any]] | Iterable[Any]
 MAX_CASES = 10**6
-SAMPLED = "statistical"
-"""The method of a result that rests on samples."""
-
-
-class ProofSummary(Result):
-    """The verdict of `prove`. Unlike a sweep, it has no scope but those of its parts."""
-
-
-def fails(why: str, values: Mapping[str, Any]) -> Result:
-    """A refutation, with the values that show it."""
-    return Result(why, Verdict.REFUTED, counterexample={"kind": "values", "values": _plain(values)})
-
-
-def equal(computed: Any, stated: Any) -> Result:
-    """Holds if the two are equal. A refutation shows both."""
-    # numpy would stretch one array to the shape of the other.
-    computed, stated = (one.tolist() if isinstance(one, np.ndarray) else one for one in (computed, stated))
-    if computed == stated:
-        return _EQUAL
-    values = {"computed": computed, "stated": stated}
-    if isinstance(computed, Mapping) and isinstance(stated, Mapping) and computed.keys() == stated.keys():
-        wrong = [key for key in computed if computed[key] != stated[key]]
-        computed, stated = (" and ".join(f"{key} {row[key]}" for key in wrong) for row in (computed, stated))
-    return fails(f"computed {computed}, stated {stated}", values)
-
-
-def _plain(value: Any) -> Any:
-    """As JSON."""
-    if isinstance(value, Mapping):
-        return {str(key): _plain(part) for key, part in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [_plain(part) for part in value]
-    if is_integer(value):
-        return int(value)
-    is_finite = isinstance(value, float) and math.isfinite(value)
-    return value if is_finite or isinstance(value, bool | str | None) else str(value)
 
 
 def _listed(cases: Iterable[Any]) -> list[Any]:
@@ -104,7 +78,7 @@ class Check:
         result = self._decide_each() if self.has_cases else self._decide_once()
         if source is None or result.verdict is Verdict.UNKNOWN:
             return result
-        return as_sample(replace(result, reason=f"The check {source}. {_what_samples_show(result)}"))
+        return as_sample(replace(result, reason=f"The check {source}. {what_samples_show(result)}"))
 
     @property
     def _is_users_code(self) -> bool:
@@ -112,10 +86,10 @@ class Check:
 
     def _decide_once(self) -> Result:
         if isinstance(self.function, Theorem | list | tuple):
-            result, values = _Run().of(lambda: self.function), ""
+            result, values = CheckRun().of(lambda: self.function), ""
         else:
             values = where(self._values(()), self._first_values)
-            result = _Run().of(self.function)
+            result = CheckRun().of(self.function)
         words = self.scope if result.scope == Result.scope else None
         return replace(result, scope=explained(result.scope + values, words))
 
@@ -150,12 +124,12 @@ class Check:
 
     def _decide_each(self) -> Result:
         names, rows, scope = self._cases()
-        values, tally = where(self._values(names), self._first_values), _Tally()
+        values, tally = where(self._values(names), self._first_values), Tally()
         for row in rows:
             check_time()
             case = dict(zip(names, row, strict=True))
             try:
-                result = _Run().of(partial(self.function, **case))
+                result = CheckRun().of(partial(self.function, **case))
             except Rejected:
                 continue
             if result.verdict is Verdict.REFUTED:
@@ -174,153 +148,31 @@ class Check:
         return replace(together, scope=scope, assumptions=assumptions, facts={"cases": tally.count})
 
 
-_TRUE = Result("it is true", Verdict.HOLDS)
-_FALSE = fails("it is false", {})
-_EQUAL = Result("the computed value is the stated one", Verdict.HOLDS)
+@dataclass(frozen=True)
+class FailingCase(Counterexample):
+    """A counterexample of any other kind than values, with the case of the claim in which it was found."""
 
+    case: Mapping[str, Any]
+    found: Mapping[str, Any]
+    """As JSON."""
+    why: str
 
-def witness_of(refuted: Result) -> str:
-    """The counterexample in one line. A theorem's result has it first among its details."""
-    is_theorem = refuted.name is not None and refuted.details
-    return refuted.headline or (refuted.details[0] if is_theorem else refuted.claim)
+    def to_json(self) -> dict[str, Any]:
+        return {**self.found, "parameters": dict(self.case)}
+
+    def words(self) -> tuple[str, ...]:
+        return (self.why,)
 
 
 def _failure_at(case: dict[str, Any], result: Result) -> Result:
-    at = ", ".join(f"{name} = {value}" for name, value in case.items())
-    found = dict(result.counterexample or {"kind": "values", "values": {}})
-    if found.get("kind") == "values":
-        found["values"] = {**_plain(case), **found.get("values", {})}
+    why = "at " + ", ".join(f"{name} = {value}" for name, value in case.items())
+    if result.failure is not FALSE.failure:
+        why += f": {witness_of(result)}"
+    failure: Counterexample
+    if isinstance(result.failure, FailingValues):
+        failure = replace(result.failure, values={**as_json(case), **result.failure.values}, why=why)
+    elif result.counterexample:
+        failure = FailingCase(as_json(case), result.counterexample, why)
     else:
-        found["parameters"] = _plain(case)
-    why = "" if result.claim == _FALSE.claim else f": {witness_of(result)}"
-    return replace(result, counterexample=found, failure=None, headline=f"at {at}{why}")
-
-
-class _Tally:
-    """The conjunction of results of which none is refuted."""
-
-    def __init__(self) -> None:
-        self.count = 0
-        self._kinds: dict[tuple[Verdict, str, str, tuple[str, ...]], Result] = {}
-
-    def add(self, result: Result) -> None:
-        self.count += 1
-        self._kinds.setdefault((result.verdict, result.scope, result.method, result.assumptions), result)
-
-    @property
-    def scopes(self) -> list[str]:
-        return list(dict.fromkeys(part.scope for part in self._kinds.values()))
-
-    def result(self) -> Result:
-        parts = list(self._kinds.values())
-        if not parts:
-            raise InputError("it checks no case at all")
-        unknown = [part for part in parts if part.verdict is Verdict.UNKNOWN]
-        gap = _gravest(unknown) if unknown else None
-        return Result(
-            "each part holds",
-            conjunction(part.verdict for part in parts),
-            scope="; ".join(self.scopes),
-            method=", ".join(dict.fromkeys(part.method for part in parts)) if gap is None else gap.method,
-            assumptions=tuple(dict.fromkeys(line for part in parts for line in part.assumptions)),
-            reason=None if gap is None else gap.reason or gap.claim,
-        )
-
-
-def as_sample(result: Result) -> Result:
-    """Whatever samples suggest, the verdict is unknown."""
-    reason = result.reason or result.headline or result.claim
-    return replace(
-        result, verdict=Verdict.UNKNOWN, method=SAMPLED, counterexample=None, failure=None, reason=reason
-    )
-
-
-def _gravest(doubts: list[Result]) -> Result:
-    """Samples explain an open verdict only if nothing was given up."""
-    return min(doubts, key=lambda doubt: doubt.method == SAMPLED)
-
-
-def _in_doubt(result: Result, doubt: Result) -> Result:
-    if doubt.method != SAMPLED:
-        why = f"The check used an unknown verdict on this: {doubt.claim}. {doubt.reason or ''}".strip()
-        return replace(doubt, reason=why, headline=None, details=(), results=())
-    if result.verdict is Verdict.UNKNOWN:
-        return result
-    return as_sample(replace(result, scope=doubt.scope, reason=result.reason or _what_samples_show(result)))
-
-
-def _what_samples_show(result: Result) -> str:
-    return "The samples support it." if result else f"The samples do not support it: {witness_of(result)}."
-
-
-class _Run:
-    """One call of a check. Its answer is no surer than the results that it consulted."""
-
-    def __init__(self) -> None:
-        self._doubts: list[Result] = []
-        self._assumptions: dict[str, None] = {}
-
-    def of(self, check: Callable[[], Any]) -> Result:
-        try:
-            with listening(self._note):
-                answer = check()
-                self._pass_on(answer)
-                result = self._as_result(answer)
-        except Rejected:
-            if not self._doubts:
-                raise
-            result = _TRUE  # The case may have been assumed away only for want of a verdict.
-        if self._assumptions:
-            result = replace(result, assumptions=(*dict.fromkeys((*result.assumptions, *self._assumptions)),))
-        return _in_doubt(result, _gravest(self._doubts)) if self._doubts else result
-
-    def _note(self, result: Result) -> None:
-        self._assumptions |= dict.fromkeys(result.assumptions)
-        if result.verdict is Verdict.UNKNOWN or result.method == SAMPLED:
-            self._doubts.append(result)
-
-    def _pass_on(self, answer: Any) -> None:
-        """A result that the check returns as it is speaks for itself, unless its truth was tested too."""
-        if isinstance(answer, list | tuple):
-            for part in answer:
-                self._pass_on(part)
-        elif places := [at for at, doubt in enumerate(self._doubts) if doubt is answer]:
-            del self._doubts[places[0]]
-
-    def _as_result(self, answer: Any) -> Result:
-        """Nothing counts as true merely for being truthy."""
-        if isinstance(answer, Result):
-            if answer.method == "audit":
-                raise InputError(
-                    "it returned an audit, which holds even if claims are refuted: return its results"
-                )
-            if isinstance(answer, ProofSummary) and answer.verdict is Verdict.HOLDS:
-                answer = replace(
-                    answer, scope="; ".join(dict.fromkeys(part.scope for part in answer.results))
-                )
-            is_sample = answer.verdict is Verdict.HOLDS and SAMPLED in answer.method
-            if answer.word == DONE and not is_sample:
-                raise InputError(
-                    "it returned a result that decides nothing: compare its facts, as with equal"
-                )
-            if answer.word not in (DONE, answer.verdict):
-                raise InputError(
-                    f"it returned a result that reads as {answer.word} but whose verdict is {answer.verdict}, "
-                    "as that of check is on the certificate only: compare its facts, as with equal"
-                )
-            return as_sample(answer) if is_sample else answer
-        if isinstance(answer, Theorem):
-            self._pass_on(proof := answer.prove())
-            return proof
-        if isinstance(answer, bool | np.bool_):
-            return _TRUE if answer else _FALSE
-        if not isinstance(answer, list | tuple | Iterator):
-            raise InputError(f"it returned {answer!r}, not a Boolean, a Result, a theorem or a list of them")
-        tally = _Tally()
-        for part in answer:
-            if isinstance(answer, Iterator):
-                self._pass_on(part)
-            if (result := self._as_result(part)).verdict is Verdict.REFUTED:
-                return result
-            tally.add(result)
-        return tally.result()
+        failure = FailingValues(as_json(case), why)
+    return replace(result, failure=failure, headline=why)

@@ -12,6 +12,7 @@ from topocert.verify.network import Address, FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.statement import Claim, statement
 from topocert.verify.symbolic.states import address_type
+from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import U64, assume, theorem
 
 BY_INDUCTION = (
@@ -64,7 +65,7 @@ def prove_shortest(routing: FunctionRouting, claim: Claim, distances: Distances)
         is_link = any(0 <= way < ports and cross(node, way) == step for way in ways)
         return is_link and distance(step, dst) == hops - 1
 
-    if not (proof := every_route_is_shortest.prove()):
+    if not (proof := Prover().prove(every_route_is_shortest)):
         return None
     facts = {"pairs": network.size * (network.size - 1), "max_hops": most, "minimal": True}
     words = statement(routing.name, network.name, claim)

@@ -80,6 +80,7 @@ def _check_each_node(network: FormulaNetwork, call: Call) -> None:
 
 def _why_unproved(network: FormulaNetwork, call: Call) -> str | None:
     from topocert.verify.symbolic.states import address_type
+    from topocert.verify.theorems.prover import Prover
     from topocert.verify.theorems.theorem import assume, theorem
 
     is_node, neighbour, ports = network.numbering.is_node, network.neighbour, network.ports
@@ -97,7 +98,7 @@ def _why_unproved(network: FormulaNetwork, call: Call) -> str | None:
             head == node or any([neighbour(head, back) == node for back in range(ports)])  # noqa: C419
         )
 
-    result = links_come_back.prove()
+    result = Prover().prove(links_come_back)
     if result.counterexample:
         node, port = (result.counterexample["values"][name] for name in ("node", "port"))
         node = tuple(node) if isinstance(node, list) else node

@@ -1,6 +1,6 @@
-"""The kernel. No theorem is called proved anywhere but in `Prover`.
+"""Proves theorems with z3. No other code says that z3 proved one.
 
-It holds when its lemmas hold, its cases leave nothing out, z3 satisfies none of its obligations, and Python
+A theorem holds when its lemmas hold, its cases leave nothing out, z3 satisfies none of its obligations, and Python
 runs it on some arguments that meet its assumptions. It is refuted only when Python finds it false.
 """
 

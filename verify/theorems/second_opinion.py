@@ -2,26 +2,29 @@
 
 import importlib.util
 import math
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from topocert.sweeps.workers import Failure, in_processes
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import seconds_left
 from topocert.verify.smt.solver import DEFAULT_SECONDS
 
 
-def second_opinion(folder: Path, jobs: int) -> Result:
+def second_opinion(
+    folder: Path, run: Callable[[Sequence[Callable[[], str]]], Generator[str, None, None]]
+) -> Result:
+    """Holds if cvc5 finds each file unsatisfiable. `run` gives what each task returns, or else why it failed."""
     files = sorted(folder.glob("*.smt2"))
     if not files:
         raise InputError(f"there is no .smt2 file in {folder}: run prove with --export {folder} first")
     if importlib.util.find_spec("cvc5") is None:
         raise InputError("--recheck needs cvc5: pip install cvc5")
-    with closing(in_processes([partial(_ask_cvc5, file) for file in files], jobs)) as answers:
+    with closing(run([partial(_ask_cvc5, file) for file in files])) as answers:
         others = [
-            f"{file.name}: {answer.reason if isinstance(answer, Failure) else f'cvc5 answers {answer}'}"
+            f"{file.name}: {f'cvc5 answers {answer}' if answer in ('sat', 'unknown') else answer}"
             for file, answer in zip(files, answers, strict=True)
             if answer != "unsat"
         ]

@@ -1,28 +1,24 @@
 """A theorem is a Python function that returns True for all arguments that meet its assumptions.
 
-The same function is proved by a solver, tested by Hypothesis, and enumerated on small arguments.
+This file only states it. prover.py proves it with z3, and trial.py runs it in Python.
 """
 
 import inspect
 import linecache
-import sys
-import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from types import FunctionType
-from typing import Any, TypedDict, Unpack, cast, overload
+from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
-from topocert.verify.consulted import consulting
 from topocert.verify.functions.declared import declare
 from topocert.verify.functions.values import values_read
-from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.smt.annotations import evaluated, settled
 from topocert.verify.smt.domains import U8, U16, U32, U64, Domain, domain
 
 __all__ = ["U8", "U16", "U32", "U64", "Theorem", "assume", "theorem", "use"]
+T = TypeVar("T", bound="Theorem")
 
 
 class Rejected(Exception):
@@ -44,7 +40,7 @@ def use(lemma: "Theorem", /, *arguments: Any, **keywords: Any) -> None:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Theorem:
-    """See `theorem`."""
+    """A function and the options of its proof. The docstring of `topocert.theorem` explains each."""
 
     function: FunctionType
     name: str
@@ -94,24 +90,6 @@ class Theorem:
         """The listed values that the annotations allow."""
         return {name: list(filter(self.domains[name].has, values)) for name, values in self.cases.items()}
 
-    def prove(self, export: Path | None = None) -> Result:
-        """Decide it with z3, along with its lemmas. `export` is a folder for the SMT-LIB files."""
-        from topocert.verify.theorems.prover import Prover
-
-        return cast(Result, consulting(Prover(export).prove)(self))
-
-    def exhaust(self) -> Result:
-        """Run it in Python on all small arguments. It holds only if those are all that there are."""
-        from topocert.verify.theorems.trial import exhaust
-
-        return cast(Result, consulting(exhaust)(self))
-
-    def test(self, examples: int = 100) -> None:
-        """Run it as a Hypothesis property, and raise AssertionError if that finds it false."""
-        from topocert.proofs.sampling import sample
-
-        sample(self, examples)
-
 
 class Options(TypedDict, total=False):
     name: str
@@ -129,21 +107,14 @@ def theorem(function: Callable[..., object], /, **options: Unpack[Options]) -> T
 @overload
 def theorem(**options: Unpack[Options]) -> Callable[[Callable[..., object]], Theorem]: ...
 def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[Options]) -> Any:
-    """State that a function returns True for all arguments that its annotations and `assume` allow.
-
-    Args:
-        name: By default, the function's.
-        claim: By default, the first paragraph of its docstring.
-        scope: Words to explain the scope that is derived from the annotations and assumptions. They follow it.
-        types: Annotations by name, for those that are known only at run time.
-        cases: For some arguments, the values to try one by one. That they leave none out is proved.
-        hide: Functions of which the solver is told only what the lemmas say.
-        decreases: For induction, a function of some of the arguments. The theorem may `use` itself
-            wherever this is lower, and not negative.
-        written: Steps of the claim that rest on a written argument. Every verdict lists them.
-    """
+    """A theorem that verify/ states for itself. Everyone else uses `topocert.theorem`."""
     if function is None:
         return lambda function: theorem(function, **options)
+    return stated(Theorem, function, options)
+
+
+def stated(kind: type[T], function: object, options: Options, is_users: bool = False) -> T:
+    """Make the theorem, with its options fixed as they are now. A user's is also declared."""
     if not isinstance(function, FunctionType):
         raise InputError(f"a theorem must be a plain function, not {function!r}")
     linecache.getlines(function.__code__.co_filename)  # Read it now, in case it is edited before the proof.
@@ -151,7 +122,6 @@ def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[
     summary = " ".join((function.__doc__ or name.replace("_", " ")).strip().split("\n\n")[0].split())
     written = options.get("written", ())
     types = {k: v for k, v in function.__annotations__.items() if k != "return" and isinstance(v, str)}
-    is_users = not _is_called_by_topocert()
     fixed = {
         "first_values": values_read(function) if is_users else {},
         "types": {k: settled(v, function) for k, v in {**types, **options.get("types", {})}.items()},
@@ -161,13 +131,7 @@ def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[
         "cases": {argument: tuple(values) for argument, values in options.get("cases", {}).items()},
         "written": (written,) if isinstance(written, str) else tuple(written),
     }
-    stated = Theorem(function, **cast(Any, {**options, **fixed}))
+    made = kind(function, **cast(Any, {**options, **fixed}))
     if is_users:
-        declare(stated)
-    return stated
-
-
-def _is_called_by_topocert() -> bool:
-    """The theorems that the library makes, as a file imports or calls it, are not that file's."""
-    callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
-    return next((name for name in callers if name != __name__), "").startswith("topocert.")
+        declare(made)
+    return made

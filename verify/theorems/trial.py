@@ -14,6 +14,7 @@ from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, tracked
 from topocert.verify.smt.domains import Table, value_in, variables
 from topocert.verify.smt.values import Arbitrary, leaves
+from topocert.verify.theorems.failing_values import FailingValues
 from topocert.verify.theorems.scope import annotated, completed
 from topocert.verify.theorems.theorem import Rejected, Theorem
 
@@ -66,15 +67,16 @@ def refutation(
         return list(map(as_json, value)) if isinstance(value, tuple) else value
 
     values = {name: as_json(value) for name, value in arguments.items()}
+    found = FailingValues(values, f"It {failure} for {shown(arguments)}.", smallest)
     note = "No smaller arguments fail." if smallest else "Smaller arguments may fail too."
     return Result(
         theorem.claim,
         Verdict.REFUTED,
         "these arguments",
         method,
-        counterexample={"kind": "values", "values": values, "smallest": smallest},
+        failure=found,
         name=theorem.name,
-        details=(f"It {failure} for {shown(arguments)}.", f"Replayed in Python. {note}"),
+        details=(found.why, f"Replayed in Python. {note}"),
     )
 
 

@@ -1,12 +1,10 @@
-"""Everything that a user's code states as it runs, as claims that an audit can decide."""
+"""Finds what a user's code stated as it ran, and nothing has decided yet."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from topocert import proofs
-from topocert.proofs.claim import Claim, claims_in
 from topocert.verify.claims.check import Check
+from topocert.verify.claims.claim import Claim
 from topocert.verify.theorems.prover import Proved
 from topocert.verify.theorems.theorem import Theorem
 
@@ -14,19 +12,12 @@ THEOREMS = "theorems"
 """Stands for the paper in the name of a theorem that no claim decides."""
 
 
-def users_claims(declared: Iterable[object]) -> list[Claim]:
-    """Leaves out the five papers' claims, which are declared too if the user's code imports their modules."""
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith(proofs.__name__)]
-    ours = {claim for module in modules for claim in claims_in(module)}
-    return [made for made in declared if isinstance(made, Claim) and made not in ours]
-
-
 def left_to_decide(declared: Sequence[object], claims: Iterable[Claim] = ()) -> list[Claim]:
     """The user's claims, and then a claim for each theorem that is neither proved nor the check of a claim.
 
     To call a theorem, or to try it in some cases, does not decide it. `claims` are others that are decided.
     """
-    made = users_claims(declared)
+    made = [one for one in declared if isinstance(one, Claim)]
     checks = [claim.check for claim in (*made, *claims) if claim.check and not claim.statistical]
     covered = {id(check.function) for check in checks if not check.has_cases} | proved_in(declared)
     return made + [_as_claim(one) for one in declared if isinstance(one, Theorem) and id(one) not in covered]
