@@ -5,7 +5,6 @@ The built-in families are listed in `families.py`.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple
 
 from topocert.verify.graphs.links import Ints
@@ -120,6 +119,8 @@ class Family(Traits, BaseFamily):
         return f"<family {self.name}>"
 
     def __reduce_ex__(self, protocol: Any) -> Any:
+        from pkgutil import resolve_name
+
         # A built-in family goes to another process by name, so that there is still only one of it there.
         module, variable = self.build.__module__, self.name.replace("-", "_")
         if module.startswith(f"{__package__}.") and getattr(resolve_name(module), variable, None) is self:

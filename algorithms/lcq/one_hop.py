@@ -75,7 +75,7 @@ class OneHop:
             ends = tails[spare > 0].astype(np.int32), heads[spare > 0].astype(np.int32)
             return csr_array((spare[spare > 0].astype(np.int32), ends), shape=(sink + 1, sink + 1))
 
-        sent = maximum_flow(spare_capacity(), source, sink).flow[home, place]
+        sent: Any = maximum_flow(spare_capacity(), source, sink).flow[home, place]
         tasks += sent
         np.add.at(load, place, sent)
         reached = breadth_first_order(spare_capacity(), source, return_predecessors=False)
