@@ -66,8 +66,8 @@ class _Short(reprlib.Repr):
         if kind is int and value.bit_length() > 4096:  # Python refuses to print the very largest.
             return f"<an integer of {value.bit_length():,} bits>"
         if isinstance(value, np.ndarray | np.generic):
-            corner = np.asarray(value)[(*[slice(self.maxlist + 1)] * value.ndim, ...)]
-            return self.repr1(corner.tolist(), level)
+            corner: Any = (*[slice(self.maxlist + 1)] * value.ndim, ...)
+            return self.repr1(np.asarray(value)[corner].tolist(), level)
         if isinstance(value, partial):
             return self._call("partial", [value.func, *value.args], value.keywords, level)
         if isinstance(value, type) or inspect.isroutine(value):
