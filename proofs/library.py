@@ -10,19 +10,19 @@ from typing import TypeVar
 from topocert import proofs
 from topocert.verify.claims.claim import Claim
 from topocert.verify.runtime.errors import InputError
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 
-T = TypeVar("T", bound=Theorem | Claim)
+T = TypeVar("T", bound=Proposition | Claim)
 PAPERS = ("crossed_cube", "hex_cell", "hypercycle", "kms", "lcq")
 """The folders. In each, the modules named claims… hold the paper's claims, and the others its theorems."""
 
 
-def theorems_in(module: ModuleType) -> list[Theorem]:
+def theorems_in(module: ModuleType) -> list[Proposition]:
     """Those at its top level, or in a list, tuple or dict there, in order."""
-    found: dict[Theorem, None] = {}
+    found: dict[Proposition, None] = {}
     for value in list(vars(module).values()):
         group = value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
-        found |= dict.fromkeys(item for item in group if isinstance(item, Theorem))
+        found |= dict.fromkeys(item for item in group if isinstance(item, Proposition))
     return list(found)
 
 
@@ -61,9 +61,9 @@ def claim_modules(paper: str = "") -> list[ModuleType]:
     return _modules(paper, of_claims=True)
 
 
-def library(paper: str = "") -> dict[str, Theorem]:
+def library(paper: str = "") -> dict[str, Proposition]:
     """The theorems of one paper, or of all, by name."""
-    named: dict[str, Theorem] = {}
+    named: dict[str, Proposition] = {}
     found = (theorem for module in _modules(paper, of_claims=False) for theorem in theorems_in(module))
     for theorem in dict.fromkeys(found):
         name = f"{_topic(theorem)}/{theorem.name}".replace("_", "-")
@@ -72,7 +72,7 @@ def library(paper: str = "") -> dict[str, Theorem]:
     return named
 
 
-def _topic(theorem: Theorem) -> str:
+def _topic(theorem: Proposition) -> str:
     """Its paper's folder, unless its module names a TOPIC of its own."""
     home = theorem.function.__globals__
     return str(home.get("TOPIC") or home["__name__"].split(".")[2])

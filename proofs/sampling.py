@@ -6,29 +6,31 @@ import hypothesis
 from hypothesis import strategies as st
 
 from topocert.verify.runtime.errors import InputError
-from topocert.verify.smt.domains import Domain, Functions, Numbers, Table, Tuples
+from topocert.verify.smt.domains import Domain, Functions, FunctionTable, NumberRange, Tuples
 from topocert.verify.theorems import trial
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 
 
 def _strategy(domain: Domain, radius: int | None) -> st.SearchStrategy[Any]:
     """With a radius, numbers lie that near to the one that is nearest to 0."""
     match domain:
-        case Numbers(is_bool=True):
+        case NumberRange(is_bool=True):
             return st.booleans()
-        case Numbers(low, high) if radius is not None:
+        case NumberRange(low, high) if radius is not None:
             centre = max(low, min(0, high))
             return st.integers(max(centre - radius // 4, low), min(centre + radius, high))
-        case Numbers(low, high):
+        case NumberRange(low, high):
             return st.integers(*(end if type(end) is int else None for end in (low, high)))
         case Tuples(parts):
             return st.tuples(*(_strategy(part, radius) for part in parts)).map(domain.of)
         case Functions(_, result):
-            return st.functions(like=lambda *_: None, returns=_strategy(result, radius), pure=True).map(Table)
+            return st.functions(like=lambda *_: None, returns=_strategy(result, radius), pure=True).map(
+                FunctionTable
+            )
     raise AssertionError(domain)
 
 
-def sample(theorem: Theorem, examples: int) -> None:
+def sample(theorem: Proposition, examples: int) -> None:
     listed = {name: st.sampled_from(values) for name, values in theorem.allowed_cases.items() if values}
 
     def within(radius: int | None) -> Any:

@@ -9,15 +9,14 @@ from typing import Any, Unpack, cast, overload
 from topocert.verify.consulted import consulting
 from topocert.verify.result import Result
 from topocert.verify.smt.domains import U8, U16, U32, U64
-from topocert.verify.theorems import theorem as theorems
 from topocert.verify.theorems.prover import Prover
-from topocert.verify.theorems.theorem import Options, assume, stated, use
+from topocert.verify.theorems.theorem import Options, Proposition, assume, stated, use
 from topocert.verify.theorems.trial import exhaust
 
 __all__ = ["U8", "U16", "U32", "U64", "Theorem", "assume", "theorem", "use"]
 
 
-class Theorem(theorems.Theorem):
+class Theorem(Proposition):
     """A function that should return True for all its arguments. Make one with `theorem`."""
 
     def prove(self, export: Path | None = None) -> Result:

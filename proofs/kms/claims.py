@@ -18,6 +18,7 @@ from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.walk import walk
 from topocert.verify.embedding.measure import check_embedding
 from topocert.verify.result import Result, Verdict
+from topocert.verify.routing_failures import Deadlocked
 
 LINKS = "the links are inferred from the routing trace, as the figures are lost"
 RULE = "one trace cannot fix the rule for other pairs, so the order of their tours is ours"
@@ -126,7 +127,7 @@ def routing_can_deadlock(k: int, m: int, s: int) -> Result:
     found = check_deadlock(theorems.routing_on(kms(k, m, s), "tour"))
     if found.verdict is Verdict.UNKNOWN:
         return found
-    jammed = found.counterexample is not None and found.counterexample["kind"] == "deadlock"
+    jammed = isinstance(found.failure, Deadlocked)
     return equal(jammed, True).assuming(*found.assumptions)
 
 

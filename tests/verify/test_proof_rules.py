@@ -13,7 +13,7 @@ from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import time_limit
 from topocert.verify.smt.terms import variable
 from topocert.verify.smt.translate import Translator
-from topocert.verify.smt.values import Kind
+from topocert.verify.smt.values import EventKind
 
 
 def double(x):
@@ -231,8 +231,8 @@ def test_a_lemma_rules_out_a_division_by_zero_but_no_fault_that_is_judged_by_kin
         translator.in_lemma = True
         return [event.kind for event in translator.apply(function, variable("a")).events]
 
-    assert kinds(lambda a: 1 // a) == [Kind.FAULT]
-    assert kinds(lambda a: a + None) == [Kind.LIMIT]
+    assert kinds(lambda a: 1 // a) == [EventKind.FAULT]
+    assert kinds(lambda a: a + None) == [EventKind.LIMIT]
 
 
 def test_a_table_of_constants_is_not_taken_for_the_shape_of_a_hidden_function_s_argument():

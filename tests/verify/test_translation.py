@@ -32,7 +32,7 @@ from topocert.verify.smt.terms import (
     variable,
 )
 from topocert.verify.smt.translate import Translator
-from topocert.verify.smt.values import Choice, Guarded, Kind, Stream
+from topocert.verify.smt.values import Choice, EventKind, Guarded, Stream
 
 FIVE_BITS = range(-16, 16)
 FAULT = "fault"
@@ -61,7 +61,7 @@ def in_formula(run, given):
         return number(part) if isinstance(part, Term) else part
 
     first = next((event for event in run.events if number(event.condition)), None)
-    assert first is None or first.kind is Kind.FAULT, first
+    assert first is None or first.kind is EventKind.FAULT, first
     return FAULT if first else value(run.value)
 
 

@@ -13,12 +13,12 @@ from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import time_limit
 from topocert.verify.runtime.threads import workers
 from topocert.verify.theorems.second_opinion import second_opinion
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 
 
 @spares_inputs
 def prove(
-    subject: str | Path | Theorem | Sequence[Theorem] | None = None,
+    subject: str | Path | Proposition | Sequence[Proposition] | None = None,
     /,
     *,
     method: Literal["auto", "smt", "exhaustive"] = "auto",

@@ -15,7 +15,7 @@ from topocert.verify.claims.claim import Claim
 from topocert.verify.claims.leftovers import THEOREMS, left_to_decide, proved_in
 from topocert.verify.functions.declared import collecting
 from topocert.verify.runtime.errors import InputError
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 
 
 def split_subject(subject: str | None) -> tuple[str | None, str | None]:
@@ -62,7 +62,7 @@ def _users_file(file: str) -> list[Paper]:
     with collecting() as declared:
         module = load_module(file)
     claims = [*(one for one in declared if isinstance(one, Claim)), *claims_in(module)]
-    theorems = left_to_decide([one for one in declared if isinstance(one, Theorem)], claims)
+    theorems = left_to_decide([one for one in declared if isinstance(one, Proposition)], claims)
     rest = [Paper(THEOREMS, "those that no claim decides", theorems, of_theorems=True)] if theorems else []
     return _papers([(_citation(module), claims)]) + rest
 

@@ -20,7 +20,7 @@ from topocert.verify.functions.declared import collecting
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import time_limit
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 
 T = TypeVar("T")
 _OTHER_NAMES = {"hypercycles": "hypercycle", "kms-cube": "kms"}
@@ -65,7 +65,9 @@ def _folder(export: str | Path | None) -> Path | None:
     return Path(export)
 
 
-def selected_theorems(subject: str | Path | Theorem | Sequence[Theorem] | None) -> Mapping[str, Provable]:
+def selected_theorems(
+    subject: str | Path | Proposition | Sequence[Proposition] | None,
+) -> Mapping[str, Provable]:
     """The theorems and claims that the subject of `prove` stands for, by name."""
     if subject is None:
         return library()
@@ -75,7 +77,7 @@ def selected_theorems(subject: str | Path | Theorem | Sequence[Theorem] | None) 
             return _matching(found, parts[2]) if parts[2] else found
         return _matching(library(str(subject).lower().partition("/")[0]), str(subject))
     given: list[Any] = list(subject) if isinstance(subject, Sequence) else [subject]
-    if not given or not all(isinstance(one, Theorem) for one in given):
+    if not given or not all(isinstance(one, Proposition) for one in given):
         raise InputError(
             f"prove takes a name, a .py file, or functions marked with @theorem, not {subject!r}"
         )
@@ -86,7 +88,7 @@ def _made_by(file: str) -> list[Provable]:
     """What the file makes as it runs, and what it imports by name."""
     with collecting() as made:
         module = load_module(file)
-    theorems = [one for one in made if isinstance(one, Theorem)]
+    theorems = [one for one in made if isinstance(one, Proposition)]
     claims = [one for one in made if isinstance(one, Claim)]
     found: list[Provable] = [*theorems, *theorems_in(module), *claims, *claims_in(module)]
     if not found:
@@ -98,7 +100,7 @@ def _matching(named: Mapping[str, Provable], wanted: str) -> dict[str, Provable]
     """Theorems may share a name, and then it means them all."""
 
     def answers_to(name: str, one: Provable) -> set[str]:
-        own = [one.function.__name__] if isinstance(one, Theorem) else []
+        own = [one.function.__name__] if isinstance(one, Proposition) else []
         return set(map(spelled_plainly, (name, *name.split("/"), one.name, *own)))
 
     keys = {spelled_plainly(wanted), _OTHER_NAMES.get(spelled_plainly(wanted))}

@@ -11,7 +11,7 @@ from topocert.verify.consulted import consulting, listening
 from topocert.verify.result import DONE, Result, Verdict, conjunction
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.theorems.prover import Prover
-from topocert.verify.theorems.theorem import Rejected, Theorem
+from topocert.verify.theorems.theorem import Proposition, Rejected
 
 SAMPLED = "statistical"
 """The method of a result that rests on samples."""
@@ -33,7 +33,7 @@ def witness_of(refuted: Result) -> str:
     return refuted.headline or (refuted.details[0] if is_theorem else refuted.claim)
 
 
-class Tally:
+class Conjunction:
     """The conjunction of results of which none is refuted."""
 
     def __init__(self) -> None:
@@ -67,9 +67,8 @@ class Tally:
 def as_sample(result: Result) -> Result:
     """Whatever samples suggest, the verdict is unknown."""
     reason = result.reason or result.headline or result.claim
-    return replace(
-        result, verdict=Verdict.UNKNOWN, method=SAMPLED, counterexample=None, failure=None, reason=reason
-    )
+    kept: dict[str, Any] = {"headline": result.headline, "evidence": result.evidence}
+    return replace(result.undecided(reason), method=SAMPLED, **kept)
 
 
 def _gravest(doubts: list[Result]) -> Result:
@@ -146,7 +145,7 @@ class CheckRun:
                     "as that of check is on the certificate only: compare its facts, as with equal"
                 )
             return as_sample(answer) if is_sample else answer
-        if isinstance(answer, Theorem):
+        if isinstance(answer, Proposition):
             proof: Result = consulting(Prover().prove)(answer)
             self._pass_on(proof)
             return proof
@@ -154,7 +153,7 @@ class CheckRun:
             return _TRUE if answer else FALSE
         if not isinstance(answer, list | tuple | Iterator):
             raise InputError(f"it returned {answer!r}, not a Boolean, a Result, a theorem or a list of them")
-        tally = Tally()
+        tally = Conjunction()
         for part in answer:
             if isinstance(answer, Iterator):
                 self._pass_on(part)

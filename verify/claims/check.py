@@ -13,7 +13,7 @@ import numpy as np
 from topocert.verify.claims.answers import (
     FALSE,
     CheckRun,
-    Tally,
+    Conjunction,
     as_sample,
     what_samples_show,
     witness_of,
@@ -27,7 +27,7 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.theorems.failing_values import FailingValues
-from topocert.verify.theorems.theorem import Rejected, Theorem
+from topocert.verify.theorems.theorem import Proposition, Rejected
 
 Cases = Mapping[str, Iterable[Any]] | Iterable[Any]
 MAX_CASES = 10**6
@@ -65,7 +65,7 @@ class Check:
         # Listed now, since an iterator would be empty the second time that the claim is decided.
         self._ranges = {k: _listed(v) for k, v in over.items()} if isinstance(over, Mapping) else None
         self._listed = None if over is None or isinstance(over, Mapping) else _listed(over)
-        self._code = function.function if isinstance(function, Theorem) else function
+        self._code = function.function if isinstance(function, Proposition) else function
         self._first_values = self._values(())
 
     @property
@@ -85,7 +85,7 @@ class Check:
         return callable(self._code) and not str(self._code.__module__).startswith("topocert.")
 
     def _decide_once(self) -> Result:
-        if isinstance(self.function, Theorem | list | tuple):
+        if isinstance(self.function, Proposition | list | tuple):
             result, values = CheckRun().of(lambda: self.function), ""
         else:
             values = where(self._values(()), self._first_values)
@@ -124,7 +124,7 @@ class Check:
 
     def _decide_each(self) -> Result:
         names, rows, scope = self._cases()
-        values, tally = where(self._values(names), self._first_values), Tally()
+        values, tally = where(self._values(names), self._first_values), Conjunction()
         for row in rows:
             check_time()
             case = dict(zip(names, row, strict=True))
@@ -143,7 +143,7 @@ class Check:
         if (own := tally.scopes) != [Result.scope]:
             scope += f"; each for {own[0]}" if len(own) == 1 else f"; each for one of {_span(own, ' | ')}"
         scope = explained(scope, self.scope)
-        written = self.function.assumptions if isinstance(self.function, Theorem) else ()
+        written = self.function.assumptions if isinstance(self.function, Proposition) else ()
         assumptions = (*written, *together.assumptions)
         return replace(together, scope=scope, assumptions=assumptions, facts={"cases": tally.count})
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from topocert.verify.claims.check import Check
 from topocert.verify.claims.claim import Claim
 from topocert.verify.theorems.prover import Proved
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 
 THEOREMS = "theorems"
 """Stands for the paper in the name of a theorem that no claim decides."""
@@ -20,7 +20,9 @@ def left_to_decide(declared: Sequence[object], claims: Iterable[Claim] = ()) -> 
     made = [one for one in declared if isinstance(one, Claim)]
     checks = [claim.check for claim in (*made, *claims) if claim.check and not claim.statistical]
     covered = {id(check.function) for check in checks if not check.has_cases} | proved_in(declared)
-    return made + [_as_claim(one) for one in declared if isinstance(one, Theorem) and id(one) not in covered]
+    return made + [
+        _as_claim(one) for one in declared if isinstance(one, Proposition) and id(one) not in covered
+    ]
 
 
 def proved_in(declared: Iterable[object]) -> set[int]:
@@ -28,7 +30,7 @@ def proved_in(declared: Iterable[object]) -> set[int]:
     return {id(one.theorem) for one in declared if isinstance(one, Proved)}
 
 
-def _as_claim(theorem: Theorem) -> Claim:
+def _as_claim(theorem: Proposition) -> Claim:
     code = theorem.function.__code__
     where = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
     claim = Claim(f"{THEOREMS}/unnamed", where, theorem.claim, Check(theorem.claim, theorem, None, None))

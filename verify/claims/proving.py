@@ -16,10 +16,10 @@ from topocert.verify.result import Result, Verdict, conjunction
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, time_limit, watcher
 from topocert.verify.theorems.prover import Attempt, Prover, unknown
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 from topocert.verify.theorems.trial import exhaust
 
-Provable = Theorem | Claim
+Provable = Proposition | Claim
 _SEARCH_SECONDS = 5.0
 
 
@@ -80,7 +80,7 @@ def _with_those_it_makes(
     return report._replace(made=[result for each in inner for result in (each.result, *each.made)])
 
 
-def _attempt(prover: Prover, theorem: Theorem, listed: list[Provable], method: str) -> _TaskReport:
+def _attempt(prover: Prover, theorem: Proposition, listed: list[Provable], method: str) -> _TaskReport:
     """Lemmas that are in the list are left to their own tasks, so that each is proved once."""
     if method == "exhaustive":
         return _TaskReport(exhaust(theorem))
@@ -106,9 +106,9 @@ class _Collector(Prover):
     def decide(self, statement: Provable) -> list[Result]:
         """Its verdict, and then those on what it made."""
         report = self._report(statement)
-        return [self.prove(statement) if isinstance(statement, Theorem) else report.result, *report.made]
+        return [self.prove(statement) if isinstance(statement, Proposition) else report.result, *report.made]
 
-    def attempt(self, theorem: Theorem) -> Attempt:
+    def attempt(self, theorem: Proposition) -> Attempt:
         report = self._report(theorem)
         return Attempt(report.result, tuple(self._listed[place] for place in report.lemmas))
 
@@ -138,7 +138,6 @@ def _summary(results: list[Result]) -> Result:
         method=" and ".join(sorted({result.method for result in results} - {"none"})) or "none",
         assumptions=tuple(dict.fromkeys(step for result in results for step in result.assumptions)),
         facts={"theorems": len(results), "obligations": sum(r.facts.get("obligations", 0) for r in results)},
-        counterexample=failed[0].counterexample if failed else None,
         failure=failed[0].failure if failed else None,
         results=tuple(results),
         headline=f"{counts[Verdict.HOLDS]} of {len(results)} proved{tally and f', {tally}'}",

@@ -30,7 +30,7 @@ class Domain(ABC):
 
 
 @dataclass(frozen=True)
-class Numbers(Domain):
+class NumberRange(Domain):
     low: Any = -math.inf
     high: Any = math.inf
     is_bool: bool = False
@@ -61,7 +61,7 @@ class Tuples(Domain):
         return and_(*(part.has(item) for part, item in zip(self.parts, value, strict=True)))  # type: ignore[no-any-return]
 
 
-class Table:
+class FunctionTable:
     """A function that remembers what it was asked, so that a counterexample can show it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -106,11 +106,11 @@ class Functions(Domain):
 def domain(annotation: Any) -> Domain:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if annotation is int or annotation is bool:
-        return Numbers(0, 1, True) if annotation is bool else Numbers()
+        return NumberRange(0, 1, True) if annotation is bool else NumberRange()
     if origin is Annotated and len(arguments) == 2 and arguments[0] is int:
         values = arguments[1]
         if type(values) is range and values.step == 1 and values:
-            return Numbers(values.start, values.stop - 1)
+            return NumberRange(values.start, values.stop - 1)
     if origin is tuple and hasattr(annotation, "__args__") and ... not in arguments:
         return Tuples(tuple(map(_data, arguments)))
     if origin is abc.Callable and arguments and isinstance(arguments[0], list):
@@ -139,5 +139,5 @@ def variables(value: Value) -> Iterator[Term]:
 def value_in(lookup: Callable[..., int], value: Value, *at: int) -> Any:
     """The Python value of an unknown, where `lookup(symbol, *arguments)` gives each of its numbers."""
     if isinstance(value, Arbitrary):
-        return Table(lambda *given: value_in(lookup, value.result, *map(int, leaves(given))))
+        return FunctionTable(lambda *given: value_in(lookup, value.result, *map(int, leaves(given))))
     return map_leaves(lambda leaf: lookup(leaf.label, *at) if isinstance(leaf, Term) else leaf, value)

@@ -1,4 +1,4 @@
-"""Expressions. A form that has no method here is refused."""
+"""Translates Python's expressions into formulas. A form that has no method here is refused."""
 
 import ast
 from collections.abc import Callable
@@ -7,14 +7,14 @@ from functools import partial
 from typing import Any
 
 from topocert.verify.smt import library, operators
-from topocert.verify.smt.names import Local, Names
+from topocert.verify.smt.names import Local, NameResolver
 from topocert.verify.smt.operators import truth
 from topocert.verify.smt.source import Definition, Untranslatable
 from topocert.verify.smt.terms import Expr, and_, is_bool, not_
 from topocert.verify.smt.values import Dead, Entry, Stream, Value, is_constant, listed
 
 
-class Expressions(Names):
+class ExpressionInterpreter(NameResolver):
     def _Constant(self, node: ast.Constant) -> Value:
         return node.value
 
@@ -126,7 +126,7 @@ class Expressions(Names):
         """`reader` is all, any or next, which stop early, so that later items cannot fault."""
         targets = [part for clause in node.generators for part in ast.walk(clause.target)]
         bound = frozenset(part.id for part in targets if isinstance(part, ast.Name))
-        inner = Expressions(self.translator, self.home, {}, bound, self)
+        inner = ExpressionInterpreter(self.translator, self.home, {}, bound, self)
         inner.where = self.where
         found: list[Entry] = []
         wanted: list[Expr] = [True]

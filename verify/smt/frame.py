@@ -16,8 +16,8 @@ from topocert.verify.smt.values import (
     Dead,
     Entry,
     Event,
+    EventKind,
     Guarded,
-    Kind,
     Span,
     Stream,
     Value,
@@ -37,7 +37,7 @@ MAX_ROUNDS = 256
 """Rounds of a loop whose length varies."""
 
 
-class State(NamedTuple):
+class PathState(NamedTuple):
     guard: Expr
     """The condition under which the run is here."""
     names: dict[str, Value]
@@ -45,7 +45,7 @@ class State(NamedTuple):
     """The names of lists that nothing else refers to. Only those may be changed."""
 
 
-def join(condition: Expr, a: State, b: State) -> State:
+def join(condition: Expr, a: PathState, b: PathState) -> PathState:
     """The state after two paths meet. `condition` tells a's from b's."""
     if a.guard is False or b.guard is False:
         return b if a.guard is False else a
@@ -53,13 +53,13 @@ def join(condition: Expr, a: State, b: State) -> State:
         name: merge(condition, a.names.get(name, UNBOUND), b.names.get(name, UNBOUND))
         for name in a.names | b.names
     }
-    return State(or_(a.guard, b.guard), names, a.owned & b.owned)
+    return PathState(or_(a.guard, b.guard), names, a.owned & b.owned)
 
 
 class Frame:
     def __init__(self, translator: "Translator", names: dict[str, Value]) -> None:
         self.translator = translator
-        self.state = State(True, names, frozenset())
+        self.state = PathState(True, names, frozenset())
         self.events: list[Event] = []
         self.where = ""
         self.calling: ast.Call | None = None
@@ -73,7 +73,7 @@ class Frame:
     def only_if(self, condition: Expr) -> None:
         self.state = self.state._replace(guard=and_(self.guard, condition))
 
-    def record(self, kind: Kind, condition: Expr, what: str, where: str | None = None) -> None:
+    def record(self, kind: EventKind, condition: Expr, what: str, where: str | None = None) -> None:
         if (condition := and_(self.guard, condition)) is not False:
             self.events.append(Event(kind, condition, what, where or self.where))
 
@@ -82,16 +82,18 @@ class Frame:
 
         It must be exact, for constants and terms alike: where a lemma is used, it is taken to be impossible.
         """
-        self.record(Kind.FAULT, condition, what)
+        self.record(EventKind.FAULT, condition, what)
         if condition is True:
             raise Dead
 
     def fault(self, what: str) -> NoReturn:
         """Python seems sure to raise here, from the kinds of the values. No lemma is trusted to rule it out."""
-        self.record(Kind.LIMIT if self.translator.in_lemma else Kind.FAULT, True, what)
+        self.record(EventKind.LIMIT if self.translator.in_lemma else EventKind.FAULT, True, what)
         raise Dead
 
-    def _run(self, start: State, condition: Expr, action: Callable[[], Value]) -> tuple[State, Value, bool]:
+    def _run(
+        self, start: PathState, condition: Expr, action: Callable[[], Value]
+    ) -> tuple[PathState, Value, bool]:
         """The state and the value after the action, and whether every run that entered it came out."""
         self.state = start
         self.only_if(condition)
@@ -160,7 +162,7 @@ class Frame:
                 return False
             worth_asking = ask_solver and done >= 4 and done.bit_count() <= 2
             if done >= MAX_ROUNDS or (worth_asking and not self.translator.possible(reached)):
-                self.record(Kind.LIMIT, condition, f"the loop may run more than {done} times", where)
+                self.record(EventKind.LIMIT, condition, f"the loop may run more than {done} times", where)
                 return False
             return True
 

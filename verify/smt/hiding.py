@@ -29,7 +29,7 @@ from topocert.verify.smt.translate import Run, Translator, identity
 from topocert.verify.smt.values import (
     UNBOUND,
     Event,
-    Kind,
+    EventKind,
     Value,
     describe,
     is_constant,
@@ -112,7 +112,7 @@ class HidingTranslator(Translator):
             unknown = application(Symbol(f"{name} {next(places)}", is_bool(leaf)), *numbers)
             return hidden(unknown, or_(and_(outline.may_fault, fails), not_(inside)), leaf)
 
-        kind = Kind.FAULT if outline.may_fault else Kind.FACT
+        kind = EventKind.FAULT if outline.may_fault else EventKind.FACT
         event = Event(kind, and_(inside, fails), f"{function.__name__} raises an exception", frame.where)
         return Run(map_leaves(stand_in, outline.value), (event,))
 
@@ -131,7 +131,7 @@ class HidingTranslator(Translator):
             possible = {event.kind for event in run.events if not bounds.never(event.condition)}
             if inner.assumed:
                 raise Untranslatable(f"{function.__name__} makes an assumption, so it cannot be hidden")
-            if Kind.LIMIT in possible:
+            if EventKind.LIMIT in possible:
                 raise Untranslatable(
                     f"{function.__name__} can be hidden only if the ranges of its arguments bound its loops"
                 )
@@ -139,7 +139,7 @@ class HidingTranslator(Translator):
             def ranged(leaf: Value) -> Value:
                 return leaf if leaf is UNBOUND or is_bool(leaf) else variable("a range", *bounds[leaf])
 
-            self._outlines[key] = Outline(map_leaves(ranged, run.value), Kind.FAULT in possible, names)
+            self._outlines[key] = Outline(map_leaves(ranged, run.value), EventKind.FAULT in possible, names)
         return self._outlines[key]
 
 

@@ -1,4 +1,4 @@
-"""Statements. A form that has no method here is refused."""
+"""Translates Python's statements into formulas. A form that has no method here is refused."""
 
 import __future__
 
@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any
 
 from topocert.verify.smt import operators
-from topocert.verify.smt.expressions import Expressions
-from topocert.verify.smt.frame import State, join
+from topocert.verify.smt.expressions import ExpressionInterpreter
+from topocert.verify.smt.frame import PathState, join
 from topocert.verify.smt.source import Definition, Untranslatable, survey
 from topocert.verify.smt.terms import Expr, and_, not_
 from topocert.verify.smt.values import Dead, Entry, Span, Stream, Value, first_of, listed
@@ -24,14 +24,14 @@ def _names_paired_with(targets: list[ast.expr], value: ast.expr) -> list[str]:
     return names if simple else []
 
 
-class Interpreter(Expressions):
+class Interpreter(ExpressionInterpreter):
     """One call of a function."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._returned: list[Entry] = []
         self._yielded: list[Entry] = []
-        self._loops: list[dict[type, list[State]]] = []
+        self._loops: list[dict[type, list[PathState]]] = []
 
     def run(self, node: Definition) -> Value:
         """The value of the call. Raises Dead if it never has one."""
@@ -146,7 +146,7 @@ class Interpreter(Expressions):
 
     _Continue = _Break
 
-    def _meet(self, states: list[State]) -> None:
+    def _meet(self, states: list[PathState]) -> None:
         """Go on from whichever of these paths was taken."""
         self.state = self.state._replace(guard=False)
         for state in reversed(states):
@@ -155,12 +155,12 @@ class Interpreter(Expressions):
             raise Dead
 
     def _loop(
-        self, node: ast.For | ast.While, rounds: Callable[[list[State]], Iterator[Callable[[], None]]]
+        self, node: ast.For | ast.While, rounds: Callable[[list[PathState]], Iterator[Callable[[], None]]]
     ) -> None:
         """`rounds` gives each round in turn, and lists the paths on which there is no further one."""
         entered, returns = self.guard, len(self._returned)
-        ended: list[State] = []
-        jumps: dict[type, list[State]] = {ast.Break: [], ast.Continue: []}
+        ended: list[PathState] = []
+        jumps: dict[type, list[PathState]] = {ast.Break: [], ast.Continue: []}
         self._loops.append(jumps)
         with suppress(Dead):
             for body in rounds(ended):
@@ -182,12 +182,12 @@ class Interpreter(Expressions):
         if returns == len(self._returned) and not node.orelse:
             self.state = self.state._replace(guard=entered)
 
-    def _go_on_if(self, condition: Expr, ended: list[State]) -> None:
+    def _go_on_if(self, condition: Expr, ended: list[PathState]) -> None:
         ended.append(self.state._replace(guard=and_(self.guard, not_(condition))))
         self.only_if(condition)
 
     def _While(self, node: ast.While) -> None:
-        def rounds(ended: list[State]) -> Iterator[Callable[[], None]]:
+        def rounds(ended: list[PathState]) -> Iterator[Callable[[], None]]:
             again = self.rounds()
             while again(condition := self.test(node.test)):
                 self._go_on_if(condition, ended)
@@ -202,7 +202,7 @@ class Interpreter(Expressions):
             self.assign(node.target, item)
             self.block(node.body)
 
-        def rounds(ended: list[State]) -> Iterator[Callable[[], None]]:
+        def rounds(ended: list[PathState]) -> Iterator[Callable[[], None]]:
             if isinstance(items, Span) and not self.countdown(items):
                 for present, item in self.steps(items):
                     self._go_on_if(present, ended)

@@ -1,4 +1,4 @@
-"""The built-in functions and methods that can be translated. They are recognised by identity, not by name."""
+"""Translates Python's built-in functions and methods. They are recognised by identity, not by name."""
 
 import ast
 import math

@@ -1,4 +1,4 @@
-"""The words of an assumption, with what each name in it means where that is not an argument of the theorem."""
+"""Words an assumption for a theorem's scope, and says what each name in it stands for."""
 
 import ast
 from collections import Counter
@@ -7,17 +7,17 @@ from functools import lru_cache
 
 from topocert.verify.functions.arguments import global_value
 from topocert.verify.functions.values import in_short, is_data
-from topocert.verify.smt.names import Local, Names
+from topocert.verify.smt.names import Local, NameResolver
 from topocert.verify.smt.source import Definition
 from topocert.verify.smt.values import UNBOUND, Value
 
 
 def assumption(
-    frame: Names, condition: ast.expr, arguments: Mapping[str, Value], values: dict[str, str]
+    frame: NameResolver, condition: ast.expr, arguments: Mapping[str, Value], values: dict[str, str]
 ) -> str:
     """Such as "n >= 0 [n = k - 100]". The globals and closure values that it names are added to `values`."""
 
-    def meanings(reader: Names, node: ast.expr) -> Iterator[str]:
+    def meanings(reader: NameResolver, node: ast.expr) -> Iterator[str]:
         for name in _free_names(node):
             owner = reader.owner(name)
             value = owner.state.names.get(name) if owner else global_value(reader.home, name, UNBOUND)
@@ -40,12 +40,12 @@ def assumption(
             else:
                 yield f"{name} as in {reader.where}"
 
-    seen: set[tuple[Names | None, str]] = set()
+    seen: set[tuple[NameResolver | None, str]] = set()
     notes = ", ".join(dict.fromkeys(meanings(frame, condition)))
     return ast.unparse(condition) + (f" [{notes}]" if notes else "")
 
 
-def _origin(frame: Names, name: str) -> tuple[str, ast.expr, Names] | None:
+def _origin(frame: NameResolver, name: str) -> tuple[str, ast.expr, NameResolver] | None:
     """For a local name that gets its value in just one place: that place in words, its expression and its frame."""
     if frame.node is None:
         return None
@@ -56,7 +56,7 @@ def _origin(frame: Names, name: str) -> tuple[str, ast.expr, Names] | None:
         words, source = sources[name]
         return None if any(changes[other] > 1 for other in _free_names(source)) else (words, source, frame)
     caller, call = frame.called_from
-    if name in _parameters(frame.node) and isinstance(caller, Names) and call and not caller.finished:
+    if name in _parameters(frame.node) and isinstance(caller, NameResolver) and call and not caller.finished:
         called = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
         if called == getattr(frame.node, "name", ""):
             return f"{ast.unparse(call)} gives {', '.join(_parameters(frame.node))}", call, caller

@@ -1,4 +1,4 @@
-"""The names of one call. A list may be changed only while one name alone refers to it."""
+"""Looks up and assigns the variables of one call. A list may be changed only while one name alone refers to it."""
 
 import ast
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from topocert.verify.functions.arguments import global_value
 from topocert.verify.smt import operators
-from topocert.verify.smt.frame import Frame, State
+from topocert.verify.smt.frame import Frame, PathState
 from topocert.verify.smt.operators import truth
 from topocert.verify.smt.source import Definition, Untranslatable
 from topocert.verify.smt.terms import Expr
@@ -25,14 +25,14 @@ class Local:
     """A function made during translation. Like any closure, it reads its maker's names when it is called."""
 
     node: Definition
-    maker: "Names"
+    maker: "NameResolver"
     defaults: tuple[Value, ...]
 
     def __call__(self) -> None:
         """Never run. It lets `functools.partial` accept this object."""
 
 
-class Names(Frame):
+class NameResolver(Frame):
     """One call of a function, or one comprehension."""
 
     def __init__(
@@ -41,7 +41,7 @@ class Names(Frame):
         home: FunctionType,
         names: dict[str, Value],
         bound: frozenset[str],
-        outer: "Names | None" = None,
+        outer: "NameResolver | None" = None,
     ) -> None:
         super().__init__(translator, names)
         self.home, self._bound, self._outer = home, bound.union(names), outer
@@ -71,7 +71,7 @@ class Names(Frame):
             return self.visit(node, self.test)  # type: ignore[no-any-return]
         return truth(self, self._peek(node))
 
-    def owner(self, name: str) -> "Names | None":
+    def owner(self, name: str) -> "NameResolver | None":
         """The call to which a name belongs. None for a global or a closure value."""
         return self if name in self._bound else self._outer and self._outer.owner(name)
 
@@ -102,7 +102,7 @@ class Names(Frame):
         if name in self.pinned:
             raise Untranslatable(f"{name} changes while a generator may still read it")
         guard, names, others = self.state
-        self.state = State(guard, {**names, name: value}, others | {name} if owned else others - {name})
+        self.state = PathState(guard, {**names, name: value}, others | {name} if owned else others - {name})
 
     def _change(self, target: ast.expr, change: Callable[[Value], Value]) -> None:
         if not (isinstance(target, ast.Name) and target.id in self.state.owned):

@@ -1,4 +1,4 @@
-"""Python's operators, with Python's meaning. Each takes values that are not Choices, unless it says so."""
+"""Translates Python's operators. Each takes single values and no Choice among several, unless it says so."""
 
 import ast
 import math
@@ -27,8 +27,8 @@ from topocert.verify.smt.terms import (
 )
 from topocert.verify.smt.values import (
     Choice,
+    EventKind,
     Guarded,
-    Kind,
     Span,
     Value,
     describe,
@@ -174,7 +174,7 @@ def _power(frame: Frame, base: Expr, exponent: Expr) -> Expr:
             result = arithmetic("mul", result, base)
         return result
     if isinstance(base, int) and base > 0 and base.bit_count() == 1:
-        frame.record(Kind.LIMIT, lt(exponent, 0), "a negative power is not an integer")
+        frame.record(EventKind.LIMIT, lt(exponent, 0), "a negative power is not an integer")
         return arithmetic("shl", 1, arithmetic("mul", exponent, base.bit_length() - 1))  # type: ignore[no-any-return]
     raise Untranslatable("a power needs a constant exponent from 0 to 64, or a base that is a power of two")
 

@@ -35,7 +35,7 @@ class Undecided(OutOfTime):
         return f"The solver gave no answer ({self.why}). Its question is saved in {saved}"
 
 
-class Model:
+class Solution:
     """Values for the unknowns. `model[term]` is a term's value."""
 
     def __init__(self, script: Script, model: Any) -> None:
@@ -60,12 +60,12 @@ class Model:
         return bool(value) if symbol.is_bool else int(max(symbol.low, min(value, symbol.high)))
 
 
-def solve(facts: Sequence[Expr], seconds: float | None = None) -> Model | None:
+def solve(facts: Sequence[Expr], seconds: float | None = None) -> Solution | None:
     """Values that make all the facts true, or None if there are none. Raises Undecided or Untranslatable."""
     return decide(encode(facts), seconds)
 
 
-def decide(script: Script, seconds: float | None = None) -> Model | None:
+def decide(script: Script, seconds: float | None = None) -> Solution | None:
     """z3 works in other threads, so that this one keeps the time and still hears Ctrl-C."""
     import z3
 
@@ -86,7 +86,7 @@ def decide(script: Script, seconds: float | None = None) -> Model | None:
                 solver, answer = finished.get(timeout=max(patience, 0))
                 running.remove(solver)
                 if answer in (z3.sat, z3.unsat):
-                    return Model(script, solver.model()) if answer == z3.sat else None
+                    return Solution(script, solver.model()) if answer == z3.sat else None
                 why = solver.reason_unknown()
         raise Undecided(script, "timeout" if running else why)
     finally:

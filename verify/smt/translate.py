@@ -24,7 +24,7 @@ from topocert.verify.smt import library
 from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.interpret import Interpreter
-from topocert.verify.smt.names import Local, Names
+from topocert.verify.smt.names import Local, NameResolver
 from topocert.verify.smt.operators import fold, plain
 from topocert.verify.smt.solver import Undecided, solve
 from topocert.verify.smt.source import Definition, Untranslatable, definition, survey
@@ -35,8 +35,8 @@ from topocert.verify.smt.values import (
     Choice,
     Dead,
     Event,
+    EventKind,
     Guarded,
-    Kind,
     Method,
     Span,
     Stream,
@@ -52,7 +52,7 @@ from topocert.verify.smt.values import (
 
 MAX_DEPTH = 40
 """Calls within calls."""
-_ANYWHERE = (Kind.FAULT, Kind.FACT)
+_ANYWHERE = (EventKind.FAULT, EventKind.FACT)
 _USUAL_LOOKUPS: tuple[Any, ...] = (object.__getattribute__, type.__getattribute__, tuple.__getattribute__)
 _PLAIN_DESCRIPTORS = (FunctionType, staticmethod, classmethod, MemberDescriptorType, partial)
 
@@ -87,7 +87,7 @@ class Translator:
         """The text of each assumption that was reached."""
         self.located: WeakSet[Term] = WeakSet()
         """The terms that this translation has given a line of source."""
-        self.early_reads: list[list[tuple[Names, str]]] = []
+        self.early_reads: list[list[tuple[NameResolver, str]]] = []
         self._known = {id(function): run for function, run in {**library.FUNCTIONS, **intrinsics}.items()}
         self._callers: list[Frame] = []
         self._done: dict[Any, tuple[Run, object]] = {}
@@ -116,7 +116,7 @@ class Translator:
         if self.early_reads:
             raise Untranslatable("an assumption cannot be made in a generator")
         self.assumed[what] = None
-        frame.record(Kind.REJECTED, not_(condition), what)
+        frame.record(EventKind.REJECTED, not_(condition), what)
         self.premises.append(implies(and_(frame.guard, *(c.guard for c in self._callers)), condition))
         self._bounds = None
         if condition is False:
@@ -148,7 +148,7 @@ class Translator:
             self._callers.pop()
 
     @contextmanager
-    def ahead_of_time(self, pin: bool = True) -> Iterator[list[tuple[Names, str]]]:
+    def ahead_of_time(self, pin: bool = True) -> Iterator[list[tuple[NameResolver, str]]]:
         """Run now what Python would run later. With `pin`, the names that it reads may not change again."""
         self.early_reads.append([])
         try:

@@ -20,7 +20,7 @@ Entry = tuple[Expr, Value]
 UNBOUND = object()
 
 
-class Kind(Enum):
+class EventKind(Enum):
     FAULT = "Python raises an exception"
     REJECTED = "an assumption is false"
     LIMIT = "the translation stops being exact, as when a loop runs past its unrolling"
@@ -30,7 +30,7 @@ class Kind(Enum):
 class Event(NamedTuple):
     """The run ends here if `condition` holds and no earlier event has ended it."""
 
-    kind: Kind
+    kind: EventKind
     condition: Expr
     what: str
     where: str

@@ -14,7 +14,7 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing
 from topocert.verify.statement import Claim, statement
 from topocert.verify.theorems.prover import Prover
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 
 TRUSTED = {
     "topocert.proofs.kms.routes.rank_rises": ("paths", "deadlock"),
@@ -46,18 +46,18 @@ def all_proved(
     )
 
 
-def _establishes(theorem: Theorem, claim: str) -> bool:
+def _establishes(theorem: Proposition, claim: str) -> bool:
     maker = theorem.function.__qualname__.partition(".")[0]
     return claim in TRUSTED.get(f"{theorem.function.__module__}.{maker}", ())
 
 
-def _proofs(theorems: Sequence[Theorem], claim: str) -> Iterable[Result]:
+def _proofs(theorems: Sequence[Proposition], claim: str) -> Iterable[Result]:
     if not any(_establishes(theorem, claim) for theorem in theorems):
         raise ValueError(f"none of {theorems} is trusted to establish {claim}")
     return map(Prover(shrink=False).prove, theorems)
 
 
-def free_of_deadlock(routing: Routing, rank_rises: Theorem) -> Result:
+def free_of_deadlock(routing: Routing, rank_rises: Proposition) -> Result:
     """From a theorem that a rank of the channels rises along every route, in full duplex."""
     words = statement(routing.name, routing.network.name, "deadlock")
     return all_proved(words, _proofs([rank_rises], "deadlock"), {}, (*ASSUMPTIONS, RANK_RULES_OUT_DEADLOCK))
@@ -66,7 +66,7 @@ def free_of_deadlock(routing: Routing, rank_rises: Theorem) -> Result:
 def delivering(
     routing: Routing,
     claim: Claim,
-    theorems: Sequence[Theorem],
+    theorems: Sequence[Proposition],
     minimal: bool,
     bound: int,
     far: Iterable[tuple[Address, Address]],
@@ -83,7 +83,7 @@ def delivering(
 
 
 def embedded(
-    theorem: Theorem, guest: Network, copies: int, dilation: int, lemmas: Sequence[Theorem] = ()
+    theorem: Proposition, guest: Network, copies: int, dilation: int, lemmas: Sequence[Proposition] = ()
 ) -> Result:
     """From a theorem that the copies are disjoint, and that dilation and congestion are both as given."""
     measure = dilation if guest.size > 1 else 0

@@ -9,9 +9,9 @@ from topocert.verify.functions.call import Call
 from topocert.verify.network import Address, FormulaNetwork, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.symbolic.states import address_type
-from topocert.verify.theorems.obligations import Statement
+from topocert.verify.theorems.obligations import TranslatedTheorem
 from topocert.verify.theorems.prover import Prover
-from topocert.verify.theorems.theorem import Theorem, assume, theorem
+from topocert.verify.theorems.theorem import Proposition, assume, theorem
 
 MAX_PORTS = 4096
 """Of the host. Each is tried for each guest link."""
@@ -54,7 +54,7 @@ def prove_map(
                 )
             if not result:
                 return Result(claim, Verdict.UNKNOWN, method="smt", reason=result.reason)
-            if statement.name == "outside" and len(Statement(statement, {}).translate().assumed) > 1:
+            if statement.name == "outside" and len(TranslatedTheorem(statement, {}).translate().assumed) > 1:
                 reason = f"{name} calls assume, which would leave some nodes out."
                 return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
             obligations += result.facts.get("obligations", 0)
@@ -68,7 +68,7 @@ def prove_map(
 
 def _theorems(
     guest: FormulaNetwork, host: FormulaNetwork, image: Callable[..., Address], copies: int
-) -> list[Theorem]:
+) -> list[Proposition]:
     is_guest, is_host, length = guest.numbering.is_node, host.numbering.is_node, host.numbering.length
     step, hop, ports = guest.neighbour, host.neighbour, host.ports
     node_type, copy_type = address_type(guest), Annotated[int, range(copies)]

@@ -20,7 +20,7 @@ from topocert.verify.smt.solver import solve
 from topocert.verify.smt.source import Untranslatable, definition, survey
 from topocert.verify.smt.terms import is_bool, le, not_, or_, within
 from topocert.verify.smt.translate import Translator
-from topocert.verify.smt.values import UNBOUND, Kind, Value, is_number, is_tuple, leaves, options
+from topocert.verify.smt.values import UNBOUND, EventKind, Value, is_number, is_tuple, leaves, options
 from topocert.verify.symbolic.states import routing_offers, unknown_state
 
 LARGEST = 2**62 - 1
@@ -135,7 +135,7 @@ class _Machine(Translator):
     def must_fit(self, frame: Frame, value: Value) -> None:
         for leaf in leaves(value):
             if is_number(leaf) and not is_bool(leaf):
-                frame.record(Kind.LIMIT, not_(within(leaf, -LARGEST, LARGEST)), "a value passes 62 bits")
+                frame.record(EventKind.LIMIT, not_(within(leaf, -LARGEST, LARGEST)), "a value passes 62 bits")
             if type(leaf) is float:
                 raise Untranslatable("a value is not an integer")
 
@@ -154,7 +154,7 @@ class _Machine(Translator):
         if not usual:
             raise Untranslatable("numba may give this operator another meaning")
         if op in ("shl", "shr", "**"):
-            frame.record(Kind.LIMIT, not_(le(operands[1], 63)), "a shift or a power passes 63")
+            frame.record(EventKind.LIMIT, not_(le(operands[1], 63)), "a shift or a power passes 63")
         self.must_fit(frame, result)
 
     def call(
@@ -171,7 +171,7 @@ class _Machine(Translator):
         if type(function) is FunctionType:
             for guard, value in options(result):
                 if value is None:
-                    frame.record(Kind.LIMIT, guard, f"{function.__name__} returns None")
+                    frame.record(EventKind.LIMIT, guard, f"{function.__name__} returns None")
         return result
 
 

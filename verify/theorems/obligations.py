@@ -16,13 +16,13 @@ from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.hiding import HidingTranslator
 from topocert.verify.smt.interpret import Interpreter
 from topocert.verify.smt.meanings import assumption
-from topocert.verify.smt.names import Names
+from topocert.verify.smt.names import NameResolver
 from topocert.verify.smt.operators import equal, truth
 from topocert.verify.smt.source import Untranslatable, definition, survey
 from topocert.verify.smt.terms import Expr, and_, is_bool, le, lt, not_, or_
 from topocert.verify.smt.translate import Run, Translator
-from topocert.verify.smt.values import UNBOUND, Dead, Event, Kind, Value, is_number, options
-from topocert.verify.theorems.theorem import Theorem, assume, use
+from topocert.verify.smt.values import UNBOUND, Dead, Event, EventKind, Value, is_number, options
+from topocert.verify.theorems.theorem import Proposition, assume, use
 
 
 class Obligation(NamedTuple):
@@ -33,15 +33,15 @@ class Obligation(NamedTuple):
     """If there are any, satisfying the facts shows only that one of these is reached."""
 
 
-class Statement:
+class TranslatedTheorem:
     """A theorem, translated with some of its arguments fixed."""
 
-    def __init__(self, theorem: Theorem, fixed: Mapping[str, Any], rules: bool = True) -> None:
+    def __init__(self, theorem: Proposition, fixed: Mapping[str, Any], rules: bool = True) -> None:
         """Without `rules`, nothing is hidden and no lemma is used."""
         self.theorem, self._rules = theorem, rules
         self.arguments = {name: domain.unknown(name) for name, domain in theorem.domains.items()}
         self.arguments.update(fixed)
-        self.lemmas: dict[Theorem, None] = {}
+        self.lemmas: dict[Proposition, None] = {}
         """Those that must be proved before the obligations mean anything."""
         intrinsics: dict[Any, Any] = {assume: self._assume, use: self._use}
         self._translator = HidingTranslator((), intrinsics, theorem.hide if rules else ())
@@ -50,7 +50,7 @@ class Statement:
         """Of the globals and closure values that the assumptions name."""
         self.events: Sequence[Event] = ()
 
-    def translate(self) -> "Statement":
+    def translate(self) -> "TranslatedTheorem":
         self.events = _ending(self.theorem, self._translator.apply(self.theorem.function, **self.arguments))
         return self
 
@@ -60,18 +60,24 @@ class Statement:
         postponed = []
         for run in runs:
             happens = or_(*(event.condition for event in run))
-            if run[0].kind is Kind.LIMIT:
+            if run[0].kind is EventKind.LIMIT:
                 postponed.append(Obligation((*known, happens), tuple(run)))
-            elif run[0].kind is Kind.FAULT:
+            elif run[0].kind is EventKind.FAULT:
                 yield Obligation((*known, happens))
-            if run[0].kind is not Kind.FAULT:
+            if run[0].kind is not EventKind.FAULT:
                 known += [not_(event.condition) for event in run]
         yield from postponed
 
     def admissible(self) -> list[Expr]:
         """What arguments must satisfy to meet the assumptions."""
-        last = max((at for at, event in enumerate(self.events) if event.kind is Kind.REJECTED), default=-1)
-        return [not_(e.condition) for e in self.events[: last + 1] if e.kind in (Kind.REJECTED, Kind.LIMIT)]
+        last = max(
+            (at for at, event in enumerate(self.events) if event.kind is EventKind.REJECTED), default=-1
+        )
+        return [
+            not_(e.condition)
+            for e in self.events[: last + 1]
+            if e.kind in (EventKind.REJECTED, EventKind.LIMIT)
+        ]
 
     def uncovered(self) -> Obligation:
         """The rule of cases: arguments that are in no case are rejected by the opening assumptions."""
@@ -102,7 +108,9 @@ class Statement:
                 break
             except Dead:
                 break
-        return Obligation((outside, _reaches(frame.events, {Kind.FAULT, Kind.LIMIT}, otherwise=True)))
+        return Obligation(
+            (outside, _reaches(frame.events, {EventKind.FAULT, EventKind.LIMIT}, otherwise=True))
+        )
 
     def _covered_by_intervals(self) -> bool:
         bounds = Bounds(self._translator.premises)
@@ -112,7 +120,7 @@ class Statement:
                 return False
         return True
 
-    def _assume(self, frame: Names, condition: Value) -> None:
+    def _assume(self, frame: NameResolver, condition: Value) -> None:
         """Its text goes into the scope, which must not read as if it spoke of an argument when it does not."""
         call, text = frame.calling, f"the assumption in {frame.where}"
         if call and frame.callee is assume:
@@ -123,7 +131,7 @@ class Statement:
 
     def _use(self, frame: Frame, lemma: Value, /, *arguments: Value, **keywords: Value) -> None:
         """The rules of lemmas and of induction."""
-        if not isinstance(lemma, Theorem):
+        if not isinstance(lemma, Proposition):
             raise InputError(f"{frame.where}: use needs a theorem, not {lemma!r}")
         if not self._rules:
             return
@@ -142,7 +150,9 @@ class Statement:
         else:
             self.lemmas[lemma] = None
         events = _ending(lemma, theirs.apply(lemma.function, **given))
-        frame.record(Kind.FACT, and_(applies, _reaches(events, {Kind.FAULT, Kind.FACT})), lemma.name)
+        frame.record(
+            EventKind.FACT, and_(applies, _reaches(events, {EventKind.FAULT, EventKind.FACT})), lemma.name
+        )
 
     def _is_lower(self, frame: Frame, given: Mapping[str, Value]) -> Expr:
         measure = self.theorem.decreases
@@ -157,7 +167,7 @@ class Statement:
         return and_(not_(there.trouble), not_(here.trouble), falls)  # type: ignore[no-any-return]
 
 
-def cases(theorem: Theorem) -> list[dict[str, Any]]:
+def cases(theorem: Proposition) -> list[dict[str, Any]]:
     """Each combination of the listed values that the annotations allow."""
     columns = theorem.allowed_cases
     return [dict(zip(columns, row, strict=True)) for row in itertools.product(*columns.values())]
@@ -171,16 +181,16 @@ def _ignore(frame: Frame, /, *arguments: Value, **keywords: Value) -> None:
     pass
 
 
-def _ending(theorem: Theorem, run: Run) -> list[Event]:
+def _ending(theorem: Proposition, run: Run) -> list[Event]:
     """The events of a run, and last that of not returning True."""
     values = options(run.value)
     if run.value is not UNBOUND and not any(is_bool(value) for _, value in values):
         raise InputError(f"the theorem {theorem.name} must return True or False on every path")
     holds = or_(*(and_(guard, value) for guard, value in values if is_bool(value)))
-    return [*run.events, Event(Kind.FAULT, not_(holds), "it is false", "")]
+    return [*run.events, Event(EventKind.FAULT, not_(holds), "it is false", "")]
 
 
-def _reaches(events: Sequence[Event], kinds: set[Kind], otherwise: Expr = False) -> Expr:
+def _reaches(events: Sequence[Event], kinds: set[EventKind], otherwise: Expr = False) -> Expr:
     """Whether the first event that happens is of one of these kinds, or `otherwise` if none happens."""
     result = otherwise
     for event in reversed(events):
@@ -191,7 +201,7 @@ def _reaches(events: Sequence[Event], kinds: set[Kind], otherwise: Expr = False)
 def _settled(events: Sequence[Event]) -> Iterator[Event]:
     """The events, less the side conditions that intervals rule out, and with the lemmas as early as can be."""
     known: list[Expr] = []
-    for rejections, run in itertools.groupby(events, lambda event: event.kind is Kind.REJECTED):
+    for rejections, run in itertools.groupby(events, lambda event: event.kind is EventKind.REJECTED):
         group = list(run)
         if rejections:
             known += [not_(event.condition) for event in group]
@@ -200,5 +210,5 @@ def _settled(events: Sequence[Event]) -> Iterator[Event]:
         bounds = Bounds(known)
         left = [e for e in group if e is events[-1] or not bounds.never(e.condition)]
         # A lemma holds wherever its arguments came from, so it may help with an earlier fault too.
-        yield from (event for event in left if event.kind is Kind.FACT)
-        yield from (event for event in left if event.kind is not Kind.FACT)
+        yield from (event for event in left if event.kind is EventKind.FACT)
+        yield from (event for event in left if event.kind is not EventKind.FACT)

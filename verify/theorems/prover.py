@@ -16,27 +16,27 @@ from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, tracked
 from topocert.verify.smt.domains import value_in
 from topocert.verify.smt.encode import encode
-from topocert.verify.smt.solver import Model, Undecided, decide
+from topocert.verify.smt.solver import Solution, Undecided, decide
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr
 from topocert.verify.theorems import trial
-from topocert.verify.theorems.obligations import Statement, cases
+from topocert.verify.theorems.obligations import TranslatedTheorem, cases
 from topocert.verify.theorems.refuting import ProofGap, refute, run_once
 from topocert.verify.theorems.scope import scope
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.theorem import Proposition
 
 
 class Attempt(NamedTuple):
     """What z3 made of one theorem. If it holds, it does so only provided that the lemmas do."""
 
     result: Result
-    lemmas: tuple[Theorem, ...] = ()
+    lemmas: tuple[Proposition, ...] = ()
 
 
 class Proved(NamedTuple):
     """Is declared for each theorem that is proved, so that it need not be decided a second time."""
 
-    theorem: Theorem
+    theorem: Proposition
 
 
 class Prover:
@@ -44,10 +44,10 @@ class Prover:
 
     def __init__(self, export: Path | None = None, shrink: bool = True) -> None:
         self._export, self._shrink = export, shrink
-        self._results: dict[Theorem, Result] = {}
-        self._under_way: list[Theorem] = []
+        self._results: dict[Proposition, Result] = {}
+        self._under_way: list[Proposition] = []
 
-    def prove(self, theorem: Theorem) -> Result:
+    def prove(self, theorem: Proposition) -> Result:
         if theorem in self._under_way:
             circle = [*self._under_way[self._under_way.index(theorem) :], theorem]
             raise InputError(f"the proof is circular: {' uses '.join(one.name for one in circle)}")
@@ -61,7 +61,7 @@ class Prover:
             declare(Proved(theorem))
         return self._results[theorem]
 
-    def conclude(self, theorem: Theorem, attempt: Attempt) -> Result:
+    def conclude(self, theorem: Proposition, attempt: Attempt) -> Result:
         """Prove the lemmas, and inherit their written steps."""
         written = list(attempt.result.assumptions)
         for lemma in attempt.lemmas:
@@ -71,7 +71,7 @@ class Prover:
             written += proved.assumptions
         return replace(attempt.result, assumptions=tuple(dict.fromkeys(written)))
 
-    def attempt(self, theorem: Theorem) -> Attempt:
+    def attempt(self, theorem: Proposition) -> Attempt:
         try:
             return self._establish(theorem)
         except Undecided as error:
@@ -79,11 +79,11 @@ class Prover:
         except (Untranslatable, ProofGap, OutOfTime) as error:
             return Attempt(unknown(theorem, str(error) or "The time limit passed."))
 
-    def _establish(self, theorem: Theorem) -> Attempt:
+    def _establish(self, theorem: Proposition) -> Attempt:
         every, discharged = cases(theorem), 0
-        statements: list[Statement] = []
+        statements: list[TranslatedTheorem] = []
         for fixed in tracked(every, len(every), f"Proving {theorem.name}"):
-            statements.append(statement := Statement(theorem, fixed).translate())
+            statements.append(statement := TranslatedTheorem(theorem, fixed).translate())
             for obligation in statement.obligations():
                 model = self._satisfy(theorem, obligation.facts)
                 if model and obligation.limits:
@@ -92,7 +92,7 @@ class Prover:
                 if model:
                     return Attempt(refute(statement, model, self._shrink))
                 discharged += 1
-        general = Statement(theorem, {}, rules=False)
+        general = TranslatedTheorem(theorem, {}, rules=False)
         if theorem.cases:
             if model := self._satisfy(theorem, general.uncovered().facts):
                 missed = trial.shown(
@@ -112,7 +112,7 @@ class Prover:
         )
         return Attempt(holds, lemmas)
 
-    def _satisfy(self, theorem: Theorem, facts: Sequence[Expr]) -> Model | None:
+    def _satisfy(self, theorem: Proposition, facts: Sequence[Expr]) -> Solution | None:
         script = encode(facts)
         model = decide(script)
         if self._export and model is None:
@@ -121,5 +121,5 @@ class Prover:
         return model
 
 
-def unknown(theorem: Theorem, reason: str) -> Result:
+def unknown(theorem: Proposition, reason: str) -> Result:
     return Result(theorem.claim, Verdict.UNKNOWN, "none", "smt", reason=reason, name=theorem.name)

@@ -8,13 +8,13 @@ from typing import Any
 from topocert.verify.result import Result
 from topocert.verify.runtime.limits import OutOfTime, time_limit
 from topocert.verify.smt.domains import value_in, variables
-from topocert.verify.smt.solver import Model, Undecided, solve
+from topocert.verify.smt.solver import Solution, Undecided, solve
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, absolute, add, le
 from topocert.verify.smt.values import is_number, leaves
 from topocert.verify.theorems import trial
-from topocert.verify.theorems.obligations import Statement, cases
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.theorems.obligations import TranslatedTheorem, cases
+from topocert.verify.theorems.theorem import Proposition
 
 SHRINK_SECONDS = 20.0
 
@@ -23,7 +23,7 @@ class ProofGap(Exception):
     """The proof has a gap, which the message names."""
 
 
-def run_once(theorem: Theorem, statements: Sequence[Statement], shrink: bool) -> Result | None:
+def run_once(theorem: Proposition, statements: Sequence[TranslatedTheorem], shrink: bool) -> Result | None:
     """None if it is true for some arguments that meet its assumptions. If none meet them, it says nothing."""
     for statement in statements:
         # The assumptions may call a hidden function, which the solver must then see after all.
@@ -42,7 +42,7 @@ def run_once(theorem: Theorem, statements: Sequence[Statement], shrink: bool) ->
     raise trial.vacuous(theorem)
 
 
-def refute(statement: Statement, model: Model, shrink: bool) -> Result:
+def refute(statement: TranslatedTheorem, model: Solution, shrink: bool) -> Result:
     """From a model of an obligation. Raises ProofGap unless Python finds the theorem false."""
     theorem, arguments = statement.theorem, _arguments(statement, model)
     failure = trial.run(theorem, arguments).failure
@@ -62,33 +62,33 @@ def refute(statement: Statement, model: Model, shrink: bool) -> Result:
         with suppress(OutOfTime, Untranslatable, ProofGap), time_limit(SHRINK_SECONDS):
             for fixed in cases(theorem):
                 if trial.size(fixed) < (size := trial.size(arguments)):
-                    for found in _smaller(Statement(theorem, fixed, rules=False).translate(), size):
+                    for found in _smaller(TranslatedTheorem(theorem, fixed, rules=False).translate(), size):
                         arguments, failure = found
-            general = Statement(theorem, {}, rules=False)
+            general = TranslatedTheorem(theorem, {}, rules=False)
             smallest = not theorem.cases or solve(general.uncovered().facts) is None
     return trial.refutation(theorem, arguments, failure, "smt", smallest)
 
 
-def _bare(statement: Statement) -> Statement:
+def _bare(statement: TranslatedTheorem) -> TranslatedTheorem:
     fixed = {name: statement.arguments[name] for name in statement.theorem.cases}
-    return Statement(statement.theorem, fixed, rules=False).translate()
+    return TranslatedTheorem(statement.theorem, fixed, rules=False).translate()
 
 
-def _arguments(statement: Statement, model: Model) -> dict[str, Any]:
+def _arguments(statement: TranslatedTheorem, model: Solution) -> dict[str, Any]:
     return {name: value_in(model.lookup, value) for name, value in statement.arguments.items()}
 
 
-def _size(statement: Statement) -> Expr:
+def _size(statement: TranslatedTheorem) -> Expr:
     numbers = filter(is_number, leaves(tuple(statement.arguments.values())))
     return reduce(add, map(absolute, numbers), 0)
 
 
-def _at_most(statement: Statement, most: int) -> list[Expr]:
+def _at_most(statement: TranslatedTheorem, most: int) -> list[Expr]:
     each = [v for v in variables(tuple(statement.arguments.values())) if not v.is_bool]
     return [le(_size(statement), most), *(le(v, most) for v in each), *(le(-most, v) for v in each)]
 
 
-def _modest(statement: Statement, facts: list[Expr]) -> Model | None:
+def _modest(statement: TranslatedTheorem, facts: list[Expr]) -> Solution | None:
     """A model, and a small one if that is easy, since Python will run on it."""
     with suppress(Undecided):
         if model := solve([*facts, *_at_most(statement, 100)], 2):
@@ -96,7 +96,7 @@ def _modest(statement: Statement, facts: list[Expr]) -> Model | None:
     return solve(facts)
 
 
-def _failures(statement: Statement, most: int | None) -> Iterator[tuple[dict[str, Any], str]]:
+def _failures(statement: TranslatedTheorem, most: int | None) -> Iterator[tuple[dict[str, Any], str]]:
     """Failing arguments, if there are any up to this size."""
     for obligation in statement.obligations():
         if model := solve([*obligation.facts, *([] if most is None else _at_most(statement, most))]):
@@ -107,7 +107,7 @@ def _failures(statement: Statement, most: int | None) -> Iterator[tuple[dict[str
             yield arguments, failure
 
 
-def _smaller(statement: Statement, size: int) -> Iterator[tuple[dict[str, Any], str]]:
+def _smaller(statement: TranslatedTheorem, size: int) -> Iterator[tuple[dict[str, Any], str]]:
     """Ever smaller failing arguments below this size. The last are the smallest."""
     clear, most = -1, size - 1
     while clear + 1 < size:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from topocert.verify.functions.values import explained, values_read, where
 from topocert.verify.smt.bounds import INF
-from topocert.verify.smt.domains import Domain, Functions, Numbers, Tuples
-from topocert.verify.theorems.obligations import Statement
-from topocert.verify.theorems.theorem import Theorem
+from topocert.verify.smt.domains import Domain, Functions, NumberRange, Tuples
+from topocert.verify.theorems.obligations import TranslatedTheorem
+from topocert.verify.theorems.theorem import Proposition
 
 
-def annotated(theorem: Theorem) -> str:
+def annotated(theorem: Proposition) -> str:
     groups: dict[str, list[str]] = {}
     for name, domain in theorem.domains.items():
         groups.setdefault(_words(domain), []).append(name)
@@ -17,7 +17,7 @@ def annotated(theorem: Theorem) -> str:
     return f"all {ranges}" if ranges else "this instance"
 
 
-def scope(cases: Sequence[Statement]) -> str:
+def scope(cases: Sequence[TranslatedTheorem]) -> str:
     """Such as "all u in 0..2^64-1; d in 0..255 with d < 64"."""
     theorem = cases[0].theorem
     derived = annotated(theorem)
@@ -29,7 +29,7 @@ def scope(cases: Sequence[Statement]) -> str:
     return completed(theorem, derived, {name: value for case in cases for name, value in case.values.items()})
 
 
-def completed(theorem: Theorem, derived: str, named: Mapping[str, str] = {}) -> str:
+def completed(theorem: Proposition, derived: str, named: Mapping[str, str] = {}) -> str:
     """With the values that the theorem reads, and then its author's words."""
     values = values_read(theorem.function)
     values |= {name: value for name, value in named.items() if name not in values}
@@ -39,14 +39,14 @@ def completed(theorem: Theorem, derived: str, named: Mapping[str, str] = {}) -> 
 
 def _words(domain: Domain) -> str:
     match domain:
-        case Numbers(is_bool=True):
+        case NumberRange(is_bool=True):
             return "{False, True}"
-        case Numbers(low, high):
+        case NumberRange(low, high):
             large = high != INF and high > 1024 and (high + 1).bit_count() == 1
             return "ℤ" if high == INF else f"{low}..{f'2^{high.bit_length()}-1' if large else high}"
         case Tuples(parts):
             if len(parts) > 1 and len(set(parts)) == 1:
-                return f"{'ℤ' if parts[0] == Numbers() else f'({_words(parts[0])})'}^{len(parts)}"
+                return f"{'ℤ' if parts[0] == NumberRange() else f'({_words(parts[0])})'}^{len(parts)}"
             return f"({' × '.join(map(_words, parts))})"
         case Functions(_, result):
             return f"functions to {_words(result)}"

@@ -17,8 +17,8 @@ from topocert.verify.runtime.errors import InputError
 from topocert.verify.smt.annotations import evaluated, settled
 from topocert.verify.smt.domains import U8, U16, U32, U64, Domain, domain
 
-__all__ = ["U8", "U16", "U32", "U64", "Theorem", "assume", "theorem", "use"]
-T = TypeVar("T", bound="Theorem")
+__all__ = ["U8", "U16", "U32", "U64", "Proposition", "assume", "theorem", "use"]
+T = TypeVar("T", bound="Proposition")
 
 
 class Rejected(Exception):
@@ -31,7 +31,7 @@ def assume(condition: object) -> None:
         raise Rejected
 
 
-def use(lemma: "Theorem", /, *arguments: Any, **keywords: Any) -> None:
+def use(lemma: "Proposition", /, *arguments: Any, **keywords: Any) -> None:
     """Tell the solver that, if these arguments meet the lemma's assumptions, its conclusion holds for them.
 
     The lemma is proved first. When the theorem is run in Python, this does nothing.
@@ -39,8 +39,8 @@ def use(lemma: "Theorem", /, *arguments: Any, **keywords: Any) -> None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Theorem:
-    """A function and the options of its proof. The docstring of `topocert.theorem` explains each."""
+class Proposition:
+    """A theorem as the prover sees it: a function, and the options that `topocert.theorem` explains."""
 
     function: FunctionType
     name: str
@@ -103,14 +103,14 @@ class Options(TypedDict, total=False):
 
 
 @overload
-def theorem(function: Callable[..., object], /, **options: Unpack[Options]) -> Theorem: ...
+def theorem(function: Callable[..., object], /, **options: Unpack[Options]) -> Proposition: ...
 @overload
-def theorem(**options: Unpack[Options]) -> Callable[[Callable[..., object]], Theorem]: ...
+def theorem(**options: Unpack[Options]) -> Callable[[Callable[..., object]], Proposition]: ...
 def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[Options]) -> Any:
     """A theorem that verify/ states for itself. Everyone else uses `topocert.theorem`."""
     if function is None:
         return lambda function: theorem(function, **options)
-    return stated(Theorem, function, options)
+    return stated(Proposition, function, options)
 
 
 def stated(kind: type[T], function: object, options: Options, is_users: bool = False) -> T:

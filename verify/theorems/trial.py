@@ -12,11 +12,11 @@ from topocert.verify.functions.hidden_inputs import random_source
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, tracked
-from topocert.verify.smt.domains import Table, value_in, variables
+from topocert.verify.smt.domains import FunctionTable, value_in, variables
 from topocert.verify.smt.values import Arbitrary, leaves
 from topocert.verify.theorems.failing_values import FailingValues
 from topocert.verify.theorems.scope import annotated, completed
-from topocert.verify.theorems.theorem import Rejected, Theorem
+from topocert.verify.theorems.theorem import Proposition, Rejected
 
 MAX_RUNS = 2**20
 """A theorem with no more arguments than this is run on them all."""
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     failure: str | None = None
 
 
-def run(theorem: Theorem, arguments: Mapping[str, Any]) -> Outcome:
+def run(theorem: Proposition, arguments: Mapping[str, Any]) -> Outcome:
     try:
         answer = theorem.function(**arguments)
     except Rejected:
@@ -59,10 +59,10 @@ def size(arguments: Mapping[str, Any]) -> int:
 
 
 def refutation(
-    theorem: Theorem, arguments: Mapping[str, Any], failure: str, method: str, smallest: bool
+    theorem: Proposition, arguments: Mapping[str, Any], failure: str, method: str, smallest: bool
 ) -> Result:
     def as_json(value: Any) -> Any:
-        if isinstance(value, Table):
+        if isinstance(value, FunctionTable):
             return [[as_json(given), as_json(answer)] for given, answer in value.seen.items()]
         return list(map(as_json, value)) if isinstance(value, tuple) else value
 
@@ -94,7 +94,7 @@ def _of_size(ranges: list[tuple[Any, Any]], total: int) -> Iterator[tuple[int, .
                 yield from ((value, *others) for others in _of_size(rest, total - part))
 
 
-def exhaust(theorem: Theorem) -> Result:
+def exhaust(theorem: Proposition) -> Result:
     """Try arguments in order of size: all, if they are few. Functions are tried only as constants."""
     unknowns = {name: domain.unknown(name) for name, domain in theorem.domains.items()}
     symbols = [leaf.label for value in unknowns.values() for leaf in variables(value)]
@@ -129,5 +129,5 @@ def exhaust(theorem: Theorem) -> Result:
     return result(Verdict.UNKNOWN, f"the {runs:,} smallest arguments", reason=reason)
 
 
-def vacuous(theorem: Theorem) -> InputError:
+def vacuous(theorem: Proposition) -> InputError:
     return InputError(f"no arguments meet the assumptions of the theorem {theorem.name}, so it says nothing")
