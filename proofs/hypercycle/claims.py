@@ -199,7 +199,8 @@ def _on_a_square(strategy: Strategy) -> Iterator[Result]:
     square = families.hypercube(2)
     for half_duplex in (False, True):
         protocol = protocol_on(square, strategy, half_duplex)
-        yield check_protocol(square, protocol, batches_up_to(square, 4), livelock=False)
+        batches, scope = batches_up_to(square, 4)
+        yield check_protocol(square, protocol, Batches(batches, f"{square.name}, {scope}"), livelock=False)
 
 
 @claim(

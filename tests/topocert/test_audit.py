@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import topocert
-from topocert.algorithms.lcq import network as lcq
+from topocert.algorithms.lcq import family as lcq
 from topocert.verify.runtime.errors import InputError
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_paper.py"
