@@ -7,13 +7,13 @@ from topocert.algorithms.lcq import network as lcq
 from topocert.algorithms.ranking.proposal import propose
 from topocert.names import load_network, load_routing
 from topocert.proofs.lcq.network import farthest_from_zero
+from topocert.proofs.theorem import theorem
 from topocert.verify.model import Model
 from topocert.verify.symbolic.all_sizes import Witness, first_gap
 from topocert.verify.symbolic.by_distance import Distances, prove_shortest
 from topocert.verify.symbolic.by_theorems import free_of_deadlock
 from topocert.verify.symbolic.sized_claim import SizedClaim
 from topocert.verify.symbolic.witnessed import Proposal, prove_on_network
-from topocert.verify.theorems.theorem import theorem
 
 
 def routing(network, name=None):

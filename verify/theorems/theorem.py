@@ -9,15 +9,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import FunctionType
-from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
+from typing import Any, TypedDict, TypeVar, Unpack, cast
 
 from topocert.verify.functions.declared import declare
 from topocert.verify.functions.values import values_read
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.smt.annotations import evaluated, settled
-from topocert.verify.smt.domains import U8, U16, U32, U64, Domain, domain
+from topocert.verify.smt.domains import Domain, domain
 
-__all__ = ["U8", "U16", "U32", "U64", "Proposition", "assume", "theorem", "use"]
 T = TypeVar("T", bound="Proposition")
 
 
@@ -102,15 +101,9 @@ class Options(TypedDict, total=False):
     written: Sequence[str]
 
 
-@overload
-def theorem(function: Callable[..., object], /, **options: Unpack[Options]) -> Proposition: ...
-@overload
-def theorem(**options: Unpack[Options]) -> Callable[[Callable[..., object]], Proposition]: ...
-def theorem(function: Callable[..., object] | None = None, /, **options: Unpack[Options]) -> Any:
-    """A theorem that verify/ states for itself. Everyone else uses `topocert.theorem`."""
-    if function is None:
-        return lambda function: theorem(function, **options)
-    return stated(Proposition, function, options)
+def theorem(**options: Unpack[Options]) -> Callable[[Callable[..., object]], Proposition]:
+    """Mark a theorem that verify/ states for itself. Everyone else uses `topocert.theorem`."""
+    return lambda function: stated(Proposition, function, options)
 
 
 def stated(kind: type[T], function: object, options: Options, is_users: bool = False) -> T:
