@@ -47,7 +47,7 @@ class Result:
     method: str = "exhaustive"
     assumptions: tuple[str, ...] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)
-    counterexample: Mapping[str, Any] | None = None
+    counterexample: Mapping[str, Any] | None = field(default=None, init=False)
     """The JSON of `failure`."""
     reason: str | None = None
     """Why the verdict is unknown, or the argument behind a refutation."""
@@ -93,7 +93,7 @@ class Result:
 
     def undecided(self, reason: str) -> "Result":
         """The same claim, with no verdict."""
-        nothing: dict[str, Any] = dict.fromkeys(("counterexample", "failure", "headline", "evidence"))
+        nothing: dict[str, Any] = dict.fromkeys(("failure", "headline", "evidence"))
         return replace(self, verdict=Verdict.UNKNOWN, reason=reason, **nothing)
 
     def to_dict(self) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from topocert.pictures.scene import BLUE, GREEN, VERMILION, Scene
 from topocert.pictures.shapes import Curves, along
 from topocert.pictures.view import view_of
 from topocert.verify.result import Result, Verdict
+from topocert.verify.routing_failures import Deadlocked, HeldChannel
 from topocert.verify.runtime.errors import InputError
 
 
@@ -137,9 +138,9 @@ def test_a_deadlock_in_a_large_mesh_is_drawn_in_a_window():
 
 
 def test_a_cycle_that_is_cut_short_is_not_closed():
-    steps = [{"from": n, "to": n + 1, "vc": 0, "flow": [n, n + 2]} for n in range(4)]
-    found = {"kind": "deadlock", "cycle": steps, "length": 10**9, "complete": False}
-    result, ring = Result("", Verdict.REFUTED, counterexample=found), load_network("ring:1000000000")
+    steps = tuple(HeldChannel(n, n + 1, 0, (n, n + 2)) for n in range(4))
+    found = Deadlocked(steps, about={"length": 10**9, "complete": False})
+    result, ring = Result("", Verdict.REFUTED, failure=found), load_network("ring:1000000000")
     assert hops(scenes_of(result, ring)[0], "wait") == [(1, 2), (2, 3), (3, 4)]
     assert "There are 1,000,000,000 packets, of which the first 3 are drawn." in texts(
         result_svg(result, ring)

@@ -15,6 +15,7 @@ from topocert.reports.sheets import write_csv
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import refuse_above
 from topocert.verify.runtime.limits import OutOfTime, time_limit
+from topocert.verify.theorems.failing_values import FailingValues
 
 MAX_NODES = 2**22
 _PROMISE = "keeps every task and moves none more than one hop"
@@ -59,8 +60,8 @@ def balance(
             one_hop = OneHop(net.links)
             for before, schedule in runs:
                 if fault := schedule_fault(net.links, before, schedule):
-                    values = {"kind": "values", "values": {"loads": before}}
-                    refuted = Result(claim, Verdict.REFUTED, scope, counterexample=values, reason=fault)
+                    values = FailingValues({"loads": before}, fault)
+                    refuted = Result(claim, Verdict.REFUTED, scope, failure=values, reason=fault)
                     return with_reading(refuted, net)
                 optimum = one_hop.best(before, schedule)
                 if fault := optimum_fault(net.links, before, optimum):
