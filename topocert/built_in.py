@@ -7,7 +7,7 @@ from typing import Any
 from topocert.algorithms.families import FAMILIES
 from topocert.algorithms.family import NamedRouting, traits
 from topocert.spelling import unknown_word
-from topocert.verify.described import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.routing import Routing

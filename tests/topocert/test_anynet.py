@@ -7,7 +7,7 @@ from files import refusal, saved
 
 import topocert
 from topocert.names import load_network, load_routing
-from topocert.verify.described import Doubt
+from topocert.verify.described.network import Doubt
 from topocert.verify.routing import State
 
 

@@ -8,7 +8,7 @@ from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod
 from topocert.questions.routing import FlowsLike, RoutingQuestion, load_flows, prove_all_sizes
 from topocert.sweeps.ranges import RangesLike
-from topocert.verify.described import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.model import Model, Switching
 from topocert.verify.result import Result
 from topocert.verify.routing import Buffers, Choice, Routing

@@ -11,7 +11,7 @@ from topocert.questions.deciding import certified, require_positive
 from topocert.questions.routing import FlowsLike, load_flows
 from topocert.sweeps.ranges import RangesLike
 from topocert.verify.deadlock.verdict import DeadlockEvidence
-from topocert.verify.described import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.symbolic.repair import Repair

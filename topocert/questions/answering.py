@@ -14,7 +14,7 @@ from topocert.questions.files import sparing_inputs
 from topocert.sweeps.ranges import at_size, parse_ranges
 from topocert.sweeps.sizes import AllSizes, Command, Sweep, as_typed
 from topocert.user_code.loading import as_one_question
-from topocert.verify.combining import AtSize
+from topocert.verify.combining.over_sizes import AtSize
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError

@@ -4,7 +4,7 @@ from topocert.formats.networks import output_format, write_network
 from topocert.formats.output import PathLike, writing
 from topocert.formats.tables.table_writing import write_routing_table
 from topocert.questions.routing import enumerated
-from topocert.verify.described import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.network import Network
 from topocert.verify.result import Result, done
 from topocert.verify.routing import Routing

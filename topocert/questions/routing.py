@@ -17,7 +17,7 @@ from topocert.questions.answering import Posed
 from topocert.questions.deciding import CheckMethod, certified, check_method
 from topocert.sweeps.sizes import Command
 from topocert.verify.delivery.paths import check_paths
-from topocert.verify.described import Check, DescribedNetwork
+from topocert.verify.described.network import Check, DescribedNetwork
 from topocert.verify.model import Model
 from topocert.verify.network import Address, FormulaNetwork, Network
 from topocert.verify.ranges import Ranges
@@ -58,7 +58,7 @@ def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
 def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths: bool) -> Result:
     network = routing.network
     if isinstance(network, DescribedNetwork):
-        from topocert.verify.described_verdict import decide  # It loads all that fabrics need.
+        from topocert.verify.described.verdict import decide  # It loads all that fabrics need.
 
         return decide(check, network, routing, flows, all_paths)
     return check(routing, flows or AllPairs(network))

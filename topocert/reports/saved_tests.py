@@ -12,7 +12,7 @@ from topocert.algorithms.families import FAMILIES, is_built_in
 from topocert.formats.graph_objects import to_networkx
 from topocert.formats.output import writing
 from topocert.user_code.loading import read_values, reference_in
-from topocert.verify.described import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.functions.arguments import layers
 from topocert.verify.functions.user_function import name_of
 from topocert.verify.network import Network, is_integer

@@ -9,9 +9,9 @@ from itertools import islice
 from topocert.algorithms.routing.shortest import ShortestPaths
 from topocert.sweeps.spread import spread
 from topocert.sweeps.workers import Failure
-from topocert.verify.described import Check
+from topocert.verify.combining.over_faults import Failed, Tally, UnderFaults, examine
+from topocert.verify.described.network import Check
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.over_faults import Failed, Tally, UnderFaults, examine
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError

@@ -11,7 +11,7 @@ from typing import Any
 
 from topocert.sweeps.ranges import TRIED_SIZES, TRYING_SECONDS, at_size, rising_from
 from topocert.user_code.loading import reference_in
-from topocert.verify.combining import over_sizes
+from topocert.verify.combining.over_sizes import over_sizes
 from topocert.verify.functions.user_function import name_of
 from topocert.verify.ranges import Ranges, Size, filled, in_rising_order, is_open, names_in, show_size
 from topocert.verify.result import Result, Verdict

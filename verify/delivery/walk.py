@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from topocert.verify.delivery.replay import show_path
-from topocert.verify.doubts import heeding_files
+from topocert.verify.described.doubts import heeding_files
 from topocert.verify.network import Address, plain, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State

@@ -10,7 +10,7 @@ from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.explore import Exploration, Route
 from topocert.verify.delivery.paths import DeliveryEvidence
-from topocert.verify.described import Check
+from topocert.verify.described.network import Check
 from topocert.verify.fabric.routing import ByLid
 from topocert.verify.fabric.traffic import LidFlows, OneHostPerGroup
 from topocert.verify.graphs.digraph import ranks, rises

@@ -11,8 +11,8 @@ import numpy as np
 
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.paths import DeliveryEvidence
-from topocert.verify.described import Check
-from topocert.verify.doubts import is_misrouted, withheld
+from topocert.verify.described.doubts import is_misrouted, withheld
+from topocert.verify.described.network import Check
 from topocert.verify.fabric.checking import is_stuck, routes_of, run_check
 from topocert.verify.fabric.model import ANY, DROP
 from topocert.verify.fabric.routing import ByLid, FabricRouting

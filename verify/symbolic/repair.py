@@ -10,8 +10,8 @@ from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.delivery.explore import Exploration, StateGraph
 from topocert.verify.delivery.paths import DeliveryEvidence, FailedRoute, check_paths
 from topocert.verify.delivery.replay import require
-from topocert.verify.described import DescribedNetwork
-from topocert.verify.doubts import heeding_files
+from topocert.verify.described.doubts import heeding_files
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Ints, distinct
 from topocert.verify.model import Model

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from topocert.verify.combining import AtSize
+from topocert.verify.combining.over_sizes import AtSize
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork

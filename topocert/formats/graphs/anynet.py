@@ -11,7 +11,7 @@ from topocert.algorithms.networks.pieces import pieces
 from topocert.algorithms.routing.least_latency import LeastLatency
 from topocert.formats.graphs.listing import write_adjacency
 from topocert.formats.text import bad_line, counted, line_at, quoted
-from topocert.verify.described import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.graphs.links import NONE, Ints, Links, distinct
 from topocert.verify.network import Network
 from topocert.verify.routing import Routing

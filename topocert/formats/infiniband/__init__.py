@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from topocert.formats.infiniband.kinds import Kind, files_in, is_named_as_dump, kind_of
 
 if TYPE_CHECKING:
-    from topocert.verify.described import DescribedNetwork
+    from topocert.verify.described.network import DescribedNetwork
 
 
 def looks_like_fabric(path: Path) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from topocert.formats.infiniband.subnet import Subnet
-from topocert.verify.described import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.fabric.model import Forwarding, LaneMaps, ServiceLevels, Settings
 from topocert.verify.fabric.routing import ByLid, FabricRouting
 from topocert.verify.fabric.traffic import pairs_of_ports

@@ -15,7 +15,7 @@ from topocert.formats.infiniband.settings import read_settings
 from topocert.formats.infiniband.statements import only_looks_like_dump
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.formats.infiniband.subnet_list import read_subnet_list
-from topocert.verify.described import Doubt
+from topocert.verify.described.network import Doubt
 from topocert.verify.fabric.routing import FabricRouting
 from topocert.verify.runtime.errors import InputError
 

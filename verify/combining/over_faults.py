@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from topocert.verify.delivery.explore import refuse_many_flows
 from topocert.verify.delivery.replay import channel_json, require
-from topocert.verify.described import Check
+from topocert.verify.described.network import Check
 from topocert.verify.faults import WithFailedLinks, after_failure, cables, without
 from topocert.verify.network import is_integer
 from topocert.verify.result import Result, Verdict

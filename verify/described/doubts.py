@@ -1,7 +1,7 @@
 """Withhold a verdict where the files behind a network leave it in doubt."""
 
 from topocert.verify.delivery.paths import DeliveryEvidence
-from topocert.verify.described import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing

@@ -1,7 +1,7 @@
 """The verdict on a routing of a network that files describe."""
 
-from topocert.verify.described import Check, DescribedNetwork
-from topocert.verify.doubts import heeding_files
+from topocert.verify.described.doubts import heeding_files
+from topocert.verify.described.network import Check, DescribedNetwork
 from topocert.verify.fabric.deciding import decide_fabric
 from topocert.verify.fabric.routing import FabricRouting
 from topocert.verify.result import Result

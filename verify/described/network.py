@@ -1,6 +1,6 @@
 """A network from files that say more than its links: how it routes, who sends, and what is left in doubt.
 
-A reader fills in this data and checks nothing. `verify.described_verdict.decide` gives the verdict.
+A reader fills in this data and checks nothing. `verify.described.verdict.decide` gives the verdict.
 """
 
 from collections.abc import Callable, Mapping
