@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from topocert.verify.graphs.links import NONE, Ints, Links
+from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Buffers, Choice, Routing
 from topocert.verify.runtime.errors import InputError
 
@@ -15,12 +16,14 @@ Switching = Literal["wormhole", "packet", "circuit"]
 
 @dataclass(frozen=True)
 class Model:
+    """The router. A packet is *tied* if it must wait for the hop that it picked, even while another is free."""
+
     switching: Switching = "wormhole"
     choice: Choice = "adaptive"
     half_duplex: bool = False
     buffers: Buffers = "one-packet"
     unstated: tuple[str, ...] = ()
-    """Which of "choice" and "buffers" nobody has given. Their hopeful values stand in, but decide no *holds*."""
+    """Which of "choice" and "buffers" nobody has given. The forgiving values stand in, but decide no *holds*."""
 
     @classmethod
     def for_routing(
@@ -107,3 +110,38 @@ _ONE_PACKET = "A buffer holds one packet at a time: a channel is granted only wh
 _SHARED = "Buffers are shared: a packet may be granted a channel whose buffer is still full, and cannot choose again."
 _OBLIVIOUS = "A packet picks one of its hops, free or not, and waits for that one."
 _ADAPTIVE = "A blocked packet takes any offered channel that becomes free."
+
+
+def on_either_router(claim: str, hopeful: Result, tied: Result, model: Model) -> Result:
+    """Combine a verdict that holds if blocked packets can choose again with the one if they cannot.
+
+    `claim` names no router. It is what stays unknown if the two verdicts differ.
+    """
+    if tied:
+        return tied
+    unstated = model.unstated
+    safe, unsafe = (
+        " ".join(f"--{name} {getattr(m, name)}" for name in unstated) for m in (model, model.if_tied)
+    )
+    outcomes = [
+        {"options": options, "verdict": result.verdict.value}
+        for options, result in ((safe, hopeful), (unsafe, tied))
+    ]
+    otherwise = (
+        f"it is refuted: {tied.headline}."
+        if tied.verdict is Verdict.REFUTED
+        else f"it is undecided. {tied.reason}"
+    )
+    return replace(
+        hopeful,
+        claim=claim,
+        verdict=Verdict.UNKNOWN,
+        assumptions=tuple(step for step in hopeful.assumptions if step not in model.assumptions(True)),
+        facts={**hopeful.facts, "outcomes": outcomes},
+        reason=(
+            f"The verdict depends on the router's {' and '.join(unstated)}, which nothing states. "
+            f"With {safe}, it holds. With {unsafe}, {otherwise}"
+        ),
+        details=(),
+        evidence=None,
+    )

@@ -1,4 +1,4 @@
-"""What a routing is: for a packet in some state, the hops that it may take next."""
+"""What a routing is: for a packet in some state, the hops that it may take next. And what can be claimed of one."""
 
 from abc import ABC, abstractmethod
 from typing import Any, Literal, NamedTuple
@@ -15,6 +15,14 @@ Choice = Literal["adaptive", "oblivious"]
 """Whether a blocked packet takes any offered channel that becomes free, or is tied to the one that it picked."""
 Buffers = Literal["one-packet", "shared"]
 """Whether a channel is granted only when its buffer is empty, or as soon as the last packet is inside."""
+Claim = Literal["paths", "minimal", "deadlock"]
+"""What can be claimed of a routing: it delivers every packet, by a shortest route, or without deadlock."""
+
+
+def statement(routing: str, network: str, claim: Claim) -> str:
+    """A claim about a routing, in the words that every method gives it."""
+    ending = {"paths": "", "minimal": " by a shortest route", "deadlock": " and cannot deadlock"}[claim]
+    return f"{routing} routing on {network} delivers every packet{ending}"
 
 
 class State(NamedTuple):

@@ -18,9 +18,8 @@ from topocert.verify.graphs.digraph import shortest_cycle
 from topocert.verify.graphs.links import Ints
 from topocert.verify.model import Model
 from topocert.verify.result import Result
-from topocert.verify.routing import MAX_VCS, Routing
+from topocert.verify.routing import MAX_VCS, Routing, statement
 from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
-from topocert.verify.statement import statement
 from topocert.verify.traffic import Traffic
 
 QUICK_HOPS = 2**20

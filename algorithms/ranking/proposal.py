@@ -6,7 +6,7 @@ from topocert.algorithms.ranking.any_cube import AnyCube
 from topocert.algorithms.ranking.search import Found, Search
 from topocert.verify.model import Model
 from topocert.verify.network import show
-from topocert.verify.statement import Claim
+from topocert.verify.routing import Claim
 from topocert.verify.symbolic.all_sizes import System
 from topocert.verify.symbolic.witnessed import Proposal
 

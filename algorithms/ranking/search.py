@@ -11,8 +11,8 @@ from topocert.algorithms.ranking.rank import Edges, Rank, Ranking, as_terms
 from topocert.algorithms.ranking.samples import Rows, Samples, assigned, count, joined, take, values
 from topocert.algorithms.ranking.vocabulary import Named, Vocabulary, vocabulary
 from topocert.verify.model import Model
+from topocert.verify.routing import Claim
 from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub, variable
-from topocert.verify.statement import Claim
 from topocert.verify.symbolic.all_sizes import System, Terms, Witness, first_gap, substitute
 
 MAX_GUESSES = 200

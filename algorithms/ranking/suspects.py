@@ -10,11 +10,10 @@ from topocert.verify.delivery.walk import walk
 from topocert.verify.hop import Hop
 from topocert.verify.network import Address
 from topocert.verify.result import Result
-from topocert.verify.routing import Offers, Routing, State, States
+from topocert.verify.routing import Claim, Offers, Routing, State, States
 from topocert.verify.runtime.errors import TooLarge
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
 from topocert.verify.smt.terms import Term
-from topocert.verify.statement import Claim
 from topocert.verify.symbolic.refutations import detour_before, refuted_by_route
 
 REPLAYS = 12

@@ -17,7 +17,7 @@ from topocert.proofs.theorem import use
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
-from topocert.verify.statement import Claim
+from topocert.verify.routing import Claim
 from topocert.verify.symbolic.by_distance import Distances, prove_shortest
 from topocert.verify.symbolic.maps import prove_map
 

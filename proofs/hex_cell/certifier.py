@@ -29,7 +29,7 @@ from topocert.proofs.theorem import Theorem, assume, theorem, use
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
-from topocert.verify.statement import Claim
+from topocert.verify.routing import Claim
 from topocert.verify.symbolic.by_distance import Distances, prove_shortest
 from topocert.verify.symbolic.by_theorems import embedded
 from topocert.verify.symbolic.maps import prove_map

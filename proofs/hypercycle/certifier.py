@@ -9,7 +9,7 @@ from topocert.proofs.hypercycle.routes import Scheme
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
-from topocert.verify.statement import Claim
+from topocert.verify.routing import Claim
 from topocert.verify.symbolic.guided import Guide, GuidedProof
 from topocert.verify.symbolic.refutations import deadlocked
 

@@ -16,7 +16,7 @@ from topocert.proofs.theorem import Theorem
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result
-from topocert.verify.statement import Claim
+from topocert.verify.routing import Claim
 from topocert.verify.symbolic.by_theorems import delivering, embedded, free_of_deadlock
 from topocert.verify.symbolic.compiling import compile_if_safe
 from topocert.verify.symbolic.refutations import deadlocked, walked_detour

@@ -4,7 +4,7 @@ from topocert.algorithms.lcq.network import distance
 from topocert.proofs.lcq.network import farthest_from_zero
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.result import Result
-from topocert.verify.statement import Claim
+from topocert.verify.routing import Claim
 from topocert.verify.symbolic.by_distance import Distances, prove_shortest
 
 

@@ -10,7 +10,7 @@ from topocert.questions.routing import FlowsLike, RoutingQuestion, load_flows, p
 from topocert.sweeps.ranges import RangesLike
 from topocert.verify.model import Model
 from topocert.verify.result import Result
-from topocert.verify.statement import Claim
+from topocert.verify.routing import Claim
 
 
 def paths(

@@ -18,11 +18,10 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.ranges import Ranges, filled, is_open, names_in
 from topocert.verify.result import Result
-from topocert.verify.routing import Routing
+from topocert.verify.routing import Claim, Routing
 from topocert.verify.runtime.errors import InputError, NothingThere
 from topocert.verify.runtime.limits import OutOfTime
 from topocert.verify.smt.source import Untranslatable
-from topocert.verify.statement import Claim
 from topocert.verify.symbolic.sized_claim import SizedClaim, family_and_sides
 
 

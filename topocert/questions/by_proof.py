@@ -12,11 +12,10 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Routing
+from topocert.verify.routing import Claim, Routing, statement
 from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
 from topocert.verify.smt.solver import Undecided
 from topocert.verify.smt.source import Untranslatable
-from topocert.verify.statement import Claim, statement
 from topocert.verify.symbolic.sized_claim import CUBE_DIMENSIONS
 from topocert.verify.symbolic.witnessed import prove_on_large_cube, prove_on_network
 

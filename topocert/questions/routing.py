@@ -22,10 +22,9 @@ from topocert.verify.model import Model
 from topocert.verify.network import Address, FormulaNetwork, Network
 from topocert.verify.ranges import Ranges
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Routing
+from topocert.verify.routing import Claim, Routing, statement
 from topocert.verify.routing_failures import Detour, Undelivered
 from topocert.verify.runtime.errors import InputError, TooLarge
-from topocert.verify.statement import Claim, statement
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
 FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None

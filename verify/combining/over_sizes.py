@@ -88,23 +88,8 @@ def _led_by_the_first_failure(combined: Result) -> Result:
     note = "No smaller size fails." if smallest else "A smaller size is undecided, and may fail too."
     return replace(
         combined,
-        failure=AtSize(failed.failure or _Untyped.of(failed), dict(failed.parameters or {})),
+        failure=AtSize(failed.failure, dict(failed.parameters or {})),
         headline=f"for {failed.name}: {failed.headline or f'it is false that {failed.claim}'}",
         reason=None,
         details=(*failed.details, *filter(None, [failed.reason]), note, *combined.details),
     )
-
-
-@dataclass(frozen=True)
-class _Untyped(Counterexample):
-    content: dict[str, Any]
-
-    @classmethod
-    def of(cls, result: Result) -> "_Untyped":
-        return cls(dict(result.counterexample or {}))
-
-    def to_json(self) -> dict[str, Any]:
-        return self.content
-
-    def words(self) -> tuple[str, ...]:
-        return ()

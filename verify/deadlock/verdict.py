@@ -17,11 +17,9 @@ from topocert.verify.delivery.paths import FailedRoute
 from topocert.verify.delivery.replay import require
 from topocert.verify.graphs.digraph import ranks, rises
 from topocert.verify.graphs.links import Ints, distinct
-from topocert.verify.model import ASSUMPTIONS, Model
+from topocert.verify.model import ASSUMPTIONS, Model, on_either_router
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import MAX_VCS
-from topocert.verify.statement import statement
-from topocert.verify.unstated_router import on_either_router
+from topocert.verify.routing import MAX_VCS, statement
 
 _ONLY_THE_SOLVER = (
     "The SAT solver, CaDiCaL, is right that no deadlock is left: "
@@ -100,7 +98,7 @@ class Judge:
         if self.model.if_tied is None:
             return holds
         assert if_tied is not None
-        return on_either_router(holds, if_tied, self.model)
+        return on_either_router(self._claim(), holds, if_tied, self.model)
 
     def refuted(self, deadlock: Deadlock, fewest: int) -> Result:
         """`fewest` is what the search knows that any deadlock must hold, in channels."""
@@ -134,6 +132,10 @@ class Judge:
     def _evidence(self, **witness: Any) -> DeadlockEvidence:
         return DeadlockEvidence(self.exploration, self.model, self.found, **witness)
 
+    def _claim(self, with_router: bool = False) -> str:
+        words = statement(self._routing.name, self._routing.network.name, "deadlock")
+        return f"{words} ({self.model.describe(self.found.vcs, with_router)})"
+
     def _result(
         self,
         verdict: Verdict,
@@ -145,7 +147,7 @@ class Judge:
     ) -> Result:
         routing, graph, vcs = self._routing, self.found.graph, self.found.vcs
         return Result(
-            f"{statement(routing.name, routing.network.name, 'deadlock')} ({self.model.describe(vcs, with_router)})",
+            self._claim(with_router),
             verdict,
             self.exploration.traffic.scope,
             assumptions=(*routing.assumptions, *ASSUMPTIONS, *assumed),

@@ -14,9 +14,8 @@ from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Links, among_distinct
 from topocert.verify.network import Address, show
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Routing, State
+from topocert.verify.routing import Routing, State, statement
 from topocert.verify.routing_failures import Detour, Undelivered
-from topocert.verify.statement import statement
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
 R = TypeVar("R")

@@ -4,9 +4,8 @@ from topocert.verify.delivery.paths import DeliveryEvidence
 from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Routing
+from topocert.verify.routing import Routing, statement
 from topocert.verify.routing_failures import Undelivered
-from topocert.verify.statement import statement
 
 
 def heeding_files(result: Result, network: Network, routing: Routing | None) -> Result:

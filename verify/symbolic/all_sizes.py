@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import MAX_VCS
+from topocert.verify.routing import MAX_VCS, Claim
 from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.operators import equal, truth
@@ -35,7 +35,6 @@ from topocert.verify.smt.terms import (
 )
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND
-from topocert.verify.statement import Claim
 from topocert.verify.symbolic.states import offers
 
 Terms = tuple[Any, ...]

@@ -10,8 +10,8 @@ from typing import Annotated, Any, NamedTuple
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import Address, FormulaNetwork
 from topocert.verify.result import Result
+from topocert.verify.routing import Claim, statement
 from topocert.verify.smt.domains import U64
-from topocert.verify.statement import Claim, statement
 from topocert.verify.symbolic.states import address_type
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import assume, theorem

@@ -11,8 +11,7 @@ from topocert.verify.delivery.walk import walk
 from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import Address, Network
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Routing
-from topocert.verify.statement import Claim, statement
+from topocert.verify.routing import Claim, Routing, statement
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import Proposition
 

@@ -12,8 +12,8 @@ from topocert.verify.hop import Hop
 from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import Address, FormulaNetwork
 from topocert.verify.result import Result
+from topocert.verify.routing import Claim, statement
 from topocert.verify.routing_failures import Detour
-from topocert.verify.statement import Claim, statement
 from topocert.verify.symbolic.by_theorems import all_proved
 from topocert.verify.symbolic.refutations import not_minimal
 from topocert.verify.symbolic.states import address_type

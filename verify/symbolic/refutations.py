@@ -9,10 +9,9 @@ from topocert.verify.hop import Hop
 from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import Address, FormulaNetwork, show
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Routing, State
+from topocert.verify.routing import Claim, Routing, State, statement
 from topocert.verify.routing_failures import Deadlocked, Detour, HeldChannel
 from topocert.verify.runtime.limits import check_time
-from topocert.verify.statement import Claim, statement
 
 SHOWN = 8
 

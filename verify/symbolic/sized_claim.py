@@ -24,9 +24,9 @@ from topocert.verify.ranges import (
     show_size,
 )
 from topocert.verify.result import Result
+from topocert.verify.routing import Claim, statement
 from topocert.verify.runtime.limits import tracked
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, or_, variable
-from topocert.verify.statement import Claim, statement
 from topocert.verify.symbolic.all_sizes import System
 from topocert.verify.symbolic.witnessed import IfTied, Propose, by_cut_off, checked, cubes, sizes_of
 

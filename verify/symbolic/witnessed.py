@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 
 from topocert.verify.delivery.replay import require
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.model import ASSUMPTIONS, Model
+from topocert.verify.model import ASSUMPTIONS, Model, on_either_router
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.result import Result, Verdict
+from topocert.verify.routing import Claim, statement
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, le, variable
-from topocert.verify.statement import Claim, statement
 from topocert.verify.symbolic.all_sizes import Sizes, System, Terms, Witness, first_gap, substitute
 from topocert.verify.symbolic.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
-from topocert.verify.unstated_router import on_either_router
 
 MAX_CUT_OFF = 96
 _FIRST_CUT_OFF = 10
@@ -134,7 +133,8 @@ def checked(
         return holds
     tied = if_tied(model.if_tied)
     require(not tied, "a search for a deadlock cannot show that there is none")
-    return on_either_router(holds, tied, model)
+    unstated = f"{statement(system.routing.name, name, claim)} ({model.describe()})"
+    return on_either_router(unstated, holds, tied, model)
 
 
 def _lengths(system: System, distance: Terms) -> dict[str, Any]:

@@ -6,9 +6,8 @@ from typing import Any
 
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
-from topocert.verify.routing import MAX_VCS
+from topocert.verify.routing import MAX_VCS, Claim
 from topocert.verify.smt.terms import Expr, Symbol, Term, application, bottom_up, le
-from topocert.verify.statement import Claim
 from topocert.verify.symbolic.all_sizes import System, Witness, goals
 from topocert.verify.symbolic.cut_off.expressions import Items, constant, require
 from topocert.verify.symbolic.cut_off.kinds import LOW, TRUTH, Fixed, Kind, are, compare, either, operate
