@@ -279,3 +279,15 @@ def test_a_claim_leaves_out_the_sizes_that_have_nothing_to_check():
     assert result and "except m=2 and m=3, with nothing to check" in result.claim
     assert "except m=2 and m=3" in result.scope
     assert topocert.paths("ring:{k//4}", for_="k=1..").scope.endswith("where the network exists")
+
+
+def test_a_counterexample_comes_back_from_a_worker_whatever_its_nodes_are(tmp_path):
+    (tmp_path / "net.py").write_text(
+        "import networkx as nx\n"
+        "class Router:\n"
+        "    def __init__(self, number): self.name = f'r{number}'\n"
+        "    def __str__(self): return self.name\n"
+        "def ring(n): return nx.cycle_graph(map(Router, range(n)))\n"
+    )
+    result = topocert.deadlock(f"{tmp_path}/net.py:ring:n={{k}}", for_="k=5..6")
+    assert [step["from"] for step in result.counterexample["cycle"]] == ["r0", "r1", "r2", "r3", "r4"]
