@@ -36,7 +36,7 @@ from topocert.formats.graphs.edge_list_doubts import (
     refuse_two_numberings,
 )
 from topocert.formats.graphs.link_properties import ONE_WAY, way_in_comments, ways_in_columns
-from topocert.formats.graphs.listing import links_once, listed_network, whole_numbers, write_rows
+from topocert.formats.graphs.listing import links_once, listed_network, whole_numbers
 from topocert.formats.graphs.node_order import REMARK, order_remark
 from topocert.formats.node_names import cell, distinct_names, in_quotes, plainly, uncell
 from topocert.formats.text import bad_line, line_at, quoted
@@ -95,8 +95,6 @@ def _tidy(text: str) -> str:
 
 
 def _tidied(cells: Cells) -> Cells:
-    if "".join(cells.texts).isdigit():
-        return cells
     numbers: dict[str, int] = {}
     code = np.array([0, *(numbers.setdefault(_tidy(text), len(numbers) + 1) for text in cells.texts[1:])])
     return replace(cells, texts=["", *numbers], codes=code[cells.codes])
@@ -222,7 +220,7 @@ def _nodes(cells: Cells, places: list[int], listed: bool) -> tuple[list[str], In
     """The names in order of appearance, and each row's two places among them. 3.0 is 3, unless nodes are `listed`."""
     ends = cells.codes[:, places]
     cells.refuse((ends == 0).any(axis=1), lambda _: "a link needs two names")
-    codes = _in_order_of_appearance(ends.ravel(), len(cells.texts))
+    codes = _in_order_of_appearance(ends)
     names = [cells.texts[code] for code in codes.tolist()]
     number = np.zeros(len(cells.texts), np.int64)
     number[codes] = np.arange(len(names))
@@ -233,15 +231,11 @@ def _nodes(cells: Cells, places: list[int], listed: bool) -> tuple[list[str], In
     return names, number[ends]
 
 
-def _in_order_of_appearance(codes: NDArray[Any], count: int) -> NDArray[Any]:
-    first = np.full(count, len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    return np.asarray(codes[np.sort(first[first < len(codes)])])
+def _in_order_of_appearance(codes: NDArray[Any]) -> Ints:
+    return np.array(list(dict.fromkeys(codes.ravel().tolist())), np.int64)
 
 
 def _as_numerals(names: list[str]) -> list[str]:
-    if all(map(str.isdigit, names)) and "".join(names).isascii():
-        return names
     if any(name[:1].isalpha() for name in names):
         return names
     numerals = [plainly(normalize("NFKC", name)) for name in names]
@@ -259,16 +253,15 @@ def write(file: TextIO, network: Network, separator: str) -> None:
                 raise InputError(f"an edge list cannot hold the name {quoted(name)}. Write .json")
         ends = ends[np.argsort(ends.max(axis=1), kind="stable")]
         unclear = bool(
-            (np.diff(_in_order_of_appearance(ends.ravel(), len(names))) < 0).any()
+            (np.diff(_in_order_of_appearance(ends)) < 0).any()
             or "source" in names
             or _as_numerals(names) != names
             or false_name(names, ends) is not None
         )
-    letters = "".join(cells)
-    numeric = letters.isdecimal() or all(map(NUMERIC.fullmatch, cells))
-    if not numeric or separator in letters:
+    numeric = all(map(NUMERIC.fullmatch, cells))
+    if not numeric or separator in "".join(cells):
         cells = list(map(in_quotes, cells))
     # Without a header, the first link could be taken for the counts of nodes and links.
     file.write("# " * (numeric and separator == " ") + f"source{separator}target\n")
-    write_rows(file, f"%s{separator}%s\n", (cells, ends[:, 0]), (cells, ends[:, 1]))
+    file.writelines(f"{cells[u]}{separator}{cells[v]}\n" for u, v in zip(*ends.T, strict=True))
     file.write(order_remark(network, "# %s\n", unclear))

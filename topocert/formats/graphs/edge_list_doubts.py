@@ -1,7 +1,6 @@
 """What else a file that passes for an edge list could mean. Unless the file settles it, it is refused."""
 
 import re
-from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -117,8 +116,6 @@ def refuse_pandas_header(cells: Cells) -> None:
 def refuse_half_mirrored(cells: Cells, ends: Ints, unsaid: Flags) -> None:
     """Where only some links are listed in both directions, the others may be one-way."""
     tail, head = ends.T
-    if not ((tail < head).any() and (tail > head).any()):
-        return
     size, unsaid = int(ends.max()) + 1, unsaid & (tail != head)
     there, back = tail * size + head, head * size + tail
     arcs, pairs = len(distinct(there[unsaid])), len(distinct(np.minimum(there, back)[unsaid]))
@@ -138,21 +135,17 @@ def refuse_false_names(cells: Cells, names: list[str], ends: Ints) -> None:
 
 def false_name(names: list[str], ends: Ints) -> tuple[int, str] | None:
     """The place of a name that may be no node, and why: it is a missing value, a list, or a slip for another."""
-    if all(map(str.isdigit, names)) and not re.search(r"\n0\d", "\n" + "\n".join(names)):
-        return None
     known, spelt = set(names), dict[str, str]()
-    lone_word = len(list(islice(filterfalse(NUMERIC.fullmatch, names), 2))) == 1
+    lone_word = sum(not NUMERIC.fullmatch(name) for name in names) == 1
     # Coordinates are in both columns, and lists of neighbours only in the second.
     parted_tails = bool(_GAP.search("".join(map(names.__getitem__, distinct(ends[:, 0]).tolist()))))
-    # The patterns run once over all names, which is several times as fast as over each.
-    plain = _PADDING.sub("", "\0".join(names).casefold()).split("\0")
     gaps = bool(_GAP.search("".join(names))) and not all("," in name for name in names)
     for place, name in enumerate(names):
         if (name[:1] == "#" and re.match(SPREADSHEET_ERROR, name)) or (
             lone_word and _NO_NAME.fullmatch(name)
         ):
             return place, "stands where a name should"
-        if (other := spelt.setdefault(plain[place], name)) != name:
+        if (other := spelt.setdefault(_PADDING.sub("", name.casefold()), name)) != name:
             return place, f"could be a slip for {quoted(other)}"
         if gaps and _GAP.search(name) and _could_be_list(name, known, parted_tails):
             return place, "could be a list of neighbours. Give one link a line"
@@ -174,7 +167,7 @@ def _used(codes: NDArray[Any]) -> Ints:
 
 
 def _numbers(names: list[str]) -> list[int] | None:
-    numerals = names if "".join(names).isdecimal() else list(map(plainly, names))
+    numerals = list(map(plainly, names))
     return list(map(int, numerals)) if all(n.isdecimal() and len(n) < 19 for n in numerals) else None
 
 

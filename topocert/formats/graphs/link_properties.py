@@ -65,8 +65,7 @@ def way_in_comments(path: Path, text: str, titles_end: int = 0) -> int:
     assert top
     top_end, said, mentions = max(top.end(), titles_end), NONE, []
     remarks = list(re.finditer(r".+", text[:top_end]))
-    if any(mark in text for mark in "#%/"):
-        remarks += re.compile(r'"[^"\n]*"|(?:[#%]|//).*').finditer(text, top_end)
+    remarks += re.compile(r'"[^"\n]*"|(?:[#%]|//).*').finditer(text, top_end)
     for remark in remarks:
         content = re.sub(r"(?i)^\s*\*arcs\b", "directed", remark[0]).lstrip("#%/ \t")
         for word in _WAY.finditer(content) if content[:1] != '"' or remark.start() < top_end else ():

@@ -1,28 +1,23 @@
-"""Nodes and links as a file lists them: from such lists to a network, and from a network to such lines."""
+"""What the graph formats share: building a network from lists of nodes and links, and writing such lists."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count, repeat
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from topocert.formats.graph_objects import from_pairs
 from topocert.formats.text import bad_line, counted, quoted
 from topocert.verify.graphs.links import NONE, Flags, Ints, distinct
 from topocert.verify.network import Address, ListedNetwork, Network, show
 
-Column = tuple[Sequence[str], Ints]
-"""Texts, and for each row the place of its text among them."""
-
 AS_YED_DRAWS = "directions as yEd draws them, one-way only with one arrowhead"
 MAX_COUNTED_NODES = 2**24
-"""Where a file may count nodes that it does not list."""
+"""The limit for formats that give the number of nodes without listing them."""
 
 _WHOLE_NUMBERS = re.compile(r"(?:-?[0-9]{1,18}\n)++")
-_BLOCK = 2**16
 
 
 def declared_ends(
@@ -102,23 +97,12 @@ def links_once(network: Network) -> tuple[Ints, Ints]:
     return (tail, head) if network.directed else (tail[tail < head], head[tail < head])
 
 
-def write_rows(file: TextIO, template: str, *columns: Column) -> None:
-    """Write the template for each row, with the columns' texts in place of each %s."""
-    first, *afters = template.split("%s")
-    pieces: list[tuple[NDArray[Any], Ints]] = []
-    for (texts, codes), after in zip(columns, afters, strict=True):
-        before = "" if pieces else first
-        pieces.append((np.array([f"{before}{text}{after}" for text in texts], object), codes))
-    for start in range(0, len(columns[0][1]), _BLOCK):
-        block = np.stack([texts[codes[start : start + _BLOCK]] for texts, codes in pieces], axis=1)
-        file.write("".join(block.ravel().tolist()))
-
-
 def write_links(file: TextIO, template: str, network: Network, names: Sequence[str]) -> None:
-    write_rows(file, template, *((names, end) for end in links_once(network)))
+    """Write the template for each link, with the names of its ends in place of the two %s."""
+    file.writelines(template % (names[u], names[v]) for u, v in zip(*links_once(network), strict=True))
 
 
 def write_adjacency(file: TextIO, fronts: Iterable[str], items: list[str], start: Ints, end: Ints) -> None:
-    """Write each front on a line, followed by its stretch of the items."""
+    """Write a line for each node: its text in `fronts`, and then the items from its `start` to its `end`."""
     stretches = zip(fronts, start.tolist(), end.tolist(), strict=True)
     file.writelines(f"{front}{''.join(items[first:last])}\n" for front, first, last in stretches)

@@ -6,16 +6,15 @@ networkx's reader is not used: it invents undeclared nodes, merges those with on
 import json
 import re
 from collections.abc import Callable
-from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
-from topocert.formats.graphs.listing import declared_ends, links_once, listed_network, write_rows
+from topocert.formats.graphs.listing import declared_ends, links_once, listed_network
 from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import as_address, as_json, distinct_names
-from topocert.formats.text import bad_line, collector_paused, json_line, read_json
+from topocert.formats.text import bad_line, json_line, read_json
 from topocert.verify.network import Address, ListedNetwork, Network
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -28,11 +27,6 @@ def _is_name(value: object) -> bool:
 
 
 def _names(path: Path, values: list[Any], line: Callable[[int], int], needs: str) -> list[Address]:
-    kinds = set(map(type, values))
-    if kinds == {int} or (kinds == {str} and _is_name("".join(values))):
-        return values
-    if kinds == {list} and set(map(type, chain.from_iterable(values))) == {int}:
-        return list(map(tuple, values))
     names = list(map(as_address, values))
     for place, name in enumerate(names):
         if not _is_name(name):
@@ -40,7 +34,6 @@ def _names(path: Path, values: list[Any], line: Callable[[int], int], needs: str
     return names
 
 
-@collector_paused()
 def read(path: Path, text: str) -> ListedNetwork:
     """Where nodes have no id, links give their places in the list."""
     data = read_json(path, text)
@@ -78,6 +71,5 @@ def write(file: TextIO, network: Network) -> None:
     file.write(json.dumps({**flags, "graph": {"name": network.name}})[:-1] + ",\n")
     file.write(order_remark(network, "%s,\n") + '"nodes": [\n')
     file.write(",\n".join(f'{{"id": {name}}}' for name in names) + '\n],\n"edges": [\n')
-    link = '{"source": %s, "target": %s}'
-    write_rows(file, link + ",\n", (names, tail[:-1]), (names, head[:-1]))
-    file.write(link % (names[tail[-1]], names[head[-1]]) + "\n]}\n" if len(tail) else "]}\n")
+    links = (f'{{"source": {names[u]}, "target": {names[v]}}}' for u, v in zip(tail, head, strict=True))
+    file.write(",\n".join(links) + "\n" * bool(len(tail)) + "]}\n")

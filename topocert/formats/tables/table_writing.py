@@ -1,8 +1,9 @@
 """Write the table of a routing as CSV."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from topocert.formats.graphs.listing import Column, write_rows
 from topocert.formats.node_names import csv_cell, distinct_names
 from topocert.formats.output import PathLike, writing_text
 from topocert.formats.text import MAX_TABLE_BYTES
@@ -51,7 +52,8 @@ def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | Non
     numerals, node = list(map(str, range(MAX_VCS))), rows["node"]
     # A last entry in each of these serves the link NONE.
     head, tail = np.append(links.head, NONE), np.append(links.tail, NONE)
-    columns: dict[str, Column] = {
+    # Each column is a list of texts, and for each row the place of its text in that list.
+    columns: dict[str, tuple[Sequence[str], Ints]] = {
         "node": (names, node),
         "dst": (names, rows["dst"]),
         "next": (names, head[rows["next"]]),
@@ -71,5 +73,6 @@ def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | Non
         columns["choice"] = [routing.choice], np.zeros_like(node)
     with writing_text(path) as file:
         file.write(",".join(columns) + "\n")
-        write_rows(file, ",".join(["%s"] * len(columns)) + "\n", *columns.values())
+        cells = [np.array(texts, object)[places] for texts, places in columns.values()]
+        file.writelines(",".join(row) + "\n" for row in zip(*cells, strict=True))
     return len(node)
