@@ -6,12 +6,13 @@ networkx's reader is not used: it loses the links inside subgraphs, and takes a 
 import re
 from collections import ChainMap
 from dataclasses import dataclass, field
-from itertools import pairwise, product
+from itertools import compress, pairwise, product
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
+from topocert.formats.graphs.link_properties import refuse_absent_link
 from topocert.formats.graphs.listing import listed_network, write_links
 from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import distinct_names
@@ -121,6 +122,10 @@ class _Parser:
         seen = np.array(["invis" not in look.get("style", "") for look in self.looks], bool)
         at_tail, at_head = np.array(list(map(self.arrowheads, self.looks)), bool).reshape(-1, 2)[seen].T
         ends = np.array(self.ends, np.int64).reshape(-1, 2)[seen]
+        names = list(self.numbers)
+        for (tail, head), look in zip(ends.tolist(), compress(self.looks, seen), strict=True):
+            # In Graphviz, an empty value takes an attribute back.
+            refuse_absent_link(self.path, names[tail], names[head], {k: v for k, v in look.items() if v})
         ends[at_tail] = ends[at_tail, ::-1]
         choices = {
             "directions as drawn, one-way only with one arrowhead": (
@@ -130,20 +135,18 @@ class _Parser:
             f"{counted(self.repeats, 'repeated link')} merged": self.repeats,
         }
         made = filter(choices.get, choices)
-        return listed_network(self.path, list(self.numbers), ends, at_tail != at_head, choices=made)
+        return listed_network(self.path, names, ends, at_tail != at_head, choices=made)
 
     def arrowheads(self, look: Attributes) -> tuple[bool, bool]:
         at_tail, at_head = _ARROWHEADS.get(look.get("dir", ""), (False, self.arrow == "->"))
         return at_tail and look.get("arrowtail") != "none", at_head and look.get("arrowhead") != "none"
 
     def attributes(self) -> Attributes:
-        """Those that bear on links."""
         found = {}
         while self.accept("["):
             while not self.accept("]"):
                 key, _, value = self.name(), self.expect("="), self.name()
-                if key in ("dir", "arrowhead", "arrowtail", "style", "key"):
-                    found[key] = value
+                found[key] = value
                 _ = self.accept(",") or self.accept(";")
         return found
 

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 
 from topocert.formats.graph_objects import ends_of
+from topocert.formats.graphs.link_properties import refuse_absent_link
 from topocert.formats.graphs.listing import listed_network
 from topocert.formats.text import library_errors, quoted
 from topocert.verify.network import ListedNetwork
@@ -40,5 +41,7 @@ def read(path: Path, data: bytes) -> ListedNetwork:
         raise InputError(
             f"{path}: a node or an edge is declared twice, or outside the graph's one list of them"
         )
+    for tail, head, fields in graph.edges(data=True):
+        refuse_absent_link(path, tail, head, graph.graph.get("edge_default", {}) | fields)
     one_way = [kinds[int(fields["id"])] == "directed" for _, _, fields in graph.edges(data=True)]
     return listed_network(path, list(graph), ends_of(graph), np.array(one_way, bool))

@@ -9,6 +9,7 @@ from typing import TextIO
 import numpy as np
 
 from topocert.formats.graph_objects import ends_of
+from topocert.formats.graphs.link_properties import refuse_absent_link
 from topocert.formats.graphs.listing import AS_YED_DRAWS, labels_or_ids, listed_network, write_links
 from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import distinct_names
@@ -69,6 +70,9 @@ def read(path: Path, text: str) -> ListedNetwork:
             choices.add(AS_YED_DRAWS)
     labels = [str(fields.get("label", "")) for _, fields in graph.nodes(data=True)]
     names = labels_or_ids(labels, list(graph))
+    named = dict(zip(graph, names, strict=True))
+    for tail, head, fields in graph.edges(data=True):
+        refuse_absent_link(path, named[tail], named[head], fields)
     return listed_network(path, names, ends, np.array(one_way, bool), choices=choices)
 
 

@@ -7,6 +7,7 @@ from xml.parsers import expat
 
 import numpy as np
 
+from topocert.formats.graphs.link_properties import refuse_absent_link
 from topocert.formats.graphs.listing import AS_YED_DRAWS, declared_ends, listed_network, write_links
 from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import distinct_names
@@ -33,6 +34,10 @@ class _Reader:
         self.one_way: list[bool] = []
         self.node_lines: list[int] = []
         self.link_lines: list[int] = []
+        self.titles: dict[str, str] = {}
+        """The name of each key that may be used on an edge, by its id."""
+        self.defaults: dict[str, str] = {}
+        self.link_data: list[dict[str, str]] = []
         self.groups: set[str] = set()
         self.choices: set[str] = set()
         self.inside = [("", False, dict[str, str]())]
@@ -70,6 +75,9 @@ class _Reader:
             self.ends += attributes["source"], attributes["target"]
             self.one_way.append(self.is_directed(word) if (word := attributes.get("directed")) else directed)
             self.link_lines.append(self.line())
+            self.link_data.append({})
+        elif kind == "key" and attributes.get("for", "all") in ("edge", "all"):
+            self.titles[attributes.get("id", "")] = attributes.get("attr.name", attributes.get("id", ""))
         elif kind == "node":
             if parent != "graph" or "id" not in attributes:
                 self.refuse("each node must be in a graph and have its id")
@@ -89,6 +97,18 @@ class _Reader:
             self.refuse(f"GraphML has no element {quoted(kind)}")
         self.inside.append((kind, directed, attributes))
 
+    def text(self, text: str) -> None:
+        """Keep the values of edges' attributes, and their defaults. A value may come in several pieces."""
+        (parent, _, outer), (kind, _, attributes) = self.inside[-2:]
+        if (parent, kind) == ("edge", "data"):
+            values, key = self.link_data[-1], attributes.get("key", "")
+        elif (parent, kind) == ("key", "default") and outer.get("id") in self.titles:
+            values, key = self.defaults, outer["id"]
+        else:
+            return
+        title = self.titles.get(key, key)
+        values[title] = values.get(title, "") + text
+
     def follow_arrows(self, arrows: dict[str, str]) -> None:
         """yEd calls every edge directed, from where the mouse started. Its arrowheads show what is meant."""
         owner = next(kind for kind, _, _ in reversed(self.inside) if kind != "data")
@@ -102,6 +122,7 @@ class _Reader:
     def network(self) -> ListedNetwork:
         parser, inside = self.parser, self.inside
         parser.StartElementHandler, parser.EndElementHandler = self.start, lambda _: inside.pop()
+        parser.CharacterDataHandler, parser.buffer_text = self.text, True
         parser.EntityDeclHandler = lambda *_: self.refuse("entities may not be declared")
         parser.SkippedEntityHandler = lambda *_: self.refuse("entities from another file are not read")
         try:
@@ -110,6 +131,8 @@ class _Reader:
         except expat.ExpatError as error:
             what = f"this is not well-formed XML: {expat.ErrorString(error.code)}"
             raise bad_line(self.path, error.lineno + self.skipped, what) from error
+        for tail, head, data in zip(self.ends[::2], self.ends[1::2], self.link_data, strict=True):
+            refuse_absent_link(self.path, tail, head, self.defaults | data)
         # A box drawn round some nodes is no node, unless a link ends at it.
         boxes = self.groups and self.groups.difference(self.ends)
         if boxes:

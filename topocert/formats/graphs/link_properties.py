@@ -1,11 +1,12 @@
-"""What a list says about its links besides their ends: in comments, and in further columns.
+"""What a file says about its links besides their ends: in comments, further columns and attributes.
 
 That may make a link one-way, or deny that it is a link. So whatever is not understood is refused by name, unless
 it plainly cannot matter.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from topocert.formats.cells import Cells, Header, heading, is_about
 from topocert.formats.text import bad_line, line_at, quoted
 from topocert.verify.graphs.links import NONE, Ints
+from topocert.verify.runtime.errors import InputError
 
 
 def _words(text: str) -> frozenset[str]:
@@ -90,6 +92,24 @@ def _is(title: str, words: frozenset[str]) -> bool:
     return is_about(title, words | _OF) and not is_about(title, _OF)
 
 
+@lru_cache
+def _presence_test(title: str) -> Callable[[str], bool] | None:
+    """For a status or an amount, such as a weight: whether a value leaves no doubt that the link is there."""
+    if _is(title, _STATES):
+        return lambda text: heading(text) in _UP
+    return (lambda text: not _NO_AMOUNT.fullmatch(text)) if _is(title, _AMOUNTS) else None
+
+
+def refuse_absent_link(path: Path, tail: object, head: object, attributes: Mapping[str, object]) -> None:
+    """Refuse a link whose status is not up, or whose weight or the like is 0, negative or infinite."""
+    for title, value in attributes.items():
+        if tail != head and (is_present := _presence_test(str(title))) and not is_present(str(value)):
+            raise InputError(
+                f"{path}: from {quoted(tail)} to {quoted(head)}, {quoted(title)} is {quoted(value)}, so this may "
+                "be no link. Remove it if it is none; if it is one, call the attribute note"
+            )
+
+
 def _reader_of(title: str) -> tuple[Callable[[str], int], str] | None:
     """How the cells under a known title are read, and what is wrong with one that gives _REFUSED."""
     no_link = "so this may be no link. Remove the row if it is none; if it is one, call the column note"
@@ -102,10 +122,8 @@ def _reader_of(title: str) -> tuple[Callable[[str], int], str] | None:
             lambda text: _way(text) if _way(text) != NONE or not text or is_about(text, kinds) else _REFUSED,
             "but a direction must be one-way or two-way. If the column has no bearing, call it note",
         )
-    if _is(title, _STATES):
-        return lambda text: NONE if heading(text) in _UP else _REFUSED, no_link
-    if _is(title, _AMOUNTS):
-        return lambda text: _REFUSED if _NO_AMOUNT.fullmatch(text) else NONE, no_link
+    if is_present := _presence_test(title):
+        return lambda text: NONE if is_present(text) else _REFUSED, no_link
     if _is(title, _LABELS | _AMOUNTS | _KINDS):
         return (
             lambda text: NONE if text.isdigit() else _REFUSED if text.lower() in _DOWN else _way(text),

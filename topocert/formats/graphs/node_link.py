@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from topocert.formats.graphs.link_properties import refuse_absent_link
 from topocert.formats.graphs.listing import declared_ends, links_once, listed_network
 from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import as_address, as_json, distinct_names
@@ -53,6 +54,8 @@ def read(path: Path, text: str) -> ListedNetwork:
     ids = _names(path, ids, node_line, "this node needs an id")
     ends = _names(path, ends, lambda end: link_line(end // 2), "this link needs a source and a target")
     places = declared_ends(path, ids, ends, node_line, link_line)
+    for link in links:
+        refuse_absent_link(path, link["source"], link["target"], link)
     graph = {**data["graph"], **data} if isinstance(data.get("graph"), dict) else data
     directed = graph.get("directed")
     if isinstance(options := data.get("options"), dict) and options.get("type", "undirected") != "undirected":
