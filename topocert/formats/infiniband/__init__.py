@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from topocert.formats.infiniband.kinds import Kind, files_in, is_named_as_dump, kind_of
+from topocert.formats.infiniband.kinds import DumpKind, files_in, is_named_as_dump, kind_of
 
 if TYPE_CHECKING:
     from topocert.verify.described.network import DescribedNetwork
@@ -13,7 +13,7 @@ def looks_like_fabric(path: Path) -> bool:
     """Whether this is an InfiniBand dump, or a folder that holds one. Only the start of a file is read."""
     # Three numbers on a line could as well be an edge list, so path SLs alone show nothing.
     return any(
-        kind_of(file) not in (None, Kind.PATH_SLS) or is_named_as_dump(file) for file in files_in(path)
+        kind_of(file) not in (None, DumpKind.PATH_SLS) or is_named_as_dump(file) for file in files_in(path)
     )
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from topocert.formats.infiniband.kinds import Kind, pattern
-from topocert.formats.infiniband.lines import Place, lines_of
+from topocert.formats.infiniband.kinds import DumpKind, pattern
+from topocert.formats.infiniband.lines import FileLine, lines_of
 from topocert.formats.infiniband.topology import GUID, NAME, End, Node, Topology
 
 _PORT = rf"\[(\d{{1,3}})\](?:\[ext \d+\])?(?: ?\({GUID}\))?"
@@ -27,7 +27,7 @@ def read_discovery(path: Path) -> Topology:
     """The node whose ports are being listed: its node GUID, its name and, for a switch, its port GUID."""
     cables: list[tuple[End, int, int | None, int, int, int]] = []
     for line, text in lines_of(path):
-        place = Place(path, line)
+        place = FileLine(path, line)
         if match := _PORT_LINE.fullmatch(text):
             port, guid, _, far_node, far_port, far_guid, lid, lmc, far_lid = match.groups()
             if heading is None or (heading[2] is None) != bool(guid and lid):
@@ -57,7 +57,7 @@ def read_discovery(path: Path) -> Topology:
                 ends.append((topology.add_node(node, line), int(port)))
             topology.add_cable(ends[0], ends[1], line)
         elif not _RECORD.match(text):
-            place.pass_over(text, Kind.DISCOVERY)
+            place.pass_over(text, DumpKind.DISCOVERY)
         elif not _UNUSED_PORT.fullmatch(text):
             raise place.unreadable(text, "a node or a port as ibnetdiscover writes it")
     for near, node_guid, far, port, far_lid, line in cables:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from topocert.formats.infiniband.lines import Place
+from topocert.formats.infiniband.lines import FileLine
 from topocert.formats.infiniband.subnet import Subnet
-from topocert.formats.infiniband.table_files import Table, read_tables
+from topocert.formats.infiniband.table_files import SwitchTable, read_tables
 from topocert.formats.infiniband.topology import MAX_LMC
 from topocert.verify.fabric.model import NO_ENTRY, Forwarding
 from topocert.verify.graphs.links import NONE, Ints
@@ -28,10 +28,10 @@ class _Collected:
             "Check a smaller fabric.",
         )
         self.port = np.full((subnet.switches, width), NOT_DUMPED, np.uint8)
-        self.starts: dict[int, Place] = {}
-        self.ends: dict[int, Place] = {}
-        self.owners: list[tuple[int, int, Place]] = []
-        self.routed: dict[int, Place] = {}
+        self.starts: dict[int, FileLine] = {}
+        self.ends: dict[int, FileLine] = {}
+        self.owners: list[tuple[int, int, FileLine]] = []
+        self.routed: dict[int, FileLine] = {}
         """The LIDs that have an entry but are no port's base LID."""
         self._seen = np.zeros(2**16, bool)
         self._seen[0] = self._seen[subnet.lid] = True
@@ -53,19 +53,19 @@ class _Collected:
             self._add(switch, table)
             listed.add(switch)
         if table is None:
-            raise Place(path, 1).error("there is no whole table in this file. It is cut short or damaged")
+            raise FileLine(path, 1).error("there is no whole table in this file. It is cut short or damaged")
         # OpenSM writes every switch's table to one file.
         if table.form != "ibroute" and len(listed) < subnet.switches:
             raise self.lacks_table(listed, table.end)
 
-    def _add(self, switch: int, table: Table) -> None:
+    def _add(self, switch: int, table: SwitchTable) -> None:
         lids, ports, kept = table.lids, table.ports, self.port[switch]
         ports[ports == NOT_DUMPED] = NO_ENTRY
         if table.unowned:
             ports[np.isin(lids, table.unowned) & ~self._is_base[lids]] = NO_ENTRY
         for row in np.flatnonzero(~self._seen[lids] & (ports != NO_ENTRY)).tolist():
             self.routed[int(lids[row])], self._seen[lids[row]] = (
-                Place(table.place.path, int(table.lines[row])),
+                FileLine(table.place.path, int(table.lines[row])),
                 True,
             )
         new = np.full(max(len(kept), table.high + 1), NOT_DUMPED, np.uint8)
@@ -86,13 +86,13 @@ class _Collected:
         self.starts.setdefault(switch, table.place)
         self.ends[switch] = table.end
 
-    def stops_short(self, switch: int, lid: int, place: Place) -> InputError:
+    def stops_short(self, switch: int, lid: int, place: FileLine) -> InputError:
         return place.error(
             f"the table of {self.subnet.names[switch]} does not cover LID {lid}, which is in use. "
             f"It is cut short, or older than {self.subnet.topology.path}"
         )
 
-    def lacks_table(self, listed: set[int], place: Place) -> InputError:
+    def lacks_table(self, listed: set[int], place: FileLine) -> InputError:
         lacking = [switch for switch in range(self.subnet.switches) if switch not in listed]
         more = f" or for {len(lacking) - 1} more" * (len(lacking) > 1)
         return place.error(

@@ -12,7 +12,7 @@ GAP = r"[\x20\t;,]"
 """What separates the fields of a record."""
 
 
-class Kind(StrEnum):
+class DumpKind(StrEnum):
     DISCOVERY = "ibnetdiscover output"
     SUBNET = "a subnet list"
     TABLES = "forwarding tables"
@@ -30,15 +30,15 @@ def pattern(text: str, flags: int = 0) -> re.Pattern[str]:
 
 
 _OPENINGS = {
-    Kind.DISCOVERY: r'(?:switch|ca|rt) \d+ "[shr]-[0-9a-f]{16}"|(?:ca|sw|rt) \d+ \d+ 0x[0-9a-f]{16} \S+x'
+    DumpKind.DISCOVERY: r'(?:switch|ca|rt) \d+ "[shr]-[0-9a-f]{16}"|(?:ca|sw|rt) \d+ \d+ 0x[0-9a-f]{16} \S+x'
     r"|#\s*topology file:|(?:switch|ca)guid=0x",
-    Kind.SUBNET: r"\{ \S+ ports:",
-    Kind.TABLES: r"\w*dump_ucast_routes:|unicast lids \[",
-    Kind.MULTICAST: r"lid ?: out port\(s\)|multicast mlids \[",
-    Kind.LANES: r"(?:switch|channel adapter|router) 0x[0-9a-f]+ base lid|# sl2vl table|ports: in \d"
+    DumpKind.SUBNET: r"\{ \S+ ports:",
+    DumpKind.TABLES: r"\w*dump_ucast_routes:|unicast lids \[",
+    DumpKind.MULTICAST: r"lid ?: out port\(s\)|multicast mlids \[",
+    DumpKind.LANES: r"(?:switch|channel adapter|router) 0x[0-9a-f]+ base lid|# sl2vl table|ports: in \d"
     r"|0x[0-9a-f]+ \d+ \d+(?: 0x[0-9a-f]{2}){8}",
-    Kind.PATH_RECORDS: r"pathrecord dump",
-    Kind.PATH_SLS: r"0x[0-9a-f]{5,16} \d+ \d+ ?$",
+    DumpKind.PATH_RECORDS: r"pathrecord dump",
+    DumpKind.PATH_SLS: r"0x[0-9a-f]{5,16} \d+ \d+ ?$",
 }
 _OPENING = pattern(
     r"^ ?(?:" + "|".join(f"(?P<{kind.name}>{text})" for kind, text in _OPENINGS.items()) + ")",
@@ -61,9 +61,9 @@ def as_typed(text: str) -> str:
     return (re.sub(r"\x1b\[[0-9;]{0,20}[mK]", "", text) if "\x1b" in text else text).replace("\xa0", " ")
 
 
-def kind_in(text: str) -> Kind | None:
+def kind_in(text: str) -> DumpKind | None:
     found = _OPENING.search(text)
-    return Kind[found.lastgroup] if found and found.lastgroup else None
+    return DumpKind[found.lastgroup] if found and found.lastgroup else None
 
 
 def head_of(path: Path) -> str:
@@ -79,13 +79,13 @@ def is_from_ibdiagnet(path: Path) -> bool:
     return path.name.lower().startswith("ibdiagnet") or bool(_SIGNATURE.search(as_typed(head_of(path))))
 
 
-def kind_of(path: Path) -> Kind | None:
+def kind_of(path: Path) -> DumpKind | None:
     if not path.is_file():
         return None
     head = head_of(path)
     # The progress lines of ibnetdiscover can fill the whole head.
     return kind_in(as_typed(head)) or (
-        Kind.DISCOVERY if len(head) == HEAD and _CHATTER.search(head[:4096]) else None
+        DumpKind.DISCOVERY if len(head) == HEAD and _CHATTER.search(head[:4096]) else None
     )
 
 

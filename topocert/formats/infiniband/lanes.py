@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from topocert.formats.infiniband.kinds import Kind, is_from_ibdiagnet, pattern
-from topocert.formats.infiniband.lines import BLANK, Place, text_of
+from topocert.formats.infiniband.kinds import DumpKind, is_from_ibdiagnet, pattern
+from topocert.formats.infiniband.lines import BLANK, FileLine, text_of
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.verify.fabric.model import DROP, SLS, UNKNOWN, Addresses, LaneMaps
 from topocert.verify.graphs.links import NONE, Ints
@@ -57,13 +57,13 @@ class _LaneReader:
     def _add_file(self, path: Path) -> None:
         text = "\n" + text_of(path)
         first = _HEADING.search(text)
-        if first is None or len(self._rows(text[: first.start()], Place(path, 0))):
-            raise Place(path, 1).error("these rows belong to no node that is named by its GUID or LID")
+        if first is None or len(self._rows(text[: first.start()], FileLine(path, 0))):
+            raise FileLine(path, 1).error("these rows belong to no node that is named by its GUID or LID")
         line, bodies = text.count("\n", 0, first.start()) + 1, dict[str, tuple[Ints, int]]()
         heading: re.Match[str] | None = first
         while heading:
             check_time()
-            place, (guid, base, lid, own) = Place(path, line), heading.groups()
+            place, (guid, base, lid, own) = FileLine(path, line), heading.groups()
             start, heading = heading.end(), _HEADING.search(text, heading.end())
             body = text[start : heading.start() if heading else None]
             body = body if own else body[body.find("\n") :] if "\n" in body else ""
@@ -71,13 +71,13 @@ class _LaneReader:
             if body not in bodies:
                 bodies[body] = self._rows(body, place), body.count("\n") + 1
                 if not len(bodies[body][0]) or body.count("#--") == 1:
-                    raise Place(path, line + body.rstrip().count("\n")).error("this table is cut short")
+                    raise FileLine(path, line + body.rstrip().count("\n")).error("this table is cut short")
             rows, length = bodies[body]
             for node in self._named(guid or own, base or lid, place, by_port=bool(guid)):
                 self._store(node, rows, place)
             line += length
 
-    def _named(self, guid: str | None, lid: str | None, place: Place, by_port: bool) -> list[int]:
+    def _named(self, guid: str | None, lid: str | None, place: FileLine, by_port: bool) -> list[int]:
         subnet = self.subnet
         if guid is None:
             if (destination := self.addresses.at(np.array([int(lid or 0)]))[0]) == NONE:
@@ -93,22 +93,22 @@ class _LaneReader:
             subnet.confirm_lid(node, int(lid or 0), place)
         return nodes
 
-    def _rows(self, body: str, start: Place) -> Ints:
+    def _rows(self, body: str, start: FileLine) -> Ints:
         """For each row: its in port, its out port, the number of its map, and its line counted from the heading."""
         rows = []
         for offset, text in enumerate(line.strip(BLANK) for line in body.split("\n")):
             if match := _ROW.fullmatch(text):
                 number = self._read.get(match[3]) or self._number(
-                    match[3], Place(start.path, start.line + offset)
+                    match[3], FileLine(start.path, start.line + offset)
                 )
                 rows.append((int(match[1]), int(match[2]), number, offset))
             elif _RECORD.match(text):
-                raise Place(start.path, start.line + offset).unreadable(text, "part of an SL-to-VL table")
+                raise FileLine(start.path, start.line + offset).unreadable(text, "part of an SL-to-VL table")
             else:
-                Place(start.path, start.line + offset).pass_over(text, Kind.LANES)
+                FileLine(start.path, start.line + offset).pass_over(text, DumpKind.LANES)
         return np.array(rows, np.int64).reshape(-1, 4)
 
-    def _number(self, text: str, place: Place) -> int:
+    def _number(self, text: str, place: FileLine) -> int:
         words = re.findall(r"[^\s|;,]+", text.lower())
         if all(re.fullmatch(r"0x[0-9a-f]{2}", word) for word in words):
             lanes = [int(digit, 16) for word in words for digit in word[2:]]
@@ -119,7 +119,7 @@ class _LaneReader:
         self._read[text] = self._numbers.setdefault(tuple(lanes), len(self._numbers))
         return self._read[text]
 
-    def _store(self, node: int, rows: Ints, place: Place) -> None:
+    def _store(self, node: int, rows: Ints, place: FileLine) -> None:
         subnet, start = self.subnet, self.subnet.links.start
         own = np.arange(start[node], start[node + 1])
         link_at = np.full(1000, NONE)
@@ -132,6 +132,6 @@ class _LaneReader:
         before = self._map[turn]
         self._map[turn] = number
         if (clash := ((before != 0) & (before != number)) | (self._map[turn] != number)).any():
-            raise Place(place.path, place.line + offset[cabled][clash.argmax()]).error(
+            raise FileLine(place.path, place.line + offset[cabled][clash.argmax()]).error(
                 f"another row gives {subnet.names[node]} other lanes for these ports. The dumps disagree"
             )

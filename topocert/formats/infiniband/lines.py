@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from topocert.formats.infiniband.kinds import Kind, as_typed, kind_in
+from topocert.formats.infiniband.kinds import DumpKind, as_typed, kind_in
 from topocert.verify.graphs.links import Ints
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import check_time, tracked
@@ -21,7 +21,7 @@ NOT_A_NUMBER = 2**20
 BLANK = " \t\r\f\0\ufeff;,"
 
 
-class Place(NamedTuple):
+class FileLine(NamedTuple):
     path: Path
     line: int
 
@@ -34,7 +34,7 @@ class Place(NamedTuple):
     def unreadable(self, text: str, wanted: str) -> InputError:
         return self.error(f"'{text.strip():.60}' is not {wanted}. The file is cut short or damaged")
 
-    def pass_over(self, text: str, kind: Kind) -> None:
+    def pass_over(self, text: str, kind: DumpKind) -> None:
         """Allow a line that is no record, such as a title or a prompt, unless another dump starts there."""
         if (other := kind_in(text)) not in (None, kind):
             raise self.error(f"this file holds both {kind} and {other}. Put each in a file of its own")
@@ -76,8 +76,8 @@ class Block(NamedTuple):
     def text(self, row: int) -> str:
         return as_typed(self.data[self.start[row] : self.end[row]].decode(errors="replace")).strip(BLANK)
 
-    def place(self, row: int) -> Place:
-        return Place(self.path, self.first_line + int(row))
+    def place(self, row: int) -> FileLine:
+        return FileLine(self.path, self.first_line + int(row))
 
     def pairs(self, count: int, at: Ints | None = None) -> NDArray[np.uint16]:
         """The first bytes of each line, or from each given position, as `count` columns of two."""
@@ -92,7 +92,9 @@ def blocks_of(path: Path) -> Iterator[Block]:
         for data in tracked(iter(lambda: file.read(BLOCK), b""), size // BLOCK + 1, f"Reading {path.name}"):
             rest = file.readline(BLOCK)
             if len(rest) == BLOCK:
-                raise Place(path, line + data.count(b"\n")).error(f"the line has more than {BLOCK:,} bytes")
+                raise FileLine(path, line + data.count(b"\n")).error(
+                    f"the line has more than {BLOCK:,} bytes"
+                )
             if b"\n" not in data:
                 data = data.replace(b"\r", b"\n")
             cut = not (rest or data).endswith(b"\n")

@@ -7,9 +7,9 @@ import numpy as np
 
 from topocert.formats.infiniband.fabric import Fabric
 from topocert.formats.infiniband.forwarding import read_forwarding
-from topocert.formats.infiniband.kinds import Kind, files_in, is_named_as_dump, kind_of, pattern
+from topocert.formats.infiniband.kinds import DumpKind, files_in, is_named_as_dump, kind_of, pattern
 from topocert.formats.infiniband.lanes import read_lanes
-from topocert.formats.infiniband.lines import Place, lines_of
+from topocert.formats.infiniband.lines import FileLine, lines_of
 from topocert.formats.infiniband.service_levels import read_levels
 from topocert.formats.infiniband.settings import read_settings
 from topocert.formats.infiniband.statements import only_looks_like_dump
@@ -31,7 +31,7 @@ def read(paths: list[Path]) -> Fabric:
 
 def _read(paths: list[Path]) -> Fabric:
     name, named = _name(paths), set(paths)
-    files: dict[Kind | None, list[Path]] = {kind: [] for kind in (*Kind, None)}
+    files: dict[DumpKind | None, list[Path]] = {kind: [] for kind in (*DumpKind, None)}
     for file in sorted({file.resolve(): file for path in paths for file in files_in(path)}.values()):
         if file in named and not file.is_file():
             raise InputError(f"{file} is not a regular file. Save the dump to one first")
@@ -42,29 +42,29 @@ def _read(paths: list[Path]) -> Fabric:
                 if file.is_file() and not file.stat().st_size
                 else "not the plain-text dump that its name suggests"
             )
-            raise Place(file, 1).error(f"the file is {what}. Dump it again, unpack it, or remove it")
+            raise FileLine(file, 1).error(f"the file is {what}. Dump it again, unpack it, or remove it")
         files[kind].append(file)
 
-    topologies = list(map(read_subnet_list, files[Kind.SUBNET]))
-    if files[Kind.DISCOVERY]:
+    topologies = list(map(read_subnet_list, files[DumpKind.SUBNET]))
+    if files[DumpKind.DISCOVERY]:
         from topocert.formats.infiniband.discovery import read_discovery  # its patterns are slow to compile
 
         # These come first, so that their names, which may come from a node name map, are the ones shown.
-        topologies[:0] = map(read_discovery, files[Kind.DISCOVERY])
+        topologies[:0] = map(read_discovery, files[DumpKind.DISCOVERY])
     if not topologies:
         raise InputError(f"{name} has no topology. Add opensm-subnet.lst or the output of ibnetdiscover")
     for other in topologies[1:]:
         topologies[0].absorb(other)
     fabric = Fabric(name, subnet := Subnet(topologies[0]))
-    if not files[Kind.TABLES]:
+    if not files[DumpKind.TABLES]:
         return fabric
 
-    fabric.forwarding = read_forwarding(subnet, files[Kind.TABLES])
+    fabric.forwarding = read_forwarding(subnet, files[DumpKind.TABLES])
     addresses = fabric.forwarding.addresses
-    if files[Kind.LANES]:
-        fabric.lanes = read_lanes(subnet, addresses, files[Kind.LANES])
-    if files[Kind.PATH_SLS] or files[Kind.PATH_RECORDS]:
-        fabric.levels = read_levels(subnet, addresses, files[Kind.PATH_SLS], files[Kind.PATH_RECORDS])
+    if files[DumpKind.LANES]:
+        fabric.lanes = read_lanes(subnet, addresses, files[DumpKind.LANES])
+    if files[DumpKind.PATH_SLS] or files[DumpKind.PATH_RECORDS]:
+        fabric.levels = read_levels(subnet, addresses, files[DumpKind.PATH_SLS], files[DumpKind.PATH_RECORDS])
     beside = _beside(paths, {file for found in files.values() for file in found})
     hosts = addresses.owner[addresses.owner >= subnet.switches]
     lids_per_host = int(np.bincount(hosts).max(initial=0))
@@ -73,7 +73,7 @@ def _read(paths: list[Path]) -> Fabric:
         why = f"Packets may take routes that no table lists, as {sign}."
         advice = "For a verdict on the tables alone, copy the dumps to a folder of their own."
         fabric.doubts = (Doubt(why, FabricRouting, only_adds_routes=True, advice=advice),)
-    if multicast := [path for path in files[Kind.MULTICAST] if _has_groups(path)]:
+    if multicast := [path for path in files[DumpKind.MULTICAST] if _has_groups(path)]:
         fabric.unchecked.append(f"the multicast tables in {_some(multicast)}")
     named.difference_update(heeded)
     if strangers := [path for path in files[None] if path in named and "mcfdbs" not in path.name]:
@@ -106,5 +106,5 @@ def _has_groups(path: Path) -> bool:
         if _MULTICAST_ROW.match(text):
             found = True
         else:
-            Place(path, line).pass_over(text, Kind.MULTICAST)
+            FileLine(path, line).pass_over(text, DumpKind.MULTICAST)
     return found

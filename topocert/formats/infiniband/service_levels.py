@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from topocert.formats.infiniband.kinds import Kind, pattern
-from topocert.formats.infiniband.lines import HEX, Block, Place, blocks_of, lines_of, pair
+from topocert.formats.infiniband.kinds import DumpKind, pattern
+from topocert.formats.infiniband.lines import HEX, Block, FileLine, blocks_of, lines_of, pair
 from topocert.formats.infiniband.subnet import Subnet
 from topocert.verify.fabric.model import ANY, SLS, Addresses, ServiceLevels
 from topocert.verify.graphs.links import NONE, Flags, Ints
@@ -79,12 +79,14 @@ class _LevelReader:
             elif records and (match := _FIELD.fullmatch(text)):
                 value = int(match[2], 16 if "x" in match[2].lower() else 10)
                 if records[-1].setdefault(match[1].lower(), value) != value:
-                    raise Place(path, line).error(f"this path record has a second {match[1]}. It is damaged")
+                    raise FileLine(path, line).error(
+                        f"this path record has a second {match[1]}. It is damaged"
+                    )
             elif "..." not in text:
-                Place(path, line).pass_over(text, Kind.PATH_RECORDS)
+                FileLine(path, line).pass_over(text, DumpKind.PATH_RECORDS)
         for record in records:
             if len(record) < 4:
-                raise Place(path, record["line"]).error(
+                raise FileLine(path, record["line"]).error(
                     "this path record lacks its slid, dlid or sl. It is cut short"
                 )
         lines, slid, dlid, sl = np.array(
@@ -97,12 +99,12 @@ class _LevelReader:
         destination = self.addresses.at(lid)
         if destination.min(initial=0) == NONE:
             row = destination.argmin()
-            raise self.subnet.disagreement(Place(path, lines[row]), f"no port owns LID {lid[row]}")
+            raise self.subnet.disagreement(FileLine(path, lines[row]), f"no port owns LID {lid[row]}")
         return destination
 
     def _store(self, source: Ints, lid: Ints, sl: Ints, shared: Flags, path: Path, lines: Ints) -> None:
         if sl.max(initial=0) >= SLS:
-            raise Place(path, lines[sl.argmax()]).error(f"an SL is from 0 to {SLS - 1}, not {sl.max()}")
+            raise FileLine(path, lines[sl.argmax()]).error(f"an SL is from 0 to {SLS - 1}, not {sl.max()}")
         table, value = self._flipped.ravel(), (sl ^ ANY).astype(np.uint8)
         destination = self._destinations(lid, path, lines)
         entry, self.listed[destination] = source * self._flipped.shape[1] + destination, True
@@ -113,7 +115,7 @@ class _LevelReader:
         table[entry[clash]] = _SEVERAL
         if (clash := clash & ~shared & (before != _SEVERAL)).any():
             row = clash.argmax()
-            raise Place(path, lines[row]).error(
+            raise FileLine(path, lines[row]).error(
                 f"the path from {self.subnet.names[source[row]]} to LID {lid[row]} has SL {sl[row]} here, "
                 "and another SL elsewhere. The dumps disagree"
             )
@@ -151,6 +153,6 @@ def _decoded(block: Block) -> tuple[np.typing.NDArray[np.uint64], Ints, Ints, In
         elif _RECORD.match(text):
             raise block.place(row).unreadable(text, "a source GUID, a LID and an SL")
         else:
-            block.place(row).pass_over(text, Kind.PATH_SLS)
+            block.place(row).pass_over(text, DumpKind.PATH_SLS)
     rows = np.flatnonzero(usual)
     return guid[rows], lid[rows].astype(np.int64), sl[rows], rows

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from topocert.formats.infiniband.lines import Place
+from topocert.formats.infiniband.lines import FileLine
 from topocert.formats.infiniband.topology import MAX_LID, MAX_LMC, Node, Topology
 from topocert.verify.fabric.model import Addresses, Wiring
 from topocert.verify.graphs.links import NONE, Ints, Links, spans
@@ -68,7 +68,7 @@ class Subnet(Wiring):
                 found.setdefault(guid, []).append(number)
         return found
 
-    def find(self, guid: int, place: Place) -> list[int]:
+    def find(self, guid: int, place: FileLine) -> list[int]:
         """The nodes that have this node GUID, or else this port GUID."""
         if guid in self._by_node_guid:
             return self._by_node_guid[guid]
@@ -76,11 +76,11 @@ class Subnet(Wiring):
             return [self.by_port_guid[guid]]
         raise self.disagreement(place, f"no node has the GUID {guid:#018x}")
 
-    def confirm_lid(self, node: int, lid: int, place: Place) -> None:
+    def confirm_lid(self, node: int, lid: int, place: FileLine) -> None:
         if lid != self.lid[node]:
             raise self.disagreement(place, f"{self.names[node]} has LID {lid} here, but {self.lid[node]}")
 
-    def disagreement(self, place: Place, what: str) -> Exception:
+    def disagreement(self, place: FileLine, what: str) -> Exception:
         return place.error(f"{what} in {self.topology.path}. The two dumps disagree, or one is cut short")
 
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from topocert.formats.infiniband.kinds import Kind, is_from_ibdiagnet, pattern
-from topocert.formats.infiniband.lines import Place, lines_of
+from topocert.formats.infiniband.kinds import DumpKind, is_from_ibdiagnet, pattern
+from topocert.formats.infiniband.lines import FileLine, lines_of
 from topocert.formats.infiniband.topology import GUID, NAME, Node, Topology
 
 _NODE = pattern(
@@ -31,7 +31,7 @@ def read_subnet_list(path: Path) -> Topology:
 
     def node(words: str, port: int, line: int) -> int:
         if not (match := _NODE.fullmatch(words)):
-            raise Place(path, line).unreadable(words, "one end of a cable")
+            raise FileLine(path, line).unreadable(words, "one end of a cable")
         kind, node_guid, guid, name, lid = match.groups()
         is_switch = kind.upper() == "SW"
         found = Node(
@@ -43,13 +43,13 @@ def read_subnet_list(path: Path) -> Topology:
 
     for line, text in lines_of(path):
         if text[0] == "#" or (text[0] != "{" and not _PORT.search(text)):
-            Place(path, line).pass_over(text, Kind.SUBNET)
+            FileLine(path, line).pass_over(text, DumpKind.SUBNET)
             continue
         parts = _USUAL_PORT.split(text)
         if len(parts) != 5:
             parts = _PORT.split(text)
         if len(parts) != 5 or (active := _is_active(parts[4])) is None:
-            raise Place(path, line).unreadable(text, "a cable, written { end } { end } PHY=… LOG=…")
+            raise FileLine(path, line).unreadable(text, "a cable, written { end } { end } PHY=… LOG=…")
         one, port, other, far_port, _ = parts
         here, there = int(port, 16), int(far_port, 16)
         near = switches.get(one) or node(one, here, line), here

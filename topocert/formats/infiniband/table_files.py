@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from topocert.formats.infiniband.kinds import Kind, pattern
-from topocert.formats.infiniband.lines import HEX, NOT_A_NUMBER, Block, Place, blocks_of, pair, pair_values
+from topocert.formats.infiniband.kinds import DumpKind, pattern
+from topocert.formats.infiniband.lines import HEX, NOT_A_NUMBER, Block, FileLine, blocks_of, pair, pair_values
 from topocert.formats.infiniband.topology import MAX_LID
 from topocert.verify.fabric.model import NO_ENTRY
 from topocert.verify.graphs.links import Ints
@@ -36,10 +36,10 @@ _NO_OWNER = pattern("|".join(_UNOWNED))
 
 
 @dataclass(eq=False)
-class Table:
+class SwitchTable:
     """One switch's table, as one file gives it."""
 
-    place: Place
+    place: FileLine
     form: Literal["fdbs", "lfts", "ibroute"]
     guid: int
     switch_lid: int | None = None
@@ -66,15 +66,15 @@ class Table:
             listed = zip(rows.tolist(), lids.tolist(), strict=True)
             self.unowned += [lid for row, lid in listed if _NO_OWNER.search(block.text(row), 0, 40)]
 
-    def place_of(self, lid: int) -> Place:
+    def place_of(self, lid: int) -> FileLine:
         rows = np.flatnonzero(self.lids == lid)
-        return Place(self.place.path, int(self.lines[rows[-1]])) if len(rows) else self.place
+        return FileLine(self.place.path, int(self.lines[rows[-1]])) if len(rows) else self.place
 
     @property
-    def end(self) -> Place:
-        return Place(self.place.path, int(self.lines[-1])) if len(self.lines) else self.place
+    def end(self) -> FileLine:
+        return FileLine(self.place.path, int(self.lines[-1])) if len(self.lines) else self.place
 
-    def named_owners(self) -> Iterator[tuple[int, int, Place]]:
+    def named_owners(self) -> Iterator[tuple[int, int, FileLine]]:
         """Some LIDs, each with the port GUID that its comment gives."""
         if self.sample and self.form != "fdbs":
             block, rows = self.sample
@@ -82,7 +82,7 @@ class Table:
                 if match := _OWNER.search(block.text(row)):
                     yield lid, int(match[1], 16), block.place(row)
 
-    def closed(self, last_line: str) -> "Table":
+    def closed(self, last_line: str) -> "SwitchTable":
         """Check the table against the line that ends it."""
         empty = np.zeros(0, np.int64)
         self.lids, self.ports, self.lines = map(np.concatenate, zip((empty,) * 3, *self.parts, strict=True))
@@ -118,14 +118,16 @@ class Table:
         return self
 
 
-def _heading(text: str, place: Place) -> Table | None:
+def _heading(text: str, place: FileLine) -> SwitchTable | None:
     if match := _FDBS_HEADING.fullmatch(text):
-        return Table(place, "fdbs", int(match[1], 16))
+        return SwitchTable(place, "fdbs", int(match[1], 16))
     if match := _HEADING.fullmatch(text):
         in_hex = "x" in match[2].lower()
         low, high = (int(lid, 16 if "x" in lid.lower() else 10) for lid in match.group(1, 2))
         lid = int(match[3]) if match[3] else None
-        return Table(place, "ibroute" if in_hex else "lfts", int(match[4], 16), lid, low, min(high, MAX_LID))
+        return SwitchTable(
+            place, "ibroute" if in_hex else "lfts", int(match[4], 16), lid, low, min(high, MAX_LID)
+        )
     return None
 
 
@@ -156,9 +158,9 @@ def _decoded(block: Block) -> tuple[Ints, Ints, list[int]]:
     return lid, port, others
 
 
-def read_tables(path: Path) -> Iterator[Table]:
-    table: Table | None = None
-    after: tuple[Place, str] | None = None
+def read_tables(path: Path) -> Iterator[SwitchTable]:
+    table: SwitchTable | None = None
+    after: tuple[FileLine, str] | None = None
     """The first line after the table's rows: its footer, if it has one."""
     for block in blocks_of(path):
         lid, port, others = _decoded(block)
@@ -181,7 +183,7 @@ def read_tables(path: Path) -> Iterator[Table]:
             elif _RECORD.match(text):
                 raise place.unreadable(text, "a row or a heading of a forwarding table")
             else:
-                place.pass_over(text, Kind.TABLES)
+                place.pass_over(text, DumpKind.TABLES)
                 after = after or (place, text)
     if table:
         yield table.closed(after[1] if after else "")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from topocert.formats.infiniband.lines import Place
+from topocert.formats.infiniband.lines import FileLine
 from topocert.verify.runtime.errors import InputError
 
 MAX_PORT = 253
@@ -54,26 +54,26 @@ class Topology:
             node = node._replace(lid=0)
         if node.lid > MAX_LID or (node.lmc or 0) > MAX_LMC:
             wrong = f"LID {node.lid}" if node.lid > MAX_LID else f"LMC {node.lmc}"
-            raise Place(self.path, line).error(f"{node} has the {wrong}, which is too high")
+            raise FileLine(self.path, line).error(f"{node} has the {wrong}, which is too high")
         known = self.nodes.setdefault(node.guid, node)
         first = self.node_lines.setdefault(node.guid, line)
         if known != node and (difference := _difference(known, node)):
-            raise Place(self.path, line).error(f"{node} has {difference} on line {first}")
+            raise FileLine(self.path, line).error(f"{node} has {difference} on line {first}")
         return node.guid
 
     def add_cable(self, near: End, far: End, line: int) -> None:
         if not (0 < near[1] <= MAX_PORT and 0 < far[1] <= MAX_PORT) or near == far:
             what = f"a cable joins two ports from 1 to {MAX_PORT}, not {near[1]} and {far[1]}"
-            raise Place(self.path, line).error(what)
+            raise FileLine(self.path, line).error(what)
         known, first = self.cables.setdefault(near, (far, line))
         if known != far:
-            raise Place(self.path, line).error(f"{self.show(near)} leads somewhere else on line {first}")
+            raise FileLine(self.path, line).error(f"{self.show(near)} leads somewhere else on line {first}")
 
     def show(self, end: End) -> str:
         return f"port {end[1]} of {self.nodes.get(end[0], hex(end[0]))}"
 
-    def place(self, guid: int) -> Place:
-        return Place(self.path, self.node_lines[guid])
+    def place(self, guid: int) -> FileLine:
+        return FileLine(self.path, self.node_lines[guid])
 
     def add_far_ends(self) -> None:
         """Complete a list that gives each cable once. One that gives any cable twice must give them all so."""
@@ -85,7 +85,7 @@ class Topology:
     def checked(self) -> "Topology":
         """These files have no footer, but list each cable from both ends: a cut leaves one end unmatched."""
         if not self.cables:
-            raise Place(self.path, 1).error("there is no cable in this file. It is cut short or damaged")
+            raise FileLine(self.path, 1).error("there is no cable in this file. It is cut short or damaged")
         for near, (far, line) in self.cables.items():
             back, other = self.cables.get(far, (None, 0))
             if back != near:
@@ -94,7 +94,7 @@ class Topology:
                     if back
                     else "no line gives the cable from that end. The file is cut short or damaged"
                 )
-                raise Place(self.path, line).error(
+                raise FileLine(self.path, line).error(
                     f"{self.show(near)} leads to {self.show(far)}, but {problem}"
                 )
         return self
@@ -105,7 +105,7 @@ class Topology:
             for near, (far, line) in one.cables.items():
                 if two.cables.get(near, (None,))[0] != far:
                     cable = f"{one.show(near)} leads to {one.show(far)}"
-                    raise _disagreement(Place(one.path, line), f"{cable}, but not in {two.path}")
+                    raise _disagreement(FileLine(one.path, line), f"{cable}, but not in {two.path}")
         for guid, theirs in other.nodes.items():
             ours = self.nodes.get(guid)
             if ours is None or (difference := _difference(ours, theirs)):
@@ -116,7 +116,7 @@ class Topology:
         self.listed_once &= other.listed_once
 
 
-def _disagreement(place: Place, what: str) -> InputError:
+def _disagreement(place: FileLine, what: str) -> InputError:
     return place.error(f"{what}. The two dumps disagree")
 
 
