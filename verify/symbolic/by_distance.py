@@ -29,7 +29,7 @@ class Distances(NamedTuple):
     farthest: tuple[Address, Address]
     """Two nodes that are as far apart as any."""
     recall: Callable[[Address, Address, int], None] = lambda node, dst, port: None
-    """Calls `use` on the lemmas about a node, a destination and a port. It must not call `assume`."""
+    """Calls `use` on the lemmas about a node, a destination and a port. If it calls `assume`, the proof fails."""
     hide: Sequence[Callable[..., Any]] = ()
     port_taken: Callable[[Address, Address], int] | None = None
     """Without it, each port is tried."""

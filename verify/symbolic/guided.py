@@ -24,7 +24,7 @@ MAX_COUNTED_BITS = 40
 
 
 class Guide(NamedTuple):
-    """With a wrong witness, the proof fails. Each `recall` calls `use` on lemmas, and must not call `assume`."""
+    """If a part is wrong, or calls `assume`, the proof fails. Each `recall` calls `use` on lemmas that help z3."""
 
     port: Callable[[Address, Address], int]
     """The port that leads from a node to its neighbour."""
@@ -124,10 +124,15 @@ class GuidedProof:
         route = partial(call, routing.function)
         self.net = Routed(network.numbering.is_node, network.neighbour, network.ports, route, guide)
 
-    def _prove(self, name: str, holds: Callable[[Address, Address, int], bool], *written: str) -> Result:
-        net, address = self.net, address_type(self.network)
+    def _prove(
+        self, name: str, holds: Callable[[Address, Address, int], bool], *written: str, on_port: bool = False
+    ) -> Result:
+        """With `on_port`, `holds` opens with an assumption of its own: that the port exists."""
+        net, types = self.net, dict.fromkeys(("node", "dst"), address_type(self.network))
 
-        @theorem(name=name, types={"node": address, "dst": address}, hide=self._hide, written=written)
+        @theorem(
+            calls_of_assume=2 if on_port else 1, name=name, types=types, hide=self._hide, written=written
+        )
         def for_every_packet(node: Address, dst: Address, port: int) -> bool:
             assume_a_packet(net, node, dst)
             return holds(node, dst, port)
@@ -159,14 +164,16 @@ class GuidedProof:
         delivery, count = self._delivery(), net.guide.to_go if detour else net.guide.distance
         if network.is_hypercube and network.ports > MAX_COUNTED_BITS:
             flips, most = partial(flips_a_differing_bit, net), network.ports
-            lengths = [self._prove("each hop flips a differing bit", flips, COUNTING_BITS)]
+            lengths = [self._prove("each hop flips a differing bit", flips, COUNTING_BITS, on_port=True)]
         else:
             most, bound = max(count(origin, dst) for dst in far), partial(distance_is_a_lower_bound, net)
             counted = self._prove(
                 "the hops are as counted",
                 lambda u, t, _: counts_down(net, count, u, t) and count(u, t) <= most,
             )
-            lengths = [counted] if detour else [self._prove("no route beats the distance", bound), counted]
+            lengths = [counted]
+            if not detour:
+                lengths.insert(0, self._prove("no route beats the distance", bound, on_port=True))
         facts: dict[str, Any] = {"pairs": network.size * (network.size - 1)}
         if all(lengths):
             facts |= {"max_hops": most, "minimal": not detour}

@@ -9,7 +9,7 @@ from topocert.verify.functions.call import Call
 from topocert.verify.network import Address, FormulaNetwork, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.symbolic.states import address_type
-from topocert.verify.theorems.obligations import TranslatedTheorem
+from topocert.verify.theorems.failing_values import FailingValues
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import Proposition, assume, theorem
 
@@ -47,16 +47,13 @@ def prove_map(
     for statement in _theorems(guest, host, image, copies or 1):
         if one_to_one or statement.name != "collision":
             result = prover.prove(statement)
-            if result.counterexample:
-                failure = _explain(guest, image, name, result)
+            if isinstance(result.failure, FailingValues):
+                failure = _explain(guest, image, name, statement, result.failure)
                 return Result(
                     claim, Verdict.REFUTED, method="smt", failure=failure, reason=failure.words()[0]
                 )
             if not result:
                 return Result(claim, Verdict.UNKNOWN, method="smt", reason=result.reason)
-            if statement.name == "outside" and len(TranslatedTheorem(statement, {}).translate().assumed) > 1:
-                reason = f"{name} calls assume, which would leave some nodes out."
-                return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
             obligations += result.facts.get("obligations", 0)
     # Different guest links have different pairs of ends, so one-to-one they lie on different host links.
     most = int(guest.size > 1)
@@ -102,18 +99,21 @@ def _theorems(
 
 
 def _explain(
-    guest: FormulaNetwork, image: Callable[..., Address], name: str, failed: Result
+    guest: FormulaNetwork,
+    image: Callable[..., Address],
+    name: str,
+    statement: Proposition,
+    failed: FailingValues,
 ) -> Counterexample:
     """A theorem's counterexample, which Python has replayed, in the words of embeddings."""
-    assert failed.counterexample is not None
-    values = {k: tuple(v) if isinstance(v, list) else v for k, v in failed.counterexample["values"].items()}
+    values = {argument: failed.argument(argument) for argument in failed.values}
     copy, node = values["copy"], values["node"]
     other = guest.neighbour(node, values["port"]) if "port" in values else values.get("other", node)
     other_copy = values.get("other_copy", copy)
     with Call(name).blamed(lambda: {"node": node}):
         at, other_at = image(copy, node), image(other_copy, other)
-    if failed.name == "outside":
+    if statement.name == "outside":
         return Outside(node, show(at))
-    if failed.name == "collision":
+    if statement.name == "collision":
         return Collision((node, other), (copy, other_copy), at)
     return UnlinkedEnds((node, other), (at, other_at), copy)

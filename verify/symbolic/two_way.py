@@ -80,6 +80,7 @@ def _check_each_node(network: FormulaNetwork, call: Call) -> None:
 
 def _why_unproved(network: FormulaNetwork, call: Call) -> str | None:
     from topocert.verify.symbolic.states import address_type
+    from topocert.verify.theorems.failing_values import FailingValues
     from topocert.verify.theorems.prover import Prover
     from topocert.verify.theorems.theorem import assume, theorem
 
@@ -99,8 +100,7 @@ def _why_unproved(network: FormulaNetwork, call: Call) -> str | None:
         )
 
     result = Prover().prove(links_come_back)
-    if result.counterexample:
-        node, port = (result.counterexample["values"][name] for name in ("node", "port"))
-        node = tuple(node) if isinstance(node, list) else node
+    if isinstance(result.failure, FailingValues):
+        node, port = map(result.failure.argument, ("node", "port"))
         raise _one_way(network, node, port, _heads(network, call, node)[port])
     return None if result else result.reason or "The solver gave no answer."

@@ -15,6 +15,11 @@ class FailingValues(Counterexample):
     smallest: bool | None = None
     """Whether it is known that no smaller arguments fail. Only a theorem says."""
 
+    def argument(self, name: str) -> Any:
+        """The integer, or the tuple of integers, that a theorem was given."""
+        value = self.values[name]
+        return tuple(value) if isinstance(value, list) else value
+
     def to_json(self) -> dict[str, Any]:
         known = {} if self.smallest is None else {"smallest": self.smallest}
         return {"kind": "values", "values": dict(self.values), **known}

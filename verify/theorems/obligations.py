@@ -46,6 +46,7 @@ class TranslatedTheorem:
         intrinsics: dict[Any, Any] = {assume: self._assume, use: self._use}
         self._translator = HidingTranslator((), intrinsics, theorem.hide if rules else ())
         self.assumed = self._translator.assumed
+        self.calls_of_assume = 0
         self.values: dict[str, str] = {}
         """Of the globals and closure values that the assumptions name."""
         self.events: Sequence[Event] = ()
@@ -122,6 +123,7 @@ class TranslatedTheorem:
 
     def _assume(self, frame: NameResolver, condition: Value) -> None:
         """Its text goes into the scope, which must not read as if it spoke of an argument when it does not."""
+        self.calls_of_assume += 1
         call, text = frame.calling, f"the assumption in {frame.where}"
         if call and frame.callee is assume:
             written = [*call.args, *(keyword.value for keyword in call.keywords)]

@@ -92,6 +92,11 @@ class Prover:
                 if model:
                     return Attempt(refute(statement, model, self._shrink))
                 discharged += 1
+        allowed = theorem.calls_of_assume
+        if allowed is not None and any(statement.calls_of_assume > allowed for statement in statements):
+            raise ProofGap(
+                "The network, routing, map or hint calls assume, which would leave some nodes out."
+            )
         general = TranslatedTheorem(theorem, {}, rules=False)
         if theorem.cases:
             if model := self._satisfy(theorem, general.uncovered().facts):

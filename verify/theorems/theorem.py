@@ -6,7 +6,7 @@ This file only states it. prover.py proves it with z3, and trial.py runs it in P
 import inspect
 import linecache
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import FunctionType
 from typing import Any, TypedDict, TypeVar, Unpack, cast
@@ -52,6 +52,8 @@ class Proposition:
     written: Sequence[str] = ()
     first_values: Mapping[str, str] = field(default_factory=dict)
     """What it would have read when it was stated. A loop or a later line may change that."""
+    calls_of_assume: int | None = None
+    """If given, a proof that meets more calls than this is refused."""
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
@@ -101,9 +103,15 @@ class Options(TypedDict, total=False):
     written: Sequence[str]
 
 
-def theorem(**options: Unpack[Options]) -> Callable[[Callable[..., object]], Proposition]:
-    """Mark a theorem that verify/ states for itself. Everyone else uses `topocert.theorem`."""
-    return lambda function: stated(Proposition, function, options)
+def theorem(
+    calls_of_assume: int = 1, **options: Unpack[Options]
+) -> Callable[[Callable[..., object]], Proposition]:
+    """Mark a theorem that verify/ states for itself. Everyone else uses `topocert.theorem`.
+
+    It runs other people's functions, and its verdict does not show its assumptions. So it declares how often
+    it calls `assume` itself, and those functions can add no call.
+    """
+    return lambda function: replace(stated(Proposition, function, options), calls_of_assume=calls_of_assume)
 
 
 def stated(kind: type[T], function: object, options: Options, is_users: bool = False) -> T:
