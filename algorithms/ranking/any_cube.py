@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from topocert.algorithms.ranking.samples import Rows, values
-from topocert.algorithms.ranking.vocabulary import Named, Words
+from topocert.algorithms.ranking.vocabulary import BitStrings, Named
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, not_, sub
 from topocert.verify.symbolic.all_sizes import System, Terms
@@ -18,7 +18,9 @@ def _highest_bit(word: Expr) -> Expr:
     return arithmetic("shl", 1, sub(arithmetic("bit_length", word), 1))  # type: ignore[no-any-return]
 
 
-class AnyCube(Words):
+class AnyCube(BitStrings):
+    """Keeps the terms that have a price: the number of dimensions that `cut_off` needs on their account."""
+
     def __init__(self, system: System, half_duplex: bool) -> None:
         super().__init__(system, half_duplex)
         flipped = arithmetic("bitxor", *system.node, *system.next)
@@ -35,7 +37,7 @@ class AnyCube(Words):
         return []
 
     def own_tests(self, *reading: Terms) -> list[Term]:
-        """Few of them: a loop leaves one for each dimension, and each has a price."""
+        """The tests in the routing whose price is known and is not 0."""
         tests = filter(self._has_a_price, super().own_tests(*reading))
         return [test for test in tests if price_of_terms(self.system, [test])]
 

@@ -1,8 +1,8 @@
 """Guess a rank that rises along sample dependencies, one level at a time.
 
 Channels are sorted into pieces by direction and virtual channel. Pieces are ordered by which can follow which.
-Pieces that can follow each other need a potential that never falls among them; the dependencies on which it
-rises are then settled. If there is none, the pieces are split by a test on the node.
+Pieces that can follow each other need a potential: a number, such as a coordinate, that never falls among them.
+The dependencies on which it rises are then settled. If there is none, the pieces are split by a test on the node.
 """
 
 from collections.abc import Iterable, Sequence
@@ -24,6 +24,7 @@ MAX_SPLITS = 3
 Piece = tuple[Named, ...]
 """Conditions on a channel."""
 Rank = dict[Piece, tuple[Named, ...]]
+"""For each piece, numbers that are compared from the left."""
 
 
 class Edges(NamedTuple):
@@ -133,7 +134,7 @@ class Ranking:
             prefix = (Named(str(level[root]), int(level[root])),) if level.any() else ()
             found |= {number: prefix + rank for number, rank in ranks.items()}
             stuck.append(left)
-            # One knot that no split unties is the end of the matter.
+            # Once one cycle survives every split, the rank has failed, so split no more.
             splits = 0 if len(left) else splits
         return found, np.concatenate(stuck)
 

@@ -22,11 +22,13 @@ _TIE = variable("tie?", 0, 1)
 
 
 class Found(NamedTuple):
+    """A witness, and what is needed to show it to the user."""
+
     witness: Witness
     rank: Rank
     """Of the channels, or of the escape channels, in words."""
     clauses: int
-    """In the invariant."""
+    """How many the invariant has."""
     vcs: list[int]
     escapes: tuple[int, ...]
     """The virtual channels that are escapes, unless all are."""
@@ -42,6 +44,8 @@ class Stuck(Exception):
 
 
 class Search:
+    """Looks for a witness of one claim about one routing."""
+
     def __init__(self, system: System, claim: Claim, model: Model, words: Vocabulary | None = None) -> None:
         self.system, self.claim, self.model = system, claim, model
         self.words = words or vocabulary(system, model.half_duplex)
@@ -123,7 +127,10 @@ class Search:
         return witness._replace(progress=as_terms(ranking.rank))
 
     def _with_escapes(self, found: Found, escapes: tuple[int, ...]) -> Found | None:
-        """A floor is the rank of the state's first escape, but may be lower where a tie lets it turn round."""
+        """A witness of Duato's condition with these virtual channels as escapes, if one fits the samples.
+
+        It gives each state a floor: the rank of its first escape, or less where a tie lets the packet turn round.
+        """
         s, rows = self.system, self.samples.rows
         escape = or_(*(eq(s.next_vc, vc) for vc in escapes))
         first: Terms = (*s.node, 0)

@@ -80,7 +80,7 @@ def _is_even(term: Expr) -> Any:
 
 
 class Vocabulary:
-    """For any network by formula. Subclasses know more."""
+    """The terms to guess from, on any network that is defined by formula. Subclasses add those of one shape."""
 
     distance: Terms = ()
     """In parts. Empty where none is known."""
@@ -273,8 +273,8 @@ class Grid(Vocabulary):
         return self.wraps and or_(*ties)
 
 
-class Words(Vocabulary):
-    """Networks whose addresses are words, and whose links flip bits."""
+class BitStrings(Vocabulary):
+    """Networks whose addresses are strings of bits, and whose links flip bits."""
 
     def __init__(self, system: System, half_duplex: bool) -> None:
         super().__init__(system, half_duplex)
@@ -307,4 +307,4 @@ def vocabulary(system: System, half_duplex: bool) -> Vocabulary:
     family = traits(system.network)
     if family.is_line or family.addresses == "coordinates":
         return Grid(system, half_duplex, wraps=family.wraps)
-    return (Words if family.addresses == "bits" else Vocabulary)(system, half_duplex)
+    return (BitStrings if family.addresses == "bits" else Vocabulary)(system, half_duplex)

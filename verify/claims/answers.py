@@ -20,7 +20,7 @@ FALSE = fails("it is false", {})
 
 
 class ProofSummary(Result):
-    """The verdict of `prove`. Unlike a sweep, it has no scope but those of its parts."""
+    """The verdict of `prove`. It has no scope of its own: each theorem states one."""
 
 
 class AuditSummary(Result):
@@ -72,7 +72,7 @@ def as_sample(result: Result) -> Result:
 
 
 def _gravest(doubts: list[Result]) -> Result:
-    """Samples explain an open verdict only if nothing was given up."""
+    """The unknown to report: one from a check that gave up, before one that rests on samples."""
     return min(doubts, key=lambda doubt: doubt.method == SAMPLED)
 
 

@@ -42,7 +42,10 @@ def prove_all(
     export: Path | None,
     fail_fast: bool,
 ) -> Result:
-    """`run` gives what each task returns, in order, or else why it failed. The options are those of `prove`."""
+    """One verdict on all these theorems and claims. The options are those of `prove`.
+
+    `run` gives what each task returns, in order, or else why it failed.
+    """
     listed, prover = list(named.values()), Prover(export, shrink=not fail_fast)
     results: list[Result] = []
     with closing(run([partial(_task, prover, one, listed, method) for one in listed])) as reports:

@@ -1,4 +1,7 @@
-"""An interval for each term, valid wherever some facts hold. Word widths come from these, so none can wrap."""
+"""The least and greatest value of each term, wherever some facts hold.
+
+encode.py takes the widths of its bit-vectors from these, so that none can overflow.
+"""
 
 import math
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""What a theorem's annotations mean to the solver."""
+"""The values that an argument of a theorem ranges over (its domain), read from its annotation."""
 
 import math
 import typing

@@ -1,4 +1,4 @@
-"""Words an assumption for a theorem's scope, and says what each name in it stands for."""
+"""Puts an assumption into words for a theorem's scope, and says what each name in it stands for."""
 
 import ast
 from collections import Counter

@@ -1,4 +1,7 @@
-"""Translates Python's operators. Each takes single values and no Choice among several, unless it says so."""
+"""Translates Python's operators.
+
+Unless it says so, a function here takes no `Choice`, which is a value whose type depends on a condition.
+"""
 
 import ast
 import math

@@ -21,6 +21,8 @@ UNBOUND = object()
 
 
 class EventKind(Enum):
+    """Why a run may end early."""
+
     FAULT = "Python raises an exception"
     REJECTED = "an assumption is false"
     LIMIT = "the translation stops being exact, as when a loop runs past its unrolling"

@@ -1,7 +1,8 @@
 """Check a proof about a routing by induction on its hops. The network's sizes may be unknowns.
 
-A search supplies the witness, and nothing in it is trusted. Each network is finite, so a quantity that rises
-at every hop rules out loops, and needs no bound.
+The proof is given as a witness: an invariant, which is true of every state that a packet can reach, and quantities
+that rise or fall along its route. A search supplies the witness, and nothing in it is trusted. Each network is
+finite, so a quantity that rises at every hop rules out loops, and needs no bound.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

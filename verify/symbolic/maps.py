@@ -14,7 +14,7 @@ from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import Proposition, assume, theorem
 
 MAX_PORTS = 4096
-"""Of the host. Each is tried for each guest link."""
+"""The most ports that a host node may have, since each is tried for each guest link."""
 MAX_CASES = 256
 
 

@@ -48,7 +48,7 @@ def family_and_sides(template: str) -> tuple[str, list[str]] | None:
 
 @dataclass(frozen=True)
 class SizedClaim:
-    """The methods that prove it raise Untranslatable, Undecided, or what `propose` does."""
+    """A claim on a range of sizes. Proving it may raise Untranslatable, Undecided, or what `propose` does."""
 
     template: str
     ranges: Ranges

@@ -1,6 +1,7 @@
-"""The verdict that a witness gives on a routing, for one network or for a set of sizes.
+"""Turns a proposed proof about a routing into a verdict, for one network or for a set of sizes.
 
-A search is handed a `System` and proposes a witness. Nothing holds until z3 finds no gap in it, here.
+A search is handed a `System`, which is the routing as formulas, and proposes a witness, such as a rank of the
+channels. A gap is a state in which the witness fails. Nothing holds until z3 finds no gap, here.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +28,7 @@ class Proposal(NamedTuple):
 
     witness: Witness
     clauses: int = 0
-    """In the invariant."""
+    """How many the invariant has."""
     rank: Sequence[Mapping[str, list[str]]] = ()
     """The cases of the rank, as --json gives them."""
     rank_in_words: tuple[str, ...] = ()
@@ -90,7 +91,7 @@ def by_cut_off(
     name: str,
     if_tied: IfTied,
 ) -> Result:
-    """The verdict on every hypercube of at least this many dimensions."""
+    """The verdict on every hypercube of at least `least` dimensions. `cut_off` says why small cubes suffice."""
     price_of_a_call(routing)  # It refuses at once, and names the line.
     most, needed = 0, _FIRST_CUT_OFF
     while most < needed:

@@ -1,7 +1,8 @@
-"""The proof rules: from a theorem to formulas that, if none can be satisfied, make it true.
+"""The proof rules: they turn a theorem into obligations, which are formulas that z3 must find unsatisfiable.
 
-A run of a theorem ends at its first event. It fails if that is a fault, or if there is none and the value
-is not True. So each run of faults gives one obligation, under the assumptions and lemmas that precede it.
+An event is a way in which a run may end early, such as an exception (a fault) or a false assumption. A theorem
+fails if its first event is a fault, or if there is no event and its value is not True. So faults that follow one
+another give one obligation, under the assumptions and lemmas that come before them.
 """
 
 import ast
@@ -26,7 +27,7 @@ from topocert.verify.theorems.theorem import Proposition, assume, use
 
 
 class Obligation(NamedTuple):
-    """These facts cannot all be true."""
+    """Facts that z3 must show cannot all be true."""
 
     facts: tuple[Expr, ...]
     limits: tuple[Event, ...] = ()

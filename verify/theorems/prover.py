@@ -34,7 +34,7 @@ class Attempt(NamedTuple):
 
 
 class Proved(NamedTuple):
-    """Is declared for each theorem that is proved, so that it need not be decided a second time."""
+    """Records that a theorem is proved, so that it need not be decided a second time."""
 
     theorem: Proposition
 

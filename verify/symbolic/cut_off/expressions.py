@@ -26,8 +26,8 @@ from topocert.verify.symbolic.cut_off.kinds import (
     TRUTH,
     TWO,
     Fixed,
-    Kind,
     Number,
+    ValueKind,
     are,
     compare,
     either,
@@ -65,7 +65,7 @@ def require(condition: object, otherwise: str = "this form has no rule") -> None
 def constant(value: Any) -> Value:
     if type(value) is tuple:
         return tuple(either(constant(part)) for part in value)
-    return Fixed({value}) if value is None or type(value) in (int, bool) else Kind.NOTHING
+    return Fixed({value}) if value is None or type(value) in (int, bool) else ValueKind.NOTHING
 
 
 def _only(value: Value) -> Any:
@@ -130,7 +130,7 @@ class Expressions(ABC):
     def value(self, node: ast.expr) -> Value:
         with self.at(node, self.is_steady(node)):
             value = self._value(node)
-            if value is Kind.NOTHING:
+            if value is ValueKind.NOTHING:
                 why = "comes from an earlier round, or is not a word, a dimension or a small number"
                 raise Untranslatable(f"`{ast.unparse(node)[:40]}` {why}")
             return value
@@ -216,9 +216,9 @@ class Expressions(ABC):
                 for pair in pairwise([(part, self.value(part)) for part in (left, *rights)]):
                     self._compare(*pair)
                 return TRUTH
-            case ast.Call(ast.Attribute(word, "bit_length"), [], []) if are(Kind.WORD, self.value(word)):
+            case ast.Call(ast.Attribute(word, "bit_length"), [], []) if are(ValueKind.WORD, self.value(word)):
                 self.pay(3)  # The highest bit, the dimension above it, and the carry that negates a word.
-                return Kind.POSITION
+                return ValueKind.POSITION
             case ast.Call(function, arguments, keywords) if all(keyword.arg for keyword in keywords):
                 named = {str(keyword.arg): self.value(keyword.value) for keyword in keywords}
                 return self._call(self.outside(function), arguments, named)
@@ -227,7 +227,7 @@ class Expressions(ABC):
     def _compare(self, left: tuple[ast.expr, Value], right: tuple[ast.expr, Value]) -> None:
         price = compare(left[1], right[1])
         for (_, bit), (node, _) in ((left, right), (right, left)):
-            if price and self.varying is not None and are(Kind.BIT, bit) and self.is_steady(node):
+            if price and self.varying is not None and are(ValueKind.BIT, bit) and self.is_steady(node):
                 self.prices.append(
                     2
                 )  # A word's two highest bits settle how it compares with every single bit.
@@ -237,9 +237,9 @@ class Expressions(ABC):
     def _call(self, function: Any, nodes: Sequence[ast.expr], named: Mapping[str, Value]) -> Value:
         if function is Hop:
             given = dict(zip(Hop._fields, map(self.value, nodes), strict=False)) | dict(named)
-            is_plain = are(Kind.WORD, given.get("next")) and isinstance(given.get("vc", ZERO), frozenset)
+            is_plain = are(ValueKind.WORD, given.get("next")) and isinstance(given.get("vc", ZERO), frozenset)
             require(is_plain, "a hop needs a word, and a virtual channel that is no dimension or address")
-            return Kind.HOP
+            return ValueKind.HOP
         if type(function) is FunctionType:
             return self.call(function, list(map(self.value, nodes)), named)
         known = (range, reversed, list, len, next, min, max, any, all, int, bool)
@@ -249,21 +249,21 @@ class Expressions(ABC):
                 require(1 <= len(numbers) <= 3 and numbers[2:] != [0])
                 require(not range(*numbers)[_MAX_UNROLLED:], "a loop counts to a fixed number, not to n")
                 return constant(tuple(range(*numbers)))
-            case "range", ends if are(Kind.POSITION, *ends[:2]) and ends[2:] in ([], [ONE], [MINUS_ONE]):
-                return Items(Kind.POSITION)
+            case "range", ends if are(ValueKind.POSITION, *ends[:2]) and ends[2:] in ([], [ONE], [MINUS_ONE]):
+                return Items(ValueKind.POSITION)
             case "reversed" | "list", [values]:
                 require(self.varying is None, "a round of this loop may use up an iterator")
                 return Items(item_of(values))
             case "len", [Items()]:
                 self.pay(2)
-                return Kind.SIGN
+                return ValueKind.SIGN
             case "next", [values, *default]:
                 return either(self._one_of(values), *default)
             case "min" | "max", [values] if not compare(item := self._one_of(values), item):
                 return item
             case "any" | "all", [values] if not compare(self._one_of(values), ZERO):
                 return TRUTH
-            case "int", [Kind() | frozenset() as number]:
+            case "int", [ValueKind() | frozenset() as number]:
                 return number
             case "bool", [value]:
                 self._test(value)

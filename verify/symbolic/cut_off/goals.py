@@ -10,8 +10,8 @@ from topocert.verify.routing import MAX_VCS, Claim
 from topocert.verify.smt.terms import Expr, Symbol, Term, application, bottom_up, le
 from topocert.verify.symbolic.all_sizes import System, Witness, goals
 from topocert.verify.symbolic.cut_off.expressions import Items, constant, require
-from topocert.verify.symbolic.cut_off.kinds import LOW, TRUTH, Fixed, Kind, are, compare, either, operate
-from topocert.verify.symbolic.cut_off.statements import Call
+from topocert.verify.symbolic.cut_off.kinds import LOW, TRUTH, Fixed, ValueKind, are, compare, either, operate
+from topocert.verify.symbolic.cut_off.statements import PricedCall
 
 ASSUMPTION = (
     "A failure on a large hypercube stays one when the dimensions that play no part in it are deleted. "
@@ -26,19 +26,21 @@ it flips, which show whether it is a link and whether it leads nearer."""
 def price_of_a_call(routing: FunctionRouting) -> int:
     """With these kept, the same hops are offered, less some, and a fault stays a fault. Raises Untranslatable."""
     function = routing.function
-    given = {name: Kind.POSITION if name == "n" else constant(v) for name, v in function.keywords.items()}
-    given |= {name: _LANES if name == "vc" else Kind.WORD for name in routing.arguments}
-    call = Call(function.func, list(map(constant, function.args)), given)
+    given = {
+        name: ValueKind.POSITION if name == "n" else constant(v) for name, v in function.keywords.items()
+    }
+    given |= {name: _LANES if name == "vc" else ValueKind.WORD for name in routing.arguments}
+    call = PricedCall(function.func, list(map(constant, function.args)), given)
     hops = (answer.kind if isinstance(answer, Items) else answer for answer in call.answers)
-    require(are(Kind.HOP, *hops), "a hop is not made from the bits of addresses")
+    require(are(ValueKind.HOP, *hops), "a hop is not made from the bits of addresses")
     return sum(call.prices)
 
 
 def price_of_terms(system: System, roots: Sequence[Expr]) -> int:
     """With these kept, each test comes out the same, and each number is still a word. Raises Untranslatable."""
-    kinds: dict[Term, Any] = dict.fromkeys((*system.state, *system.hop, *system.second_hop), Kind.WORD)
+    kinds: dict[Term, Any] = dict.fromkeys((*system.state, *system.hop, *system.second_hop), ValueKind.WORD)
     kinds |= dict.fromkeys((system.vc, system.next_vc, system.second_hop[-1]), _LANES)
-    kinds |= dict.fromkeys(system.sizes.unknowns, Kind.POSITION)
+    kinds |= dict.fromkeys(system.sizes.unknowns, ValueKind.POSITION)
     total = 0
     for term in bottom_up(roots, set(kinds)):
         args = [kinds[arg] if isinstance(arg, Term) else constant(arg) for arg in term.args]
@@ -46,13 +48,15 @@ def price_of_terms(system: System, roots: Sequence[Expr]) -> int:
             kinds[term], price = TRUTH, compare(*args) if term.op in ("le", "eq") else 0
         elif term.op == "ite":
             kinds[term], price = either(*args[1:]), 0
-        elif term.op == "bit_length" and are(Kind.WORD, *args):
-            kinds[term], price = Kind.POSITION, 2
+        elif term.op == "bit_length" and are(ValueKind.WORD, *args):
+            kinds[term], price = ValueKind.POSITION, 2
         else:
             require(len(args) == 2, "this arithmetic may tell one dimension from another")
             kinds[term], price = operate(term.op, *args)
         total += price
-    require(are(Kind.WORD, *(kinds[root] if isinstance(root, Term) else constant(root) for root in roots)))
+    require(
+        are(ValueKind.WORD, *(kinds[root] if isinstance(root, Term) else constant(root) for root in roots))
+    )
     return total
 
 

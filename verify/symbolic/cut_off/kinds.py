@@ -17,7 +17,7 @@ LOW = 8
 _MAX_CONSTANT, _MAX_PAIRS = 2**10, 2**12
 
 
-class Kind(Flag):
+class ValueKind(Flag):
     NOTHING = 0
     POSITION = auto()
     """A dimension that is kept. It gets its new number, and so does n."""
@@ -39,22 +39,22 @@ class Kind(Flag):
 
 Fixed = frozenset[int | None]
 """A value that stays as it is, and is one of these."""
-Number = Kind | Fixed
+Number = ValueKind | Fixed
 ONE, TWO, TRUTH = Fixed({1}), Fixed({2}), Fixed({0, 1})
 
 
-def kind_of(value: object) -> Kind:
+def kind_of(value: object) -> ValueKind:
     if not isinstance(value, frozenset):
-        return value if isinstance(value, Kind) else Kind.NOTHING
-    numbers, kind = value - {None}, Kind.PARITY | Kind.SIGN
+        return value if isinstance(value, ValueKind) else ValueKind.NOTHING
+    numbers, kind = value - {None}, ValueKind.PARITY | ValueKind.SIGN
     if all(c < LOW for c in numbers):
-        kind |= Kind.POSITION
+        kind |= ValueKind.POSITION
     if all(-(2**LOW) <= c < 2**LOW for c in numbers):
-        kind |= Kind.BIT if all(c & (c - 1) == 0 for c in numbers) else Kind.WORD
+        kind |= ValueKind.BIT if all(c & (c - 1) == 0 for c in numbers) else ValueKind.WORD
     return kind
 
 
-def are(kind: Kind, *values: object) -> bool:
+def are(kind: ValueKind, *values: object) -> bool:
     return all(kind in kind_of(value) for value in values)
 
 
@@ -79,33 +79,35 @@ def operate(op: str, a: object, b: object) -> tuple[Number, int]:
         if small and (op not in ("div", "mod") or all(c and c > 0 for c in b)):
             return Fixed(MEANING[op](x, y) for x, y in product(a - {None}, b - {None})), 0
     for x, y in [(a, b), (b, a)] if op in ("add", "bitand") else [(a, b)]:
-        if are(Kind.PARITY, x) and (op, y) in (("bitand", ONE), ("mod", TWO)):
+        if are(ValueKind.PARITY, x) and (op, y) in (("bitand", ONE), ("mod", TWO)):
             return TRUTH, 0
-        if op in ("add", "sub") and are(Kind.POSITION, x) and isinstance(y, frozenset):
-            return Kind.POSITION, _largest(y)  # Keep each dimension on the way.
-        if op in ("add", "sub") and are(Kind.WORD, x, y):
-            is_one_carry = are(Kind.BIT, y) or isinstance(x, frozenset) or isinstance(y, frozenset)
+        if op in ("add", "sub") and are(ValueKind.POSITION, x) and isinstance(y, frozenset):
+            return ValueKind.POSITION, _largest(y)  # Keep each dimension on the way.
+        if op in ("add", "sub") and are(ValueKind.WORD, x, y):
+            is_one_carry = are(ValueKind.BIT, y) or isinstance(x, frozenset) or isinstance(y, frozenset)
             if is_one_carry:
-                return Kind.WORD, 1  # Keep the dimension at which it stops.
-    if op in ("bitand", "bitor", "bitxor") and are(Kind.PARITY, a, b):
-        if not are(Kind.WORD, a, b):
-            return Kind.PARITY, 0
-        return Kind.BIT if op == "bitand" and (are(Kind.BIT, a) or are(Kind.BIT, b)) else Kind.WORD, 0
-    if op == "shl" and _is_truth(a) and are(Kind.POSITION, b):
-        return Kind.BIT, 0
-    if op in ("shl", "shr") and are(Kind.BIT, a) and b == ONE:
-        return Kind.BIT, 1
-    if op == "shr" and are(Kind.WORD, a) and are(Kind.POSITION, b):
-        return Kind.PARITY, 0
+                return ValueKind.WORD, 1  # Keep the dimension at which it stops.
+    if op in ("bitand", "bitor", "bitxor") and are(ValueKind.PARITY, a, b):
+        if not are(ValueKind.WORD, a, b):
+            return ValueKind.PARITY, 0
+        return ValueKind.BIT if op == "bitand" and (
+            are(ValueKind.BIT, a) or are(ValueKind.BIT, b)
+        ) else ValueKind.WORD, 0
+    if op == "shl" and _is_truth(a) and are(ValueKind.POSITION, b):
+        return ValueKind.BIT, 0
+    if op in ("shl", "shr") and are(ValueKind.BIT, a) and b == ONE:
+        return ValueKind.BIT, 1
+    if op == "shr" and are(ValueKind.WORD, a) and are(ValueKind.POSITION, b):
+        return ValueKind.PARITY, 0
     raise Untranslatable("this arithmetic may tell one dimension from another")
 
 
 def compare(a: object, b: object) -> int:
     """The price of any comparison of the two."""
     fixed = isinstance(a, frozenset) and isinstance(b, frozenset)
-    signs = are(Kind.SIGN, a, b) and (_is_truth(a) or _is_truth(b))
-    if fixed or signs or are(Kind.POSITION, a, b) or are(Kind.BIT, a, b):
+    signs = are(ValueKind.SIGN, a, b) and (_is_truth(a) or _is_truth(b))
+    if fixed or signs or are(ValueKind.POSITION, a, b) or are(ValueKind.BIT, a, b):
         return 0
-    if are(Kind.WORD, a, b):
+    if are(ValueKind.WORD, a, b):
         return 1  # Keep the highest bit in which they differ.
     raise Untranslatable("this test may tell one dimension from another")

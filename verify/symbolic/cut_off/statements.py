@@ -29,7 +29,7 @@ from topocert.verify.symbolic.cut_off.expressions import (
     names_in,
     require,
 )
-from topocert.verify.symbolic.cut_off.kinds import ONE, Kind, are
+from topocert.verify.symbolic.cut_off.kinds import ONE, ValueKind, are
 
 _STEP = re.compile(r"(\w+) = \1 (\+ 1|- 1|<< 1|\* 2|>> 1|// 2)")
 
@@ -51,7 +51,7 @@ def _merged(names: Mapping[str, Value], others: Sequence[tuple[str, Value]]) -> 
     return merged
 
 
-class Call(Expressions):
+class PricedCall(Expressions):
     """Reads one call, and adds to `prices`. `answers` are what it may return."""
 
     def __init__(
@@ -59,7 +59,7 @@ class Call(Expressions):
         function: Any,
         arguments: Sequence[Value],
         keywords: Mapping[str, Value],
-        caller: "Call | None" = None,
+        caller: "PricedCall | None" = None,
     ) -> None:
         # An attribute such as __wrapped__ would give it another function's signature.
         require(
@@ -99,7 +99,7 @@ class Call(Expressions):
         return {name: given.get(name, constant(p.default)) for name, p in signature.parameters.items()}
 
     def call(self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
-        return reduce(joined, Call(function, arguments, keywords, self).answers or [NONE])
+        return reduce(joined, PricedCall(function, arguments, keywords, self).answers or [NONE])
 
     def comprehension(self, node: ast.ListComp) -> Items:
         """It is read as the loops of a generator."""
@@ -230,8 +230,8 @@ class Call(Expressions):
                     if f"{name} is None" in map(ast.unparse, tests if isinstance(tests, list) else [tests]):
                         while_none.update(*map(ast.walk, body))
         if stores <= constants.keys() and len(set(map(repr, constants.values()))) == 1:
-            return joined(self.names.get(name, Kind.NOTHING), constant(constants.popitem()[1]))
-        return Kind.OPTIONAL if stores <= while_none else Kind.NOTHING
+            return joined(self.names.get(name, ValueKind.NOTHING), constant(constants.popitem()[1]))
+        return ValueKind.OPTIONAL if stores <= while_none else ValueKind.NOTHING
 
     def _for(self, node: ast.For) -> None:
         items = self.value(node.iter)
@@ -243,8 +243,8 @@ class Call(Expressions):
             return
         item, mirrored = item_of(items), self._mirrored(node)
         with self._rounds(node):
-            self._assign(node.target, Kind.NOTHING if mirrored else item)
-            self.names |= dict.fromkeys(mirrored, Kind.POSITION)
+            self._assign(node.target, ValueKind.NOTHING if mirrored else item)
+            self.names |= dict.fromkeys(mirrored, ValueKind.POSITION)
             self.block(node.body)
 
     def _mirrored(self, node: ast.For) -> set[str]:
@@ -264,13 +264,13 @@ class Call(Expressions):
         with self._rounds(node):
             for name, kind in cursors.items():
                 self._assign(ast.Name(name), kind)
-            if Kind.NOTHING not in cursors.values():
+            if ValueKind.NOTHING not in cursors.values():
                 self.test(node.test)
             self.block(body)
 
     def _over_set_bits(
         self, node: ast.While, lines: list[str]
-    ) -> tuple[dict[str, Kind], list[ast.stmt]] | None:
+    ) -> tuple[dict[str, ValueKind], list[ast.stmt]] | None:
         """`while rest:`, where each round takes the lowest bit out of `rest`. Nothing else may read that."""
         if not (taken := re.fullmatch(r"(\w+) = (\w+) & -\2", lines[0])):
             return None
@@ -280,10 +280,14 @@ class Call(Expressions):
         clears = [f"{rest} = {rest} {how}" for how in (f"^ {bit}", f"- {bit}", f"& ~{bit}", f"& {rest} - 1")]
         if lines[-1] not in clears and not {*lines[1:2]} & {*clears}:
             return None
-        require(are(Kind.WORD, self.names.get(rest)), f"{rest} is not a word")
-        return {bit: Kind.BIT, rest: Kind.NOTHING}, node.body[1:-1] if lines[-1] in clears else node.body[2:]
+        require(are(ValueKind.WORD, self.names.get(rest)), f"{rest} is not a word")
+        return {bit: ValueKind.BIT, rest: ValueKind.NOTHING}, node.body[1:-1] if lines[
+            -1
+        ] in clears else node.body[2:]
 
-    def _over_dimensions(self, node: ast.While, lines: list[str]) -> tuple[dict[str, Kind], list[ast.stmt]]:
+    def _over_dimensions(
+        self, node: ast.While, lines: list[str]
+    ) -> tuple[dict[str, ValueKind], list[ast.stmt]]:
         """The last statements each step a position, a single bit, or a word that is shifted out."""
         steps: dict[str, str] = {}
         while len(steps) < len(lines) and (step := _STEP.fullmatch(lines[-1 - len(steps)])):
@@ -292,11 +296,11 @@ class Call(Expressions):
         cursors = {}
         for name, sign in steps.items():
             start, alone = self.names.get(name), len(steps) == 1
-            if sign in ">/" and not (alone and are(Kind.BIT, start)):
+            if sign in ">/" and not (alone and are(ValueKind.BIT, start)):
                 # Its share of the loop's price keeps its highest bit.
-                fits, cursors[name] = are(Kind.WORD, start), Kind.PARITY | Kind.SIGN
+                fits, cursors[name] = are(ValueKind.WORD, start), ValueKind.PARITY | ValueKind.SIGN
             else:
-                cursors[name] = Kind.POSITION if sign in "+-" else Kind.BIT
+                cursors[name] = ValueKind.POSITION if sign in "+-" else ValueKind.BIT
                 # Several must stay at one dimension, so they go up from the lowest.
                 from_the_lowest = (sign, start) in (("+", ZERO), ("<", ONE), ("*", ONE))
                 fits = are(cursors[name], start) and (alone or from_the_lowest)
