@@ -6,6 +6,7 @@ import pytest
 
 import topocert
 from topocert import InputError, Verdict
+from topocert.proofs.theorem import assume
 from topocert.verify.network import FormulaNetwork, integers
 
 
@@ -46,12 +47,18 @@ def lopsided_far_out(node, port, n):
     return node if (node, port) == (10**9, 1) else (node + 1 - 2 * port) % n
 
 
+def assumes_its_ends_away(node, port, n):
+    assume(0 < node < n - 1 or port == (node != 0))
+    return node + 1 - 2 * port
+
+
 @pytest.mark.parametrize(
     ("size", "neighbour", "ports", "complaint"),
     [
         (6, forwards, 1, "port 0 of node 0 leads to 1, but no port leads back"),
         (6, off_the_end, 2, "port 1 of node 0 leads to -1, which is outside"),
         (2**40, off_the_end, 2, "which is outside"),
+        (2**40, assumes_its_ends_away, 2, "calls assume"),
         (2**40, lopsided_far_out, 2, "port 0 of node 999999999 leads to 1000000000, but no port"),
     ],
 )
