@@ -1,4 +1,4 @@
-"""Tells the running check of a claim which results it has consulted.
+"""Record the results that a user's claim looks at while it is checked.
 
 Python has two truth values for three verdicts, so a check's own answer cannot show that it rests on an unknown.
 """

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topocert.verify.functions.arguments import arguments_of, bind
-from topocert.verify.functions.call import Call
+from topocert.verify.functions.call import GuardedCall
 from topocert.verify.functions.stated_router import stated_router
 from topocert.verify.functions.user_function import UserFunction
 from topocert.verify.graphs.links import NONE, Ints
@@ -54,7 +54,7 @@ class FunctionRouting(Routing):
             p.name in State._fields and p.kind is p.POSITIONAL_OR_KEYWORD for p in leading
         )
         self.reads = frozenset(self.arguments) - {"node", "dst"}
-        self._call = self.user.call if self.user else Call(name)
+        self._call = self.user.call if self.user else GuardedCall(name)
         if self.user:
             self.name = self.user.name
             others = " and the values named" * (self.name != name)

@@ -48,6 +48,7 @@ def number_type(network: Network) -> type:
 
 
 def listable(network: Network, most: int = MAX_LINKS) -> bool:
+    """Whether the network's links are few enough to list."""
     return not isinstance(network, FormulaNetwork) or network.size * max(network.ports, 1) <= most
 
 

@@ -11,7 +11,7 @@ from random_tables import by_networkx, random_routing
 
 import topocert
 from topocert import Hop, InputError
-from topocert.verify.delivery.steady import without_dice
+from topocert.verify.delivery.steady import refusing_randomness
 
 
 @pytest.mark.parametrize("seed", range(120))
@@ -116,9 +116,9 @@ def test_a_faulty_function_is_bad_input(routing, message):
 
 def test_random_numbers_that_another_thread_draws_are_not_held_against_a_function():
     with ThreadPoolExecutor(1) as elsewhere:
-        assert without_dice("it", lambda: elsewhere.submit(random.random).result() < 2)
+        assert refusing_randomness("it", lambda: elsewhere.submit(random.random).result() < 2)
         with pytest.raises(InputError, match="random numbers"):
-            without_dice("it", random.random)
+            refusing_randomness("it", random.random)
 
 
 @pytest.mark.parametrize("method", ["exhaustive", "smt"])

@@ -81,7 +81,7 @@ def _records(rows: Sequence[CircuitEvent | Blocked]) -> list[dict[str, Any]]:
 def replayed(
     network: FormulaNetwork, rules: CircuitRules, batch: Sequence[Flow], fault: Fault
 ) -> CircuitFailure:
-    """Confirm each step of what the exploration found, and tell it."""
+    """Confirm each step of the deadlock or livelock that was found, and give it as a counterexample."""
     require(replays(rules, batch, fault), "the trace of the circuits does not replay")
 
     def named(nodes: Iterable[int]) -> Nodes:

@@ -27,7 +27,7 @@ Failed = tuple[int, ...]
 
 
 class Finding(NamedTuple):
-    """A set on which the claim does not hold. The most telling one is the least."""
+    """A set of failed links on which the claim does not hold. Deadlocks sort first, and undecided sets last."""
 
     no_deadlock: bool
     undecided: bool
@@ -36,7 +36,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Tally:
-    """What some sets of one size have shown."""
+    """Among some sets of failed links: on how many the claim held, and the first finding in sorted order."""
 
     held: int = 0
     finding: Finding | None = None

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, pairwise
 
-from topocert.verify.deadlock.table import HopTable, Place, Worm
+from topocert.verify.deadlock.table import HopTable, PacketPlace, Worm
 from topocert.verify.graphs.links import Ints
 from topocert.verify.model import Model
 from topocert.verify.runtime.sat import at_most
@@ -26,14 +26,14 @@ class Encoding:
         """For each resource: some packet holds it."""
         self._at = {place: self.fresh() for place in dict.fromkeys(table.places(hops))}
         self._sources = set(table.places(hops[table.depth[table.owner[hops]] == 0]))
-        self._on: dict[int, list[Place]] = defaultdict(list)
-        self._next: dict[Place, dict[Place, int]] = {}
+        self._on: dict[int, list[PacketPlace]] = defaultdict(list)
+        self._next: dict[PacketPlace, dict[PacketPlace, int]] = {}
         """For two places: one packet holds both, the second straight after the first."""
 
     def clauses(self) -> Iterator[Clause]:
         table, switching = self._table, self._model.switching
         blocked: dict[int, int] = defaultdict(self.fresh)
-        fed: dict[Place, list[int]] = defaultdict(list)
+        fed: dict[PacketPlace, list[int]] = defaultdict(list)
         for place, here in self._at.items():
             self._on[place.resource].append(place)
             onward = () if switching == "packet" else table.places(table.hops_of(place.state))

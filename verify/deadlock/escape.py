@@ -18,7 +18,7 @@ from topocert.verify.model import Model
 
 
 class Escapes(NamedTuple):
-    """No packet of a deadlock is in, or stretches through, a state whose floor is positive."""
+    """Escape ranks and floors. No packet of a deadlock is in, or stretches through, a state with a positive floor."""
 
     rank: Column
     """For each resource."""

@@ -31,7 +31,7 @@ class ReachedWorms(NamedTuple):
 
 
 class Exhaustion:
-    """What it has learnt so far is in its attributes, also when time runs out."""
+    """The SAT search for a deadlock. Its attributes hold what it has learnt, even if time runs out."""
 
     def __init__(self, table: HopTable, model: Model) -> None:
         self.table, self.model = table, model
@@ -95,7 +95,7 @@ def _spread(edges: Mapping[int, list[int]], first: int, seen: set[int]) -> set[i
 
 
 def core(table: HopTable, model: Model, worms: Sequence[Worm]) -> list[Worm]:
-    """Some of the blocked packets, which all wait for each other, less the tails that nobody waits for."""
+    """A group of the blocked packets that all wait for each other, without the tails that nobody waits for."""
     holder = {place.resource: number for number, worm in enumerate(worms) for place in worm}
     wanted = [awaited(table, model, worm, holder) for worm in worms]
     waits_for = {number: [holder[r] for r in resources] for number, resources in enumerate(wanted)}

@@ -7,7 +7,7 @@ That there is none rests on `_steps_back` and `_interleave`, which try every ord
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from topocert.verify.deadlock.table import HopTable, Place, Worm
+from topocert.verify.deadlock.table import HopTable, PacketPlace, Worm
 from topocert.verify.runtime.limits import check_time
 
 Step = tuple[int, Worm]
@@ -45,7 +45,7 @@ def ways_back(table: HopTable, worms: Sequence[Worm], effort: int) -> list[Step]
 
 def way_out(table: HopTable, worm: Worm, taken: Callable[[int], bool]) -> list[Worm] | None:
     """What one packet holds at each step back to its source, and last, nothing. Others stand still."""
-    later: dict[Place, tuple[Worm, Place | None]] = {worm[0]: (worm, None)}
+    later: dict[PacketPlace, tuple[Worm, PacketPlace | None]] = {worm[0]: (worm, None)}
     stack = [worm]
     while stack:
         check_time()

@@ -33,14 +33,14 @@ Column = NDArray[Any]
 """Integers, of 32 bits or fewer where that is enough."""
 
 
-class Place(NamedTuple):
+class PacketPlace(NamedTuple):
     """A packet on a channel: the resource that it holds, and the state that the channel has brought it to."""
 
     resource: int
     state: int
 
 
-Worm = tuple[Place, ...]
+Worm = tuple[PacketPlace, ...]
 """What one packet holds, from its tail to its header."""
 
 
@@ -100,7 +100,7 @@ class HopTable:
     resource: Column
     successor: Column
     """NONE if the packet arrives."""
-    _entries: dict[Place, tuple[Flow | None, list[Place]]] = field(default_factory=dict)
+    _entries: dict[PacketPlace, tuple[Flow | None, list[PacketPlace]]] = field(default_factory=dict)
 
     @property
     def states(self) -> int:
@@ -141,15 +141,15 @@ class HopTable:
         """The resources that the state offers."""
         return list(map(int, self.resource[self.start[state] : self.start[state + 1]]))
 
-    def places(self, hops: Ints | range) -> Iterator[Place]:
-        return map(Place, self.resource[hops].tolist(), self.successor[hops].tolist())
+    def places(self, hops: Ints | range) -> Iterator[PacketPlace]:
+        return map(PacketPlace, self.resource[hops].tolist(), self.successor[hops].tolist())
 
-    def hops_to(self, place: Place) -> Column:
+    def hops_to(self, place: PacketPlace) -> Column:
         """They all take the same channel, from states that differ in where the packet was before."""
         hops = self.into.of_one(place.state)
         return np.compress(self.resource[hops] == place.resource, hops)
 
-    def entries(self, place: Place) -> tuple[Flow | None, list[Place]]:
+    def entries(self, place: PacketPlace) -> tuple[Flow | None, list[PacketPlace]]:
         """A flow whose first hop may lead to the place, if there is one; and the places that come before it."""
         if place not in self._entries:
             owners = self.owner[self.hops_to(place)]

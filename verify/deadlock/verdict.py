@@ -29,7 +29,7 @@ _ONLY_THE_SOLVER = (
 
 @dataclass(frozen=True, eq=False)
 class DeadlockEvidence:
-    """A claim that holds has a rank, or escapes, or if only the solver vouches for it, neither."""
+    """What backs a verdict on deadlock: a rank, escape channels or a deadlock. The solver's word has none."""
 
     exploration: Exploration
     model: Model

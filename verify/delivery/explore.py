@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from topocert.verify.delivery.steady import ask_again, without_dice
+from topocert.verify.delivery.steady import ask_again, refusing_randomness
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.graphs.links import NONE, Ints, offsets
 from topocert.verify.graphs.rows import Rows
@@ -223,7 +223,9 @@ class Exploration:
         """What the interpreter would need for all the destinations, judged by the first few."""
         _ = self.routing.network.links, self.routing.network.numbers
         began = time.thread_time()
-        without_dice(self.routing.name, partial(explore, self.routing, self.traffic, destinations[:step]))
+        refusing_randomness(
+            self.routing.name, partial(explore, self.routing, self.traffic, destinations[:step])
+        )
         return (time.thread_time() - began) * len(destinations) / step
 
     def each(self, function: Callable[[StateGraph], R], description: str) -> Iterator[R]:
@@ -250,7 +252,7 @@ class Exploration:
         work = partial(explore, fast or routing, self.traffic, self._blocks[number])
         if fast is routing or (fast is None and routing.built_in):
             return work()
-        graph = work() if fast else without_dice(routing.name, work)
+        graph = work() if fast else refusing_randomness(routing.name, work)
         if number.bit_count() <= 1:
             ask_again(routing, graph.states, graph.offers)
         is_first_or_last = number in (0, len(self._blocks) - 1)

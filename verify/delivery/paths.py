@@ -104,7 +104,10 @@ def without_failures(
     description: str,
     failures: list[FailedRoute],
 ) -> Iterator[R]:
-    """The answers, less the failures, which are collected. A large exploration stops at the first of those."""
+    """Yield the function's answer for each state graph, but add a failed route to `failures` instead.
+
+    A large exploration stops at the first failed route.
+    """
     for answer in exploration.each(function, description):
         if not isinstance(answer, FailedRoute):
             yield answer
@@ -224,6 +227,7 @@ def _confirm(exploration: Exploration, failure: FailedRoute) -> None:
 
 
 def completed(exploration: Exploration, route: Route) -> Route:
+    """The route, continued by the first hop offered until the packet arrives."""
     while offered := replay(exploration.routing, exploration.traffic, route):
         route = Route(route.flow, (*route.channels, offered[0]))
     return route

@@ -1,4 +1,4 @@
-"""Catch, as it runs, a function that is no function of its arguments, for a cause that its bytecode did not show."""
+"""Catch a user's function that gives different answers for the same arguments, where its bytecode did not show it."""
 
 import pickle
 import random
@@ -17,8 +17,8 @@ from topocert.verify.routing import MAX_VCS, Offers, Routing, States
 T = TypeVar("T")
 
 
-def without_dice(name: str, work: Callable[[], T], is_map: bool = False) -> T:
-    """Do work that calls the function, and refuse it if a library draws from a global generator for it."""
+def refusing_randomness(name: str, work: Callable[[], T], is_map: bool = False) -> T:
+    """Do work that calls the named function, and refuse the function if a global random generator is used."""
     before, numpys, done = random.getstate(), _state_of_numpy(), work()
     alone = threading.active_count() == 1
     # Another thread may have drawn, as a Dask worker's do. A second run misses a routing that keeps what it drew.

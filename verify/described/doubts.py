@@ -34,7 +34,7 @@ def is_misrouted(result: Result) -> bool:
 
 
 def withheld(result: Result, routing: Routing | None, reason: str) -> Result:
-    """An unknown in place of the result, without its counts, which rest on what is in doubt."""
+    """An unknown in place of the result. Its counts are left out, since they rest on what is in doubt."""
     claim = result.claim
     if routing and "dependencies" in result.facts:  # Such a claim ends with a count of virtual channels.
         claim = statement(routing.name, routing.network.name, "deadlock")

@@ -66,7 +66,7 @@ class UnlinkedEnds(Counterexample):
 
 @dataclass(frozen=True)
 class LongLink(UnlinkedEnds):
-    """They were measured, and are farther apart than the dilation allows."""
+    """The ends of a guest link are placed farther apart than the dilation allows."""
 
     link: int
     """Its place in `Placement.guest_links`."""

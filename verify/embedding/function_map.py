@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from topocert.verify.delivery.steady import without_dice
+from topocert.verify.delivery.steady import refusing_randomness
 from topocert.verify.functions.arguments import bound_by_name
 from topocert.verify.functions.user_function import UserFunction, unsteady
 from topocert.verify.graphs.links import Ints
@@ -26,7 +26,7 @@ def images_of(given: UserFunction, guest: Network, host: Network) -> Ints:
                 found.append(function(node))
         return found
 
-    images = without_dice(name, lambda: place(nodes), is_map=True)
+    images = refusing_randomness(name, lambda: place(nodes), is_map=True)
     given.confirm_unchanged()
     for node, image in zip(nodes, images, strict=True):
         if image not in host:

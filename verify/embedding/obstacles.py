@@ -98,7 +98,7 @@ class Obstacle:
 
 
 def countable(network: Network) -> bool:
-    """Whether its links are few enough to list and count."""
+    """Whether the network's links are few enough to list and count."""
     return listable(network, MAX_COUNTED_LINKS)
 
 

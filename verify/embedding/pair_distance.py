@@ -117,7 +117,7 @@ def distances_between(links: Links, source: Ints, target: Ints) -> Ints:
 
 
 def table_pays(entries: int, hops: int, steps: int) -> bool:
-    """Whether a table of distances of about `hops` takes less time than a kernel's steps, compiled or not."""
+    """Whether a table of all distances, of about `hops` each, is quicker than a search for each pair."""
     work = entries * (1 + hops // 100)
     return work < (25 * steps if work <= SMALL_TABLE else steps // 4)
 

@@ -78,7 +78,10 @@ def _passed_on_to(wrapper: FunctionType) -> Any:
 
 
 def arguments_of(function: Any) -> Mapping[str, Parameter] | None:
-    """None if no Python code takes the arguments. Raises ValueError if `partial` binds what is not there."""
+    """Its parameters by name, or None if it is not Python code.
+
+    Raises ValueError if `partial` binds a parameter that is not there.
+    """
     *outer, core = islice(layers(function), _MAX_LAYERS)
     if type(core) is not FunctionType:
         return None

@@ -18,8 +18,8 @@ _VERIFY = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 @dataclass(frozen=True)
-class Call:
-    """A user's function, whose failures are the user's to mend and so are bad input."""
+class GuardedCall:
+    """Guards the calls of a user's function: its failures are the user's to mend, and so are bad input."""
 
     name: str
     hashing: tuple[FunctionType, ...] = ()

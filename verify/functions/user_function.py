@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.functions.arguments import arguments_of, bind, bound_by_name, layers
-from topocert.verify.functions.call import Call
+from topocert.verify.functions.call import GuardedCall
 from topocert.verify.functions.contents import alike
 from topocert.verify.functions.hidden_inputs import HiddenInputs
 from topocert.verify.functions.values import in_short, phrases
@@ -30,7 +30,7 @@ class OwnCode:
     def __init__(self, function: Callable[..., Any], name: str, advice: str = _FOR_A_ROUTING) -> None:
         self._given, self._name, self._advice = function, name, advice
         self.hidden = HiddenInputs(function, watch=True)
-        self.call = Call(name, tuple(self.hidden.hashing))
+        self.call = GuardedCall(name, tuple(self.hidden.hashing))
         if not self.hidden.unsteady:
             self._refresh_caches()
 
@@ -43,7 +43,7 @@ class OwnCode:
             elif cache.cache_info().currsize:  # The user may have changed its one value on purpose.
                 kept.append((f"{cache.__name__}()", cache(), cache.__wrapped__))
         for label, value, compute in kept:
-            with Call(label).blamed(dict):
+            with GuardedCall(label).blamed(dict):
                 is_fresh = alike(value, compute())
             if not is_fresh:
                 raise InputError(

@@ -1,4 +1,4 @@
-"""Ranks and cycles of a directed graph: the two witnesses, of which every graph has exactly one."""
+"""A directed graph has either a cycle, or a rank for each vertex that rises along every edge. Find which."""
 
 from typing import Any
 

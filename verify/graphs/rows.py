@@ -1,4 +1,4 @@
-"""Number keys in the order in which they are first seen, a whole array at a time."""
+"""Give each distinct key a row number, in the order in which keys are first seen, a whole array at a time."""
 
 import numpy as np
 

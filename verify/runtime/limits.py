@@ -53,7 +53,7 @@ def on_this_thread(seconds: float, stop: Event) -> None:
 
 
 def seconds_left() -> float:
-    """Infinite when there is no limit."""
+    """The time until the limit, which is infinite when there is none."""
     return _deadline.get() - time.monotonic()
 
 

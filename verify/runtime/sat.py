@@ -25,7 +25,10 @@ def sat_solver(clauses: Iterable[list[int]]) -> Iterator[Any]:
 
 
 def satisfiable(solver: Any, assumed: Iterable[int] = (), patience: int | None = None) -> bool | None:
-    """None after `patience` conflicts. CaDiCaL cannot be given a time, so it gets a few conflicts at a time."""
+    """Whether the solver's clauses and the assumed literals can all hold. None if `patience` conflicts pass first.
+
+    CaDiCaL cannot be given a time limit, so it is run for a few conflicts at a time.
+    """
     spent, conflicts, literals = 0, 100, list(assumed)
     while patience is None or spent < patience:
         check_time()

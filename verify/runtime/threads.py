@@ -1,4 +1,4 @@
-"""Spread work that frees the interpreter over the cores, without changing the order of its results."""
+"""Run numpy or compiled work on several threads, and keep its results in order."""
 
 import os
 from collections import deque

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from topocert.verify.counterexample import Counterexample
 from topocert.verify.embedding.failures import Collision, Outside, UnlinkedEnds
-from topocert.verify.functions.call import Call
+from topocert.verify.functions.call import GuardedCall
 from topocert.verify.network import Address, FormulaNetwork, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.symbolic.states import address_type
@@ -110,7 +110,7 @@ def _explain(
     copy, node = values["copy"], values["node"]
     other = guest.neighbour(node, values["port"]) if "port" in values else values.get("other", node)
     other_copy = values.get("other_copy", copy)
-    with Call(name).blamed(lambda: {"node": node}):
+    with GuardedCall(name).blamed(lambda: {"node": node}):
         at, other_at = image(copy, node), image(other_copy, other)
     if statement.name == "outside":
         return Outside(node, show(at))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from topocert.verify.functions.call import Call
+from topocert.verify.functions.call import GuardedCall
 from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, show
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import tracked
@@ -17,7 +17,7 @@ MAX_PORTS = 512
 _SAMPLED_NODES = 256
 
 
-def require_two_way(network: FormulaNetwork, call: Call) -> None:
+def require_two_way(network: FormulaNetwork, call: GuardedCall) -> None:
     """Raise InputError, with the node and the port, unless each link has one in the other direction."""
     ports = network.size * network.ports
     if ports <= QUICK_PORTS or (why := _why_unproved(network, call)):
@@ -31,7 +31,7 @@ def require_two_way(network: FormulaNetwork, call: Call) -> None:
     network.known_two_way = True
 
 
-def _check_on_arrays(network: FormulaNetwork, call: Call) -> None:
+def _check_on_arrays(network: FormulaNetwork, call: GuardedCall) -> None:
     """The function must give for an array what it gives for each node. Of a large network, some are tried."""
     count = min(network.size, QUICK_PORTS // max(network.ports, 1) + 1)
     count = count if count == network.size else min(count, _SAMPLED_NODES)
@@ -46,7 +46,7 @@ def _check_on_arrays(network: FormulaNetwork, call: Call) -> None:
             raise call.complaint("gave other nodes than it does one at a time", arguments)
 
 
-def _heads(network: FormulaNetwork, call: Call, node: Address) -> list[Address]:
+def _heads(network: FormulaNetwork, call: GuardedCall, node: Address) -> list[Address]:
     """Where each port of the node leads."""
     heads: list[Address] = []
     with call.blamed(lambda: {"node": node, "port": len(heads)}):
@@ -68,7 +68,7 @@ def _one_way(network: FormulaNetwork, node: Address, port: int, head: Address) -
     )
 
 
-def _check_each_node(network: FormulaNetwork, call: Call) -> None:
+def _check_each_node(network: FormulaNetwork, call: GuardedCall) -> None:
     unanswered: dict[tuple[Address, Address], int] = {}
     for node in tracked(network.addresses, network.size, f"Checking the links of {network.name}"):
         for head, port in {head: port for port, head in enumerate(_heads(network, call, node))}.items():
@@ -78,7 +78,7 @@ def _check_each_node(network: FormulaNetwork, call: Call) -> None:
         raise _one_way(network, node, port, head)
 
 
-def _why_unproved(network: FormulaNetwork, call: Call) -> str | None:
+def _why_unproved(network: FormulaNetwork, call: GuardedCall) -> str | None:
     from topocert.verify.symbolic.states import address_type
     from topocert.verify.theorems.failing_values import FailingValues
     from topocert.verify.theorems.prover import Prover
