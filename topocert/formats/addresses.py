@@ -21,7 +21,7 @@ def find_address(network: Network, given: object) -> Address | None:
 
 
 def other_reading(network: Network, name: str) -> str | None:
-    """How else a number may have been meant than as Python reads it."""
+    """The other notation that a typed number could be in, if any: 3_1 may be coordinates, and 0101 binary."""
     if re.fullmatch(r"[0-9]+(?:_[0-9]+)+", name):
         return "coordinates"
     if re.fullmatch(r"[1-9][0-9]{0,2}\.000", name) and int(name.replace(".", "")) in network:

@@ -79,6 +79,7 @@ def in_quotes(text: str) -> str:
 
 
 def uncell(text: str) -> str:
+    """The name in a cell, without its padding or the apostrophe that `cell` put in front."""
     return text[1:] if text[:1] == "'" and _NEEDS_APOSTROPHE.match(text[1:]) else text.strip()
 
 

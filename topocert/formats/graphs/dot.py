@@ -12,7 +12,7 @@ from typing import TextIO
 
 import numpy as np
 
-from topocert.formats.graphs.link_properties import refuse_absent_link
+from topocert.formats.graphs.link_properties import presence_test, refuse_absent_link
 from topocert.formats.graphs.listing import listed_network, write_links
 from topocert.formats.graphs.node_order import order_remark
 from topocert.formats.node_names import distinct_names
@@ -142,11 +142,13 @@ class _Parser:
         return at_tail and look.get("arrowtail") != "none", at_head and look.get("arrowhead") != "none"
 
     def attributes(self) -> Attributes:
+        """Those that bear on links."""
         found = {}
         while self.accept("["):
             while not self.accept("]"):
                 key, _, value = self.name(), self.expect("="), self.name()
-                found[key] = value
+                if key in ("dir", "arrowhead", "arrowtail", "style", "key") or presence_test(key):
+                    found[key] = value
                 _ = self.accept(",") or self.accept(";")
         return found
 

@@ -1,4 +1,4 @@
-"""What else a file that passes for an edge list could mean. Unless the file settles it, it is refused."""
+"""Refuse a file that looks like an edge list but could mean another network, such as an adjacency matrix."""
 
 import re
 from pathlib import Path

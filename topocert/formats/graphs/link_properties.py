@@ -93,7 +93,7 @@ def _is(title: str, words: frozenset[str]) -> bool:
 
 
 @lru_cache
-def _presence_test(title: str) -> Callable[[str], bool] | None:
+def presence_test(title: str) -> Callable[[str], bool] | None:
     """For a status or an amount, such as a weight: whether a value leaves no doubt that the link is there."""
     if _is(title, _STATES):
         return lambda text: heading(text) in _UP
@@ -103,7 +103,7 @@ def _presence_test(title: str) -> Callable[[str], bool] | None:
 def refuse_absent_link(path: Path, tail: object, head: object, attributes: Mapping[str, object]) -> None:
     """Refuse a link whose status is not up, or whose weight or the like is 0, negative or infinite."""
     for title, value in attributes.items():
-        if tail != head and (is_present := _presence_test(str(title))) and not is_present(str(value)):
+        if tail != head and (is_present := presence_test(str(title))) and not is_present(str(value)):
             raise InputError(
                 f"{path}: from {quoted(tail)} to {quoted(head)}, {quoted(title)} is {quoted(value)}, so this may "
                 "be no link. Remove it if it is none; if it is one, call the attribute note"
@@ -122,7 +122,7 @@ def _reader_of(title: str) -> tuple[Callable[[str], int], str] | None:
             lambda text: _way(text) if _way(text) != NONE or not text or is_about(text, kinds) else _REFUSED,
             "but a direction must be one-way or two-way. If the column has no bearing, call it note",
         )
-    if is_present := _presence_test(title):
+    if is_present := presence_test(title):
         return lambda text: NONE if is_present(text) else _REFUSED, no_link
     if _is(title, _LABELS | _AMOUNTS | _KINDS):
         return (

@@ -1,4 +1,8 @@
-"""InfiniBand fabrics, from the files that OpenSM and the diagnostic tools write."""
+"""InfiniBand fabrics, from the files that OpenSM and the diagnostic tools write.
+
+A *dump* is one such file. A GUID names a device or a port for good, and a LID is the address that packets carry.
+A packet's service level (SL) decides its virtual lane (VL) on each link.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Put the forwarding tables of all switches together, and hold them against the topology."""
+"""Put the forwarding tables of all switches together, and check them against the topology."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A topology with its nodes numbered and named, and its addresses."""
+"""A fabric's switches and hosts, numbered and named, with the LIDs that each one owns."""
 
 from collections import Counter
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Maps from the nodes of a guest to those of a host: CSV, JSON and Scotch's .map."""
+"""Maps that place one network, the guest, on another, the host: CSV, JSON and Scotch's .map."""
 
 import json
 import re
@@ -42,7 +42,10 @@ HEADINGS = {
 
 @interrupt_at_time_limit()
 def read_map(path: PathLike, guest: Network, host: Network) -> list[Ints]:
-    """For each copy of the guest, the host number of each guest number. The content tells the format."""
+    """For each copy of the guest, the number of the host node that each of its nodes goes to.
+
+    The content tells the format.
+    """
     path = Path(path)
     text = read_text(path, MAX_TABLE_BYTES if path.suffix.lower() == ".csv" else MAX_BYTES)
     if path.suffix.lower() == ".json" or re.match(r"\s*\[\s*\[", text):
@@ -102,7 +105,6 @@ def _read_csv(path: Path, text: str, guest: Network, host: Network) -> list[Ints
 
 
 def _read_scotch(path: Path, text: str, guest: Network, host: Network) -> Ints:
-    """The host number of each guest number."""
     numbers = Numbers(path, text)
     count, pairs = int(numbers.values[0]), numbers.values[1:]
     if len(pairs) != 2 * count:

@@ -1,4 +1,4 @@
-"""Read a routing table from CSV."""
+"""Read a routing table from CSV. A row gives the `next` hop of a packet at `node` that is bound for `dst`."""
 
 import re
 from pathlib import Path
