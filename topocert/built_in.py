@@ -1,11 +1,12 @@
 """From a name to a built-in network or routing. Nothing here reads a file or runs a user's code."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from topocert.algorithms.families import FAMILIES
-from topocert.algorithms.family import NamedRouting, traits
+from topocert.algorithms.family import Family, NamedRouting, traits
+from topocert.algorithms.routing.shortest import ShortestPaths
+from topocert.algorithms.routing.up_down import UpDown
 from topocert.spelling import unknown_word
 from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.function_routing import FunctionRouting
@@ -15,13 +16,24 @@ from topocert.verify.runtime.errors import InputError
 from topocert.verify.symbolic.compiling import compile_if_safe
 
 
+def _families() -> Mapping[str, Family]:
+    from topocert.algorithms.families import FAMILIES  # A network from a file needs none of them.
+
+    return FAMILIES
+
+
+def names_family(text: str) -> bool:
+    """Whether the text starts with the name of a built-in family and a colon."""
+    return ":" in text and text.partition(":")[0].lower() in _families()
+
+
 def built_in_network(text: str) -> FormulaNetwork:
     """The network that a name such as "kms:3,7,1" stands for."""
     name, _, given = re.sub(r"\s", "", text.lower()).replace("×", "x").partition(":")
     name = name.replace("_", "-")
-    if name not in FAMILIES:
-        raise unknown_word("network", name, FAMILIES)
-    family = FAMILIES[name]
+    if name not in (families := _families()):
+        raise unknown_word("network", name, families)
+    family = families[name]
     malformed = InputError(f"'{text}' is not a network: write {name}:{family.syntax}, with whole numbers")
     parts, patterns = given.split("/"), family.syntax.split("/")
     if len(parts) != len(patterns) or re.search(r"[0-9]\s+[0-9]", text):
@@ -47,9 +59,6 @@ def _own_routings(network: Network) -> dict[str, NamedRouting | Callable[[], Rou
 
 def named_routing(network: Network, text: str | None) -> Routing:
     """The routing that "NAME[:option=value,…]" stands for."""
-    from topocert.algorithms.routing.shortest import ShortestPaths
-    from topocert.algorithms.routing.up_down import UpDown
-
     known = _own_routings(network)
     known.setdefault("shortest", lambda: ShortestPaths(network))
     known.setdefault("ecmp", lambda: ShortestPaths(network, every=True))

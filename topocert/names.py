@@ -7,11 +7,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from topocert.algorithms.families import FAMILIES
-from topocert.built_in import built_in_network, named_routing
+from topocert.built_in import built_in_network, named_routing, names_family
 from topocert.formats.graph_objects import from_networkx
 from topocert.user_code.loading import load_object, names_code
-from topocert.user_code.networks import checked_formula, network_from_code
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.user_function import name_of
 from topocert.verify.network import FormulaNetwork, Network
@@ -28,15 +26,19 @@ RoutingLike = str | os.PathLike[str] | Callable[..., Any] | Routing | None
 def load_network(given: NetworkLike) -> Network:
     if isinstance(given, list | tuple) and len(given) == 1:
         given = given[0]
+    if isinstance(given, FormulaNetwork):
+        from topocert.user_code.networks import checked_formula
+
+        return checked_formula(given)
     if isinstance(given, Network):
-        return checked_formula(given) if isinstance(given, FormulaNetwork) else given
+        return given
     if "networkx" in sys.modules and isinstance(given, sys.modules["networkx"].Graph):
         return from_networkx(given)
     if names_code(given):
+        from topocert.user_code.networks import network_from_code
+
         return network_from_code(str(given), load_network)
-    if isinstance(given, str) and (
-        (given.partition(":")[0].lower() in FAMILIES and ":" in given) or not _is_path(given)
-    ):
+    if isinstance(given, str) and (not _is_path(given) or names_family(given)):
         return built_in_network(given)
     paths: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):

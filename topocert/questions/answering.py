@@ -11,10 +11,8 @@ from topocert.formats.output import check_writable
 from topocert.pictures import check_picture, pictured
 from topocert.questions.deciding import timed_out, with_reading
 from topocert.questions.files import sparing_inputs
-from topocert.sweeps.ranges import at_size, parse_ranges
-from topocert.sweeps.sizes import AllSizes, Command, Sweep, as_typed
+from topocert.sweeps.ranges import AllSizes, Command, at_size, parse_ranges
 from topocert.user_code.loading import as_one_question
-from topocert.verify.combining.over_sizes import AtSize
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
@@ -41,20 +39,24 @@ def answer(
     """
     arguments = _without_defaults(command, given)
     if listed := {name: list(value) for name, value in arguments.items() if isinstance(value, Iterator)}:
-        return command(
-            **arguments | listed
-        )  # A second size, or a saved test, would find an iterator used up.
+        # A second size, or a saved test, would find an iterator used up.
+        return command(**arguments | listed)
     ranges, test = parse_ranges(arguments.pop("for_", None) or ()), arguments.pop("save_test", None)
     workers(arguments.get("jobs"))
     check_writable(test)
     if test is not None and Path(test).suffix != ".py":
         raise InputError(f"a test is saved as a .py file, not as {test}")
-    sweep = Sweep(command, arguments, ranges) if ranges else None
+    sweep = None
+    if ranges:
+        from topocert.sweeps.sizes import Sweep
+
+        sweep = Sweep(command, arguments, ranges)
     with sparing_inputs({**arguments, "save_test": test}, sweep.sizes if sweep else None):
         result = sweep.run(all_sizes) if sweep else as_one_question(partial(_once, command, arguments, pose))
         if test is None or result.verdict is not Verdict.REFUTED:
             return result
         from topocert.reports.saved_tests import save_test
+        from topocert.verify.combining.over_sizes import AtSize
 
         failing = at_size(arguments, result.failure.size) if isinstance(result.failure, AtSize) else arguments
         save_test(Path(test), command.__name__, failing, result)
@@ -79,6 +81,8 @@ def _once(command: Command, arguments: Mapping[str, Any], pose: Callable[[], Pos
             result = posed.decide()
     except OutOfTime:
         if posed is None:
+            from topocert.sweeps.sizes import as_typed
+
             return timed_out(timeout, f"the claim of `{as_typed(command, arguments)}` holds")
         result = timed_out(timeout, posed.claim)
     return pictured(with_reading(result, *posed.networks), picture, *posed.networks)

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
 from topocert.questions.answering import Posed
 from topocert.questions.deciding import CheckMethod, certified, check_method
-from topocert.sweeps.sizes import Command
+from topocert.sweeps.ranges import Command
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.described.network import Check, DescribedNetwork
 from topocert.verify.model import Model
@@ -23,7 +23,7 @@ from topocert.verify.network import Address, FormulaNetwork, Network
 from topocert.verify.ranges import Ranges
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Claim, Routing, statement
-from topocert.verify.routing_failures import Detour, Undelivered
+from topocert.verify.routing_failures import Deadlocked, Detour, Undelivered
 from topocert.verify.runtime.errors import InputError, TooLarge
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
@@ -63,8 +63,7 @@ def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths:
     return check(routing, flows or AllPairs(network))
 
 
-@dataclass(frozen=True)
-class RoutingQuestion:
+class RoutingQuestion(NamedTuple):
     """A claim about a routing, and the options that say what it covers and how to decide it."""
 
     claim: Claim
@@ -155,9 +154,13 @@ def prove_all_sizes(
 
 def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic | None) -> Result:
     network = routing.network
-    if not result.counterexample or result.counterexample["kind"] != "deadlock" or model.half_duplex:
-        return result
-    if "failed_links" in result.counterexample:
+    # A fabric wraps its deadlock to add the addresses. A deadlock after links have failed gets no advice.
+    failure = result.failure
+    if isinstance(network, DescribedNetwork):
+        from topocert.verify.fabric.checking import Addressed
+
+        failure = failure.failure if isinstance(failure, Addressed) else failure
+    if not isinstance(failure, Deadlocked) or model.half_duplex:
         return result
     advice = "`topocert repair` finds a routing that cannot deadlock."
     on_one_vc = result.facts.get("vcs", 1) == 1 and flows is None

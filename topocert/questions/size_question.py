@@ -7,7 +7,7 @@ from itertools import islice
 
 from topocert.algorithms.ranking.proposal import propose
 from topocert.names import RoutingLike
-from topocert.sweeps.ranges import TRIED_SIZES, rising_from
+from topocert.sweeps.ranges import TRIED_SIZES, rising_from, undecided_size
 from topocert.verify.model import Model
 from topocert.verify.ranges import Size, in_rising_order, is_open, show_size
 from topocert.verify.result import Result, Verdict
@@ -32,13 +32,13 @@ class SizeQuestion:
         try:
             result = (check or self.command)(size)
         except (TooLarge, NothingThere) as error:
-            result = Result("the claim holds at this size", Verdict.UNKNOWN, reason=str(error))
+            result = undecided_size(str(error))
         except InputError as error:
             raise InputError(f"for {show_size(size)}: {error}") from error
         return replace(result, name=show_size(size), parameters=size)
 
     def if_tied(self, model: Model) -> Result:
-        """A deadlock on that router at one of the first sizes, if there is one."""
+        """Look among the first sizes for a deadlock on that router, where a proof by escape channels fails."""
         ranges = self.asked.ranges
         sizes = rising_from(ranges) if is_open(ranges) else in_rising_order(ranges)
         for size in islice(sizes, TRIED_SIZES):

@@ -1,14 +1,15 @@
-"""What the user types for a sweep: ranges such as k=2..8."""
+"""Ranges such as k=2..8. A size gives each of their names one value, and a sweep runs a command at each size."""
 
 import itertools
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from topocert.verify.network import is_integer
 from topocert.verify.ranges import MAX_SIZES, From, Ranges, Size, filled
+from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import check_time
 
@@ -17,6 +18,9 @@ TRYING_SECONDS = 20
 """What the search for a failure gets when a range is open and no proof is found."""
 
 RangesLike = str | Sequence[str] | Mapping[str, Iterable[int]]
+Command = Callable[..., Result]
+AllSizes = Callable[[Mapping[str, Any], Ranges], Result | str | None]
+"""Given a command's arguments and ranges, gives one verdict on every size, or may say why it cannot."""
 
 
 def parse_ranges(given: RangesLike) -> Ranges:
@@ -76,6 +80,10 @@ def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
     for each in itertools.count(max(total, sum(least))):
         for size in adding_up(each, 0, first if each == total else ()):
             yield dict(zip(ranges, size, strict=True))
+
+
+def undecided_size(reason: str) -> Result:
+    return Result("the claim holds at this size", Verdict.UNKNOWN, reason=reason)
 
 
 def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, Any]:

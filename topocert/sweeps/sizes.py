@@ -2,14 +2,24 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from topocert.sweeps.ranges import TRIED_SIZES, TRYING_SECONDS, at_size, rising_from
+from topocert.sweeps.ranges import (
+    TRIED_SIZES,
+    TRYING_SECONDS,
+    AllSizes,
+    Command,
+    at_size,
+    rising_from,
+    undecided_size,
+)
+from topocert.sweeps.spread import spread
+from topocert.sweeps.workers import Failure
 from topocert.user_code.loading import reference_in
 from topocert.verify.combining.over_sizes import over_sizes
 from topocert.verify.functions.user_function import name_of
@@ -17,10 +27,6 @@ from topocert.verify.ranges import Ranges, Size, filled, in_rising_order, is_ope
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, NothingThere, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, time_limit, tracked
-
-Command = Callable[..., Result]
-AllSizes = Callable[[Mapping[str, Any], Ranges], Result | str | None]
-"""Given a command's arguments and ranges, gives one verdict on every size, or may say why it cannot."""
 
 _FILES_WRITTEN = ("certificate", "output", "draw")
 _ONLY_THE_MEANS = ("jobs", "method", "scheduler", "seed", "timeout")
@@ -46,15 +52,11 @@ def as_typed(command: Command, arguments: Mapping[str, Any]) -> str:
     return " ".join(words)
 
 
-def _undecided(reason: str) -> Result:
-    return Result("the claim holds at this size", Verdict.UNKNOWN, reason=reason)
-
-
 def _at_one_size(command: Command, arguments: Mapping[str, Any]) -> Result | InputError:
     try:
         return command(**arguments)
     except TooLarge as error:
-        return _undecided(str(error))
+        return undecided_size(str(error))
     except InputError as error:
         return error
 
@@ -108,10 +110,6 @@ class Sweep:
 
     def _try(self, until_refuted: bool) -> tuple[list[tuple[Size, Result | NothingThere]], str | None]:
         """The outcome at each size, and if some are left undone, why."""
-        # Loading the process pool would slow every command that sweeps nothing.
-        from topocert.sweeps.spread import spread
-        from topocert.sweeps.workers import Failure
-
         # The sweep has one time limit and one set of workers, so each size needs neither.
         each = self._arguments | {"timeout": None, "scheduler": None, "jobs": 1}
         sizes, scheduler = self.sizes(), self._arguments.get("scheduler")
@@ -123,7 +121,9 @@ class Sweep:
                 for size, value in zip(tracked(sizes, len(sizes), "Sweeping"), values, strict=True):
                     if not isinstance(value, Result | Failure | NothingThere):
                         raise InputError(f"for {show_size(size)}: {value}")
-                    outcomes.append((size, _undecided(value.reason) if isinstance(value, Failure) else value))
+                    outcomes.append(
+                        (size, undecided_size(value.reason) if isinstance(value, Failure) else value)
+                    )
                     if until_refuted and isinstance(value, Result) and value.verdict is Verdict.REFUTED:
                         break
         except (KeyboardInterrupt, OutOfTime) as stop:

@@ -16,7 +16,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
-from topocert.sweeps.workers import Failure, in_processes
+from topocert.sweeps.workers import OUT_OF_TIME, Failure, in_processes
 from topocert.user_code.neighbours import digest, sources_run
 from topocert.verify.functions.bytecode import file_of, is_library, uses
 from topocert.verify.runtime.errors import InputError
@@ -98,7 +98,7 @@ def _remotely(
                 return Failure("A file changed while a worker read it."), {}
             return value, sources
     except OutOfTime:
-        return Failure("The time limit passed."), {}
+        return OUT_OF_TIME, {}
     finally:
         sources_run.reset(noting)
 

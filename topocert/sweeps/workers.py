@@ -23,14 +23,14 @@ class Failure(NamedTuple):
     reason: str
 
 
-_OUT_OF_TIME = Failure("The time limit passed.")
+OUT_OF_TIME = Failure("The time limit passed.")
 
 
 def _attempt(task: Callable[[], T]) -> T | Failure:
     try:
-        return task() if seconds_left() > 0 else _OUT_OF_TIME
+        return task() if seconds_left() > 0 else OUT_OF_TIME
     except OutOfTime:
-        return _OUT_OF_TIME
+        return OUT_OF_TIME
     except InputError as error:
         return Failure(f"The check is faulty: {error}")
     except (Exception, SystemExit) as error:
@@ -112,7 +112,7 @@ def in_processes(tasks: Sequence[Callable[[], T]], jobs: int) -> Generator[T | F
                     except (EOFError, ConnectionError):
                         done[number] = Failure(f"The check ended its process, with status {worker.stop()}.")
                     del busy[pipe]
-            yield done.pop(wanted, _OUT_OF_TIME)
+            yield done.pop(wanted, OUT_OF_TIME)
     finally:
         for worker in [*idle, *(worker for worker, _ in busy.values())]:
             worker.stop()
