@@ -8,7 +8,7 @@ import pytest
 import topocert
 from topocert.cli import main
 from topocert.names import load_network
-from topocert.pictures import draw_result, pictured, result_svg
+from topocert.pictures import pictured, result_svg
 from topocert.pictures.graph_layouts import graph_layout
 from topocert.pictures.panel import Panel
 from topocert.pictures.results import scenes_of
@@ -241,12 +241,12 @@ def test_names_stay_text(tmp_path):
     svg = result_svg(result)
     assert {names[0], names[1], "bell\\x07\\ud800", "2.5"} <= set(texts(svg)) and "<script" not in svg
     for kind, start in {"svg": b"<svg", "png": b"\x89PNG", "pdf": b"%PDF"}.items():
-        assert f"Picture: {tmp_path}" in str(draw_result(result, tmp_path / f"a.{kind}"))
+        assert f"Picture: {tmp_path}" in str(pictured(result, tmp_path / f"a.{kind}"))
         assert (tmp_path / f"a.{kind}").read_bytes().startswith(start)
 
 
 def test_a_result_with_nothing_to_draw_keeps_its_verdict(tmp_path):
-    result = draw_result(Result("it is so", Verdict.HOLDS), tmp_path / "a.svg")
+    result = pictured(Result("it is so", Verdict.HOLDS), tmp_path / "a.svg")
     assert result and "No picture" in str(result) and not list(tmp_path.iterdir())
 
 

@@ -43,9 +43,9 @@ def convert(
     def write() -> Result:
         loaded = load_network(network)
         if routing is None:
-            return with_reading(save_network(loaded, output), loaded)
-        return with_reading(
-            save_table(load_routing(loaded, routing), load_flows(loaded, flows), output), loaded
-        )
+            result = save_network(loaded, output)
+        else:
+            result = save_table(load_routing(loaded, routing), load_flows(loaded, flows), output)
+        return with_reading(result, loaded)
 
     return within(timeout, f"{output} is written", write)

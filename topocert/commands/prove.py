@@ -7,7 +7,6 @@ from typing import Literal
 
 from topocert.questions.files import spares_inputs
 from topocert.questions.proving import proved, run_in_workers, selected_theorems
-from topocert.reports.proof_table import listed
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import time_limit
@@ -50,4 +49,4 @@ def prove(
             return second_opinion(Path(recheck), partial(run_in_workers, jobs=workers(jobs)))
     if export is not None and method == "exhaustive":
         raise InputError("--method exhaustive asks the solver nothing, so there is nothing to export")
-    return listed(proved(selected_theorems(subject), method, export, fail_fast, workers(jobs), timeout))
+    return proved(selected_theorems(subject), method, export, fail_fast, workers(jobs), timeout)

@@ -34,8 +34,11 @@ def result_svg(result: Result, *networks: Network) -> str | None:
     return as_svg(paint(*scenes)) if scenes else None
 
 
-def draw_result(result: Result, path: PathLike, *networks: Network) -> Result:
-    """Save the picture, and give the result with a line that says so."""
+def pictured(result: Result, path: PathLike | None, *networks: Network) -> Result:
+    """The result, able to show its picture in a notebook. If a file is named, the picture is saved too."""
+    result = replace(result, picture=partial(result_svg, result, *networks))
+    if path is None:
+        return result
     from topocert.pictures.painting import paint
     from topocert.pictures.results import scenes_of
     from topocert.pictures.saving import save
@@ -45,9 +48,3 @@ def draw_result(result: Result, path: PathLike, *networks: Network) -> Result:
         save(paint(*scenes), path)
     line = f"Picture: {path}" if scenes else "No picture was written: this result has nothing to draw."
     return replace(result, details=(*result.details, line))
-
-
-def pictured(result: Result, path: PathLike | None, *networks: Network) -> Result:
-    """The result, able to show its picture in a notebook. If a file is named, the picture is saved too."""
-    result = replace(result, picture=partial(result_svg, result, *networks))
-    return result if path is None else draw_result(result, path, *networks)

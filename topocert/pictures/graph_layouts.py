@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from topocert.algorithms.networks.pieces import pieces
-from topocert.pictures.layouts import Layout, Points, circle, snake
+from topocert.pictures.layouts import Points, Positions, circle, snake
 from topocert.verify.graphs.distance import distances_from
 from topocert.verify.graphs.links import Flags, Ints, Links, distinct
 
@@ -22,21 +22,21 @@ MAX_PIECES = 50
 """Of more pieces, the smaller ones are put on circles."""
 
 
-def graph_layout(size: int, tail: Ints, head: Ints, hosts: Flags | None = None) -> Layout:
+def graph_layout(size: int, tail: Ints, head: Ints, hosts: Flags | None = None) -> Positions:
     """The same links always give the same layout. `hosts` are the nodes that belong in the lowest tier."""
     graph = Links(size, *np.divmod(distinct(np.append(tail * size + head, head * size + tail)), size))
     if (piece := pieces(graph)).any():
-        return Layout(_packed(graph, piece))
+        return Positions(_packed(graph, piece))
     degree, is_tree = graph.degree, len(graph) == 2 * (size - 1)
     if is_tree and degree.max() <= 2:
-        return Layout(snake(size)[_hops(graph, degree.argmin())])
+        return Positions(snake(size)[_hops(graph, degree.argmin())])
     if is_tree and (hosts is None or not hosts.any()):
-        return Layout(_tree(graph), "tiers")
+        return Positions(_tree(graph), "tiers")
     if (
         tier := _tiers(graph, degree == 1, 0) if hosts is None else _tiers(graph, hosts, SIDEWAYS)
     ) is not None:
-        return Layout(_in_tiers(graph, tier), "tiers")
-    return Layout(_by_stress(graph))
+        return Positions(_in_tiers(graph, tier), "tiers")
+    return Positions(_by_stress(graph))
 
 
 def _packed(graph: Links, piece: Ints) -> Points:

@@ -14,7 +14,7 @@ from topocert.verify.network import Address, ListedNetwork, Network, is_integer
 Points = NDArray[np.float64]
 
 
-class Layout(NamedTuple):
+class Positions(NamedTuple):
     points: Points
     kind: Literal["free", "circle", "rings", "tiers"] = "free"
     """On a circle, chords curve inwards. Between rings and tiers, links are straight. Tiers may be stretched apart."""
@@ -27,21 +27,21 @@ def is_flat(network: Network) -> bool:
     return traits(network).layout == "honeycomb"
 
 
-def natural_layout(network: Network, nodes: Sequence[Address]) -> Layout | None:
+def natural_layout(network: Network, nodes: Sequence[Address]) -> Positions | None:
     """The layout of a whole network, or of part of a flat one. None if it has no shape of its own."""
     layout, wraps = traits(network).layout, traits(network).wraps
     if layout == "honeycomb":
-        return Layout(_honeycomb(nodes))
+        return Positions(_honeycomb(nodes))
     if layout == "grid" and sum(side > 1 for side in network.parameters["shape"]) > 1:
-        return Layout(_grid(nodes, network.parameters["shape"], wraps))
+        return Positions(_grid(nodes, network.parameters["shape"], wraps))
     if layout in ("line", "grid") and not wraps:
-        return Layout(snake(len(nodes)))
+        return Positions(snake(len(nodes)))
     if layout in ("circle", "grid"):
-        return Layout(circle(len(nodes)), "circle")
+        return Positions(circle(len(nodes)), "circle")
     if layout in ("cube", "exchanged cube"):
-        return Layout(_cube(network, np.array(nodes)))
+        return Positions(_cube(network, np.array(nodes)))
     if isinstance(network, ListedNetwork) and _has_coordinates(network):
-        return Layout(np.array(nodes, float))
+        return Positions(np.array(nodes, float))
     return None
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topocert.algorithms.family import traits
-from topocert.pictures.layouts import Layout, circle, is_flat, natural_layout, snake
+from topocert.pictures.layouts import Positions, circle, is_flat, natural_layout, snake
 from topocert.pictures.scene import Scene
 from topocert.verify.graphs.links import NONE, Flags, Ints
 from topocert.verify.network import Address, FormulaNetwork, Network
@@ -30,7 +30,7 @@ MAX_PORTS = 256
 
 class View(NamedTuple):
     nodes: Sequence[Address]
-    layout: Layout
+    layout: Positions
     tail: Ints
     head: Ints
     """The links, as places in `nodes`. A two-way link is there once."""
@@ -85,7 +85,7 @@ def view_of(scene: Scene) -> View:
     for radius, layer in zip((1, 1.8), layers[1:], strict=True):
         angle = 2 * np.pi * (np.arange(len(layer)) + 0.5) / len(layer)
         rings.append(radius * np.stack((np.sin(angle), np.cos(angle)), axis=1))
-    view = _part(network, nodes, Layout(np.concatenate(rings), "rings"))
+    view = _part(network, nodes, Positions(np.concatenate(rings), "rings"))
     return view._replace(minor=np.arange(len(nodes)) > len(layers[1]), unnamed=len(layers[2]) > 24)
 
 
@@ -127,7 +127,7 @@ def _whole(network: Network, shown: Flags | None = None) -> View:
     return View(nodes, layout, tail, head, minor, one_way=one_way[kept])
 
 
-def _without_hosts(network: Network, hosts: Flags, shown: Flags, tail: Ints, head: Ints) -> Layout:
+def _without_hosts(network: Network, hosts: Flags, shown: Flags, tail: Ints, head: Ints) -> Positions:
     """The switches that have hosts take the lowest tier, and any host that is shown hangs below its own."""
     from topocert.pictures.graph_layouts import graph_layout
 
@@ -145,7 +145,7 @@ def _without_hosts(network: Network, hosts: Flags, shown: Flags, tail: Ints, hea
 
 def _as_guest(guest: Network, part: list[Address], copies: list[list[Address]]) -> View:
     if traits(guest).is_line and (not traits(guest).wraps or guest.size > 32):
-        layout = Layout(snake(len(part)))
+        layout = Positions(snake(len(part)))
     elif len(part) == guest.size:
         layout = _whole(guest).layout
     else:
@@ -158,7 +158,7 @@ def _as_guest(guest: Network, part: list[Address], copies: list[list[Address]]) 
     points = np.concatenate([layout.points + shift for shift in shifts])
     nodes, nothing = [node for copy in copies for node in copy], np.empty(0, np.int64)
     kind = layout.kind if len(copies) == 1 else "free"
-    return View(nodes, Layout(points, kind), nothing, nothing, np.zeros(len(nodes), bool))
+    return View(nodes, Positions(points, kind), nothing, nothing, np.zeros(len(nodes), bool))
 
 
 def _neighbours(network: Network, node: Address) -> list[Address]:
@@ -211,7 +211,7 @@ def _remark(network: Network, shown: int) -> str:
     return f"{shown:,} of the {size} nodes are drawn." if shown < network.size else ""
 
 
-def _part(network: Network, nodes: list[Address], layout: Layout | None = None) -> View:
+def _part(network: Network, nodes: list[Address], layout: Positions | None = None) -> View:
     tail, head, one_way = _links_among(network, nodes)
     if layout is None:
         from topocert.pictures.graph_layouts import graph_layout
@@ -243,7 +243,7 @@ def _strung_out(scene: Scene) -> View:
     remark = _remark(network, len(nodes)) + " Dots are some of the neighbours." * bool(stubs)
     return View(
         nodes,
-        Layout(np.array(points)),
+        Positions(np.array(points)),
         np.append(tail, near),
         np.append(head, far),
         np.arange(len(nodes)) >= count,

@@ -1,4 +1,4 @@
-"""Finds the claims that a user asks to audit, and has them decided in worker processes."""
+"""Find the claims that a user asks to audit, and have them decided in worker processes."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing

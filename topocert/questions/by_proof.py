@@ -1,4 +1,7 @@
-"""Choose a proof for a routing on one network: its paper's theorems, or else a search for a witness."""
+"""Choose a proof for a routing on one network: its paper's theorems, or else a search for a witness.
+
+A witness is an invariant of a packet's states, with a rank that shows that it makes progress. z3 checks it.
+"""
 
 import math
 from contextlib import AbstractContextManager

@@ -1,4 +1,7 @@
-"""Choose a proof for a range of hypercubes: the cut-off, or else z3 alone, which stops at 64 dimensions."""
+"""Choose a proof for a range of hypercubes: the cut-off, or else z3 alone, which stops at 64 dimensions.
+
+The cut-off is a proof on small cubes that covers all larger ones, if the routing treats all dimensions alike.
+"""
 
 from contextlib import suppress
 from functools import partial
@@ -62,7 +65,7 @@ def _by_cut_off(question: SizeQuestion) -> Result | str:
 
 
 def _failure_past_the_proof(question: SizeQuestion) -> list[Result]:
-    """The sizes that were tried, if the last one fails. A routing that keeps to a word fails at the first."""
+    """The sizes that were tried, if the last one fails. A routing limited to 64 bits fails at the first."""
     name, tried = next(iter(question.asked.ranges)), []
     with suppress(OutOfTime), time_limit(4 * FAR_SECONDS):
         tried.append(question.at({name: CUBE_DIMENSIONS + 1}))

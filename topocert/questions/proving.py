@@ -1,10 +1,11 @@
-"""Finds the theorems that a user asks for, and has them proved in worker processes."""
+"""Find the theorems that a user asks for, and have them proved in worker processes."""
 
 import contextvars
 import re
 import tempfile
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -42,7 +43,7 @@ def proved(
     jobs: int,
     timeout: float | None,
 ) -> Result:
-    """The verdict on all of these. The options are those of `prove`."""
+    """The verdict on all of these, with a list of them as its text. The options are those of `prove`."""
     folder = _folder(export)
     with time_limit(timeout):
         limits = contextvars.copy_context()
@@ -51,7 +52,14 @@ def proved(
         return run_in_workers([partial(limits.run, task) for task in tasks], jobs)
 
     with time_limit(timeout and timeout + _GRACE):
-        return prove_all(named, run, method, folder, fail_fast)
+        summary = prove_all(named, run, method, folder, fail_fast)
+    return replace(summary, details=tuple(line for result in summary.results for line in _lines(result)))
+
+
+def _lines(result: Result) -> list[str]:
+    """A theorem, with its scope or else what went wrong."""
+    notes = [f"for {result.scope}", *result.assumptions] if result else [*result.details, result.reason]
+    return [str(result).partition("\n")[0], *(f"           {note}" for note in notes if note)]
 
 
 def _folder(export: str | Path | None) -> Path | None:

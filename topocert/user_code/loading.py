@@ -1,4 +1,4 @@
-"""Run a Python file that the user has named. Nothing else in topocert runs a file."""
+"""From FILE.py:NAME:key=value to the module or the object that it names."""
 
 import ast
 import os
@@ -99,7 +99,8 @@ def load_object(reference: PathLike) -> Any:
 
 
 def read_values(text: str) -> dict[str, Any]:
-    """
+    """The values that follow the name in FILE.py:NAME:key=value,….
+
     >>> read_values("busy=(1, 2), side='east'")
     {'busy': (1, 2), 'side': 'east'}
     """

@@ -1,4 +1,4 @@
-"""The imports of a user's file, which find the modules beside it before any other.
+"""The imports of a user's file. Its neighbours, the modules in its folder, are found before any other.
 
 For each question, a file's neighbours are run afresh from their source, inside a package of their own.
 So neither `sys.modules`, the current folder nor a .pyc file can put another module in the place of one.
@@ -38,7 +38,7 @@ _modules: ContextVar[dict[Path, ModuleType] | None] = ContextVar("modules", defa
 
 _PREFIX = "_topocert_neighbours_"
 _KEPT = 64
-"""Packages. A long sweep would otherwise keep one for each size."""
+"""How many of these packages stay loaded. A long sweep would otherwise keep one for each size."""
 _numbers = count()
 _packages: deque[str] = deque()
 
@@ -85,9 +85,8 @@ class Neighbours:
             import_module=self._import_module, __getattr__=importlib.__getattribute__
         )
         sys.modules[self._name] = self._package
-        if file.stem != "topocert" and not _is_installed(
-            file.stem
-        ):  # A neighbour may import the file in turn.
+        # A neighbour may import the file in turn.
+        if file.stem != "topocert" and not _is_installed(file.stem):
             sys.modules[f"{self._name}.{file.stem}"], self._is_neighbour[file.stem] = module, True
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
