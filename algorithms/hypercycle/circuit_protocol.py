@@ -7,14 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from topocert.algorithms.family import traits
 from topocert.algorithms.hypercycle.circuit_switching import Strategy, axes, diameter_of, long_route
 from topocert.algorithms.hypercycle.routing import factor_distance
-from topocert.verify.circuits.model_check import (
-    CircuitRules,
-    Flow,
-    remembered,
-)
+from topocert.verify.circuits.model_check import CircuitRules, Flow, remembered
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import State as RoutingState
+from topocert.verify.routing import State
 from topocert.verify.runtime.errors import refuse_above
 
 MAX_PORTS = 2**14
@@ -78,7 +74,7 @@ def protocol_on(
 
     def e_cube_hop(node: int, dst: int) -> int:
         here = network.address(node)
-        return network.number(e_cube.hops(RoutingState(here, network.address(dst), here, here, 0))[0].next)
+        return network.number(e_cube.hops(State(here, network.address(dst), here, here, 0))[0].next)
 
     long = long_route(diameter_of(network), long)
     return StrategyRules(strategy, neighbours, distance, e_cube_hop, long, half_duplex)

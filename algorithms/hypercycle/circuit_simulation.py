@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.algorithms.hypercycle import circuit_events as kernel
+from topocert.algorithms.hypercycle import circuit_events
 from topocert.algorithms.hypercycle.circuit_events import NOBODY, TICKS
 from topocert.algorithms.hypercycle.circuit_switching import ChannelTables, Strategy, long_route
 from topocert.verify.circuits.traces import Waiting
@@ -28,7 +28,7 @@ MAX_WORDS = 2**27
 MAX_RUNS = 10**5
 MAX_DURATION = 10**9
 COMPILE_FROM = 30_000
-"""Expected events, from which loading the compiled kernel pays."""
+"""Expected events, from which loading the compiled event loop pays."""
 SATURATED_GROWTH = 0.02
 """Sources are saturated if they fall behind significantly, or by this share of the time that passes."""
 
@@ -94,7 +94,7 @@ class Point:
 
     @property
     def messages(self) -> int:
-        return int(sum(run.tally[:, kernel.MESSAGES].sum() for run in self.runs))
+        return int(sum(run.tally[:, circuit_events.MESSAGES].sum() for run in self.runs))
 
 
 def arrival_rate(tables: ChannelTables, load: float) -> float:
@@ -117,7 +117,7 @@ def usual_loads(tables: ChannelTables, model: SimulationSettings) -> list[float]
 
 def runs_that_fit(circuits: int, diameter: int) -> int:
     """In memory at once. A job in which none does is refused."""
-    words = circuits * (diameter + 2 * kernel.COLUMNS)
+    words = circuits * (diameter + 2 * circuit_events.COLUMNS)
     refuse_above(MAX_WORDS, words, "the circuits take {} words", "Try fewer ports or a smaller network.")
     return MAX_WORDS // words
 
@@ -151,12 +151,12 @@ class _State(NamedTuple):
     def empty(cls, tables: ChannelTables, ports: int) -> "_State":
         """Each circuit is about to release a path of no hops, and so to claim its first message."""
         count = tables.nodes * ports
-        circuit = np.zeros((count, kernel.COLUMNS), np.int64)
-        circuit[:, kernel.SRC] = np.arange(count) // ports
-        circuit[:, kernel.CREATED] = np.arange(count)
-        circuit[:, kernel.WANTED] = NOBODY
+        circuit = np.zeros((count, circuit_events.COLUMNS), np.int64)
+        circuit[:, circuit_events.SRC] = np.arange(count) // ports
+        circuit[:, circuit_events.CREATED] = np.arange(count)
+        circuit[:, circuit_events.WANTED] = NOBODY
         counter = np.zeros(5, np.int64)
-        counter[[kernel.SCHEDULED, kernel.HEAP_SIZE]] = count
+        counter[[circuit_events.SCHEDULED, circuit_events.HEAP_SIZE]] = count
         return cls(
             circuit,
             np.zeros((count, tables.diameter), np.int32),
@@ -170,7 +170,7 @@ class _State(NamedTuple):
         )
 
     def backlog(self, now: float) -> float:
-        oldest = self.circuit[:, kernel.ARRIVED].reshape(len(self.next_arrival), -1).min(axis=1)
+        oldest = self.circuit[:, circuit_events.ARRIVED].reshape(len(self.next_arrival), -1).min(axis=1)
         return float(np.maximum(now - oldest / TICKS, 0).mean())
 
     def cycle_of_waits(self, tables: ChannelTables, first: int) -> tuple[Waiting, ...]:
@@ -178,9 +178,9 @@ class _State(NamedTuple):
         at = first
         while at != first or not cycle:
             row = self.circuit[at].tolist()
-            *held, wants = tables.head[self.path[at, : row[kernel.DEPTH] + 1]].tolist()
-            cycle.append(Waiting((row[kernel.SRC], *held), wants, row[kernel.DST]))
-            at = self.holder[row[kernel.WANTED], kernel.OWNER]
+            *held, wants = tables.head[self.path[at, : row[circuit_events.DEPTH] + 1]].tolist()
+            cycle.append(Waiting((row[circuit_events.SRC], *held), wants, row[circuit_events.DST]))
+            at = self.holder[row[circuit_events.WANTED], circuit_events.OWNER]
         return tuple(cycle)
 
 
@@ -190,7 +190,7 @@ def run_once(
     strategy: Strategy,
     load: float,
     seed: Sequence[int],
-    run_events: Callable[..., int] = kernel.run_events,
+    run_events: Callable[..., int] = circuit_events.run_events,
     abandoned: Callable[[], bool] = bool,
 ) -> SimulatedRun:
     """Warm up from an empty network, and then measure for the model's duration."""
@@ -198,16 +198,16 @@ def run_once(
     rng, backlogs = np.random.default_rng(list(seed)), []
     for end in (model.warm_up, model.warm_up + model.duration):
         state.tally[:] = 0
-        outcome = kernel.PAUSED
-        while outcome == kernel.PAUSED:
+        outcome = circuit_events.PAUSED
+        while outcome == circuit_events.PAUSED:
             check_time()
             if abandoned():
                 raise OutOfTime
-            budget = 10**4 if run_events is kernel.run_events else 10**6
+            budget = 10**4 if run_events is circuit_events.run_events else 10**6
             outcome = run_events(tuple(tables), rules, tuple(state), rng, round(end * TICKS), budget)
-        events = int(state.counter[kernel.EVENTS])
-        if outcome != kernel.REACHED:
-            when = int(state.circuit[outcome, kernel.DUE]) / TICKS
+        events = int(state.counter[circuit_events.EVENTS])
+        if outcome != circuit_events.REACHED:
+            when = int(state.circuit[outcome, circuit_events.DUE]) / TICKS
             return SimulatedRun(state.tally[1:], 0, events, when, state.cycle_of_waits(tables, outcome))
         backlogs.append(state.backlog(end))
     return SimulatedRun(state.tally[1:], backlogs[1] - backlogs[0], events, end, ())
@@ -273,7 +273,7 @@ def simulate(
     threads = min(threads, runs_that_fit(tables.nodes * model.ports, tables.diameter))
     messages = sum(arrival_rate(tables, load) for _, load in points) * runs * tables.nodes * model.duration
     small = messages * (tables.mean_distance + 0.1 / model.hop_time) < COMPILE_FROM
-    run_events = kernel.run_events if small else kernel.compiled()
+    run_events = circuit_events.run_events if small else circuit_events.compiled()
 
     over = threading.Event()
     doing = f"Simulating load {loads[0]:g}" if len(loads) == 1 else "Simulating"

@@ -7,7 +7,7 @@ from typing import Any
 
 from topocert.algorithms.embedding import gray_codes, grid_layouts
 from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
-from topocert.algorithms.hypercycle import routing as routings
+from topocert.algorithms.hypercycle import routing
 from topocert.algorithms.hypercycle.network import (
     Node,
     complete_distance,
@@ -114,13 +114,13 @@ def _needs_two_lengths(network: FormulaNetwork) -> dict[str, Any]:
 
 _TIE = {
     "tie": {
-        "block": routings.BLOCK,
-        "plus": routings.PLUS,
-        "parity": routings.PARITY,
-        "nowrap": routings.NOWRAP,
+        "block": routing.BLOCK,
+        "plus": routing.PLUS,
+        "parity": routing.PARITY,
+        "nowrap": routing.NOWRAP,
     }
 }
-_GREEDY = {**_TIE, "order": {"long-first": routings.LONG_FIRST, "long-last": routings.LONG_LAST}}
+_GREEDY = {**_TIE, "order": {"long-first": routing.LONG_FIRST, "long-last": routing.LONG_LAST}}
 
 
 def _routings(e_cube: Any, dateline: Any, line: Any, two_length: Any) -> dict[str, NamedRouting]:
@@ -132,10 +132,10 @@ def _routings(e_cube: Any, dateline: Any, line: Any, two_length: Any) -> dict[st
     }
 
 
-_ON_TUPLES = _routings(routings.e_cube, routings.dateline, routings.line, routings.two_length)
-_ON_RINGS = _routings(routings.ring_e_cube, routings.ring_dateline, routings.ring_line, routings.ring_e_cube)
+_ON_TUPLES = _routings(routing.e_cube, routing.dateline, routing.line, routing.two_length)
+_ON_RINGS = _routings(routing.ring_e_cube, routing.ring_dateline, routing.ring_line, routing.ring_e_cube)
 # A factor of two nodes has one link, which leaves the four routings nothing to differ on.
-_ON_CUBES = _routings(*[routings.cube_e_cube] * 4)
+_ON_CUBES = _routings(*[routing.cube_e_cube] * 4)
 
 
 def _needs_a_plane(network: FormulaNetwork) -> dict[str, Any]:
@@ -147,8 +147,8 @@ def _needs_a_plane(network: FormulaNetwork) -> dict[str, Any]:
 
 
 _ON_MESHES = {
-    "e-cube": NamedRouting(routings.line),
-    "xy": NamedRouting(routings.line),
+    "e-cube": NamedRouting(routing.line),
+    "xy": NamedRouting(routing.line),
     "west-first": NamedRouting(standard.west_first, prepare=_needs_a_plane),
     "north-last": NamedRouting(standard.north_last, prepare=_needs_a_plane),
     "negative-first": NamedRouting(standard.negative_first),
@@ -225,7 +225,7 @@ hypercube = _Closed(
     construct=gray_codes.construct,
     why_not_dilation_one=grid_layouts.why_not_dilation_one,
 )
-complete = _Closed("N", _complete, routings={"e-cube": NamedRouting(routings.direct)}, layout="circle")
+complete = _Closed("N", _complete, routings={"e-cube": NamedRouting(routing.direct)}, layout="circle")
 mesh = _Open(
     "8x4",
     _mesh,
@@ -238,7 +238,7 @@ mesh = _Open(
 path = _Open(
     "N",
     _path,
-    routings={"e-cube": NamedRouting(routings.ring_line)},
+    routings={"e-cube": NamedRouting(routing.ring_line)},
     addresses="place on a line",
     layout="line",
     resize=_resize_line,

@@ -6,7 +6,7 @@ from typing import Any
 
 from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
 from topocert.algorithms.hypercycle.network import highest_differing_bit
-from topocert.algorithms.kms import routing as routings
+from topocert.algorithms.kms import routing
 from topocert.algorithms.kms.network import bisection_width, diameter, layout, neighbour
 from topocert.algorithms.kms.ring import construct
 from topocert.algorithms.kms.walks import shortening_flips
@@ -55,7 +55,7 @@ def _extra_facts(network: FormulaNetwork) -> Mapping[str, Any]:
 
 def _constants(network: FormulaNetwork) -> dict[str, Any]:
     k, m, t = layout(network)
-    return {"t": t, "column": routings.first_column(k, m, t)}
+    return {"t": t, "column": routing.first_column(k, m, t)}
 
 
 def _constants_and_table(network: FormulaNetwork) -> dict[str, Any]:
@@ -63,9 +63,9 @@ def _constants_and_table(network: FormulaNetwork) -> dict[str, Any]:
 
 
 ROUTINGS = {
-    "tour": NamedRouting(routings.tour, prepare=_constants),
-    "shortest": NamedRouting(routings.shortest, prepare=_constants_and_table),
-    "two-vc": NamedRouting(routings.two_vc, prepare=_constants),
+    "tour": NamedRouting(routing.tour, prepare=_constants),
+    "shortest": NamedRouting(routing.shortest, prepare=_constants_and_table),
+    "two-vc": NamedRouting(routing.two_vc, prepare=_constants),
 }
 
 

@@ -17,7 +17,7 @@ def neighbour(node: int, port: int, k: int, s: int) -> int:
     return node ^ (1 << (port + (field >= 0) * (own_bit - port)))
 
 
-class Layout(NamedTuple):
+class AddressParts(NamedTuple):
     """The parts of an address. With no field a class selects nothing, so then all k bits count as free."""
 
     k: int
@@ -29,9 +29,9 @@ class Layout(NamedTuple):
         return self.k + (self.m << self.t)
 
 
-def layout(network: Network) -> Layout:
+def layout(network: Network) -> AddressParts:
     k, m, s = (network.parameters[name] for name in "kms")
-    return Layout(k, m, k - s if m else 0)
+    return AddressParts(k, m, k - s if m else 0)
 
 
 def diameter(k: int, m: int, t: int) -> int:

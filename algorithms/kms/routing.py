@@ -8,7 +8,9 @@ from typing import Protocol
 from topocert.verify.hop import Hop
 
 
-class Table(Protocol):
+class FlipTable(Protocol):
+    """For each `errand`, the class bits that start a shortest walk. It may be computed on demand."""
+
     def __getitem__(self, index: int, /) -> int: ...
 
 
@@ -121,7 +123,7 @@ def errand(node: int, dst: int, k: int, m: int, t: int) -> int:
     return (needed << t) | ((node ^ dst) & classes)
 
 
-def shortest(node: int, dst: int, k: int, m: int, t: int, column: int, flips: Table) -> int:
+def shortest(node: int, dst: int, k: int, m: int, t: int, column: int, flips: FlipTable) -> int:
     """Of the neighbours that are nearer to the destination, the first in node order.
 
     The distance is the number of wrong bits outside the class, plus the length of the shortest walk that

@@ -5,7 +5,7 @@ This is a travelling salesman's problem. It is tabulated for up to 8 classes, an
 
 from functools import cache, lru_cache
 
-from topocert.algorithms.kms.routing import Table
+from topocert.algorithms.kms.routing import FlipTable
 from topocert.verify.runtime.errors import refuse_above
 from topocert.verify.runtime.limits import check_time
 
@@ -54,7 +54,7 @@ def _within(here: int, needed: int, hops: int) -> bool:
 
 
 def walk_length(errand: int, t: int) -> int:
-    """The fewest hops that run an errand, as `kms_routing.errand` gives it."""
+    """The fewest hops that run an errand, as `routing.errand` gives it."""
     needed, here = divmod(errand, 1 << t)
     if t > MAX_DENSE_BITS:
         advice = "A shortest route is a travelling salesman's tour of them. Try the routing tour."
@@ -77,7 +77,7 @@ class _Searched:
 
 
 @cache
-def shortening_flips(t: int) -> Table:
+def shortening_flips(t: int) -> FlipTable:
     """For each errand, the class bits whose flip makes its shortest walk one hop shorter."""
     searched = _Searched(t)
     return (

@@ -1,8 +1,8 @@
 """Guides to a proof, and jams to try, for a routing on one hypercycle or mesh of any size."""
 
-from topocert.algorithms.hypercycle import routing as hypercycle_routing
 from topocert.algorithms.hypercycle.family import complete, hypercube, mesh, path, ring
 from topocert.algorithms.hypercycle.network import factors
+from topocert.algorithms.hypercycle.routing import BLOCK, LONG_FIRST
 from topocert.proofs.hypercycle import routes
 from topocert.proofs.hypercycle.jams import find_jam, on_axis
 from topocert.proofs.hypercycle.routes import Scheme
@@ -34,8 +34,8 @@ def _guide(routing: FunctionRouting, network: FormulaNetwork, scheme: Scheme) ->
     if network.family in (hypercube, complete):
         return routes.CUBE if network.is_hypercube else routes.complete_guide(network.size)
     shape, reach = zip(*factors(network), strict=True)
-    tie = routing.function.keywords.get("tie", hypercycle_routing.BLOCK)
-    order = routing.function.keywords.get("order", hypercycle_routing.LONG_FIRST)
+    tie = routing.function.keywords.get("tie", BLOCK)
+    order = routing.function.keywords.get("order", LONG_FIRST)
     return routes.guide(scheme, shape, reach, tie, order)
 
 

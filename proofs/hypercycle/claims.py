@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from topocert.algorithms.deadlock.stages import check_deadlock
-from topocert.algorithms.hypercycle import family as families
-from topocert.algorithms.hypercycle import network as hypercycle
-from topocert.algorithms.hypercycle import routing as hypercycle_routing
 from topocert.algorithms.hypercycle.circuit_protocol import protocol_on
 from topocert.algorithms.hypercycle.circuit_switching import Strategy
+from topocert.algorithms.hypercycle.family import hypercube, hypercycle
+from topocert.algorithms.hypercycle.network import factor_neighbour, hypercycle_neighbour
+from topocert.algorithms.hypercycle.routing import BLOCK, cube_e_cube, e_cube, greedy_step
 from topocert.proofs.claim import claim, untestable
 from topocert.proofs.hypercycle import factor, networks, routes
 from topocert.proofs.theorem import Theorem, assume, theorem
@@ -31,7 +31,7 @@ _SCAN = "the scan's connectivity r_i is read as ρ_i, as in the definition of th
 
 def _network(factors: tuple[tuple[int, int], ...]) -> FormulaNetwork:
     shape, reach = zip(*factors, strict=True)
-    return families.hypercycle(shape, reach)
+    return hypercycle(shape, reach)
 
 
 @claim(
@@ -70,7 +70,7 @@ def regular(factors: tuple[tuple[int, int], ...]) -> Result:
     over={"n": range(1, 11)},
 )
 def generalise_the_cube(n: int) -> bool:
-    ours, cube = _network(((2, 1),) * n).links, families.hypercube(n).links
+    ours, cube = _network(((2, 1),) * n).links, hypercube(n).links
     return bool(ours.tail.tolist() == cube.tail.tolist() and ours.head.tolist() == cube.head.tolist())
 
 
@@ -81,14 +81,12 @@ def generalise_the_cube(n: int) -> bool:
 def ring_to_complete(x: int, y: int, port: int, m: int) -> bool:
     assume(m >= 2 and 0 <= x < m and 0 <= y < m and 0 <= port < 2)
     beside = factor.shifted(x, 1, m), factor.shifted(x, -1, m)
-    in_a_ring = hypercycle.factor_neighbour(x, port, m) in beside and factor.linked(x, y, m, 1) == (
-        y in beside
-    )
+    in_a_ring = factor_neighbour(x, port, m) in beside and factor.linked(x, y, m, 1) == (y in beside)
     return in_a_ring and factor.linked(x, y, m, m // 2) == (x != y)
 
 
 @claim("hypercycles/e-cube", "§3", "E-cube routing on a hypercube cannot deadlock")
-def e_cube() -> Theorem:
+def e_cube_cannot_deadlock() -> Theorem:
     return networks.hypercube_e_cube
 
 
@@ -108,17 +106,17 @@ def products() -> Theorem:
 def fully_connected(x: int, t: int, m: int, tie: factor.Tie, order: factor.Order) -> bool:
     """Every route is one link, so no packet waits while it holds a channel."""
     assume(m >= 2 and 0 <= x < m and 0 <= t < m and x != t)
-    return hypercycle_routing.greedy_step(x, t, m, m // 2, tie, order) == t and factor.linked(x, t, m, m // 2)
+    return greedy_step(x, t, m, m // 2, tie, order) == t and factor.linked(x, t, m, m // 2)
 
 
 def _greedy_is_free(x: int, t: int, m: int, rho: int, order: int) -> bool:
     """On G(m, rho) as users get it: shortest routes, and a rank that rises in either duplex mode."""
-    shape, reach, tie = (m,), (rho,), hypercycle_routing.BLOCK
+    shape, reach, tie = (m,), (rho,), BLOCK
     net = guided.Routed(
         partial(is_in_grid, shape=shape),
-        partial(hypercycle.hypercycle_neighbour, shape=shape, reach=reach),
+        partial(hypercycle_neighbour, shape=shape, reach=reach),
         2 * rho,
-        partial(hypercycle_routing.e_cube, shape=shape, reach=reach, tie=tie, order=order),
+        partial(e_cube, shape=shape, reach=reach, tie=tie, order=order),
         routes.guide(routes.GREEDY, shape, reach, tie, order),
     )
     return guided.delivers(net, (x,), (t,)) and guided.rank_rises(net, (x,), (t,), True)
@@ -147,7 +145,7 @@ def m_equals_4_rho(x: int, t: int, rho: int, order: factor.Order) -> bool:
     remark="The paper claims only that some routing is free of deadlock, and that is true.",
 )
 def any_tie_break(rho: int, tie: str) -> Result:
-    named = families.hypercycle.routings["e-cube"]
+    named = hypercycle.routings["e-cube"]
     options = {"tie": named.options["tie"][tie]}
     return check_deadlock(
         FunctionRouting(
@@ -185,8 +183,8 @@ def m_at_most_4_rho() -> list[Theorem]:
     reading="this is said of e-cube; some adaptive routings are free of deadlock too",
 )
 def one_path(n: int) -> bool:
-    cube = families.hypercube(n)
-    routing = FunctionRouting(cube, hypercycle_routing.cube_e_cube, "e-cube")
+    cube = hypercube(n)
+    routing = FunctionRouting(cube, cube_e_cube, "e-cube")
     states = [State(node, dst, node, node, 0) for node, dst in itertools.permutations(cube.addresses, 2)]
     ways_on = set(cube.neighbours(0)) & set(cube.neighbours(3))
     return len(ways_on) > 1 and all(len(routing.hops(state)) == 1 for state in states)
@@ -196,7 +194,7 @@ _UNTIMED = "an untimed model, in which circuits move in any order"
 
 
 def _on_a_square(strategy: Strategy) -> Iterator[Result]:
-    square = families.hypercube(2)
+    square = hypercube(2)
     for half_duplex in (False, True):
         protocol = protocol_on(square, strategy, half_duplex)
         batches, scope = batches_up_to(square, 4)
@@ -248,7 +246,7 @@ def finite_persistence() -> Iterator[Result]:
     reading=f"{_UNTIMED}; routes of 3 hops are the long ones",
 )
 def mixed_no_deadlock() -> Result:
-    cube = families.hypercube(3)
+    cube = hypercube(3)
     short = [(src, dst) for src in range(1, 7) for dst in range(8) if (src ^ dst).bit_count() == 2]
     batches = [((0, 7), (7, 0), *pair) for pair in itertools.combinations(short, 2)]
     scope = f"hypercube:3, half duplex, {len(batches)} batches of two long and two short routes"

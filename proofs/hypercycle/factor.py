@@ -7,8 +7,7 @@ each hop of a route to the next shows that the channels' dependencies have no cy
 from collections.abc import Callable
 from typing import Annotated
 
-from topocert.algorithms.hypercycle import network as hypercycle
-from topocert.algorithms.hypercycle import routing
+from topocert.algorithms.hypercycle import network, routing
 from topocert.algorithms.hypercycle.routing import BLOCK, LONG_FIRST, NOWRAP, PARITY, PLUS
 from topocert.proofs.theorem import assume, theorem, use
 from topocert.verify.hop import Hop
@@ -51,7 +50,7 @@ def port_to(x: int, y: int, m: int) -> int:
 def linked(x: int, y: int, m: int, rho: int) -> bool:
     """By the network's own `neighbour`."""
     port = port_to(x, y, m)
-    return 0 <= y < m and y != x and 0 <= port < 2 * rho and hypercycle.factor_neighbour(x, port, m) == y
+    return 0 <= y < m and y != x and 0 <= port < 2 * rho and network.factor_neighbour(x, port, m) == y
 
 
 def path_port(x: int, y: int, m: int) -> int:
@@ -59,7 +58,7 @@ def path_port(x: int, y: int, m: int) -> int:
 
 
 def linked_in_a_path(x: int, y: int, m: int, rho: int) -> bool:
-    return 0 <= y < m and y != x and hypercycle.path_neighbour(x, path_port(x, y, m), m) == y
+    return 0 <= y < m and y != x and network.path_neighbour(x, path_port(x, y, m), m) == y
 
 
 def greedy_is_safe(m: int, rho: int, tie: int, half_duplex: bool) -> bool:
@@ -196,7 +195,7 @@ def more_places_take_no_fewer_hops(d: int, e: int, rho: int) -> bool:
 def factor_links(x: int, y: int, port: int, m: int, rho: int) -> bool:
     """The ports of x lead to exactly the nodes x ± 1 .. x ± rho (mod m)."""
     assume(rho >= 1 and 2 * rho <= m and 0 <= x < m and 0 <= y < m and 0 <= port < 2 * rho)
-    head = hypercycle.factor_neighbour(x, port, m)
+    head = network.factor_neighbour(x, port, m)
     return (
         0 <= head < m
         and 1 <= places(x, head, m) <= rho
@@ -231,7 +230,7 @@ def the_farthest_nodes(x: int, t: int, m: int, rho: int) -> bool:
 def factor_distance_is_a_lower_bound(x: int, t: int, port: int, m: int, rho: int) -> bool:
     """Each link stays in the factor, and lowers `factor_distance` by at most 1."""
     assume(is_factor(m, rho) and 0 <= x < m and 0 <= t < m and 0 <= port < 2 * rho)
-    y = hypercycle.factor_neighbour(x, port, m)
+    y = network.factor_neighbour(x, port, m)
     use(a_long_hop_saves_one, places(y, t, m), rho)
     use(more_places_take_no_fewer_hops, places(x, t, m), places(y, t, m) + rho, rho)
     return 0 <= y < m and routing.factor_distance(x, t, m, rho) <= routing.factor_distance(y, t, m, rho) + 1
@@ -343,7 +342,7 @@ def two_long_hops_are_forced(x: int, port: int, m: int, rho: int) -> bool:
     """If m > 4 rho, the only shortest route from x to x + 2 rho is by way of x + rho."""
     assume(rho >= 1 and m > 4 * rho and 0 <= x < m and 0 <= port < 2 * rho)
     middle, t = shifted(x, rho, m), shifted(x, 2 * rho, m)
-    y = hypercycle.factor_neighbour(x, port, m)
+    y = network.factor_neighbour(x, port, m)
     exists = linked(x, middle, m, rho) and linked(middle, t, m, rho) and not linked(x, t, m, rho)
     return exists and t != x and (y == middle or not linked(y, t, m, rho))
 
@@ -361,7 +360,7 @@ def no_minimal_routing_on_one_vc(first_port: Callable[[int, int], int], x: int, 
         if not 0 <= port < 2 * rho:
             return src, False
         use(two_long_hops_are_forced, src, port, m, rho)
-        y = hypercycle.factor_neighbour(src, port, m)
+        y = network.factor_neighbour(src, port, m)
         return y, linked(y, t, m, rho)
 
     y, is_minimal = first_hop(x)

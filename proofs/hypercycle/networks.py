@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
-from topocert.algorithms.hypercycle import network as hypercycle
-from topocert.algorithms.hypercycle import routing
+from topocert.algorithms.hypercycle import network, routing
 from topocert.algorithms.hypercycle.routing import LONG_FIRST
 from topocert.proofs.hypercycle import factor, routes
 from topocert.proofs.hypercycle.factor import Order, Tie
@@ -68,10 +67,10 @@ _IN_WORDS = {
 """The routing that each scheme proves, and where its rank rises."""
 
 
-def _claim(network: str, scheme: Scheme, minimal: bool) -> str:
+def _claim(family: str, scheme: Scheme, minimal: bool) -> str:
     name, where = _IN_WORDS[scheme]
     arrives = "takes shortest routes" if minimal else "delivers"
-    return f"On a {network}, {name} routing {arrives}, and has a rising rank {where}"
+    return f"On a {family}, {name} routing {arrives}, and has a rising rank {where}"
 
 
 def _line(node: Node, dst: Node, shape: Node, reach: Node, tie: int, order: int) -> Node:
@@ -111,12 +110,12 @@ def _product(name: str, scheme: Scheme, route: Callable[..., Any]) -> tuple[Theo
         assume(all(map(scheme.exists, shape, reach)))
         if is_mesh:
             neighbour, distance = (
-                partial(hypercycle.mesh_neighbour, shape=shape),
-                hypercycle.mesh_distance(node, dst),
+                partial(network.mesh_neighbour, shape=shape),
+                network.mesh_distance(node, dst),
             )
         else:
-            neighbour = partial(hypercycle.hypercycle_neighbour, shape=shape, reach=reach)
-            distance = hypercycle.hypercycle_distance(node, dst, shape, reach)
+            neighbour = partial(network.hypercycle_neighbour, shape=shape, reach=reach)
+            distance = network.hypercycle_distance(node, dst, shape, reach)
         net = Routed(
             partial(is_in_grid, shape=shape),
             neighbour,
@@ -210,14 +209,14 @@ def _on_a_line(name: str, scheme: Scheme, route: Callable[[int, int, int, int], 
         assume(n >= 2)
         net = Routed(
             partial(is_below, size=n),
-            partial(hypercycle.path_neighbour if is_mesh else hypercycle.ring_neighbour, n=n),
+            partial(network.path_neighbour if is_mesh else network.ring_neighbour, n=n),
             2,
             lambda node, dst: route(node, dst, n, tie),
             routes.guide(scheme, (n,), (1,), tie, LONG_FIRST),
         )
         if not _is_right(net, node, dst, port, minimal):
             return False
-        distance = hypercycle.path_distance(node, dst) if is_mesh else hypercycle.ring_distance(node, dst, n)
+        distance = network.path_distance(node, dst) if is_mesh else network.ring_distance(node, dst, n)
         is_ranked = not scheme.is_safe(n, 1, tie, half) or guided.rank_rises(net, node, dst, half)
         return is_ranked and distance == net.guide.distance(node, dst)
 
@@ -233,7 +232,7 @@ path_e_cube = _on_a_line("path-e-cube", MESH, lambda node, dst, n, tie: routing.
 @theorem(scope="all sizes")
 def complete_graph(node: int, dst: int, port: int, n: int) -> bool:
     """In a complete graph, each port leads to another node, and e-cube takes the one link to the destination."""
-    neighbour = partial(hypercycle.complete_neighbour, n=n)
+    neighbour = partial(network.complete_neighbour, n=n)
     net = Routed(
         partial(is_below, size=n),
         neighbour,
@@ -243,7 +242,7 @@ def complete_graph(node: int, dst: int, port: int, n: int) -> bool:
     )
     if not _is_right(net, node, dst, port, True):
         return False
-    distances = hypercycle.complete_distance(node, node), hypercycle.complete_distance(node, dst)
+    distances = network.complete_distance(node, node), network.complete_distance(node, dst)
     return distances == (0, 1) and neighbour(node, port) != node
 
 
@@ -252,9 +251,7 @@ def hypercube_e_cube(node: U64, dst: U64, port: int, n: int) -> bool:
     """On a hypercube, e-cube flips the lowest differing bit, takes shortest routes, and has a rising rank,
     in half duplex too."""
     assume(1 <= n <= 64)
-    net = Routed(
-        partial(is_below, size=1 << n), hypercycle.cube_neighbour, n, routing.cube_e_cube, routes.CUBE
-    )
+    net = Routed(partial(is_below, size=1 << n), network.cube_neighbour, n, routing.cube_e_cube, routes.CUBE)
     guided.assume_a_packet(net, node, dst)
     is_minimal = guided.flips_a_differing_bit(net, node, dst, port)
     bit = node ^ routing.cube_e_cube(node, dst)
@@ -276,7 +273,7 @@ def a_shortest_route_leaves_equal_coordinates_alone(x: int, port: int, m: int, r
     """A hop on an axis where the node agrees with the destination raises the distance. So shortest routes
     within a factor stay in it, and a product has a factor's forced deadlock."""
     assume(rho >= 1 and 2 * rho <= m and 0 <= x < m and 0 <= port < 2 * rho)
-    y = hypercycle.factor_neighbour(x, port, m)
+    y = network.factor_neighbour(x, port, m)
     use(factor.factor_links, x, x, port, m, rho)
     use(factor.measures_vanish_only_on_arrival, x, x, m, rho)
     use(factor.measures_vanish_only_on_arrival, y, x, m, rho)

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from topocert.algorithms.hypercycle import network as hypercycle
-from topocert.algorithms.hypercycle import routing as hypercycle_routing
+from topocert.algorithms.hypercycle import network, routing
 from topocert.proofs.hypercycle import factor
 from topocert.proofs.theorem import Theorem, use
 from topocert.verify.hop import Hop
@@ -34,7 +33,7 @@ class Scheme(NamedTuple):
 
 
 def _distance(x: int, t: int, m: int, rho: int) -> int:
-    return hypercycle_routing.factor_distance(x, t, m, rho)
+    return routing.factor_distance(x, t, m, rho)
 
 
 def _along_a_path(x: int, t: int, m: int, rho: int) -> int:
@@ -91,12 +90,11 @@ MESH = LINE._replace(
 
 def hidden() -> tuple[Callable[..., Any], ...]:
     """All that works within one factor. Without it, the size of the numbers costs the solver nothing."""
-    running = hypercycle_routing
     return (
-        *(running.greedy_step, running.dateline_vc, running.line_step, running.two_length_step),
+        *(routing.greedy_step, routing.dateline_vc, routing.line_step, routing.two_length_step),
         *(
-            running.factor_distance,
-            hypercycle.factor_neighbour,
+            routing.factor_distance,
+            network.factor_neighbour,
             factor.port_to,
             factor.places,
             factor.line_hops,

@@ -5,7 +5,7 @@ The table of the walks' lengths is not trusted: the theorem shows that the sum i
 
 from functools import cache
 
-from topocert.algorithms.kms.network import Layout, diameter, layout
+from topocert.algorithms.kms.network import AddressParts, diameter, layout
 from topocert.algorithms.kms.routing import errand, first_column
 from topocert.algorithms.kms.walks import MAX_TABULATED_BITS, shortening_flips, walk_length
 from topocert.proofs.kms.routes import (
@@ -39,7 +39,7 @@ def _length(job: int, lengths: bytes) -> int:
     return lengths[job]
 
 
-def _distance(node: int, dst: int, shape: Layout, lengths: bytes) -> int:
+def _distance(node: int, dst: int, shape: AddressParts, lengths: bytes) -> int:
     return _count((node ^ dst) >> shape.t) + _length(errand(node, dst, *shape), lengths)
 
 

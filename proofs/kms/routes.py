@@ -7,7 +7,7 @@ a theorem assumes it of the columns that it needs, and proves it of an arbitrary
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
-from topocert.algorithms.kms.network import Layout, diameter, layout
+from topocert.algorithms.kms.network import AddressParts, diameter, layout
 from topocert.algorithms.kms.routing import first_column, lowest_bit, parity, path_flip
 from topocert.proofs.kms import schedules
 from topocert.proofs.theorem import Theorem, assume, theorem, use
@@ -31,7 +31,7 @@ def label(network: FormulaNetwork) -> str:
     return "-".join(str(network.parameters[name]) for name in "kms")
 
 
-def farthest(shape: Layout) -> int:
+def farthest(shape: AddressParts) -> int:
     """From node 0: every bit outside the class is wrong."""
     return (1 << shape.bits) - (1 << shape.t)
 
@@ -55,7 +55,7 @@ def _two_vc_hop(route: Callable[..., Hop], at: State) -> Hop:
     return route(node=at.node, dst=at.dst, prev=at.prev, vc=at.vc)
 
 
-def rank_of_channel(at: State, then: State, shape: Layout) -> int:
+def rank_of_channel(at: State, then: State, shape: AddressParts) -> int:
     """It reads the channel alone, which is what rules out deadlock."""
     return schedules.channel_rank(at.node, then.node, then.vc, shape)
 
@@ -64,12 +64,12 @@ class Plan(NamedTuple):
     """How to call a routing, and the reasons why it arrives."""
 
     hop: Callable[[Callable[..., Any], State], Hop]
-    has_passed: Callable[[State, int, Layout], bool]
-    rank: Callable[[State, State, Layout], int]
+    has_passed: Callable[[State, int, AddressParts], bool]
+    rank: Callable[[State, State, AddressParts], int]
     detour: int
     """The hops that it may take beyond the diameter, for each class bit."""
 
-    def hops(self, shape: Layout) -> int:
+    def hops(self, shape: AddressParts) -> int:
         return diameter(*shape) + self.detour * shape.t
 
 
@@ -82,13 +82,13 @@ PLANS: dict[tuple[str, ...], Plan] = {
 """By the arguments that the routing names."""
 
 
-def on_schedule(at: State, column: int, plan: Plan, shape: Layout) -> bool:
+def on_schedule(at: State, column: int, plan: Plan, shape: AddressParts) -> bool:
     return (
         not plan.has_passed(at, column, shape) or (at.node ^ at.dst) & (first_column(*shape) << column) == 0
     )
 
 
-def a_wrong_column(at: State, shape: Layout) -> int:
+def a_wrong_column(at: State, shape: AddressParts) -> int:
     return schedules.flipped_bit(0, lowest_bit((at.node ^ at.dst) >> shape.k)) & ((1 << shape.t) - 1)
 
 

@@ -4,7 +4,7 @@ Nothing here is trusted. A mistake can only make a theorem fail.
 """
 
 from topocert.algorithms.family import MAX_ADDRESS_BITS
-from topocert.algorithms.kms.network import Layout
+from topocert.algorithms.kms.network import AddressParts
 from topocert.algorithms.kms.routing import gray_position, highest_bit, lowest_bit, parity
 from topocert.verify.routing import State
 
@@ -23,12 +23,12 @@ def flipped_bit(tail: int, head: int) -> int:
     return number
 
 
-def _turn(position: int, bit: int, cube: Layout) -> int:
+def _turn(position: int, bit: int, cube: AddressParts) -> int:
     """Each class of a tour has a turn for each field, and then one for the hop to the next class."""
     return position * (cube.m + 1) + ((bit - cube.k) >> cube.t if bit >= cube.k else cube.m)
 
 
-def _turns(cube: Layout) -> int:
+def _turns(cube: AddressParts) -> int:
     return (cube.m + 1) << cube.t if cube.t else cube.m
 
 
@@ -55,7 +55,7 @@ def _tour_position(word: int, at: State, t: int) -> int:
     return path_position((word ^ at.src) & ((1 << t) - 1), path_end(at, t), t)
 
 
-def tour_has_passed(at: State, column: int, cube: Layout) -> bool:
+def tour_has_passed(at: State, column: int, cube: AddressParts) -> bool:
     """Whether the packet has left a column's class behind. On a second visit to its last class, it has."""
     classes, came_by = (1 << cube.t) - 1, at.node ^ at.prev
     again = (
@@ -67,14 +67,14 @@ def tour_has_passed(at: State, column: int, cube: Layout) -> bool:
     return again or _tour_position(column, at, cube.t) < _tour_position(at.node, at, cube.t)
 
 
-def tour_rank(at: State, then: State, cube: Layout) -> int:
+def tour_rank(at: State, then: State, cube: AddressParts) -> int:
     bit = flipped_bit(at.node, then.node)
     if cube.t <= bit < cube.k:
         return _turns(cube) + bit - cube.t
     return _turn(_tour_position(at.node, at, cube.t), bit, cube)
 
 
-def round_has_passed(at: State, column: int, cube: Layout) -> bool:
+def round_has_passed(at: State, column: int, cube: AddressParts) -> bool:
     here = at.node & ((1 << cube.t) - 1)
     if at.vc == 1 and here == 0:
         return True
@@ -82,7 +82,7 @@ def round_has_passed(at: State, column: int, cube: Layout) -> bool:
     return on_round and gray_position(column, cube.t) < gray_position(here, cube.t)
 
 
-def channel_rank(tail: int, head: int, vc: int, cube: Layout) -> int:
+def channel_rank(tail: int, head: int, vc: int, cube: AddressParts) -> int:
     """Hops that clear class bits, then the round, then hops that set class bits or mend free ones."""
     bit = flipped_bit(tail, head)
     if vc == 1 or bit >= cube.k:

@@ -7,7 +7,7 @@ import pytest
 from hypercycle_oracles import route, routing_of
 
 from topocert.algorithms import families
-from topocert.algorithms.hypercycle import circuit_events as kernel
+from topocert.algorithms.hypercycle import circuit_events
 from topocert.algorithms.hypercycle.circuit_simulation import (
     SimulationSettings,
     estimate,
@@ -103,7 +103,9 @@ def test_an_interval_is_students():
 def test_a_lone_message_takes_two_hop_times_for_each_hop(strategy):
     tables = channel_tables(families.hypercycle((8, 4), (2, 1)), False)
     tally = run_once(tables, SimulationSettings(10**8, hop_time=0.03), strategy, 1e-8, [0]).tally
-    assert tally[:, kernel.DELAY] / tally[:, kernel.MESSAGES] == pytest.approx([1.06, 1.12, 1.18, 1.24])
+    assert tally[:, circuit_events.DELAY] / tally[:, circuit_events.MESSAGES] == pytest.approx(
+        [1.06, 1.12, 1.18, 1.24]
+    )
 
 
 @pytest.mark.parametrize("strategy", PAPERS_STRATEGIES)
@@ -115,7 +117,7 @@ def test_compiled_and_interpreted_runs_are_the_same(strategy):
         0.7,
         [1],
     )
-    slow, fast = run_once(*arguments), run_once(*arguments, kernel.compiled())
+    slow, fast = run_once(*arguments), run_once(*arguments, circuit_events.compiled())
     assert slow.events == fast.events > 100
     assert np.array_equal(slow.tally, fast.tally)
 

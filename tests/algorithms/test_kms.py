@@ -10,7 +10,7 @@ from kms_oracles import class_tour, product_graph, routing_on, slide_route
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.family import Impossible
 from topocert.algorithms.hypercycle.family import path, ring
-from topocert.algorithms.kms import walks as kms_walks
+from topocert.algorithms.kms import walks
 from topocert.algorithms.kms.family import kms, metacube
 from topocert.algorithms.kms.network import layout
 from topocert.algorithms.kms.ring import construct
@@ -114,14 +114,14 @@ def test_searched_walks_are_as_short_as_the_best_order(here, needed):
         return sum((a ^ b).bit_count() for a, b in itertools.pairwise([here, *order, 0]))
 
     errand = sum(1 << member for member in needed) << 5 | here
-    assert kms_walks.walk_length(errand, 5) == min(map(length, itertools.permutations(needed)))
+    assert walks.walk_length(errand, 5) == min(map(length, itertools.permutations(needed)))
 
 
 def test_too_many_columns_are_refused():
     with pytest.raises(InputError, match="differ in 64 columns"):
         route((6, 1, 0), "shortest", 0, 2**70 - 1)
     with pytest.raises(TooLarge):
-        kms_walks.walk_length(2**70 - 1, 6)
+        walks.walk_length(2**70 - 1, 6)
 
 
 @pytest.mark.parametrize("parameters", [(1, 1, 0), (2, 2, 1), (2, 1, 0)])

@@ -2,9 +2,9 @@ import pytest
 
 from topocert.proofs.claim import claims_in
 from topocert.proofs.kms import claims as kms
-from topocert.proofs.kms import claims_tables as kms_tables
+from topocert.proofs.kms import claims_tables
 
-CLAIMS = {claim.name: claim for module in (kms, kms_tables) for claim in claims_in(module)}
+CLAIMS = {claim.name: claim for module in (kms, claims_tables) for claim in claims_in(module)}
 
 
 @pytest.mark.parametrize(

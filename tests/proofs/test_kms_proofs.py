@@ -10,9 +10,8 @@ from topocert.algorithms.kms import ring as kms_ring
 from topocert.algorithms.kms import routing as kms_routing
 from topocert.algorithms.kms.family import kms
 from topocert.proofs.claim import claims_in
-from topocert.proofs.kms import certifier as proofs
+from topocert.proofs.kms import certifier, claims_tables
 from topocert.proofs.kms import claims as slides
-from topocert.proofs.kms import claims_tables as kms_tables
 from topocert.proofs.theorem import Theorem
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.walk import walk
@@ -22,7 +21,7 @@ from topocert.verify.result import Verdict
 from topocert.verify.theorems.prover import Prover
 
 NAMES = ["tour", "shortest", "two-vc"]
-CLAIMS = {c.name.partition("/")[2]: c for module in (slides, kms_tables) for c in claims_in(module)}
+CLAIMS = {c.name.partition("/")[2]: c for module in (slides, claims_tables) for c in claims_in(module)}
 
 
 def in_place_of(routing, function):
@@ -30,22 +29,22 @@ def in_place_of(routing, function):
 
 
 def test_each_listed_network_has_its_theorem():
-    assert all(isinstance(theorem, Theorem) for theorem in proofs.THEOREMS)
+    assert all(isinstance(theorem, Theorem) for theorem in certifier.THEOREMS)
 
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("parameters", [(1, 0, 0), (1, 2, 0), (2, 1, 1), (2, 1, 0)])
 def test_proof_and_enumeration_agree(name, parameters):
     routing = routing_on(*parameters, name)
-    proved, listed = proofs.certify_routing(routing, "paths"), check_paths(routing)
+    proved, listed = certifier.certify_routing(routing, "paths"), check_paths(routing)
     assert proved and proved.method == "smt" and proved.facts["minimal"] == listed.facts["minimal"]
     if "max_hops" in proved.facts:
         assert proved.facts["max_hops"] == listed.facts["max_hops"]
     else:
         assert proved.facts["hops_at_most"] >= listed.facts["max_hops"]
     if not listed.facts["minimal"]:
-        assert proofs.certify_routing(routing, "minimal").counterexample["kind"] == "not-minimal"
-    deadlock = proofs.certify_routing(routing, "deadlock")
+        assert certifier.certify_routing(routing, "minimal").counterexample["kind"] == "not-minimal"
+    deadlock = certifier.certify_routing(routing, "deadlock")
     if deadlock is None:
         assert name == "shortest" and parameters == (1, 0, 0)
     else:
@@ -53,16 +52,16 @@ def test_proof_and_enumeration_agree(name, parameters):
 
 
 def test_two_billion_nodes():
-    assert proofs.certify_routing(routing_on(3, 7, 1, "tour"), "paths").facts["max_hops"] == 33
-    assert proofs.certify_routing(routing_on(3, 7, 1, "two-vc"), "deadlock")
-    assert proofs.certify_routing(routing_on(3, 7, 1, "two-vc"), "deadlock", half_duplex=True) is None
+    assert certifier.certify_routing(routing_on(3, 7, 1, "tour"), "paths").facts["max_hops"] == 33
+    assert certifier.certify_routing(routing_on(3, 7, 1, "two-vc"), "deadlock")
+    assert certifier.certify_routing(routing_on(3, 7, 1, "two-vc"), "deadlock", half_duplex=True) is None
 
 
 @pytest.mark.parametrize("name", ["tour", "shortest"])
 @pytest.mark.parametrize("parameters", [(1, 15, 0), (3, 7, 1), (5, 3, 2), (6, 1, 0)])
 def test_a_deadlock_in_a_huge_cube_is_a_cycle_of_real_packets(name, parameters):
     routing = routing_on(*parameters, name)
-    cycle = proofs.certify_routing(routing, "deadlock").counterexample["cycle"]
+    cycle = certifier.certify_routing(routing, "deadlock").counterexample["cycle"]
     for step, following in zip(cycle, cycle[1:] + cycle[:1], strict=True):
         route = walk(routing, *step["flow"]).facts["path"]
         assert route[:3] == [step["from"], following["from"], following["to"]]
@@ -91,19 +90,19 @@ def strays_once(node, dst, k, m, t, column, flips):
 )
 def test_a_broken_routing_is_refuted(name, broken):
     routing = in_place_of(routing_on(3, 3, 1, name), broken)
-    assert Prover(shrink=False).prove(proofs.arrives(routing, routing.network)).verdict is Verdict.REFUTED
-    assert not proofs.certify_routing(routing, "deadlock" if name == "two-vc" else "paths")
+    assert Prover(shrink=False).prove(certifier.arrives(routing, routing.network)).verdict is Verdict.REFUTED
+    assert not certifier.certify_routing(routing, "deadlock" if name == "two-vc" else "paths")
 
 
 @pytest.mark.parametrize("guest", [ring(128), ring(10), path(7)])
 def test_a_wrong_cut_spoils_the_cycle(guest):
     host = kms(3, 1, 1)
     made = kms_ring.construct(guest, host)
-    assert proofs.certify_embedding(guest, host, made).facts["copies"] == 128 // guest.size
+    assert certifier.certify_embedding(guest, host, made).facts["copies"] == 128 // guest.size
     first, *others = made.place.keywords["cuts"]
     wrong = replace(made, place=partial(made.place, cuts=(first + 1, *others)))
-    assert not proofs.certify_embedding(guest, host, wrong)
-    assert not proofs.certify_embedding(guest, host, replace(made, copies=made.copies + 1))
+    assert not certifier.certify_embedding(guest, host, wrong)
+    assert not certifier.certify_embedding(guest, host, replace(made, copies=made.copies + 1))
 
 
 @pytest.mark.parametrize(

@@ -107,8 +107,8 @@ def test_only_the_functions_that_are_handed_over_are_certified():
 
 
 def test_the_level_by_level_comparison_ends_at_level_six():
-    from topocert.proofs.lcq import claims_rivals as lcq_rivals
+    from topocert.proofs.lcq import claims_rivals
 
-    (correction,) = lcq_rivals.smaller_diameter.corrections
+    (correction,) = claims_rivals.smaller_diameter.corrections
     assert "up to level 6" in correction.statement and correction.decide()
     assert not any(correction.function(level) for level in range(7, 11))

@@ -1,6 +1,6 @@
 import pytest
 
-from topocert.algorithms.crossed_cube import tori as crossed_cube_tori
+from topocert.algorithms.crossed_cube import tori
 from topocert.names import load_network
 from topocert.proofs.theorem import assume
 from topocert.verify.result import Verdict
@@ -28,7 +28,7 @@ def test_maps_too_large_to_list():
 
 def test_disjoint_copies():
     guest, host = load_network("torus:8x4"), load_network("crossed-cube:8")
-    made = crossed_cube_tori.construct(guest, host)
+    made = tori.construct(guest, host)
     assert prove_map(guest, host, made.place, copies=made.copies)
     overlapping = prove_map(guest, host, lambda copy, node: made.place(copy % 5, node), copies=made.copies)
     assert sorted(overlapping.counterexample["copies"]) == [0, 5]

@@ -17,7 +17,7 @@ MAX_CLAUSES = 3_000_000
 CLAUSE_WORK = 400
 CONFLICTS = 300
 
-Place = dict[int, int]
+Whereabouts = dict[int, int]
 """For each host node where something may be, the variable that says that it is there."""
 
 
@@ -27,7 +27,7 @@ class Formula:
         self.longest = longest if longest is not None and longest < len(cables.out) - 1 else None
         self._variables = count(1)
         self._users: dict[int, list[int]] = defaultdict(list)
-        self._ways: list[list[Place] | dict[tuple[int, int], int]] = []
+        self._ways: list[list[Whereabouts] | dict[tuple[int, int], int]] = []
 
     def size(self, pairs: int) -> int:
         """Roughly how many clauses it takes."""
@@ -55,7 +55,7 @@ class Formula:
         return np.array(images), as_paths(paths)
 
     def _clauses(
-        self, places: list[Place], pairs: Sequence[tuple[int, int]], apart: bool
+        self, places: list[Whereabouts], pairs: Sequence[tuple[int, int]], apart: bool
     ) -> Iterator[list[int]]:
         for place in places:
             yield list(place.values())
@@ -73,7 +73,9 @@ class Formula:
         for cable, users in self._users.items():
             yield from at_most(self.congestion * self.cables.width[cable], users, self._variables.__next__)
 
-    def _hop_by_hop(self, source: Place, target: Place, uses: dict[int, int]) -> Iterator[list[int]]:
+    def _hop_by_hop(
+        self, source: Whereabouts, target: Whereabouts, uses: dict[int, int]
+    ) -> Iterator[list[int]]:
         """Where the path is after each hop. It may stand still."""
         assert self.longest
         out, layers = self.cables.out, [source]
@@ -93,7 +95,9 @@ class Formula:
                         yield [-here, -after[other], uses[out[node][other]]]
             yield from ([-after[node], *ways] for node, ways in behind.items())
 
-    def _any_length(self, source: Place, target: Place, uses: dict[int, int]) -> Iterator[list[int]]:
+    def _any_length(
+        self, source: Whereabouts, target: Whereabouts, uses: dict[int, int]
+    ) -> Iterator[list[int]]:
         """Links that go on from the source until the target. None leads to the source, and no two to one node."""
         out = self.cables.out
         taken = {(node, other): next(self._variables) for node in range(len(out)) for other in out[node]}
@@ -115,7 +119,7 @@ class Formula:
             yield from ([-variable, *onward] for variable in arriving)
 
     def _path(
-        self, way: list[Place] | dict[tuple[int, int], int], source: int, target: int, true: set[int]
+        self, way: list[Whereabouts] | dict[tuple[int, int], int], source: int, target: int, true: set[int]
     ) -> list[int]:
         path, out = [source], self.cables.out
         if isinstance(way, dict):

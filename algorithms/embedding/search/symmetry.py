@@ -20,7 +20,7 @@ MOST = 2**11
 
 def automorphisms(graph: DenseGraph) -> Matrix:
     """One in each row: generators, and many that fix some nodes, since only those prune deep in a search."""
-    generators = _Finder(graph).generators()
+    generators = _SymmetryFinder(graph).generators()
     if not generators:
         return np.empty((0, graph.size), np.int32)
     first = np.array(generators, np.int32)
@@ -76,7 +76,7 @@ def _classes(colours: Matrix) -> int:
     return 1 + int(np.count_nonzero(np.diff(np.sort(colours))))
 
 
-class _Finder:
+class _SymmetryFinder:
     def __init__(self, graph: DenseGraph) -> None:
         self.graph, self.effort = graph, EFFORT
         self.base: list[int] = []
