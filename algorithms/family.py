@@ -12,6 +12,8 @@ from topocert.verify.network import Address, BaseFamily, FormulaNetwork, Network
 from topocert.verify.runtime.errors import NothingThere, refuse_above
 
 MAX_ADDRESS_BITS = 4096
+MAX_ARRAY_NODES = 2**60
+"""In a larger host, node numbers may overflow an array, so a construction places each node by itself."""
 
 
 class Measures(NamedTuple):

@@ -1,4 +1,4 @@
-"""Grow a small set of packets that block each other, greedily. It may find none."""
+"""A greedy search for a few packets that block each other. If it finds none, that proves nothing."""
 
 from collections.abc import Iterator
 
@@ -27,7 +27,7 @@ class Grower:
         self._head = table.links.head[table.link_of]
 
     def attempts(self, count: int) -> Iterator[list[Worm]]:
-        """Each starts at random, or every other time, within the outcome of the one before."""
+        """The blocked sets found in `count` tries. Every other try starts inside the last set that was found."""
         anywhere, best = np.flatnonzero(self._unsafe), self._table.resources
         nearby: list[int] = []
         for attempt in range(count):

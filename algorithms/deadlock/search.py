@@ -27,7 +27,7 @@ ATTEMPTS, ENOUGH = 12, 4
 """Greedy attempts in all, and those that need succeed."""
 FEW_HOPS, MAX_SAMPLED_HOPS = 2**11, 2**22
 REGION, MAX_SHRUNK = 100, 500
-"""In channels."""
+"""The channels in the first region that is searched, and in the largest deadlock that is made smaller."""
 PATIENCE = 3000
 """Conflicts, for a call of the solver that need not give an answer."""
 
@@ -45,7 +45,7 @@ class DeadlockSearch:
         self.exhaustion = Exhaustion(table, model)
 
     def run(self) -> Deadlock | None:
-        """After None, `exhaustion` tells whether there is no deadlock."""
+        """A deadlock, or None if none was found. Then `exhaustion` tells whether none exists."""
         grown = self._grown()
         self._best = next(grown, None) or self._in_regions() or self.exhaustion.run(self._escapes)
         if self._best is None:
@@ -87,7 +87,7 @@ class DeadlockSearch:
         return None
 
     def _try(self, solver: Any, encoding: Encoding, assumed: list[int]) -> ReachedWorms | bool | None:
-        """False only if there is certainly none."""
+        """A deadlock that can be reached; False if there is certainly none; None if that is left open."""
         for _ in range(20):
             if not (answer := satisfiable(solver, assumed, PATIENCE)):
                 return None if self._gave_up else answer

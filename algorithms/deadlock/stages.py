@@ -23,7 +23,7 @@ from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
 from topocert.verify.traffic import Traffic
 
 QUICK_HOPS = 2**20
-"""With more, a pass for packets that have no choice costs more than the search that it may save."""
+"""With more hops than this, trying the shortest cycle first costs more than the search that it may save."""
 SEARCH_SECONDS = 60
 """What the searches get when the user sets no time limit. They alone can take exponential time."""
 

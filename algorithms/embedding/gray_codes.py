@@ -36,7 +36,7 @@ def place_grid(copy: int, node: Any, walks: tuple[tuple[int, int, int], ...]) ->
 
 
 def construct(guest: Network, host: Network) -> Construction | Impossible | None:
-    """Dilation 1, or 2 where a ring has odd length."""
+    """Place a grid in a hypercube with dilation 1, or 2 where a ring has odd length. None for other guests."""
     if (sides := axes(guest)) is None:
         return None
     n, widths = host.parameters["n"], [(axis.side - 1).bit_length() for axis in sides]

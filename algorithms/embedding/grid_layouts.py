@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.algorithms.family import Construction, Impossible, traits
+from topocert.algorithms.family import MAX_ARRAY_NODES, Construction, Impossible, traits
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import FormulaNetwork, Network
 
-MAX_ARRAY_NODES = 2**60
 CHEQUERED = "written argument: each link changes the parity of the sum of a node's coordinates"
 
 Node = tuple[Any, ...]
@@ -23,7 +22,7 @@ class Axis(NamedTuple):
 
 
 def axes(network: Network) -> list[Axis] | None:
-    """If the network is a product of paths and rings. A hypercube is one, with a side of 2 for each bit."""
+    """The axes of a product of paths and rings, or else None. A hypercube has a side of 2 for each bit."""
     if network.is_hypercube:
         return [Axis(2, False)] * network.parameters["n"] or [Axis(1, False)]
     if not traits(network).is_grid:
@@ -42,7 +41,7 @@ def _place(copy: int, node: Any, formula: Callable[..., Any], bits: int, listed:
 def by_formula(
     name: str, guest: Network, host: Network, formula: Callable[..., Any], copies: int, dilation: int
 ) -> Construction:
-    """`formula(copy, coordinates)` gives coordinates, or a word of a hypercube."""
+    """A construction from `formula(copy, coordinates)`, which gives coordinates or a word of a hypercube."""
     assert isinstance(guest, FormulaNetwork) and isinstance(host, FormulaNetwork)
     place = partial(
         _place,

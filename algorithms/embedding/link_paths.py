@@ -75,12 +75,8 @@ def _descend(host: FormulaNetwork, demand: Demand, long: Ints, paths: Paths) -> 
     """Take each port in turn for as long as it leads nearer: dimension order, on a grid or a cube."""
     assert host.distance
     address, number = host.numbering.address, host.numbering.number
-    node, target, left, place = (
-        demand.source[long],
-        demand.target[long],
-        demand.distance[long],
-        paths.start[long],
-    )
+    node, target = demand.source[long], demand.target[long]
+    left, place = demand.distance[long], paths.start[long]
     while (before := left.sum()) > 0:
         for port in range(host.ports):
             moving = np.flatnonzero(left)

@@ -11,12 +11,10 @@ from math import isqrt
 
 import numpy as np
 
-from topocert.algorithms.family import Construction, Impossible, traits
+from topocert.algorithms.family import MAX_ARRAY_NODES, Construction, Impossible, traits
 from topocert.algorithms.hex_cell.network import Node, node_number, ring_size, size
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import FormulaNetwork, Network
-
-MAX_ARRAY_NODES = 2**60
 
 
 def visit_levels(d: int, as_printed: bool = False) -> Iterator[Node]:

@@ -5,7 +5,8 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from topocert.algorithms.family import traits
-from topocert.algorithms.hypercycle.circuit_switching import Strategy, axes, diameter_of, long_route
+from topocert.algorithms.hypercycle.circuit_switching import Strategy, axes, long_route
+from topocert.algorithms.hypercycle.network import diameter_of
 from topocert.algorithms.hypercycle.routing import factor_distance
 from topocert.verify.circuits.model_check import CircuitRules, Flow, remembered
 from topocert.verify.function_routing import FunctionRouting

@@ -10,7 +10,6 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -284,7 +283,7 @@ def simulate(
     with ThreadPoolExecutor(1 if small else threads) as pool:
         try:
             futures = [
-                pool.submit(contextvars.copy_context().run, partial(one_run, strategy, load, run))
+                pool.submit(contextvars.copy_context().run, one_run, strategy, load, run)
                 for strategy, load in points
                 for run in range(runs)
             ]

@@ -120,10 +120,6 @@ def axes(network: FormulaNetwork) -> list[tuple[int, int, int]]:
     return [(m, rho, stride) for (m, rho), stride in zip(sides, strides, strict=True) if m > 1]
 
 
-def diameter_of(network: FormulaNetwork) -> int:
-    return sum(factor_distance(0, m // 2, m, rho) for m, rho in factors(network))
-
-
 def known_deadlock(network: FormulaNetwork, strategies: Sequence[Strategy]) -> list[str]:
     """A line for a result that met no deadlock, where one is known to exist."""
     if Strategy.E_CUBE in strategies and any(m > 4 * rho for m, rho in factors(network)):

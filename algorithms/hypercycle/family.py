@@ -9,11 +9,11 @@ from topocert.algorithms.embedding import gray_codes, grid_layouts
 from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
 from topocert.algorithms.hypercycle import routing
 from topocert.algorithms.hypercycle.network import (
-    Node,
     complete_distance,
     complete_neighbour,
     cube_distance,
     cube_neighbour,
+    diameter_of,
     factors,
     highest_differing_bit,
     hypercycle_distance,
@@ -26,7 +26,7 @@ from topocert.algorithms.hypercycle.network import (
     ring_neighbour,
     steps_forward,
 )
-from topocert.algorithms.hypercycle.routing import factor_distance
+from topocert.algorithms.hypercycle.routing import Node
 from topocert.algorithms.routing import standard
 from topocert.verify.network import FormulaNetwork, Resized, grid, integers, is_below, is_in_grid
 from topocert.verify.runtime.errors import InputError
@@ -88,8 +88,7 @@ def _hypercube(n: int) -> FormulaNetwork:
 
 def _hypercycle_measures(network: FormulaNetwork) -> Measures:
     degree = sum(min(2 * rho, m - 1) for m, rho in factors(network))
-    diameter = sum(factor_distance(0, m // 2, m, rho) for m, rho in factors(network))
-    return Measures(network.size * degree // 2, degree, degree, diameter)
+    return Measures(network.size * degree // 2, degree, degree, diameter_of(network))
 
 
 def _mesh_measures(network: FormulaNetwork) -> Measures:

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.hypercycle.routing import factor_distance, wrap
+from topocert.algorithms.hypercycle.routing import Node, factor_distance, wrap
 from topocert.verify.hop import replace
 from topocert.verify.network import FormulaNetwork
-
-Node = tuple[int, ...]
 
 
 def factor_neighbour(x: int, port: int, m: int) -> int:
@@ -97,3 +95,7 @@ def factors(network: FormulaNetwork) -> list[tuple[int, int]]:
     if network.is_hypercube:
         return [(2, 1)] * n
     return [(n, max((network.ports + 1) // 2, 1))]
+
+
+def diameter_of(network: FormulaNetwork) -> int:
+    return sum(factor_distance(0, m // 2, m, rho) for m, rho in factors(network))

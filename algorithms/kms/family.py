@@ -69,10 +69,6 @@ ROUTINGS = {
 }
 
 
-def _advice(network: FormulaNetwork, on_one_vc: bool) -> str:
-    return "Try --routing two-vc."
-
-
 _Family = partial(
     Family,
     measures=_measures,
@@ -82,7 +78,7 @@ _Family = partial(
     addresses="bits",
     construct=construct,
     layout="cube",
-    advice=_advice,
+    advice=lambda *_: "Try --routing two-vc.",
     extra_facts=_extra_facts,
     paper="kms",
 )

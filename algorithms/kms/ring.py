@@ -11,13 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from topocert.algorithms.family import Construction, Impossible, traits
+from topocert.algorithms.family import MAX_ARRAY_NODES, Construction, Impossible, traits
 from topocert.algorithms.kms.network import layout
 from topocert.algorithms.kms.routing import gray
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import Network
 
-MAX_ARRAY_BITS = 60
 BIPARTITE = "Each link flips one bit, so each cycle has an even number of links."
 
 
@@ -97,8 +96,7 @@ def construct(guest: Network, host: Network) -> Construction | Impossible | None
     """As many disjoint paths or rings as fit. None for other guests, and for short rings in a metacube."""
     if not traits(guest).is_line:
         return None
-    n, shape = guest.size, layout(host)
-    k, m, t = shape
+    n, (k, m, t) = guest.size, layout(host)
     if n > host.size:
         return Impossible(f"{guest.name} has {n} nodes, and {host.name} has only {host.size}", ())
     closed = traits(guest).wraps and n > 2
@@ -108,5 +106,5 @@ def construct(guest: Network, host: Network) -> Construction | Impossible | None
         return None
     out = n // 2 if closed and n < host.size else n
     formula = partial(place, out=out, gap=host.size - n, k=k, t=t, cuts=plan_cuts(m, t))
-    images = partial(_images, formula=formula, n=n) if shape.bits <= MAX_ARRAY_BITS else None
+    images = partial(_images, formula=formula, n=n) if host.size <= MAX_ARRAY_NODES else None
     return Construction("Hamiltonian cycle", formula, host.size // n, images)

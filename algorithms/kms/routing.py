@@ -1,5 +1,6 @@
-"""Routing in the KMS-cube. A column can be mended only in its own class, so each routing tours classes.
+"""Routing in the KMS-cube. `network.py` defines an address's class, fields and columns.
 
+To *mend* bits is to make them the destination's. Column j can be mended only in class j, so routes tour classes.
 Throughout, t is the number of class bits, `column` is the mask of column 0, and a bit is given as its mask.
 """
 

@@ -1,4 +1,7 @@
-"""The shortest routes that climb a given order, and a local search for an order that makes them short."""
+"""Finds the shortest routes that climb a given order of channels, and searches for an order that shortens them.
+
+A route *climbs* an order if each of its channels comes later in it than the one before.
+"""
 
 from typing import Any
 
@@ -141,7 +144,7 @@ class Lengths:
         self._width = len(dsts)
 
     def extra(self, order: Ints) -> tuple[int, int]:
-        """The worst is near FAR if some flow has no route."""
+        """The extra hops of the worst flow and of all flows. The first is near FAR if some flow has no route."""
         return self.improve(order, np.random.default_rng(0), 0)[1]
 
     def improve(self, order: Ints, rng: np.random.Generator, steps: int) -> tuple[Ints, tuple[int, int]]:

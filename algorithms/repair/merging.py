@@ -25,8 +25,9 @@ def vcs_in(order: Ints) -> int:
 
 
 def merge(choices: Choices, links: int, rng: np.random.Generator, noise: float) -> Ints:
-    """A hop is ready once the state that it leads to is done. A link whose hops are all ready is placed for good.
+    """An order of links that the routes can climb, built from its end.
 
+    A hop is ready once the state that it leads to is done. A link whose hops are all ready is placed for good.
     When there is none, the links that wait only for each other are each placed once, the readiest first.
     """
     start, link, successor, _, keep_all = choices
@@ -50,16 +51,16 @@ def merge(choices: Choices, links: int, rng: np.random.Generator, noise: float) 
         parts.append(placed[:count].copy())
         if not left.any():
             return np.concatenate(parts)[::-1]
-        knotted = _last_knots(choices, owner, status, links)
+        knotted = _last_knots(choices, status, links)
 
 
-def _last_knots(choices: Choices, owner: Ints, status: Any, links: int) -> Flags:
+def _last_knots(choices: Choices, status: Any, links: int) -> Flags:
     """The links of the strongly connected parts that wait for nothing outside themselves."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
     waiting, open_ = status == WAITING, status != DONE
-    tail = np.concatenate((choices.link[waiting], links + owner[open_]))
+    tail = np.concatenate((choices.link[waiting], links + choices.owner[open_]))
     head = np.concatenate((links + choices.successor[waiting], choices.link[open_]))
     size = links + len(choices.start)
     count, part = connected_components(

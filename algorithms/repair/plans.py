@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
@@ -62,10 +63,8 @@ def _merged(candidates: Sequence[Choices], links: int, enough: int, rng: np.rand
     budget = KEPT_HOPS if all(choices.keep_all for choices in candidates) else MERGED_HOPS
     tries = max(1, min(30, budget // sum(len(choices.link) for choices in candidates)))
     best = None
-    for choices, noise in (
-        (choices, 0.3 * attempt / tries) for attempt in range(tries) for choices in candidates
-    ):
-        order = merge(choices, links, rng, noise)
+    for attempt, choices in product(range(tries), candidates):
+        order = merge(choices, links, rng, noise=0.3 * attempt / tries)
         best = order if best is None or vcs_in(order) < vcs_in(best) else best
         if vcs_in(best) <= enough:
             break

@@ -1,4 +1,4 @@
-"""What the theorems in this folder offer towards a proof about one crossed cube that is too large to enumerate."""
+"""Uses this folder's theorems to decide a claim on one crossed cube that is too large to enumerate."""
 
 from topocert.algorithms.crossed_cube.network import (
     distance,

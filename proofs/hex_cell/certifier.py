@@ -1,4 +1,4 @@
-"""What the theorems in this folder offer towards a proof about one hex-cell that is too large to enumerate."""
+"""Uses this folder's theorems to decide a claim on one hex-cell that is too large to enumerate."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Guides to a proof, and jams to try, for a routing on one hypercycle or mesh of any size."""
+"""Decides a claim on one hypercycle or mesh that is too large to enumerate, by a proof or by a deadlock."""
 
 from topocert.algorithms.hypercycle.family import complete, hypercube, mesh, path, ring
 from topocert.algorithms.hypercycle.network import factors

@@ -1,4 +1,4 @@
-"""Guides to the proofs about a routing on a whole network, from the lemmas on one factor."""
+"""Tells the prover which lemmas on one factor to use, in a proof about a routing on a whole hypercycle."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Why the KMS-cube's routings arrive: when each column is mended by, and a rank that rises with each hop.
+"""Why the KMS-cube's routings arrive: by when each column is corrected, and a rank that rises with each hop.
 
 Nothing here is trusted. A mistake can only make a theorem fail.
 """

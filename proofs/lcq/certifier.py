@@ -1,4 +1,4 @@
-"""The formula for distances, towards a proof about one Linear Crossed Cube that is too large to enumerate."""
+"""Uses the formula for distances to decide a claim on one Linear Crossed Cube too large to enumerate."""
 
 from topocert.algorithms.lcq.network import distance
 from topocert.proofs.lcq.network import farthest_from_zero

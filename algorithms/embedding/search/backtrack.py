@@ -23,7 +23,7 @@ SNUG, LOWEST, ROOMY, ANY = range(4)
 NODE, IMAGE, WAS_LEFT, WAS_TRAIL, GUEST_MAPS, HOST_MAPS, FIELDS = range(7)
 """Places in each level of `SearchState.choices`."""
 FEW = 24
-"""Candidates. A node with more tells little about its neighbours."""
+"""A node with more candidates than this tells little about where its neighbours can go."""
 
 
 class SearchState(NamedTuple):
@@ -34,7 +34,7 @@ class SearchState(NamedTuple):
     words: int
     bit: Any
     kind: Any
-    """Of each pair of guest nodes."""
+    """For each pair of guest nodes, a number. Pairs of one kind demand the same of their images."""
     allowed: Any
     """For each kind and each image of the first node, where the second may go."""
     near: Any
@@ -335,7 +335,7 @@ def _advance(s: SearchState, work: int, restart: bool) -> int:
 
 
 class Backtracker(HotLoop):
-    """Its helpers are all in this file, so numba's cache notices a change in any of them."""
+    """Runs the search loop. Its helpers are all in this file, so numba's cache notices a change in any."""
 
     def __init__(self, worth: float = WORTH_COMPILING) -> None:
         """It is compiled once it has run, or is about to, for `worth` seconds."""

@@ -1,4 +1,4 @@
-"""A placement and its paths as one satisfiability problem: exact for any dilation and congestion, if small."""
+"""Asks a SAT solver for a placement and its paths. It decides any dilation and congestion, in small cases."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Paths within a bound on congestion, by negotiation: a link grows dearer for as long as it is overloaded."""
+"""Finds paths within a bound on congestion, by rerouting them while the price of each overloaded link rises."""
 
 import heapq
 from collections import Counter
@@ -18,7 +18,7 @@ STEP_WORK = 150
 
 
 class Cables:
-    """Parallel links as one, and both directions as one if the question is two-way."""
+    """A host's cables. A cable is all the links from one node to another and, if `two_way`, those back too."""
 
     def __init__(self, host: Network, two_way: bool) -> None:
         ends = Counter(zip(host.links.tail.tolist(), host.links.head.tolist(), strict=True))
@@ -37,7 +37,7 @@ def as_paths(paths: list[list[int]]) -> Paths:
 
 
 def negotiate(demand: Demand, cables: Cables, rounds: int) -> Steps[Paths | None]:
-    """None if some link is still overloaded after that many rounds."""
+    """A path for each guest link, or None if some host link is still overloaded after that many rounds."""
     assert demand.congestion is not None
     targets, row = np.unique(demand.target, return_inverse=True)
     if len(targets) * demand.host.size > MAX_DISTANCES:

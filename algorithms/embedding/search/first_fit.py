@@ -12,7 +12,7 @@ from topocert.verify.runtime.limits import check_time
 
 TRIES = 4
 PATIENCE = 5000
-"""Looks at a host link, with no more nodes placed than before."""
+"""A try ends once it has looked at this many host links without placing more nodes than before."""
 
 
 def first_fit(guest: Links, copies: int, host: Network, seed: int) -> list[int] | None:

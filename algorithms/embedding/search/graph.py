@@ -36,7 +36,7 @@ class DenseGraph:
 
     @cached_property
     def linked(self) -> Matrix:
-        """Either way. All that follows is of this simple, two-way graph."""
+        """Whether each pair is linked in either direction. The properties below describe this simple graph."""
         return np.asarray((self.count > 0) | (self.count.T > 0))
 
     @cached_property
@@ -49,7 +49,7 @@ class DenseGraph:
 
     @cached_property
     def distance(self) -> Matrix:
-        """-1 where there is no way."""
+        """The hops between each pair of nodes, or -1 where no path joins them."""
         if self.size > 256 and self.links.degree.max() < 32:
             return distances_from(self.links, np.arange(self.size))
         seen = np.eye(self.size, dtype=bool)

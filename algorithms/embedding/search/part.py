@@ -1,4 +1,4 @@
-"""Once a guest is known not to fit, a small part of it that does not."""
+"""Explains why a guest does not fit in a host, by finding a small part of it that already does not."""
 
 from contextlib import suppress
 
@@ -13,7 +13,7 @@ MAX_WORK = 2**26
 
 
 def misfit(guest: DenseGraph, host: Host, spent: int, seed: int) -> list[int]:
-    """Its nodes, in an order that closes cycles early. The effort is bounded, so it may not be least."""
+    """The nodes of a part that does not fit, ordered so that cycles close early. A smaller part may exist."""
     budget = min(12 * spent + 48 * TRY_WORK, MAX_WORK)
     each = min(2 * spent + 4 * TRY_WORK, budget // 3)
 

@@ -46,7 +46,7 @@ class Searcher:
 
     @cached_property
     def _distance(self) -> Ints:
-        """Along the direction of the links."""
+        """The hops between each pair of host nodes, along the direction of the links."""
         if not self.network.directed:
             return self._host.graph.distance
         return distances_from(self.network.links, np.arange(self.network.size)).astype(np.int64)
@@ -58,13 +58,9 @@ class Searcher:
     def _first_fit(self, question: Question) -> Result | None:
         """An embedding of dilation 1, if the first few tries find one."""
         guest = question.guest
-        if question.nodes > MAX_FIRST_FIT or not question.two_way:
+        if question.nodes > MAX_FIRST_FIT or not question.two_way or not countable(guest):
             return None
-        if (
-            not countable(guest)
-            or question.copies * len(guest.links) > 8 * MAX_FIRST_FIT
-            or guest.links.has_parallel
-        ):
+        if question.copies * len(guest.links) > 8 * MAX_FIRST_FIT or guest.links.has_parallel:
             return None
         images = first_fit(guest.links, question.copies, self.network, self.seed)
         return None if images is None else _checked(question, np.array(images, number_type(self.network)))
@@ -111,14 +107,11 @@ class Searcher:
                 return None
             return _checked(question, np.array(nodes, number_type(self.network))[images])
 
-        return (
-            yield from race(
-                within(size) for size in (MAX_NODES // 16, MAX_NODES // 4, MAX_NODES) if size >= guest.size
-            )
-        )
+        sizes = MAX_NODES // 16, MAX_NODES // 4, MAX_NODES
+        return (yield from race(within(size) for size in sizes if size >= guest.size))
 
     def _on_links(self, question: Question, guest: DenseGraph, exact: bool) -> Steps[Result | None]:
-        """With dilation 1."""
+        """Search for an embedding of dilation 1. If `exact`, finding none refutes the claim."""
         found = yield from self._place(question, _links_needed(guest, question), self._host, exact)
         return _checked(question, found) if isinstance(found, np.ndarray) else found
 
@@ -177,11 +170,8 @@ class Searcher:
         if found := (yield from annealed(2)):
             return found
         exact = [self._solved(question, guest, cables)] if question.congestion else []
-        return (
-            yield from race(
-                [self._on_links(question, guest, exact=False), near_enough(), annealing(), *exact]
-            )
-        )
+        on_links = self._on_links(question, guest, exact=False)
+        return (yield from race([on_links, near_enough(), annealing(), *exact]))
 
     def _routed(self, question: Question, images: Ints, cables: Cables) -> Steps[Result | None]:
         source, target = images[_pairs(question)].T
@@ -201,10 +191,8 @@ class Searcher:
     def _solved(self, question: Question, guest: DenseGraph, cables: Cables) -> Steps[Result | None]:
         assert question.congestion is not None
         yield 2**22  # Let the others try first.
-        room, size = (
-            self.network.links.degree * min(question.congestion, len(question.guest.links)),
-            self.network.size,
-        )
+        size = self.network.size
+        room = self.network.links.degree * min(question.congestion, len(question.guest.links))
         options = room >= guest.count.sum(axis=1)[:, None]
         # Some automorphism of the host takes any one guest node to the least node of its orbit.
         options[guest.middle_first[0]] &= orbits(size, self._host.symmetries) == np.arange(size)

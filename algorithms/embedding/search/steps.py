@@ -1,6 +1,7 @@
 """Run searches in turns. A turn is measured in work done, not in time, so that a seed fixes the answer."""
 
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from topocert.verify.result import Result, Verdict
@@ -60,7 +61,7 @@ def least(decide: Callable[[int], Steps[Result]], measure: Callable[[Result], in
     jobs: dict[int, Steps[Result]] = {}
     spent: dict[int, int] = {}
     undecided = set[int]()
-    try:
+    with suppress(OutOfTime):
         while best.bound < (top := measure(best.result)):
             check_time()
             values = sorted({best.bound, (best.bound + top - 1) // 2, top - 1} - undecided)
@@ -78,6 +79,4 @@ def least(decide: Callable[[int], Steps[Result]], measure: Callable[[Result], in
                     best = Best(best.result, value + 1, end.value)
                 else:
                     undecided.add(value)
-    except OutOfTime:
-        pass
     return best

@@ -14,12 +14,12 @@ from topocert.verify.graphs.links import Ints
 from topocert.verify.runtime.limits import check_time
 
 EFFORT = 2**25
-"""Links visited in refining."""
+"""The search for automorphisms stops after visiting this many links."""
 MOST = 2**11
 
 
 def automorphisms(graph: DenseGraph) -> Matrix:
-    """One in each row: generators, and many that fix some nodes, since only those prune deep in a search."""
+    """An automorphism in each row: generators, and many that fix some nodes, as only those prune deep in a search."""
     generators = _SymmetryFinder(graph).generators()
     if not generators:
         return np.empty((0, graph.size), np.int32)

@@ -1,4 +1,6 @@
-"""A piece of a host that is too large to search. What fits the piece fits the host, but not the reverse."""
+"""Cuts a piece out of a host that is too large to search. A guest that fits the piece fits the host."""
+
+from functools import cache
 
 import numpy as np
 
@@ -10,17 +12,16 @@ from topocert.verify.runtime.limits import check_time
 
 def window(host: Network, size: int) -> tuple[list[int], DenseGraph]:
     """The first nodes, or those nearest to the middle one, whichever have more links among them."""
-    ahead: dict[int, list[int]] = {}
 
+    @cache
     def neighbours(node: int) -> list[int]:
         check_time()
-        if node not in ahead:
-            ahead[node] = around(host, node)
-        return ahead[node]
+        return around(host, node)
 
     def piece(nodes: list[int]) -> tuple[list[int], DenseGraph]:
         place, count = {node: i for i, node in enumerate(nodes)}, np.zeros((len(nodes),) * 2, np.int32)
         for i, node in enumerate(nodes):
+            check_time()
             count[i, [place[other] for other in neighbours(node) if other in place]] = 1
         return nodes, DenseGraph(count)
 
