@@ -10,10 +10,10 @@ from topocert.algorithms.hypercycle.circuit_switching import (
     PAPERS_STRATEGIES,
     as_hypercycle,
     channel_tables,
-    diameter_of,
     long_route,
     strategies_named,
 )
+from topocert.algorithms.hypercycle.network import diameter_of
 from topocert.formats.output import check_writable
 from topocert.names import load_network
 from topocert.pictures.delays import plot_delays

@@ -21,6 +21,8 @@ from topocert.verify.graphs.links import Ints
 from topocert.verify.runtime.limits import check_time
 
 SLICE = 2**22
+FIRST_TRY = 1
+"""Descents that are tried before any symmetry is sought. An easy case ends there."""
 MAX_TABLE_WORDS = 2**23
 MOST_WALKS = 6
 """More walks than this between two guest nodes count as this many."""
@@ -159,9 +161,9 @@ def find_subgraph(guest: DenseGraph, host: Host, seed: int = 0, symmetry: bool =
         return None
     tables, maps = _tables(guest, host), [np.empty((0, 1), np.int32)] * 2
     steady = _state(guest, host.graph, tables, fits, maps)
-    # About what it takes to place every node once. An easy case ends within that, before symmetry is sought.
+    # About what it takes to place every node once.
     descent = 8 * guest.size * (guest.size * steady.words + len(guest.links)) + 2000
-    if (status := (yield from _run(steady, descent))) != PAUSED:
+    if (status := (yield from _run(steady, FIRST_TRY * descent))) != PAUSED:
         return _images(steady) if status == FOUND else None
     if symmetry:
         maps = [automorphisms(guest), host.symmetries]
