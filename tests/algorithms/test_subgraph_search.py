@@ -114,7 +114,7 @@ def test_automorphisms_generate_the_whole_group(graph):
 
 
 def test_a_wrong_automorphism_never_prunes(monkeypatch):
-    monkeypatch.setattr(symmetry._Finder, "generators", lambda _: [np.array([1, 0, 2, 3])])
+    monkeypatch.setattr(symmetry._SymmetryFinder, "generators", lambda _: [np.array([1, 0, 2, 3])])
     with pytest.raises(ReplayFailed):
         symmetry.automorphisms(named("path:4"))
 
