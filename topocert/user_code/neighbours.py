@@ -5,7 +5,6 @@ So neither `sys.modules`, the current folder nor a .pyc file can put another mod
 """
 
 import builtins
-import hashlib
 import importlib
 import linecache
 import os
@@ -43,8 +42,14 @@ _numbers = count()
 _packages: deque[str] = deque()
 
 
+def _sha256(data: bytes) -> str:
+    import hashlib  # It loads OpenSSL, and only a sweep on a cluster needs it.
+
+    return hashlib.sha256(data).hexdigest()
+
+
 def digest(file: Path) -> str | None:
-    return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
+    return _sha256(file.read_bytes()) if file.is_file() else None
 
 
 _first_digest = cache(digest)
@@ -52,7 +57,7 @@ _first_digest = cache(digest)
 
 def _note(file: Path, source: bytes | None) -> None:
     if (noted := sources_run.get()) is not None:
-        noted[file] = None if source is None else hashlib.sha256(source).hexdigest()
+        noted[file] = None if source is None else _sha256(source)
 
 
 @contextmanager
