@@ -28,8 +28,12 @@ def one_link(tmp_path, suffix, title, value):
 
 
 @pytest.mark.parametrize("suffix", [*WRITERS, *TEXTS])
-@pytest.mark.parametrize(("title", "good", "bad"), [("weight", 0.5, 0), ("status", "up", "down")])
+@pytest.mark.parametrize(("title", "good", "bad"), [("capacity", 0.5, 0), ("status", "up", "down")])
 def test_a_link_that_may_be_absent_is_refused(tmp_path, suffix, title, good, bad):
     assert len(read_network([one_link(tmp_path, suffix, title, good)]).links) == 2
     with pytest.raises(InputError, match=f"from '0' to '1', '{title}' is '{bad}.*may be no link"):
         read_network([one_link(tmp_path, suffix, title, bad)])
+
+
+def test_a_weight_in_dot_only_steers_the_layout(tmp_path):
+    assert len(read_network([one_link(tmp_path, ".dot", "weight", 0)]).links) == 2

@@ -124,8 +124,9 @@ class _Parser:
         ends = np.array(self.ends, np.int64).reshape(-1, 2)[seen]
         names = list(self.numbers)
         for (tail, head), look in zip(ends.tolist(), compress(self.looks, seen), strict=True):
-            # In Graphviz, an empty value takes an attribute back.
-            refuse_absent_link(self.path, names[tail], names[head], {k: v for k, v in look.items() if v})
+            # In Graphviz, an empty value takes an attribute back, and weight only steers the layout.
+            stated = {key: value for key, value in look.items() if value and key != "weight"}
+            refuse_absent_link(self.path, names[tail], names[head], stated)
         ends[at_tail] = ends[at_tail, ::-1]
         choices = {
             "directions as drawn, one-way only with one arrowhead": (
