@@ -8,7 +8,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from topocert.commands import COMMANDS
 from topocert.verify.consulted import consulting
 
 if TYPE_CHECKING:
@@ -46,6 +45,26 @@ if TYPE_CHECKING:
     from topocert.verify.result import Result as Result
     from topocert.verify.result import Verdict as Verdict
     from topocert.verify.runtime.errors import InputError as InputError
+
+COMMANDS = (
+    "info",
+    "route",
+    "paths",
+    "deadlock",
+    "embed",
+    "score",
+    "repair",
+    "check",
+    "convert",
+    "draw",
+    "prove",
+    "audit",
+    "compare",
+    "balance",
+    "simulate",
+    "protocol",
+)
+"""Each is a function of that name, in a module of that name in commands/."""
 
 # Each name is imported when it is first used, so that small runs start at once.
 _HOMES = {

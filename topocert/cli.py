@@ -19,7 +19,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 import topocert
-from topocert.commands import COMMANDS
+from topocert import COMMANDS
 from topocert.progress import progress_bar
 from topocert.spelling import unknown_word
 from topocert.streams import prepare_streams, write_line

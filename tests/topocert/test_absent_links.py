@@ -36,4 +36,4 @@ def test_a_link_that_may_be_absent_is_refused(tmp_path, suffix, title, good, bad
 
 
 def test_a_weight_in_dot_only_steers_the_layout(tmp_path):
-    assert len(read_network([one_link(tmp_path, ".dot", "weight", 0)]).links) == 2
+    assert len(read_network([one_link(tmp_path, "dot", "weight", 0)]).links) == 2

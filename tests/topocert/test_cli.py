@@ -7,8 +7,7 @@ import sys
 import pytest
 
 import topocert
-from topocert import cli
-from topocert.commands import COMMANDS
+from topocert import COMMANDS, cli
 from topocert.formats.output import writing
 
 XY = """

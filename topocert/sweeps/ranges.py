@@ -58,8 +58,8 @@ def _listed(name: str, values: Iterable[int]) -> Sequence[int]:
 def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
     """The sizes of ranges of which one is open, in the same order, from the given sum and values on.
 
-    >>> [show_size(size) for size in itertools.islice(rising_from({"a": From(1), "b": [2, 4]}, 5, 2), 3)]
-    ['a=3, b=2', 'a=2, b=4', 'a=4, b=2']
+    >>> list(itertools.islice(rising_from({"a": From(1), "b": [2, 4]}, 5, 2), 3))
+    [{'a': 3, 'b': 2}, {'a': 2, 'b': 4}, {'a': 4, 'b': 2}]
     """
     spans = list(ranges.values())
     least = [span.least if isinstance(span, From) else span[0] for span in spans]

@@ -1,0 +1,17 @@
+"""`pytest -m quick` runs the files listed here: each tier of verify/, and the commands' front door."""
+
+import pytest
+
+QUICK = {
+    *("test_trust", "test_certificates", "test_deadlock", "test_embedding_answers", "test_graph_kernels"),
+    *("test_theorems", "test_proof_rules", "test_refusals", "test_witnesses", "test_cut_off", "test_claim"),
+    *("test_library", "test_families", "test_hypercycle", "test_hex_cell", "test_cli", "test_words"),
+    *("test_user_functions", "test_network_files", "test_tables", "test_nothing_dropped", "test_anynet"),
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem in QUICK:
+            item.add_marker(pytest.mark.quick)
