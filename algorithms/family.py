@@ -3,13 +3,16 @@
 The built-in families are listed in `families.py`.
 """
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
+from topocert.verify.family_definition import FamilyDefinition
 from topocert.verify.graphs.links import Ints
-from topocert.verify.network import Address, BaseFamily, FormulaNetwork, Network, Resized
-from topocert.verify.runtime.errors import NothingThere, refuse_above
+from topocert.verify.network import Address, BaseFamily, FormulaNetwork, Network, Resized, is_integer
+from topocert.verify.runtime.errors import InputError, NothingThere, refuse_above
 
 MAX_ADDRESS_BITS = 4096
 MAX_ARRAY_NODES = 2**60
@@ -106,6 +109,8 @@ class Family(Traits, BaseFamily):
     measures: Callable[[FormulaNetwork], Measures] | None = None
     name: str = field(default="", kw_only=True)
     """By default, the name of `build` with hyphens between its words."""
+    definition: FamilyDefinition | None = field(default=None, kw_only=True)
+    """The functions that `@family` was given."""
 
     def __post_init__(self) -> None:
         if not self.name:
@@ -114,7 +119,7 @@ class Family(Traits, BaseFamily):
 
     def __call__(self, *sizes: Any, **named: Any) -> FormulaNetwork:
         network = self.build(*sizes, **named)
-        network.family, network.known_two_way = self, self.two_way
+        network.family, network.links_checked = self, self.two_way
         return network
 
     def __repr__(self) -> str:
@@ -124,10 +129,56 @@ class Family(Traits, BaseFamily):
         from pkgutil import resolve_name
 
         # A built-in family goes to another process by name, so that there is still only one of it there.
-        module, variable = self.build.__module__, self.name.replace("-", "_")
+        module, variable = getattr(self.build, "__module__", ""), self.name.replace("-", "_")
         if module.startswith(f"{__package__}.") and getattr(resolve_name(module), variable, None) is self:
             return resolve_name, (f"{module}:{variable}",)
         return super().__reduce_ex__(protocol)
+
+
+def family(
+    *,
+    nodes: Callable[..., int | tuple[int, ...]] | int | tuple[int, ...],
+    ports: Callable[..., int] | int,
+    exists: Callable[..., bool] | bool = True,
+    directed: bool = False,
+) -> Callable[[Callable[..., Address]], Family]:
+    """Make a family of a function `(node, port, …parameters)`, which gives the neighbour through that port.
+
+    Where there is no link, it gives the node itself. `nodes` gives a count, for addresses from 0, or a tuple of
+    sides, for tuple addresses. `nodes`, `ports` and `exists` name the parameters that they read.
+
+    >>> @family(nodes=lambda n: n, ports=2, exists=lambda n: n >= 3)
+    ... def cycle(node, port, n):
+    ...     return (node + 1 - 2 * port) % n
+    >>> cycle(5).neighbours(0)
+    [1, 4]
+    """
+
+    def define(neighbour: Callable[..., Address]) -> Family:
+        name = getattr(neighbour, "__name__", "unnamed")
+        definition = FamilyDefinition(name, neighbour, nodes, ports, exists, directed)
+        syntax = ",".join(definition.parameters).upper()
+        made = Family(syntax, partial(_member, definition), name=name, definition=definition)
+        vars(made).update(__doc__=neighbour.__doc__, __module__=neighbour.__module__)
+        return made
+
+    return define
+
+
+def _member(definition: FamilyDefinition, /, *values: Any, **named: Any) -> FormulaNetwork:
+    wanted = f"{definition.name} takes a whole number for each of its parameters: {', '.join(definition.parameters)}"
+    try:
+        given = inspect.signature(definition.neighbour).bind(None, None, *values, **named)
+    except TypeError as error:
+        raise InputError(f"{wanted} ({error})") from None
+    given.apply_defaults()
+    if not all(
+        is_integer(given.arguments[name]) and given.arguments[name] >= 0 for name in definition.parameters
+    ):
+        raise InputError(wanted)
+    network = definition.network({name: int(given.arguments[name]) for name in definition.parameters})
+    require_word((network.size - 1).bit_length(), network.name)
+    return network
 
 
 _NO_TRAITS = Traits()

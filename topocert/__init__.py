@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from topocert.verify.consulted import consulting
 
 if TYPE_CHECKING:
+    from topocert.algorithms.family import family as family
     from topocert.commands.audit import audit as audit
     from topocert.commands.balance import balance as balance
     from topocert.commands.check import check as check
@@ -82,6 +83,7 @@ _HOMES = {
     "assume": "proofs.theorem",
     "claim": "proofs.claim",
     "equal": "verify.claims.comparing",
+    "family": "algorithms.family",
     "replace": "verify.hop",
     "routing": "verify.functions.stated_router",
     "theorem": "proofs.theorem",

@@ -29,14 +29,19 @@ def names_family(text: str) -> bool:
 
 def built_in_network(text: str) -> FormulaNetwork:
     """The network that a name such as "kms:3,7,1" stands for."""
-    name, _, given = re.sub(r"\s", "", text.lower()).replace("×", "x").partition(":")
-    name = name.replace("_", "-")
+    name, _, given = text.partition(":")
+    name = re.sub(r"\s", "", name.lower()).replace("_", "-")
     if name not in (families := _families()):
         raise unknown_word("network", name, families)
-    family = families[name]
+    return family_member(families[name], given, text)
+
+
+def family_member(family: Family, given: str, text: str) -> FormulaNetwork:
+    """The network whose numbers are `given`, such as "3,7,1", at the end of the name `text`."""
+    name = text.removesuffix(given).removesuffix(":") if family.definition else family.name
     malformed = InputError(f"'{text}' is not a network: write {name}:{family.syntax}, with whole numbers")
-    parts, patterns = given.split("/"), family.syntax.split("/")
-    if len(parts) != len(patterns) or re.search(r"[0-9]\s+[0-9]", text):
+    parts, patterns = re.sub(r"\s", "", given.lower()).replace("×", "x").split("/"), family.syntax.split("/")
+    if len(parts) != len(patterns) or re.search(r"[0-9]\s+[0-9]", given):
         raise malformed
     groups = []
     for part, pattern in zip(parts, patterns, strict=True):

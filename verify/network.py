@@ -201,7 +201,7 @@ def grid(shape: tuple[int, ...]) -> Numbering:
 
 
 class FormulaNetwork(Network):
-    """A two-way network defined by one function, so that naming it builds nothing.
+    """A network defined by one function, so that naming it builds nothing. Unless `directed`, links are two-way.
 
     `neighbour(node, port)`, for `0 <= port < ports`, is where that port leads, or the node itself if it
     leads nowhere. Ports that lead to the same node are one link. The function may name the network's
@@ -213,8 +213,10 @@ class FormulaNetwork(Network):
     arrays of addresses, for hosts too large to search; a result that uses it says so.
     """
 
-    known_two_way = False
-    """Whether its links are known to come back. Those of a user's formula are checked when it is loaded."""
+    links_checked = False
+    """Whether its links are known to stay inside it and, unless it is directed, to come back.
+
+    Those of a user's formula are checked when it is loaded."""
 
     def __init__(
         self,
@@ -224,11 +226,12 @@ class FormulaNetwork(Network):
         neighbour: Callable[..., Address],
         ports: int,
         *,
+        directed: bool = False,
         on_arrays: bool = False,
         likely_port: Callable[..., Any] | None = None,
         distance: Callable[..., Any] | None = None,
     ) -> None:
-        self.name, self.parameters = name, parameters
+        self.name, self.parameters, self.directed = name, parameters, directed
         self.numbering, self.size, self.ports = numbering, numbering.size, ports
         self.neighbour = bind(neighbour, parameters)
         self.on_arrays = on_arrays and self.size <= 2**60

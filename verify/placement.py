@@ -48,8 +48,10 @@ def number_type(network: Network) -> type:
 
 
 def listable(network: Network, most: int = MAX_LINKS) -> bool:
-    """Whether the network's links are few enough to list."""
-    return not isinstance(network, FormulaNetwork) or network.size * max(network.ports, 1) <= most
+    """Whether the network's links are few enough to list. One-way links always count, as only a list leads back."""
+    if not isinstance(network, FormulaNetwork) or network.directed:
+        return True
+    return network.size * max(network.ports, 1) <= most
 
 
 def around(network: Network, node: int) -> list[int]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from topocert.algorithms.families import FAMILIES, is_built_in
+from topocert.algorithms.family import Family, family_of
 from topocert.formats.graph_objects import to_networkx
 from topocert.formats.output import writing
 from topocert.user_code.loading import read_values, reference_in
@@ -66,14 +67,15 @@ def _reference(function: Any) -> str:
     """FILE.py:NAME:key=value,… for a function, which the test runs afresh."""
     values = function.keywords if type(function) is partial and not function.args else {}
     named = function.func if values else function
-    homes = [layer.__globals__ for layer in layers(named) if inspect.isfunction(layer)]
+    inner = named.definition.neighbour if isinstance(named, Family) and named.definition else named
+    homes = [layer.__globals__ for layer in layers(inner) if inspect.isfunction(layer)]
     for home in homes:
         for name, value in home.items():
             if value is named and os.path.isfile(file := home.get("__file__", "")):
                 bound = ",".join(f"{key}={value!r}" for key, value in values.items())
                 return f"{file}:{name}" + f":{bound}" * bool(read_values(bound))
     raise InputError(
-        f"a saved test cannot import {name_of(function) or 'the function'}: define it at the top of a .py file"
+        f"a saved test cannot import {name_of(inner) or 'the function'}: define it at the top of a .py file"
     )
 
 
@@ -94,6 +96,8 @@ def _source(value: Any, folder: Path | None) -> str:
     if isinstance(value, Network):
         if is_built_in(value):
             return repr(value.name.partition(" ")[0])  # A remark may follow the name.
+        if (family := family_of(value)) and family.definition:
+            return _source(f"{_reference(family)}:{','.join(map(str, value.parameters.values()))}", folder)
         graph = _source(to_networkx(value), folder)
         if not value.parameters:
             return graph

@@ -1,4 +1,4 @@
-"""Check that the links of a user's formula stay inside the network and come back, as every check assumes."""
+"""Check that the links of a user's formula stay inside the network and, unless it is directed, come back."""
 
 from dataclasses import replace
 from typing import Annotated, Any
@@ -18,17 +18,18 @@ _SAMPLED_NODES = 256
 
 
 def require_two_way(network: FormulaNetwork, call: GuardedCall) -> None:
-    """Raise InputError, with the node and the port, unless each link has one in the other direction."""
+    """Raise InputError, with the node and the port, for a link that leaves the network or is one-way by mistake."""
     ports = network.size * network.ports
     if ports <= QUICK_PORTS or (why := _why_unproved(network, call)):
         if ports > MAX_LINKS:
+            wanted = "stay inside it" if network.directed else "be two-way"
             raise InputError(
-                f"{network.name} is too large to list, and its links are not proved to be two-way. {why}"
+                f"{network.name} is too large to list, and its links are not proved to {wanted}. {why}"
             )
         _check_each_node(network, call)
     if network.on_arrays:
         _check_on_arrays(network, call)
-    network.known_two_way = True
+    network.links_checked = True
 
 
 def _check_on_arrays(network: FormulaNetwork, call: GuardedCall) -> None:
@@ -64,7 +65,7 @@ def _link(network: FormulaNetwork, node: Address, port: int, head: Address) -> s
 def _one_way(network: FormulaNetwork, node: Address, port: int, head: Address) -> InputError:
     return InputError(
         f"{_link(network, node, port, head)}, but no port leads back. "
-        "For one-way links, give a directed networkx graph"
+        "For one-way links, give the family directed=True"
     )
 
 
@@ -72,7 +73,7 @@ def _check_each_node(network: FormulaNetwork, call: GuardedCall) -> None:
     unanswered: dict[tuple[Address, Address], int] = {}
     for node in tracked(network.addresses, network.size, f"Checking the links of {network.name}"):
         for head, port in {head: port for port, head in enumerate(_heads(network, call, node))}.items():
-            if head != node and unanswered.pop((head, node), None) is None:
+            if head != node and not network.directed and unanswered.pop((head, node), None) is None:
                 unanswered[node, head] = port
     for (node, head), port in unanswered.items():
         raise _one_way(network, node, port, head)
@@ -85,6 +86,7 @@ def _why_unproved(network: FormulaNetwork, call: GuardedCall) -> str | None:
     from topocert.verify.theorems.theorem import assume, theorem
 
     is_node, neighbour, ports = network.numbering.is_node, network.neighbour, network.ports
+    directed = network.directed
     if ports > MAX_PORTS:
         return f"A node has more than {MAX_PORTS} ports."
 
@@ -96,7 +98,7 @@ def _why_unproved(network: FormulaNetwork, call: GuardedCall) -> str | None:
         assume(is_node(node))
         head = neighbour(node, port)
         return is_node(head) and (
-            head == node or any([neighbour(head, back) == node for back in range(ports)])  # noqa: C419
+            directed or head == node or any([neighbour(head, back) == node for back in range(ports)])  # noqa: C419
         )
 
     result = Prover().prove(links_come_back)

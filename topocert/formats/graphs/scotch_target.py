@@ -74,5 +74,5 @@ def read(path: Path, text: str) -> FormulaNetwork:
         network = hypercube(sides[0])
     else:
         network = complete(sides[0])
-    network.name, network.family, network.known_two_way = str(path), None, True
+    network.name, network.family, network.links_checked = str(path), None, True
     return network
