@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from topocert.verify.delivery.explore import Route
 from topocert.verify.graphs.links import Ints
 from topocert.verify.model import Model
 from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
-from topocert.verify.runtime.sat import sat_solver, satisfiable
+from topocert.verify.runtime.sat import NoProof, Solver, sat_solver
 
 ATTEMPTS, ENOUGH = 12, 4
 """Greedy attempts in all, and those that need succeed."""
@@ -51,7 +50,7 @@ class DeadlockSearch:
         if self._best is None:
             return None
         # Time must be left to replay what has been found.
-        with suppress(OutOfTime), time_limit(max(seconds_left() / 2, 1e-3)):
+        with suppress(OutOfTime, NoProof), time_limit(max(seconds_left() / 2, 1e-3)):
             for found in islice(grown, ENOUGH - 1):
                 self._best = min(self._best, found, key=lambda found: found.size)
             while self.fewest < self._best.size <= MAX_SHRUNK and self._shrink(self._best):
@@ -80,16 +79,16 @@ class DeadlockSearch:
             longest = 1 if self._model.switching == "packet" else size.bit_length()
             hops = sample(table, self._model, self._open, region, longest)[: MAX_ENCODED_HOPS // 4]
             encoding = Encoding(table, self._model, hops)
-            with sat_solver(encoding.clauses()) as solver:
+            with sat_solver(encoding.clauses(), with_proof=False) as solver:
                 if isinstance(found := self._try(solver, encoding, []), ReachedWorms):
                     return found
             size *= 4
         return None
 
-    def _try(self, solver: Any, encoding: Encoding, assumed: list[int]) -> ReachedWorms | bool | None:
+    def _try(self, solver: Solver, encoding: Encoding, assumed: list[int]) -> ReachedWorms | bool | None:
         """A deadlock that can be reached; False if there is certainly none; None if that is left open."""
         for _ in range(20):
-            if not (answer := satisfiable(solver, assumed, PATIENCE)):
+            if not (answer := solver.satisfiable(assumed, PATIENCE)):
                 return None if self._gave_up else answer
             if isinstance(outcome := self.exhaustion.reach(solver, encoding, EFFORT // 100), ReachedWorms):
                 return outcome
@@ -107,10 +106,10 @@ class DeadlockSearch:
 
         whole = len(self._hops) <= FEW_HOPS
         encoding = Encoding(self._table, self._model, self._hops if whole else self._near(found))
-        with sat_solver(encoding.clauses()) as solver:
+        with sat_solver(encoding.clauses(), with_proof=whole) as solver:
             held, best = list(encoding.held.values()), found
             with ITotalizer(held, ubound=found.size, top_id=encoding.fresh()) as count:
-                solver.append_formula(count.cnf.clauses)
+                solver.add(count.cnf.clauses)
                 more_than = count.rhs
             while best.size > self.fewest:
                 outcome = self._try(

@@ -63,7 +63,7 @@ def test_agrees_with_brute_force(seed, tmp_path):
     dilation, congestion = rng.randint(1, 4), rng.randint(1, 2)
     result = topocert.embed(guest, host, dilation=dilation, congestion=congestion, certificate=file)
     assert result.verdict == ("holds" if embeds(guest, host, dilation, congestion) else "refuted")
-    assert certifies(result, file) or "vouches" in result.assumptions[0]
+    assert certifies(result, file) or "certificate" in result.assumptions[0]
     goal = ("dilation", "congestion")[seed % 2]
     best = topocert.embed(guest, host, minimise=goal, certificate=file)
     unbounded = {"dilation": None, "congestion": None}
@@ -94,6 +94,18 @@ def test_congestion_of_a_given_map_is_exact(seed):
     placement = topocert.score(guest, host, place).evidence.placement
     result = check_with_detours(placement, dilation, congestion, one_to_one=False)
     assert result.verdict == ("holds" if routable(host, pairs, dilation, congestion, two_way) else "refuted")
+
+
+def test_a_refutation_by_sat_needs_its_proof(monkeypatch):
+    rng = random.Random(-5)
+    guest, host = random_graph(rng, 4, rng.randint(4, 5)), random_graph(rng, 5, rng.randint(6, 8))
+    dilation = rng.randint(2, 4)
+    crossing = topocert.score(nx.Graph([(0, 2), (1, 3)]), "ring:4", lambda node: node).evidence.placement
+    for result in topocert.embed(guest, host, dilation=dilation), check_with_detours(crossing, None, 1):
+        assert (result.verdict, result.method) == ("refuted", "sat")
+    monkeypatch.setattr("topocert.verify.runtime.sat.refutes", lambda *_: False)
+    assert topocert.embed(guest, host, dilation=dilation, timeout=1).verdict == "unknown"
+    assert check_with_detours(crossing, None, 1).verdict == "unknown"
 
 
 def test_a_torus_that_lacks_a_link_names_the_two_nodes():

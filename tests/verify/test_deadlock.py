@@ -120,7 +120,7 @@ def test_blocked_packets_that_cannot_get_into_place_are_no_deadlock():
     result = late_traps(4).check(Model("packet"))
     assert result and result.method == "sat"
     assert "cannot get into place" in str(result)
-    assert any("only it vouches" in assumption for assumption in result.assumptions)
+    assert any("solves the formula" in assumption for assumption in result.assumptions)
     assert max(packet["holds"] for packet in late_traps(4).check(Model()).counterexample["packets"]) == 2
 
 
@@ -150,14 +150,14 @@ def too_slow(*arguments):
 
 
 def test_running_out_of_time_is_unknown_with_what_was_learnt(monkeypatch):
-    monkeypatch.setattr(exhaust, "satisfiable", too_slow)
+    monkeypatch.setattr(exhaust.Solver, "satisfiable", too_slow)
     result = pigeons(4, 3).check(Model())
     assert result.verdict == "unknown" and "--timeout" in result.reason
     assert result.facts["channels"] and "No choice of escape channels" in str(result)
 
 
 def test_running_out_of_time_while_shrinking_keeps_the_deadlock(monkeypatch):
-    monkeypatch.setattr(search, "satisfiable", too_slow)
+    monkeypatch.setattr(search.Solver, "satisfiable", too_slow)
     result = pigeons(3, 3).check(Model())
     assert result.verdict == "refuted" and "A smaller deadlock may exist" in str(result)
 
@@ -311,3 +311,10 @@ def test_a_cycle_between_hosts_is_filled_through_their_own_links():
     for switching in SWITCHINGS:
         result = topocert.deadlock(graph, flows=itertools.permutations(range(40, 80), 2), switching=switching)
         assert len(cycle_of(result)) == 40
+
+
+def test_a_proof_that_fails_or_takes_too_long_is_unknown(monkeypatch):
+    for check, reason in [(lambda *_: False, "fails the check"), (too_slow, "--timeout")]:
+        monkeypatch.setattr("topocert.verify.runtime.sat.refutes", check)
+        result = pigeons(4, 3).check(Model())
+        assert result.verdict == "unknown" and reason in result.reason

@@ -1,4 +1,4 @@
-"""Deadlock as a formula. When it has no solution only the solver vouches for that, so this file is trusted.
+"""Deadlock as a formula. A checked proof shows only that the formula has no solution, so this file is trusted.
 
 A solution is a set of packets, at least one, that hold no resource twice and whose headers are all blocked.
 A *place* is a channel together with the state of the packet on it.

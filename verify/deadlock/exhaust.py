@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from topocert.verify.deadlock.reach import Step, Unreached, ways_back
 from topocert.verify.deadlock.table import HopTable, Worm
 from topocert.verify.delivery.replay import require
 from topocert.verify.model import Model
-from topocert.verify.runtime.sat import sat_solver, satisfiable
+from topocert.verify.runtime.sat import NoProof, Solver, sat_solver
 
 MAX_ENCODED_HOPS = 2**19
 EFFORT = 2**21
@@ -58,22 +58,27 @@ class Exhaustion:
             )
             return None
         encoding = Encoding(self.table, self.model, hops)
-        with sat_solver(encoding.clauses()) as solver:
-            while satisfiable(solver):
-                if isinstance(outcome := self.reach(solver, encoding, EFFORT), ReachedWorms):
-                    return outcome
-                self._unreachable += outcome.certain
-                if not outcome.certain:
-                    self.gap = "Some packets block each other, but whether they can all get there is open."
+        try:
+            with sat_solver(encoding.clauses()) as solver:
+                while solver.satisfiable():
+                    if isinstance(outcome := self.reach(solver, encoding, EFFORT), ReachedWorms):
+                        return outcome
+                    self._unreachable += outcome.certain
+                    if not outcome.certain:
+                        self.gap = (
+                            "Some packets block each other, but whether they can all get there is open."
+                        )
+        except NoProof as why:
+            self.gap = str(why)
         self.complete = self.gap is None
         return None
 
-    def reach(self, solver: Any, encoding: Encoding, effort: int) -> ReachedWorms | Unreached:
+    def reach(self, solver: Solver, encoding: Encoding, effort: int) -> ReachedWorms | Unreached:
         """Bring the solver's packets into place, or forbid them."""
-        worms = core(self.table, self.model, encoding.worms(solver.get_model()))
+        worms = core(self.table, self.model, encoding.worms(solver.solution()))
         steps = ways_back(self.table, worms, effort)
         if isinstance(steps, Unreached):
-            solver.append_formula(encoding.excluding(steps.worms))
+            solver.add(encoding.excluding(steps.worms))
             return steps
         return ReachedWorms(worms, steps)
 

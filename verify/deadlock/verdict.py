@@ -21,15 +21,15 @@ from topocert.verify.model import ASSUMPTIONS, Model, on_either_router
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, statement
 
-_ONLY_THE_SOLVER = (
-    "The SAT solver, CaDiCaL, is right that no deadlock is left: "
-    "only it vouches for this, with no certificate."
+_ENCODING = (
+    "Every deadlock that can be reached solves the formula that the SAT solver was given. "
+    "Its proof that nothing solves it was checked, but leaves no certificate."
 )
 
 
 @dataclass(frozen=True, eq=False)
 class DeadlockEvidence:
-    """What backs a verdict on deadlock: a rank, escape channels or a deadlock. The solver's word has none."""
+    """What backs a verdict on deadlock: a rank, escape channels or a deadlock. A proof by SAT has none."""
 
     exploration: Exploration
     model: Model
@@ -82,7 +82,7 @@ class Judge:
             "The solver finds no deadlock among packets that can be in the network together.",
         )
         return self._despite_cycles(
-            if_tied, self._evidence(), (_ONLY_THE_SOLVER,), {}, method="sat", details=details
+            if_tied, self._evidence(), (_ENCODING,), {}, method="sat", details=details
         )
 
     def _despite_cycles(

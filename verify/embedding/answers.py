@@ -14,7 +14,10 @@ from topocert.verify.result import DONE, Result, Verdict
 
 BOUNDS = ("dilation", "congestion")
 SEARCH_ALONE = "Only the search vouches for this, until a certificate has the standalone checker repeat it."
-SOLVER_ALONE = "Only the SAT solver vouches for this: it leaves no certificate."
+SAT_ENCODING = (
+    "If there were a way, the formula that the SAT solver was given would have a solution. "
+    "Its proof that there is none was checked, but leaves no certificate."
+)
 
 
 def as_answer(question: Question, checked: Result) -> Result | None:
@@ -103,12 +106,12 @@ def after_certifying(result: Result) -> Result:
 
 
 def no_paths(undecided: Result, dilation: int | None, congestion: int) -> Result:
-    """Refute a map's bound on congestion, on the SAT solver's word that no paths meet it."""
+    """Refute a map's bound on congestion, once a checked proof by SAT shows that no paths meet it."""
     reason = (
         f"No choice of paths{f' of at most {dilation} hops' * bool(dilation)} has congestion {congestion}."
     )
     return replace(
-        undecided.assuming(SOLVER_ALONE),
+        undecided.assuming(SAT_ENCODING),
         verdict=Verdict.REFUTED,
         method="sat",
         reason=reason,

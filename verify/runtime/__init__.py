@@ -1,1 +1,1 @@
-"""What every check needs in order to run: errors, time limits, threads, numba and the SAT solver."""
+"""What every check needs in order to run: errors, time limits, threads, numba, and the SAT solver with its checker."""

@@ -11,7 +11,7 @@ from topocert.algorithms.embedding.search.detours import Cables, as_paths
 from topocert.algorithms.embedding.search.steps import Steps
 from topocert.verify.graphs.links import Ints
 from topocert.verify.placement import Paths
-from topocert.verify.runtime.sat import at_most, sat_solver, satisfiable
+from topocert.verify.runtime.sat import NoProof, at_most, sat_solver
 
 MAX_CLAUSES = 3_000_000
 CLAUSE_WORK = 400
@@ -37,17 +37,23 @@ class Formula:
     def solve(
         self, options: Sequence[Sequence[int]], pairs: Sequence[tuple[int, int]], apart: bool
     ) -> Steps[tuple[Ints, Paths] | Literal[False] | None]:
-        """Put each node on one of its options, and join each pair. False if there is no way, None if too large."""
+        """Put each node on one of its options, and join each pair. False if there is no way.
+
+        None if the formula is too large, or the solver has no proof that passes the check.
+        """
         if (size := self.size(len(pairs)) + 6 * sum(map(len, options))) > MAX_CLAUSES:
             return None
         yield size * CLAUSE_WORK  # Said in advance, so that quicker jobs go first.
         places = [{at: next(self._variables) for at in nodes} for nodes in options]
         with sat_solver(self._clauses(places, pairs, apart)) as solver:
-            while (answer := satisfiable(solver, patience=CONFLICTS)) is None:
-                yield CONFLICTS * (5000 + size // 4)
+            try:
+                while (answer := solver.satisfiable(patience=CONFLICTS)) is None:
+                    yield CONFLICTS * (5000 + size // 4)
+            except NoProof:
+                return None
             if not answer:
                 return False
-            true = {literal for literal in solver.get_model() if literal > 0}
+            true = {literal for literal in solver.solution() if literal > 0}
         images = [next(at for at in place if place[at] in true) for place in places]
         paths = [
             self._path(way, images[u], images[v], true) for way, (u, v) in zip(self._ways, pairs, strict=True)

@@ -17,7 +17,7 @@ from topocert.algorithms.embedding.search.steps import Steps, race
 from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
 from topocert.algorithms.embedding.search.symmetry import orbits
 from topocert.algorithms.embedding.search.window import window
-from topocert.verify.embedding.answers import SEARCH_ALONE, SOLVER_ALONE, check_proposal
+from topocert.verify.embedding.answers import SAT_ENCODING, SEARCH_ALONE, check_proposal
 from topocert.verify.embedding.congestion import bottleneck
 from topocert.verify.embedding.obstacles import Question, addresses, countable, names
 from topocert.verify.graphs.distance import distances_from
@@ -201,7 +201,7 @@ class Searcher:
         found = yield from formula.solve([np.flatnonzero(row).tolist() for row in options], pairs, apart=True)
         if found is False:
             reason = "No placement has paths within both bounds."
-            return question.refuted("solver", reason, None, "sat", (SOLVER_ALONE,))
+            return question.refuted("solver", reason, None, "sat", (SAT_ENCODING,))
         return found and _checked(question, *found)
 
 
