@@ -15,6 +15,22 @@ from topocert.verify.theorems.theorem import Proposition
 T = TypeVar("T", bound=Proposition | Claim)
 PAPERS = ("crossed_cube", "hex_cell", "hypercycle", "kms", "lcq")
 """The folders. In each, the modules named claims… hold the paper's claims, and the others its theorems."""
+MAIN = (
+    "crossed-cube/routing-is-shortest",
+    "crossed-cube/copies-are-disjoint",
+    "crossed-cube/grid-links-land-on-links",
+    "hex-cell/array-visits-each-node",
+    "hex-cell/array-is-a-path",
+    "hex-cell/routing-is-shortest",
+    "hypercycle/e-cube-on-tuples",
+    "hypercycle/dateline-on-tuples",
+    "kms/tour-5-3-2",
+    "kms/two-vc-5-3-2",
+    "balance/a-stage-keeps-its-promises",
+    "lcq/routing-is-shortest",
+    "lcq/diameter-formula",
+)
+"""The theorems that `prove` lists without being asked for the lemmas."""
 
 
 def theorems_in(module: ModuleType) -> list[Proposition]:

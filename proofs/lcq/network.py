@@ -50,7 +50,7 @@ def no_link_beats_the_distance(node: int, dst: int, port: int, n: int) -> bool:
     )
 
 
-@theorem(written=[BY_INDUCTION])
+@theorem(scope="all N", written=[BY_INDUCTION])
 def routing_is_shortest(node: int, dst: int, n: int) -> bool:
     """Each hop of the routing on LCQ(N) takes a link and lowers the distance by 1, so routes are shortest."""
     assume(0 <= node < n and 0 <= dst < n and node != dst)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from topocert import InputError, Verdict, prove
-from topocert.proofs.library import PAPERS, library
+from topocert.proofs.library import MAIN, PAPERS, library
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "theorems.py"
 HEAD = "from topocert import U8, assume, theorem, use\n"
@@ -193,3 +193,36 @@ def test_ctrl_c_ends_a_solver_call(written):
             assert b"KeyboardInterrupt" in child.communicate(timeout=30)[1]
         finally:
             child.kill()
+
+
+def test_each_family_has_main_results():
+    names = library()
+    assert set(MAIN) <= set(names)
+    assert {name.partition("/")[0] for name in MAIN} == {name.partition("/")[0] for name in names}
+
+
+def test_a_family_shows_its_main_results_and_keeps_the_rest_for_json(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "70")
+    brief, whole = prove("LCQ", jobs=1), prove("lcq", lemmas=True, jobs=1)
+    assert brief.to_dict() == whole.to_dict()
+    for part in whole.results:
+        assert f"{part.name}:" in str(whole) and (f"{part.name}:" in str(brief)) == (part.name in MAIN)
+        assert part.scope in " ".join(str(whole).split())
+    assert all(step in " ".join(str(brief).split()) for step in whole.assumptions)
+    assert max(map(len, f"{brief}\n{whole}".splitlines())) <= 70
+    assert "for all" in str(prove("lcq/links-are-two-way"))
+
+
+def test_a_lemma_that_is_not_proved_is_shown(monkeypatch):
+    monkeypatch.setattr("topocert.proofs.lcq.network._turned", lambda node, by, n: node + by)
+    assert "REFUTED  lcq/turning-keeps-links" in str(prove("lcq", jobs=1))
+
+
+def test_a_verdict_is_shown_with_its_scope_before_the_next_is_decided(written, tmp_path):
+    shown, lines = tmp_path / "shown", []
+    later = (
+        f"import os, topocert\ntopocert.claim('p/it', '1', 'so')(lambda: os.path.exists({str(shown)!r}))\n"
+    )
+    result = prove(written(TRUE, later), jobs=1, on_result=lambda line: (lines.append(line), shown.touch()))
+    assert result and "true: true" not in str(result)
+    assert [line.strip() for line in lines[:2]] == ["HOLDS    true: true", "for all x in 0..255"]

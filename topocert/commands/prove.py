@@ -1,12 +1,13 @@
 """Prove the library's theorems, or the user's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from topocert.questions.files import spares_inputs
-from topocert.questions.proving import proved, run_in_workers, selected_theorems
+from topocert.questions.proving import main_results, proved, run_in_workers, selected_theorems
+from topocert.reports.theorem_list import TheoremList
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import time_limit
@@ -21,11 +22,13 @@ def prove(
     /,
     *,
     method: Literal["auto", "smt", "exhaustive"] = "auto",
+    lemmas: bool = False,
     export: str | Path | None = None,
     recheck: str | Path | None = None,
     fail_fast: bool = False,
     jobs: int | None = None,
     timeout: float | None = None,
+    on_result: Callable[[str], None] | None = None,
 ) -> Result:
     """Prove theorems about the running code with z3: the library's, or your own.
 
@@ -34,11 +37,13 @@ def prove(
             FILE.py with theorems or claims of your own, or FILE.py:NAME. The whole library by default.
         method: smt asks z3. exhaustive runs each theorem in Python, smallest arguments first. auto asks z3,
             and where that gives no verdict, looks for a small counterexample in Python.
+        lemmas: List every theorem of the library with its exact scope, and not just the main results.
         export: A folder in which to write each obligation that z3 discharged, as SMT-LIB.
         recheck: Prove nothing, but have cvc5 decide again each obligation that was exported to this folder.
         fail_fast: Stop at the first refuted theorem, and do not look for its smallest counterexample.
         jobs: Processes to use. One for each core by default.
         timeout: Seconds for the whole run. Theorems that are left then are unknown.
+        on_result: Is given each line of the list as soon as it is known, in place of the result's text.
     """
     if method not in ("auto", "smt", "exhaustive"):
         raise InputError(f"the method must be auto, smt or exhaustive, not {method!r}")
@@ -49,4 +54,6 @@ def prove(
             return second_opinion(Path(recheck), partial(run_in_workers, jobs=workers(jobs)))
     if export is not None and method == "exhaustive":
         raise InputError("--method exhaustive asks the solver nothing, so there is nothing to export")
-    return proved(selected_theorems(subject), method, export, fail_fast, workers(jobs), timeout)
+    named = selected_theorems(subject)
+    listing = TheoremList(None if lemmas else main_results(subject, named), on_result)
+    return proved(named, method, export, fail_fast, workers(jobs), timeout, listing)

@@ -5,13 +5,13 @@ import re
 import tempfile
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from topocert.proofs.claim import claims_in
-from topocert.proofs.library import by_name, library, spelled_plainly, theorems_in
+from topocert.proofs.library import MAIN, by_name, library, spelled_plainly, theorems_in
+from topocert.reports.theorem_list import TheoremList
 from topocert.spelling import unknown_word
 from topocert.sweeps.workers import Failure, in_processes
 from topocert.user_code.loading import load_module
@@ -42,8 +42,9 @@ def proved(
     fail_fast: bool,
     jobs: int,
     timeout: float | None,
+    listing: TheoremList,
 ) -> Result:
-    """The verdict on all of these, with a list of them as its text. The options are those of `prove`."""
+    """The verdict on all of these, with a list of them as its text. The other options are those of `prove`."""
     folder = _folder(export)
     with time_limit(timeout):
         limits = contextvars.copy_context()
@@ -52,14 +53,15 @@ def proved(
         return run_in_workers([partial(limits.run, task) for task in tasks], jobs)
 
     with time_limit(timeout and timeout + _GRACE):
-        summary = prove_all(named, run, method, folder, fail_fast)
-    return replace(summary, details=tuple(line for result in summary.results for line in _lines(result)))
+        return listing.summary(prove_all(named, run, method, folder, fail_fast, listing.add))
 
 
-def _lines(result: Result) -> list[str]:
-    """A theorem, with its scope or else what went wrong."""
-    notes = [f"for {result.scope}", *result.assumptions] if result else [*result.details, result.reason]
-    return [str(result).partition("\n")[0], *(f"           {note}" for note in notes if note)]
+def main_results(subject: object, named: Mapping[str, Provable]) -> dict[str, str | None] | None:
+    """Of the library or of one family: the main theorems, each with its scope in words. Otherwise None."""
+    families = {*_OTHER_NAMES, *(name.partition("/")[0] for name in MAIN)}
+    if subject is not None and not (isinstance(subject, str) and spelled_plainly(subject) in families):
+        return None
+    return {name: one.scope for name, one in named.items() if name in MAIN}
 
 
 def _folder(export: str | Path | None) -> Path | None:

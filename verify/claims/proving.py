@@ -41,20 +41,25 @@ def prove_all(
     method: str,
     export: Path | None,
     fail_fast: bool,
+    tell: Callable[[Result], None],
 ) -> Result:
     """One verdict on all these theorems and claims. The options are those of `prove`.
 
-    `run` gives what each task returns, in order, or else why it failed.
+    `run` gives what each task returns, in order, or else why it failed. `tell` is given each verdict
+    as soon as it is known.
     """
     listed, prover = list(named.values()), Prover(export, shrink=not fail_fast)
     results: list[Result] = []
+    report = watcher.get() or (lambda *_: None)
     with closing(run([partial(_task, prover, one, listed, method) for one in listed])) as reports:
         collector = _Collector(listed, reports)
         for done, (name, statement) in enumerate(named.items(), 1):
             result, *made = collector.decide(statement)
-            results += [replace(result, name=name), *made]
-            if report := watcher.get():
-                report("Proving", done, len(named))
+            report("Proving", len(named), len(named))  # Takes the bar away while lines are written.
+            for one in (replace(result, name=name), *made):
+                results.append(one)
+                tell(one)
+            report("Proving", done, len(named))
             if fail_fast and any(one.verdict is Verdict.REFUTED for one in (result, *made)):
                 break
     return _summary(results)
