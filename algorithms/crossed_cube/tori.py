@@ -11,18 +11,16 @@ This is a reconstruction from the abstract of Lai, Tsai, Hsu and Li (doi 10.1016
 """
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from topocert.algorithms.crossed_cube.network import neighbour, odd_bits
-from topocert.algorithms.family import MAX_ADDRESS_BITS, Construction, Impossible, traits
+from topocert.algorithms.family import Construction, Impossible, traits
 from topocert.algorithms.hypercycle.network import factors
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import FormulaNetwork, Network
 
 NO_LABEL = -1
-DOUBLINGS = (MAX_ADDRESS_BITS - 1).bit_length()
 MAX_ARRAY_BITS = 62
 
 COUNTING_ARGUMENT = (
@@ -48,10 +46,10 @@ def spread(word: int, n: int) -> int:
     return moved
 
 
-def parity_above(word: int) -> int:
-    """Bit j is the parity of the word's bits above j."""
+def parity_above(word: int, n: int) -> int:
+    """Bit j is the parity of the bits above j in an n-bit word."""
     parity = word >> 1
-    for doubling in range(DOUBLINGS):
+    for doubling in range(n.bit_length()):
         parity ^= parity >> (1 << doubling)
     return parity
 
@@ -78,7 +76,7 @@ def at_labels(short: int, long: int, r: int, s: int, n: int) -> int:
 
 def twisted(start: int, flips: int, overlap: int, n: int) -> int:
     """Where a walk along Gray codes from `start` ends, if it takes these labels an odd number of times."""
-    return start ^ flips ^ ((start << 1) & odd_bits(n) & parity_above(flips)) ^ ((flips >> 1) & overlap)
+    return start ^ flips ^ ((start << 1) & odd_bits(n) & parity_above(flips, n)) ^ ((flips >> 1) & overlap)
 
 
 def overlap_bit(r: int, s: int, n: int) -> int:
@@ -119,17 +117,6 @@ def place_cube(copy: int, node: int, r: int, n: int) -> int:
     return image(copy, node >> 1, node & 1, r, 1, n)
 
 
-def axis_labels(bits: tuple[int, ...], n: int) -> list[list[int]]:
-    """The labels of each axis, rising."""
-    s = max(bits)
-    r, long_axis = sum(bits) - s, bits.index(s)
-    short = map(short_label, range(r))
-    return [
-        [long_label(bit, r, s, n) if axis == long_axis else next(short) for bit in range(width)]
-        for axis, width in enumerate(bits)
-    ]
-
-
 def skeleton(labels: list[int]) -> list[int]:
     """The reflected sequence R(j) = R(j-1), label j, R(j-1), which traces a path from any node.
 
@@ -156,21 +143,39 @@ def second_half(node: int, label: int, previous: int, before_that: int, n: int) 
     return neighbour(node, label, n)
 
 
-def images(copy: int, labels: list[list[int]], r: int, n: int) -> Ints:
-    """The dynamic programme: a whole copy in row-major order, at under two hops for each node.
+def along_axis(table: Ints, labels: tuple[int, ...], n: int) -> Ints:
+    """Replace each entry by the path that the skeleton of these labels traces from it.
 
     Each round halves every skeleton, and finds the starts of the second halves from those of the first.
     """
-    stride = 1 << sum(map(len, labels))
-    table: Any = np.empty(stride, np.int64)
-    table[0] = origin(copy, r, n)
-    for axis in labels:
-        falling = [*reversed(axis), NO_LABEL, NO_LABEL]
-        for j in range(len(axis)):
-            label, previous, before_that = falling[j : j + 3]
-            table[stride // 2 :: stride] = second_half(table[::stride], label, previous, before_that, n)
-            stride //= 2
-    return np.asarray(table)
+    padded = (NO_LABEL, NO_LABEL, *labels)
+    for j in reversed(range(len(labels))):
+        # `second_half` does not branch on the node, so it runs on a whole array.
+        halfway = second_half(table, padded[j + 2], padded[j + 1], padded[j], n)  # type: ignore[arg-type]
+        table = np.column_stack((table, halfway)).ravel()
+    return table
+
+
+def images(copy: int, bits: tuple[int, ...], long_axis: int, n: int) -> Ints:
+    """The dynamic programme: a whole copy in row-major order, at under two hops for each node."""
+    s = bits[long_axis]
+    r, used = sum(bits) - s, 0
+    table = np.array([origin(copy, r, n)], np.int64)
+    for axis in range(len(bits)):
+        if axis == long_axis:
+            table = along_axis(table, tuple(long_label(bit, r, s, n) for bit in range(s)), n)
+        else:
+            table = along_axis(table, tuple(short_label(used + bit) for bit in range(bits[axis])), n)
+            used += bits[axis]
+    return table
+
+
+def images_of_cube(copy: int, r: int, n: int) -> Ints:
+    """The same for a hypercube, whose axes are its bits from the highest down."""
+    table = np.array([origin(copy, r, n)], np.int64)
+    for bit in reversed(range(r)):
+        table = along_axis(table, (short_label(bit),), n)
+    return along_axis(table, (long_label(0, r, 1, n),), n)
 
 
 def side_bits(guest: Network) -> tuple[int, ...] | None:
@@ -192,16 +197,15 @@ def construct(guest: Network, host: Network) -> Construction | Impossible | None
     r = sum(bits) - s
     if not fits(r, s, n, wraps=traits(guest).wraps):
         return _why_not(guest, host, r, s)
-    labels = axis_labels(bits, n)
+    whole_copy = partial(images, bits=bits, long_axis=bits.index(s), n=n)
     if "shape" in guest.parameters:
         closed_form = partial(place, bits=bits, long_axis=bits.index(s), n=n)
     elif guest.is_hypercube and s:
-        closed_form = partial(place_cube, r=r, n=n)
-        labels.reverse()
+        closed_form, whole_copy = partial(place_cube, r=r, n=n), partial(images_of_cube, r=r, n=n)
     else:
         closed_form = partial(place_line, s=s, n=n)
-    whole_copy = partial(images, labels=labels, r=r, n=n) if n <= MAX_ARRAY_BITS else None
-    return Construction("cycle skeletons", closed_form, 1 << (n - r - s), whole_copy)
+    copies = 1 << (n - r - s)
+    return Construction("cycle skeletons", closed_form, copies, whole_copy if n <= MAX_ARRAY_BITS else None)
 
 
 def _why_not(guest: Network, host: Network, r: int, s: int) -> Impossible:

@@ -58,18 +58,20 @@ def is_copy(copy: int, r: int, s: int, n: int) -> bool:
 
 
 @theorem
-def parity_is_a_running_sum(word: U64) -> bool:
+def parity_is_a_running_sum(word: U64, n: Dimension) -> bool:
     """Each bit of `parity_above` is the next one plus the word's next bit."""
-    parity = parity_above(word)
+    assume(is_word(word, n))
+    parity = parity_above(word, n)
     return parity == (parity ^ word) >> 1
 
 
 @theorem(hide=[parity_above])
-def a_flip_turns_the_parity_below(word: U64, port: Port) -> bool:
+def a_flip_turns_the_parity_below(word: U64, port: Port, n: Dimension) -> bool:
     """Flipping a bit flips `parity_above` just below that bit."""
-    use(parity_is_a_running_sum, word)
-    use(parity_is_a_running_sum, word ^ (1 << port))
-    return parity_above(word ^ (1 << port)) == parity_above(word) ^ below(port)
+    assume(is_word(word, n) and port < n)
+    use(parity_is_a_running_sum, word, n)
+    use(parity_is_a_running_sum, word ^ (1 << port), n)
+    return parity_above(word ^ (1 << port), n) == parity_above(word, n) ^ below(port)
 
 
 def stray_twists(flips: int, overlap: int, port: int) -> int:
@@ -80,8 +82,8 @@ def stray_twists(flips: int, overlap: int, port: int) -> int:
 @theorem(hide=[parity_above, odd_bits])
 def a_flip_is_a_hop(start: U64, flips: U64, overlap: U64, port: Port, n: Dimension) -> bool:
     """Flipping one label moves the closed form over the link with that label, but for stray twists."""
-    assume(port < n and overlap & ~ODD == 0)
-    use(a_flip_turns_the_parity_below, flips, port)
+    assume(port < n and is_word(flips, n) and overlap & ~ODD == 0)
+    use(a_flip_turns_the_parity_below, flips, port, n)
     use(odd_bits_are_alternate, n)
     moved = twisted(start, flips ^ (1 << port), overlap, n)
     return neighbour(twisted(start, flips, overlap, n), port, n) == moved ^ stray_twists(flips, overlap, port)
@@ -98,9 +100,9 @@ def a_hop_is_a_link(u: U64, port: Port, n: Dimension) -> bool:
 @theorem(hide=[parity_above, odd_bits])
 def twisting_loses_nothing(a: U64, x: U64, b: U64, y: U64, overlap: U64, n: Dimension) -> bool:
     """While starts and flips share no bit, the closed form determines both, and stays within n bits."""
-    assume((a | b) & (x | y) == 0 and overlap & ~ODD == 0 and is_word(a | x, n))
-    use(parity_is_a_running_sum, x)
-    use(parity_is_a_running_sum, y)
+    assume((a | b) & (x | y) == 0 and overlap & ~ODD == 0 and is_word(a | x, n) and is_word(y, n))
+    use(parity_is_a_running_sum, x, n)
+    use(parity_is_a_running_sum, y, n)
     use(odd_bits_are_alternate, n)
     end = twisted(a, x, overlap, n)
     return is_word(end, n) and (end != twisted(b, y, overlap, n) or (a, x) == (b, y))

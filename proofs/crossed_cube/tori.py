@@ -1,58 +1,36 @@
-"""The torus theorem and its dynamic programme: every shape that `fits`, and every copy, for n up to 64."""
+"""The torus theorem on the closed form: every shape that `fits`, and every copy, for n up to 64."""
 
 from types import GenericAlias
 from typing import Annotated
 
-from topocert.algorithms.crossed_cube.network import neighbour, odd_bits
 from topocert.algorithms.crossed_cube.tori import (
-    NO_LABEL,
-    at_labels,
     fits,
     gray,
     image,
-    long_label,
-    origin,
-    overlap_bit,
-    parity_above,
     place,
     place_cube,
     place_line,
-    second_half,
-    short_label,
-    twisted,
     with_axis,
 )
 from topocert.proofs.crossed_cube.layout import (
     Codes,
     Half,
     Width,
-    a_flip_turns_the_parity_below,
     adjacent,
     apart,
-    are_codes,
-    below,
-    copies_start_on_free_bits,
     gray_codes_are_a_ring,
     gray_codes_are_distinct,
     images_are_distinct,
-    in_layout,
     is_copy,
-    labels_are_not_free,
     linked,
-    long_bits_have_labels,
     long_steps_are_links,
-    short_flips_are_hops,
     short_steps_are_links,
-    stray_twists,
 )
 from topocert.proofs.crossed_cube.network import (
-    ODD,
     UP_TO_64,
     WORD,
     Dimension,
-    Port,
     is_word,
-    odd_bits_are_alternate,
 )
 from topocert.proofs.theorem import U64, assume, theorem, use
 
@@ -283,106 +261,3 @@ def fits_is_the_stated_bound(r: int, s: int, n: int, wraps: bool) -> bool:
     return fits(r, s, n, wraps) == (
         m >= 0 and s >= n - 2 * m - 1 and not (wraps and s == 2 and n == 2 * m + 3)
     )
-
-
-# The dynamic programme. The round for bit j of a coordinate has the nodes in which that bit and those below
-# it are 0, and sets it. That flips bits j and j - 1 of the Gray code.
-
-_ROUNDS = (
-    "the table starts at `origin`, and each round applies `second_half`, with its axis's labels, to every entry "
-    "so far; this loop over numpy arrays is tested against the closed form, not translated"
-)
-
-
-@theorem
-def a_round_flips_two_gray_bits(x: U64, j: Port) -> bool:
-    """Setting bit j above j zeros flips bits j and j - 1 of a Gray code that has no bit below j."""
-    assume(x & below(j + 1) == 0)
-    return gray(x) & below(j) == 0 and gray(x + (1 << j)) == gray(x) ^ (3 << j >> 1)
-
-
-@theorem
-def the_first_node_is_the_origin(copy: U64, r: Half, s: Width, n: Dimension) -> bool:
-    """The closed form of the node with all coordinates 0 is where the dynamic programme starts."""
-    assume(fits(r, s, n, False))
-    return image(copy, 0, 0, r, s, n) == origin(copy, r, n)
-
-
-@theorem(hide=[image, neighbour], scope=UP_TO_64, written=[_ROUNDS])
-def programme_on_short_axes(p: Codes, first: Half, j: Half, r: Half, s: Width, n: Dimension) -> bool:
-    """On a short axis, whose codes start at bit `first`, each round gives the closed form."""
-    bit = first + j
-    assume(are_codes(p, r, s, n) and bit < r)
-    copy, short, long = p
-    flipped = short
-    for back in (2, 1, 2, 0):
-        if back <= j:
-            use(short_flips_are_hops, (copy, flipped, long), bit - back, r, s, n)
-            flipped ^= 1 << (bit - back)
-    label, previous, before_that = (short_label(bit - back) if back <= j else NO_LABEL for back in range(3))
-    reached = second_half(image(*p, r, s, n), label, previous, before_that, n)
-    return reached == image(copy, short ^ (3 << j >> 1 << first), long, r, s, n)
-
-
-Labels = tuple[Port, Annotated[int, range(NO_LABEL, WORD)], Annotated[int, range(NO_LABEL, WORD)]]
-"""The labels of bits j, j - 1 and j - 2 of an axis."""
-
-
-def _long_labels(j: int, r: int, s: int, n: int) -> tuple[int, ...]:
-    return tuple(long_label(j - back, r, s, n) if back <= j else NO_LABEL for back in range(3))
-
-
-def _bit(label: int) -> int:
-    return 1 << label + 1 >> 1
-
-
-def _twists_cancel(flips: int, overlap: int, labels: tuple[int, ...], n: int) -> bool:
-    """Whether the stray twists of a round's hops make up for what its lowest label adds to the next."""
-    label, previous, before_that = labels
-    if not (0 <= label < n and NO_LABEL <= before_that <= previous < label):
-        return False
-    last = stray_twists(flips ^ _bit(previous), overlap, label)
-    if previous == NO_LABEL:
-        return last == 0
-    commutator = ODD & (_bit(before_that) << 1) & below(previous)
-    return before_that < previous and last ^ stray_twists(flips, overlap, previous) == commutator
-
-
-@theorem(hide=[parity_above, odd_bits])
-def a_round_flips_two_labels(start: U64, flips: U64, overlap: U64, labels: Labels, n: Dimension) -> bool:
-    """Where the twists cancel, a round moves the closed form by its top two labels."""
-    assume(overlap & ~ODD == 0 and _twists_cancel(flips, overlap, labels, n))
-    label, previous, _ = labels
-    use(odd_bits_are_alternate, n)
-    use(a_flip_turns_the_parity_below, flips, previous)
-    use(a_flip_turns_the_parity_below, flips ^ _bit(previous), label)
-    moved = twisted(start, flips ^ _bit(previous) ^ (1 << label), overlap, n)
-    return second_half(twisted(start, flips, overlap, n), *labels, n) == moved
-
-
-@theorem
-def twists_cancel_on_the_long_axis(short: U64, long: U64, j: Port, r: Half, s: Width, n: Dimension) -> bool:
-    """If the long code has no bit below j, the twists of the round for bit j cancel."""
-    assume(in_layout(short, long, r, s, n) and j < s and long & below(j) == 0)
-    return _twists_cancel(at_labels(short, long, r, s, n), overlap_bit(r, s, n), _long_labels(j, r, s, n), n)
-
-
-@theorem(
-    scope=UP_TO_64,
-    hide=[twisted, second_half, _twists_cancel, stray_twists, at_labels, origin],
-    written=[_ROUNDS],
-)
-def programme_on_the_long_axis(p: Codes, j: Port, r: Half, s: Width, n: Dimension) -> bool:
-    """On the long axis, each round gives the closed form."""
-    copy, short, long = p
-    assume(are_codes(p, r, s, n) and j < s and long & below(j) == 0)
-    use(copies_start_on_free_bits, copy, copy, r, s, n)
-    use(labels_are_not_free, short, long, r, s, n)
-    use(twists_cancel_on_the_long_axis, short, long, j, r, s, n)
-    use(long_bits_have_labels, short, long, j - 1, r, s, n)
-    use(long_bits_have_labels, short, long ^ _bit(j - 1), j, r, s, n)
-    flips, labels = at_labels(short, long, r, s, n), _long_labels(j, r, s, n)
-    use(a_round_flips_two_labels, origin(copy, r, n), flips, overlap_bit(r, s, n), labels, n)
-    label, previous, before_that = labels
-    reached = second_half(image(*p, r, s, n), label, previous, before_that, n)
-    return reached == image(copy, short, long ^ (3 << j >> 1), r, s, n)

@@ -143,7 +143,7 @@ def test_links_of_wide_meshes_land_on_links(data, bits, slack):
 
 
 @seeded
-@given(st.sets(st.integers(0, 11), min_size=1, max_size=8).map(sorted), st.integers(0, 63))
-def test_halving_traces_the_skeleton_for_any_labels(labels, copy):
-    walked = accumulate(tori.skeleton(labels), partial(neighbour, n=12), initial=tori.origin(copy, 3, 12))
-    assert tori.images(copy, [labels], 3, 12).tolist() == list(walked)
+@given(st.sets(st.integers(0, 11), min_size=1, max_size=8).map(sorted), st.integers(0, 4095))
+def test_halving_traces_the_skeleton_for_any_labels(labels, start):
+    walked = accumulate(tori.skeleton(labels), partial(neighbour, n=12), initial=start)
+    assert tori.along_axis(np.array([start]), tuple(labels), 12).tolist() == list(walked)

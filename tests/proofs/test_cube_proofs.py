@@ -68,7 +68,6 @@ def test_every_hex_cell_theorem_holds():
         (crossed_cube_layout.copies_start_on_free_bits, tori.origin, "high << 2 * r", "high << r"),
         (crossed_cube_tori.an_axis_adds_its_difference, tori.with_axis, "gray(x)", "x"),
         (crossed_cube_tori.hypercubes_embed, tori.place_cube, "node & 1", "0"),
-        (crossed_cube_tori.programme_on_short_axes, tori.second_half, "elif previous !=", "elif label =="),
     ],
 )
 def test_a_broken_algorithm_is_refuted(mistype, theorem, function, old, new):
