@@ -7,7 +7,15 @@ from typing import Any
 from topocert.algorithms.family import Family, Measures, NamedRouting, require, require_word
 from topocert.algorithms.hypercycle.network import highest_differing_bit
 from topocert.algorithms.kms import routing
-from topocert.algorithms.kms.network import bisection_width, diameter, layout, neighbour
+from topocert.algorithms.kms.network import (
+    address_bits,
+    bisection_width,
+    diameter,
+    layout,
+    neighbour,
+    node_count,
+    port_count,
+)
 from topocert.algorithms.kms.ring import construct
 from topocert.algorithms.kms.walks import shortening_flips
 from topocert.verify.network import FormulaNetwork, integers
@@ -22,11 +30,10 @@ def _build(name: str, k: int, m: int, s: int) -> FormulaNetwork:
     require(min(k, m, s) >= 0, name, "no parameter may be negative")
     require(s <= k, name, f"S may be at most K, but {s} is more than {k}")
     require_word(k, name)
-    bits = k + (m << (k - s))
-    require_word(bits, name)
-    parameters = {"k": k, "m": m, "s": s}
+    require_word(address_bits(k, m, s), name)
+    parameters, nodes = {"k": k, "m": m, "s": s}, integers(node_count(k, m, s))
     return FormulaNetwork(
-        name, parameters, integers(1 << bits), neighbour, k + m, on_arrays=True, likely_port=_likely_port
+        name, parameters, nodes, neighbour, port_count(k, m), on_arrays=True, likely_port=_likely_port
     )
 
 

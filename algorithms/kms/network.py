@@ -10,6 +10,18 @@ from typing import NamedTuple
 from topocert.verify.network import Network
 
 
+def address_bits(k: int, m: int, s: int) -> int:
+    return k + (m << (k - s))
+
+
+def node_count(k: int, m: int, s: int) -> int:
+    return 1 << address_bits(k, m, s)
+
+
+def port_count(k: int, m: int) -> int:
+    return k + m
+
+
 def neighbour(node: int, port: int, k: int, s: int) -> int:
     """Ports below k flip that bit. Port k + f flips the node's own column of field f."""
     t, field = k - s, port - k
@@ -17,9 +29,12 @@ def neighbour(node: int, port: int, k: int, s: int) -> int:
     return node ^ (1 << (port + (field >= 0) * (own_bit - port)))
 
 
-class AddressParts(NamedTuple):
-    """The parts of an address. With no field a class selects nothing, so then all k bits count as free."""
+def class_bits(k: int, m: int, s: int) -> int:
+    """The t of the routings. With no field a class selects nothing, so then all k bits count as free."""
+    return k - s if m else 0
 
+
+class AddressParts(NamedTuple):
     k: int
     m: int
     t: int
@@ -31,7 +46,7 @@ class AddressParts(NamedTuple):
 
 def layout(network: Network) -> AddressParts:
     k, m, s = (network.parameters[name] for name in "kms")
-    return AddressParts(k, m, k - s if m else 0)
+    return AddressParts(k, m, class_bits(k, m, s))
 
 
 def diameter(k: int, m: int, t: int) -> int:
