@@ -35,10 +35,11 @@ SEVERAL_FILES = {"deadlock", "info", "paths", "repair"}
 _PLACEHOLDERS = {
     "for_": "NAME=RANGE",
     "timeout": "SECONDS",
+    "pin": "GUEST=HOST",
     "scheduler": "ADDRESS",
     **dict.fromkeys(("certificate", "draw", "flows", "output", "report", "save_test"), "FILE"),
     **dict.fromkeys(("export", "recheck"), "FOLDER"),
-    **dict.fromkeys(("faults", "jobs", "vcs"), "N"),
+    **dict.fromkeys(("faults", "node_faults", "jobs", "vcs"), "N"),
 }
 """What `--help` writes after an option, where that is not its name."""
 

@@ -24,22 +24,28 @@ def cables(network: Network) -> Ints:
     return np.flatnonzero(_other_way(network) >= np.arange(len(network.links)))
 
 
-def without(network: Network, failed: Sequence[int]) -> tuple[ListedNetwork, Flags]:
-    """The network that is left, and which of the links it keeps."""
-    links, gone = network.links, np.array(failed, np.int64)
-    kept = np.ones(len(links), bool)
+def without(
+    network: Network, failed: Sequence[int], nodes: Sequence[int] = ()
+) -> tuple[ListedNetwork, Flags]:
+    """The network that is left when these links and nodes have failed, and which of the links it keeps."""
+    links, gone, addresses = network.links, np.array(failed, np.int64), list(network.addresses)
+    alive = np.ones(network.size, bool)
+    for node in sorted(nodes, reverse=True):
+        alive[node] = False
+        del addresses[node]
+    kept, number = alive[links.tail] & alive[links.head], np.cumsum(alive) - 1
     kept[gone] = kept[_other_way(network)[gone]] = False
     ports = None if links.ports is None else links.ports[kept]
-    rest = Links(
-        links.size, links.tail[kept], links.head[kept], ports, _renumbered(kept)[links.reverse[kept]]
-    )
+    ends = number[links.tail[kept]], number[links.head[kept]]
+    rest = Links(len(addresses), *ends, ports, _renumbered(kept)[links.reverse[kept]])
     joint = "→" if network.directed else "–"
     names = ", ".join(
-        joint.join(show(network.address(end[i])) for end in (links.tail, links.head)) for i in gone
+        [
+            *(f"node {show(network.address(node))}" for node in nodes),
+            *(joint.join(show(network.address(end[i])) for end in (links.tail, links.head)) for i in gone),
+        ]
     )
-    left = ListedNetwork(
-        f"{network.name} without {names or 'failures'}", network.addresses, rest, network.directed
-    )
+    left = ListedNetwork(f"{network.name} without {names or 'failures'}", addresses, rest, network.directed)
     left.parameters = network.parameters
     return left, kept
 
@@ -85,13 +91,14 @@ def after_failure(routing: Routing, traffic: Traffic, failed: Sequence[int]) -> 
 
 @dataclass(frozen=True)
 class WithFailedLinks(Counterexample):
-    """A counterexample in the network that is left when some links have failed."""
+    """A counterexample in the network that is left when some links, and perhaps nodes, have failed."""
 
     failure: Counterexample
     links: list[list[Any]]
+    nodes: list[Any]
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.failure.to_json(), "failed_links": self.links}
+        return {**self.failure.to_json(), "failed_links": self.links, "failed_nodes": self.nodes}
 
     def words(self) -> tuple[str, ...]:
         return self.failure.words()

@@ -90,6 +90,8 @@ def embedding_parts(
 @parts.register
 def _embedding(evidence: EmbeddingEvidence) -> Parts | None:
     placement, paths = evidence.placement, evidence.paths
+    if evidence.pins:  # A certificate has no place for them.
+        return None
     limit_items(placement.images.size, "placed nodes")
     given = not evidence.one_to_one
     bounds = evidence.dilation, evidence.congestion

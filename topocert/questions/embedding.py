@@ -85,7 +85,7 @@ class Answers:
 
     def known_copies(self, question: Question) -> int:
         """How many copies a construction has within the dilation."""
-        known = self._known
+        known = None if question.pins else self._known
         fits = isinstance(known, Construction) and known.dilation <= (question.dilation or known.dilation)
         return known.copies if isinstance(known, Construction) and fits else 0
 

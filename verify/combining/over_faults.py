@@ -1,6 +1,7 @@
-"""One verdict on every set of up to so many failed links, from the verdict on each set."""
+"""One verdict on every set of up to so many failed links and nodes, from the verdict on each set."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -10,7 +11,7 @@ from topocert.verify.delivery.explore import refuse_many_flows
 from topocert.verify.delivery.replay import channel_json, require
 from topocert.verify.described.network import Check
 from topocert.verify.faults import WithFailedLinks, after_failure, cables, without
-from topocert.verify.network import is_integer
+from topocert.verify.network import Network, is_integer, plain
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing
 from topocert.verify.routing_failures import Deadlocked
@@ -20,14 +21,56 @@ from topocert.verify.traffic import Traffic
 
 MAX_SETS = 10**7
 MAX_WORK = 2**36
-"""Sets times flows."""
+"""Sets times the effort of each."""
 
-Failed = tuple[int, ...]
-"""The numbers of the links that have failed."""
+
+class Failed(NamedTuple):
+    """The numbers of the links and of the nodes that have failed."""
+
+    links: tuple[int, ...] = ()
+    nodes: tuple[int, ...] = ()
+
+
+class Fallible(ABC):
+    """A claim about a network, which can be decided again when parts of the network have failed."""
+
+    network: Network
+    effort: int
+    """The steps that one set of failures takes to decide: the pairs to enumerate, or the nodes to place."""
+    assumptions: tuple[str, ...] = ()
+
+    @abstractmethod
+    def after(self, failed: Failed) -> Result:
+        """The verdict on what is left."""
+
+    def claim(self, intact: Result) -> str:
+        """The claim in words that are true of whatever is left."""
+        return intact.claim
+
+
+class FallibleRouting(Fallible):
+    """A check of a routing. Only links fail."""
+
+    def __init__(self, check: Check, intact: Routing, afterwards: Routing, traffic: Traffic) -> None:
+        refuse_many_flows(traffic)
+        self._check, self._intact, self._afterwards, self._traffic = check, intact, afterwards, traffic
+        self.network, self.effort = intact.network, traffic.count
+        self.adapts = afterwards.recomputed(*without(self.network, [])) is not None
+        then = (
+            "is computed afresh, with no packet left from before"
+            if self.adapts
+            else "offers the same hops, less those over failed links"
+        )
+        self.assumptions = (f"After a failure, {afterwards.name} routing {then}.",)
+
+    def after(self, failed: Failed) -> Result:
+        require(not failed.nodes, "a routing is not checked under failed nodes")
+        routing = self._afterwards if failed.links else self._intact
+        return self._check(*after_failure(routing, self._traffic, failed.links))
 
 
 class Finding(NamedTuple):
-    """A set of failed links on which the claim does not hold. Deadlocks sort first, and undecided sets last."""
+    """A set of failures on which the claim does not hold. Deadlocks sort first, and undecided sets last."""
 
     no_deadlock: bool
     undecided: bool
@@ -36,7 +79,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Tally:
-    """Among some sets of failed links: on how many the claim held, and the first finding in sorted order."""
+    """Among some sets of failures: on how many the claim held, and the first finding in sorted order."""
 
     held: int = 0
     finding: Finding | None = None
@@ -47,11 +90,11 @@ class Tally:
         return Tally(self.held + other.held, finding, self.assumptions | other.assumptions)
 
 
-def examine(check: Check, routing: Routing, traffic: Traffic, sets: Sequence[Failed]) -> Tally:
+def examine(subject: Fallible, sets: Sequence[Failed]) -> Tally:
     """Decide the claim for each of the sets."""
     tally = Tally()
     for failed in sets:
-        result = check(*after_failure(routing, traffic, failed))
+        result = subject.after(failed)
         finding = Finding(
             not isinstance(result.failure, Deadlocked), result.verdict is Verdict.UNKNOWN, failed
         )
@@ -61,48 +104,73 @@ def examine(check: Check, routing: Routing, traffic: Traffic, sets: Sequence[Fai
 
 @dataclass
 class UnderFaults:
-    """The verdict so far: on the whole network, then with one failed link, then two, and so on."""
+    """The verdict so far: on the whole network, then with one failure, then two, and so on."""
 
-    check: Check
-    routing: Routing
-    """The one that runs after a failure."""
-    traffic: Traffic
-    most: int
+    subject: Fallible
+    most_links: int | None
+    most_nodes: int | None = None
+    """How many of each may fail together. None is as 0, and goes unsaid."""
     _levels: list[Result] = field(default_factory=list)
     _assumptions: frozenset[str] = frozenset()
-    _failed: Failed = ()
+    _failed: Failed = field(default_factory=Failed)
 
     def __post_init__(self) -> None:
-        if not (is_integer(self.most) and self.most >= 0):
-            raise InputError(f"the number of faults must be a whole number, at least 0, not {self.most!r}")
-        refuse_many_flows(self.traffic)
-        self.links: list[int] = cables(self.routing.network).tolist()
-        self.adapts = self.routing.recomputed(*without(self.routing.network, [])) is not None
+        given = {"link": self.most_links, "node": self.most_nodes}
+        self._asked = {kind: most for kind, most in given.items() if most is not None}
+        for most in self._asked.values():
+            if not (is_integer(most) and most >= 0):
+                raise InputError(f"the number of faults must be a whole number, at least 0, not {most!r}")
+        self.links: list[int] = cables(self.subject.network).tolist()
+        self.nodes = range(self.subject.network.size)
+        self._most = min(self.most_links or 0, len(self.links)), min(self.most_nodes or 0, len(self.nodes))
         advice = "Allow fewer faults, or try a smaller network."
-        sets = sum(math.comb(len(self.links), count) for count in range(min(self.most, 64) + 1))
-        refuse_above(MAX_SETS, sets, "there are {} sets of failed links or more", advice)
-        refuse_above(MAX_WORK, sets * self.traffic.count, "the sweep has {} pairs to enumerate", advice)
+        sets = sum(map(self._sets_of, range(min(sum(self._most), 64) + 1)))
+        refuse_above(MAX_SETS, sets, f"there are {{}} sets of failed {self._kinds(2)} or more", advice)
+        refuse_above(MAX_WORK, sets * self.subject.effort, "the sweep has {} steps", advice)
 
-    def start(self, intact: Routing) -> None:
-        """Decide the claim with no failed link."""
-        self._note(self.check(intact, self.traffic))
+    def start(self) -> None:
+        """Decide the claim with no failure."""
+        self._note(self.subject.after(Failed()))
         self._assumptions = frozenset(self._levels[0].assumptions)
 
     @property
     def count(self) -> int:
-        """The number of failed links that is to be decided next."""
+        """The number of failures that is to be decided next."""
         return len(self._levels)
 
     @property
+    def name(self) -> str:
+        return f"{self.count} failed {self._kinds(self.count)}"
+
+    def _kinds(self, count: int) -> str:
+        return " or ".join(kind + "s" * (count != 1) for kind in self._asked)
+
+    @property
     def settled(self) -> bool:
-        return not self._levels[-1] or self.count > min(self.most, len(self.links))
+        return not self._levels[-1] or self.count > sum(self._most)
 
     @property
     def total(self) -> int:
-        return math.comb(len(self.links), self.count)
+        return self._sets_of(self.count)
+
+    def _splits(self, count: int) -> list[tuple[int, int]]:
+        """The ways in which so many failures divide into links and nodes."""
+        links, nodes = self._most
+        return [(count - some, some) for some in range(min(count, nodes) + 1) if count - some <= links]
+
+    def _sets_of(self, count: int) -> int:
+        return sum(
+            math.comb(len(self.links), links) * math.comb(len(self.nodes), nodes)
+            for links, nodes in self._splits(count)
+        )
 
     def sets(self) -> Iterator[Failed]:
-        return combinations(self.links, self.count)
+        return (
+            Failed(failed_links, failed_nodes)
+            for links, nodes in self._splits(self.count)
+            for failed_links in combinations(self.links, links)
+            for failed_nodes in combinations(self.nodes, nodes)
+        )
 
     def add(self, tally: Tally, gap: str | None) -> None:
         """Take what the `sets` have shown. `gap` says why some were not examined."""
@@ -110,46 +178,39 @@ class UnderFaults:
         self._assumptions |= tally.assumptions
         if finding and not finding.undecided:
             with overtime():  # Workers keep their evidence, so the failure is found again here.
-                again = self.check(*after_failure(self.routing, self.traffic, finding.failed))
+                again = self.subject.after(finding.failed)
             require(not again, "a failure that a worker reported does not recur")
             self._failed = finding.failed
             self._note(again)
         elif tally.held == self.total:
             self._note(Result(intact.claim, Verdict.HOLDS, intact.scope))
         else:
-            left = without(self.routing.network, finding.failed)[0].name if finding else "some sets"
+            left = without(self.subject.network, *finding.failed)[0].name if finding else "some sets"
             self._note(Result(intact.claim, Verdict.UNKNOWN, reason=gap or f"It is undecided on {left}."))
 
     def _note(self, result: Result) -> None:
-        name, facts = (
-            f"{self.count} failed link{'s' * (self.count != 1)}",
-            {**result.facts, "sets": self.total},
-        )
-        self._levels.append(replace(result, name=name, parameters={"faults": self.count}, facts=facts))
+        facts = {**result.facts, "sets": self.total}
+        self._levels.append(replace(result, name=self.name, parameters={"faults": self.count}, facts=facts))
 
     def verdict(self) -> Result:
-        require(self.settled, "some sets of failed links were not examined")
-        intact, last, routing = self._levels[0], self._levels[-1], self.routing
-        afterwards = (
-            "is computed afresh, with no packet left from before"
-            if self.adapts
-            else "offers the same hops, less those over failed links"
-        )
-        ends = [channel_json(routing.network, (link, 0)) for link in self._failed]
+        require(self.settled, "some sets of failures were not examined")
+        intact, last, network = self._levels[0], self._levels[-1], self.subject.network
+        ends = [channel_json(network, (link, 0)) for link in self._failed.links]
         links = [[end[key] for key in ("from", "to", "port") if key in end] for end in ends]
+        nodes = [plain(network.address(node)) for node in self._failed.nodes]
         held = [level for level in self._levels if level]
         lines = [f"With {level.name}, it holds in all {level.facts['sets']:,} cases." for level in held[1:]]
+        whichever = " and ".join(f"{most} or fewer {kind}s" for kind, most in self._asked.items())
+        up_to = " and ".join(f"up to {most} failed {kind}s" for kind, most in self._asked.items())
         return replace(
             last,
             name=None,
             parameters=None,
-            claim=f"{intact.claim}, whichever {self.most} or fewer links fail",
-            scope=f"{intact.scope}, with each set of up to {self.most} failed links",
-            assumptions=tuple(
-                sorted({*self._assumptions, f"After a failure, {routing.name} routing {afterwards}."})
-            ),
+            claim=f"{self.subject.claim(intact)}, whichever {whichever} fail",
+            scope=f"{intact.scope}, with each set of {up_to}",
+            assumptions=tuple(sorted({*self._assumptions, *self.subject.assumptions})),
             facts={"sets": sum(level.facts["sets"] for level in held), "links": len(self.links)},
-            failure=last.failure and WithFailedLinks(last.failure, links),
+            failure=last.failure and WithFailedLinks(last.failure, links, nodes),
             results=tuple(self._levels),
             headline=last.headline if last.verdict is Verdict.REFUTED else None,
             details=(*(() if last else last.details), *lines),

@@ -14,6 +14,7 @@ from topocert.verify.result import DONE, Result, Verdict
 
 BOUNDS = ("dilation", "congestion")
 SEARCH_ALONE = "Only the search vouches for this, until a certificate has the standalone checker repeat it."
+PINNED_SEARCH = "Only the search vouches for this: a certificate has no place for pins."
 SAT_ENCODING = (
     "If there were a way, the formula that the SAT solver was given would have a solution. "
     "Its proof that there is none was checked, but leaves no certificate."
@@ -21,7 +22,7 @@ SAT_ENCODING = (
 
 
 def as_answer(question: Question, checked: Result) -> Result | None:
-    """A map that was checked or proved, as the answer to the question. None if it breaks one of the bounds."""
+    """A map that was checked or proved, as the answer to the question. None if it breaks a bound or a pin."""
     facts, evidence = dict(checked.facts), checked.evidence
     require(checked and facts["copies"] >= question.copies, "the map does not place that many copies")
     for name in BOUNDS:
@@ -36,7 +37,13 @@ def as_answer(question: Question, checked: Result) -> Result | None:
             and placed.copies == question.copies
         )
         require(same and evidence.one_to_one, "the map is no embedding of this guest in this host")
-        evidence = replace(evidence, dilation=question.dilation, congestion=question.congestion)
+        if any(placed.images[0, node] != at for node, at in question.pins):
+            return None
+        evidence = replace(
+            evidence, dilation=question.dilation, congestion=question.congestion, pins=question.pins
+        )
+    elif question.pins:
+        return None
     # That bound is for the one map, and would be read as one for every map.
     facts.pop("congestion_lower_bound", None)
     facts |= {"expansion": expansion(question.guest, question.host), "copies": question.copies}
@@ -50,6 +57,7 @@ def check_proposal(question: Question, images: Ints, find_paths: PathFinder) -> 
         placement, question.dilation, question.congestion, find_paths=find_paths, jobs=1
     )
     require(checked, f"the search found no embedding: {checked.reason}")
+    require(all(images[node] == at for node, at in question.pins), "the search moved a pinned node")
     return replace(checked, claim=question.claim, method="search")
 
 

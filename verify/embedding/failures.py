@@ -110,3 +110,17 @@ class NoEmbedding(Counterexample):
 
     def words(self) -> tuple[str, ...]:
         return (self.reason,)
+
+
+@dataclass(frozen=True)
+class NoPathBetween(Counterexample):
+    """A path does not embed with its ends on these two host nodes."""
+
+    failure: Counterexample
+    ends: TwoNodes
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.failure.to_json(), "between": plain(self.ends)}
+
+    def words(self) -> tuple[str, ...]:
+        return self.failure.words()

@@ -39,13 +39,13 @@ class EmbeddingEvidence:
     distance: Ints | None = None
     """The hops of every guest link, copy after copy. None if each is one host link."""
     failure: Counterexample | None = None
+    pins: tuple[tuple[int, int], ...] = ()
+    """Those that are claimed, as in `Question`."""
 
 
-def embedding_claim(
-    guest: Network, host: Network, copies: int, dilation: int | None, congestion: int | None
-) -> str:
-    what = f"{guest.name} embeds" if copies == 1 else f"{copies} disjoint copies of {guest.name} embed"
-    return f"{what} in {host.name}{_bounds(dilation, congestion)}"
+def embedding_claim(guest: str, host: str, copies: int, dilation: int | None, congestion: int | None) -> str:
+    what = f"{guest} embeds" if copies == 1 else f"{copies} disjoint copies of {guest} embed"
+    return f"{what} in {host}{_bounds(dilation, congestion)}"
 
 
 def _bounds(dilation: int | None, congestion: int | None) -> str:

@@ -30,10 +30,20 @@ class Question:
     dilation: int | None = 1
     congestion: int | None = 1
     """None is no bound."""
+    pins: tuple[tuple[int, int], ...] = ()
+    """Guest nodes of the first copy, each with the host node that it must be placed on, by number."""
 
     @property
     def claim(self) -> str:
-        return embedding_claim(self.guest, self.host, self.copies, self.dilation, self.congestion)
+        return self.claim_about(self.guest.name)
+
+    def claim_about(self, guest: str) -> str:
+        """The claim, with the guest under this name."""
+        pins = [
+            f"{show(self.guest.address(node))} on {show(self.host.address(at))}" for node, at in self.pins
+        ]
+        claim = embedding_claim(guest, self.host.name, self.copies, self.dilation, self.congestion)
+        return f"{claim}, with {' and '.join(pins)}" if pins else claim
 
     @property
     def bounds(self) -> dict[str, int | None]:
@@ -85,7 +95,7 @@ class Question:
             failure=NoEmbedding(self.bounds, cause, reason, shown),
             reason=reason,
             headline=f"it is false that {self.claim}",
-            evidence=None if witness is None else Obstacle(self, {"reason": cause, **witness}),
+            evidence=None if witness is None or self.pins else Obstacle(self, {"reason": cause, **witness}),
         )
 
 

@@ -12,12 +12,12 @@ from topocert.algorithms.embedding.search.detours import Cables, negotiate
 from topocert.algorithms.embedding.search.first_fit import first_fit
 from topocert.algorithms.embedding.search.graph import MAX_NODES, DenseGraph
 from topocert.algorithms.embedding.search.part import misfit
-from topocert.algorithms.embedding.search.rotations import find_line, line_order
+from topocert.algorithms.embedding.search.rotations import as_line
 from topocert.algorithms.embedding.search.steps import Steps, race
-from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
+from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph, pinned
 from topocert.algorithms.embedding.search.symmetry import orbits
 from topocert.algorithms.embedding.search.window import window
-from topocert.verify.embedding.answers import SAT_ENCODING, SEARCH_ALONE, check_proposal
+from topocert.verify.embedding.answers import PINNED_SEARCH, SAT_ENCODING, SEARCH_ALONE, check_proposal
 from topocert.verify.embedding.congestion import bottleneck
 from topocert.verify.embedding.obstacles import Question, addresses, countable, names
 from topocert.verify.graphs.distance import distances_from
@@ -58,7 +58,7 @@ class Searcher:
     def _first_fit(self, question: Question) -> Result | None:
         """An embedding of dilation 1, if the first few tries find one."""
         guest = question.guest
-        if question.nodes > MAX_FIRST_FIT or not question.two_way or not countable(guest):
+        if question.nodes > MAX_FIRST_FIT or question.pins or not question.two_way or not countable(guest):
             return None
         if question.copies * len(guest.links) > 8 * MAX_FIRST_FIT or guest.links.has_parallel:
             return None
@@ -87,13 +87,8 @@ class Searcher:
         return Result(question.claim, Verdict.UNKNOWN, method="search", reason=reason)
 
     def _as_line(self, question: Question) -> Steps[Result | None]:
-        guest, host = question.guest, question.host
-        if question.copies > 1 or not (question.two_way and countable(guest) and countable(host)):
-            return None
-        if (order := line_order(guest.links)) is None:
-            return None
-        line = yield from find_line(host.links, guest.size, guest.links.degree.min() == 2, self.seed)
-        return _checked(question, line[np.argsort(order)])
+        line = as_line(question)
+        return None if line is None else _checked(question, (yield from line.placed(question, self.seed)))
 
     def _in_window(self, question: Question, guest: DenseGraph) -> Steps[Result | None]:
         if isinstance(self.network, FormulaNetwork) and self.network.ports > MAX_WINDOW_PORTS:
@@ -101,8 +96,10 @@ class Searcher:
 
         def within(size: int) -> Steps[Result | None]:
             yield size * size * 8
-            nodes, piece = window(self.network, size)
-            images = yield from find_subgraph(_links_needed(guest, question), Host(piece), self.seed)
+            nodes, piece = window(self.network, size, [at for _, at in question.pins])
+            pins = [(node, nodes.index(at)) for node, at in question.pins]
+            needed = _links_needed(guest, question)
+            images = yield from find_subgraph(needed, Host(piece), self.seed, pins=pins)
             if images is None:
                 return None
             return _checked(question, np.array(nodes, number_type(self.network))[images])
@@ -119,7 +116,7 @@ class Searcher:
         self, question: Question, guest: DenseGraph, host: Host, exact: bool
     ) -> Steps[Ints | Result | None]:
         """A placement. If there is none and that settles the question, its refutation."""
-        job, spent = find_subgraph(guest, host, self.seed), 0
+        job, spent = find_subgraph(guest, host, self.seed, pins=question.pins), 0
         try:
             while True:
                 spent += (work := next(job))
@@ -128,6 +125,9 @@ class Searcher:
             images: Ints | None = end.value
         if images is not None or not exact:
             return images
+        if question.pins:
+            reason = "The search ruled out every placement that keeps the pins."
+            return question.refuted("pin", reason, None, "search", (PINNED_SEARCH,))
         symmetries = host.symmetries[: CERTIFIED_SYMMETRY_ENTRIES // host.graph.size]
         nodes = misfit(guest, host, spent, self.seed)
         part, size = guest.part(nodes), question.guest.size
@@ -147,6 +147,8 @@ class Searcher:
         cables, rng = Cables(self.network, question.two_way), np.random.default_rng(self.seed)
 
         def annealed(sweeps: int, start: Ints | None = None) -> Steps[Result | None]:
+            if question.pins:  # Annealing would move them.
+                return None
             images = yield from anneal(guest, self._host.graph, question.hops, sweeps, rng, start)
             return (yield from self._routed(question, images, cables))
 
@@ -171,7 +173,8 @@ class Searcher:
             return found
         exact = [self._solved(question, guest, cables)] if question.congestion else []
         on_links = self._on_links(question, guest, exact=False)
-        return (yield from race([on_links, near_enough(), annealing(), *exact]))
+        loose = [] if question.pins else [annealing()]
+        return (yield from race([on_links, near_enough(), *loose, *exact]))
 
     def _routed(self, question: Question, images: Ints, cables: Cables) -> Steps[Result | None]:
         source, target = images[_pairs(question)].T
@@ -193,9 +196,10 @@ class Searcher:
         yield 2**22  # Let the others try first.
         size = self.network.size
         room = self.network.links.degree * min(question.congestion, len(question.guest.links))
-        options = room >= guest.count.sum(axis=1)[:, None]
-        # Some automorphism of the host takes any one guest node to the least node of its orbit.
-        options[guest.middle_first[0]] &= orbits(size, self._host.symmetries) == np.arange(size)
+        options = pinned(room >= guest.count.sum(axis=1)[:, None], question.pins)
+        if not question.pins:
+            # Some automorphism of the host takes any one guest node to the least node of its orbit.
+            options[guest.middle_first[0]] &= orbits(size, self._host.symmetries) == np.arange(size)
         formula = Formula(cables, question.hops, question.congestion)
         pairs = [(u, v) for u, v in _pairs(question).tolist()]
         found = yield from formula.solve([np.flatnonzero(row).tolist() for row in options], pairs, apart=True)

@@ -30,6 +30,18 @@ def finish(job: Steps[T]) -> T:
         return value
 
 
+def attempt(job: Steps[T], work: int) -> T | None:
+    """A job's answer, if it comes within so much work."""
+    try:
+        while work > 0:
+            work -= next(job)
+            check_time()
+    except StopIteration as end:
+        value: T = end.value
+        return value
+    return None
+
+
 def race(jobs: Iterable[Steps[T | None]]) -> Steps[T | None]:
     """The first answer that any of them gives. One that gives None drops out."""
     spent = dict.fromkeys(jobs, 0)

@@ -5,7 +5,7 @@ finds what the first would reach late. Either may finish the job.
 """
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import count
 
@@ -105,6 +105,13 @@ def _candidates(guest: DenseGraph, host: DenseGraph) -> Matrix:
     return fits
 
 
+def pinned(fits: Matrix, pins: Sequence[tuple[int, int]]) -> Matrix:
+    """Strike out, for each pinned guest node, every host node but its own."""
+    for node, at in pins:
+        fits[node] &= np.arange(fits.shape[1]) == at
+    return fits
+
+
 def _state(
     guest: DenseGraph, host: DenseGraph, tables: tuple[Matrix, Matrix], fits: Matrix, maps: list[Matrix]
 ) -> SearchState:
@@ -155,9 +162,13 @@ def _images(state: SearchState) -> Ints:
     return np.asarray(flags.reshape(state.guests, -1).argmax(axis=1))
 
 
-def find_subgraph(guest: DenseGraph, host: Host, seed: int = 0, symmetry: bool = True) -> Steps[Ints | None]:
+def find_subgraph(
+    guest: DenseGraph, host: Host, seed: int = 0, symmetry: bool = True, pins: Sequence[tuple[int, int]] = ()
+) -> Steps[Ints | None]:
     """The image of each guest node, such that each pair has at least its links. None if there is no way."""
-    if guest.size > host.graph.size or not (fits := _candidates(guest, host.graph)).any(axis=1).all():
+    if guest.size > host.graph.size:
+        return None
+    if not (fits := pinned(_candidates(guest, host.graph), pins)).any(axis=1).all():
         return None
     tables, maps = _tables(guest, host), [np.empty((0, 1), np.int32)] * 2
     steady = _state(guest, host.graph, tables, fits, maps)
@@ -167,6 +178,8 @@ def find_subgraph(guest: DenseGraph, host: Host, seed: int = 0, symmetry: bool =
         return _images(steady) if status == FOUND else None
     if symmetry:
         maps = [automorphisms(guest), host.symmetries]
+        for pin in pins:  # A symmetry that moves a pinned node is no symmetry of the question.
+            maps = [some[some[:, node] == node] for some, node in zip(maps, pin, strict=True)]
     steady, restless = (_state(guest, host.graph, tables, fits, maps) for _ in range(2))
     steady.now[backtrack.STYLE], rng = backtrack.LOWEST, random.Random(seed)
     for run in count():

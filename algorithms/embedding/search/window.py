@@ -1,5 +1,6 @@
 """Cuts a piece out of a host that is too large to search. A guest that fits the piece fits the host."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -10,8 +11,8 @@ from topocert.verify.placement import around
 from topocert.verify.runtime.limits import check_time
 
 
-def window(host: Network, size: int) -> tuple[list[int], DenseGraph]:
-    """The first nodes, or those nearest to the middle one, whichever have more links among them."""
+def window(host: Network, size: int, centres: Sequence[int] = ()) -> tuple[list[int], DenseGraph]:
+    """The nodes nearest to the centres. With none: to the middle node, or the first nodes if they have more links."""
 
     @cache
     def neighbours(node: int) -> list[int]:
@@ -25,10 +26,12 @@ def window(host: Network, size: int) -> tuple[list[int], DenseGraph]:
             count[i, [place[other] for other in neighbours(node) if other in place]] = 1
         return nodes, DenseGraph(count)
 
-    near = [host.size // 2]
+    near = list(dict.fromkeys(centres)) or [host.size // 2]
     seen = set(near)
     for node in near:
         fresh = [other for other in neighbours(node) if other not in seen][: size - len(near)]
         near += fresh
         seen.update(fresh)
+    if centres:
+        return piece(near)
     return max(piece(list(range(size))), piece(near), key=lambda found: found[1].count.sum())
