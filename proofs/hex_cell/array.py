@@ -77,13 +77,15 @@ def array_takes_no_link_twice(i: int, j: int, d: int) -> bool:
 
 
 @theorem(scope=ALL, hide=[array_node, array_index, size])
-def copies_take_runs_of_the_array(copy: int, node: int, n: int, d: int) -> bool:
-    """Copy c of a path takes places cn to cn + n - 1 in order, and that of a ring takes them folded."""
-    assume(d >= 1 and 0 <= node < n and 0 <= copy * n <= size(d) - n)
-    use(array_is_one_to_one, copy * n + node, d)
-    use(array_is_one_to_one, copy * n + fold(node, n), d)
-    assert place_path(copy, node, n, d) == array_node(copy * n + node, d)
-    return place_ring(copy, node, n, d) == array_node(copy * n + fold(node, n), d)
+def copies_share_no_node(copy: int, u: int, other: int, v: int, n: int, d: int) -> bool:
+    """As many paths or folded rings of n nodes as there is room for land on nodes, and no two on the same."""
+    assume(d >= 1 and 0 <= u < n and 0 <= v < n and 0 <= copy <= other and (other + 1) * n <= size(d))
+    for index in (copy * n + u, other * n + v, copy * n + fold(u, n), other * n + fold(v, n)):
+        use(array_is_one_to_one, index, d)
+    for place in (place_path, place_ring):
+        here, there = place(copy, u, n, d), place(other, v, n, d)
+        assert is_node(here, d) and (here == there) == ((copy, u) == (other, v))
+    return True
 
 
 def _after(node: int, n: int) -> int:

@@ -21,7 +21,7 @@ from topocert.algorithms.hex_cell.network import (
 from topocert.proofs.hex_cell.array import _after, array_is_a_path, array_is_one_to_one, folding_crowds_to_two
 from topocert.proofs.hex_cell.network import (
     diameter_is_the_greatest_distance,
-    distance_is_a_lower_bound,
+    no_link_beats_the_distance,
     opposite_corners,
     routing_is_shortest,
 )
@@ -42,8 +42,8 @@ def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = 
     def recall(node: Node, dst: Node, port: int) -> None:
         use(routing_is_shortest, node, dst, d)
         use(diameter_is_the_greatest_distance, node, dst, d)
-        use(distance_is_a_lower_bound, node, port, dst, d)
-        use(distance_is_a_lower_bound, dst, 0, dst, d)
+        use(no_link_beats_the_distance, node, port, dst, d)
+        use(no_link_beats_the_distance, dst, 0, dst, d)
 
     hide = (shortest, distance, neighbour, is_node)
     return prove_shortest(routing, claim, Distances(distance, opposite_corners(d), recall, hide))

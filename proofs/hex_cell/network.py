@@ -122,7 +122,7 @@ def lattice_is_convex(p: Point, q: Point, d: int) -> bool:
 
 
 @theorem(scope=ALL, hide=[point, neighbour, is_node])
-def distance_is_a_lower_bound(node: Node, port: Port, dst: Node, d: int) -> bool:
+def no_link_beats_the_distance(node: Node, port: Port, dst: Node, d: int) -> bool:
     """`distance` is 0 only at the destination, and no hop lowers it by more than 1."""
     assume(is_node(node, d) and is_node(dst, d))
     use(links_are_lattice_edges, node, port, d)
@@ -144,7 +144,7 @@ def routing_is_shortest(node: Node, dst: Node, d: int) -> bool:
     use(lattice_edges_are_links, node, towards(point(node), point(dst)), d)
     hops, step = distance(node, dst), shortest(node, dst, d)
     for port in range(PORTS):
-        use(distance_is_a_lower_bound, node, port, dst, d)
+        use(no_link_beats_the_distance, node, port, dst, d)
         rival = neighbour(node, port, d)
         assert distance(rival, dst) >= hops or step <= rival
     return linked(node, step, d) and distance(step, dst) == hops - 1

@@ -10,28 +10,23 @@ from topocert.verify.network import Network
 TOPIC = "balance"
 """These hold on any network, so they are not named after the LCQ."""
 
-EACH_MOVE = "A stage only repeats this move on linked nodes, so what each move keeps true is true at its end."
 
-
-@theorem(scope="all loads", written=[EACH_MOVE])
+@theorem(scope="all loads")
 def a_move_keeps_every_task(donor: int, acceptor: int, cap: int) -> bool:
-    """MDS conserves tasks, makes no load negative and never raises the greatest load."""
+    """One move of MDS conserves tasks, makes no load negative and never raises the greatest load."""
     assume(donor >= 0 and acceptor >= 0 and cap >= 0)
     after = hand_over(donor, acceptor, cap)
     return sum(after) == donor + acceptor and min(after) >= 0 and max(after) <= max(donor, acceptor)
 
 
-@theorem(scope="all loads", written=[EACH_MOVE])
-def no_node_crosses_the_cap(donor: int, acceptor: int, cap: int) -> bool:
-    """In MDS only a node above the cap gives, only one below it takes, and neither crosses it.
-
-    So no node does both, and no task moves twice.
-    """
+@theorem(scope="all loads")
+def no_move_crosses_the_cap(donor: int, acceptor: int, cap: int) -> bool:
+    """In one move of MDS only a node above the cap gives, only one below it takes, and neither crosses it."""
     gave, took = hand_over(donor, acceptor, cap)
     return min(donor, cap) <= gave <= donor and acceptor <= took <= max(acceptor, cap)
 
 
-@theorem(scope="all loads", written=[EACH_MOVE])
+@theorem(scope="all loads")
 def a_move_makes_progress(donor: int, acceptor: int, cap: int) -> bool:
     """Each move of MDS brings a node to the cap, and lowers the excess by the tasks that it carries."""
     gave, took = hand_over(donor, acceptor, cap)
@@ -40,12 +35,9 @@ def a_move_makes_progress(donor: int, acceptor: int, cap: int) -> bool:
     return lowered and (gave == donor or (gave == cap != donor) or (took == cap != acceptor))
 
 
-@theorem(
-    scope="all loads",
-    written=["A stage tries each link of each node above the cap, and no node crosses the cap later."],
-)
+@theorem(scope="all loads")
 def a_move_settles_its_link(donor: int, acceptor: int, cap: int) -> bool:
-    """After MDS no node above the cap has a link to one below it."""
+    """One move of MDS never leaves the donor above the cap and the acceptor below it."""
     gave, took = hand_over(donor, acceptor, cap)
     return not gave > cap > took
 
@@ -59,7 +51,7 @@ def the_cap_is_the_least_peak(total: int, nodes: int) -> bool:
 
 
 def whole_stage(network: Network) -> Theorem:
-    """The loop of MDS itself, with no written step, for all loads on one network."""
+    """The loop of MDS itself, for all loads on one network."""
     nodes = range(network.size)
     near = [network.neighbours(u) for u in nodes]
     start = [0, *accumulate(map(len, near))]

@@ -19,6 +19,10 @@ from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
 
 ORDER = "the threshold is the ideal load rounded up, and nodes act in order of their numbers"
+FROM_MOVES_TO_STAGES = (
+    "written argument: a stage makes this move on each link of each node above the cap, and no other, "
+    "so a link that is settled stays so"
+)
 SEEDS = range(1, 41)
 LEAST_LIF_IN_TABLE_3 = {"LCQ": 29, "HC": 49, "LEC": 31}
 FIRST_LIF_IN_THE_TEXT = {"LCQ": 20, "HC": 30, "LEC": 30}
@@ -65,9 +69,10 @@ def balances(n: int, tasks: int) -> Result | bool:
     return True
 
 
-balances.corrected("Afterwards no overloaded node has an underloaded neighbour")(
-    [theorems.no_node_crosses_the_cap, theorems.a_move_settles_its_link]
-)
+@balances.corrected("Afterwards no overloaded node has an underloaded neighbour")
+def _settled() -> list[Result]:
+    moves = (theorems.no_move_crosses_the_cap, theorems.a_move_settles_its_link)
+    return [theorem.prove().assuming(FROM_MOVES_TO_STAGES) for theorem in moves]
 
 
 @claim(

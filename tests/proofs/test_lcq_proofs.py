@@ -73,7 +73,7 @@ BREAKS = {
     "diameter_formula": (lcq_theorems, "diameter", no_exceptions),
     "diameter_outgrows_the_root": (lcq_theorems, "diameter", levels_off),
     "a_move_keeps_every_task": (balance_theorems, "hand_over", drops_a_task),
-    "no_node_crosses_the_cap": (balance_theorems, "hand_over", gives_all_its_excess),
+    "no_move_crosses_the_cap": (balance_theorems, "hand_over", gives_all_its_excess),
     "a_move_makes_progress": (balance_theorems, "hand_over", gives_one),
     "a_move_settles_its_link": (balance_theorems, "hand_over", gives_one),
     "the_cap_is_the_least_peak": (balance_theorems, "cap_for", rounds_down),
