@@ -20,7 +20,7 @@ from topocert.algorithms.crossed_cube.network import (
     twist,
 )
 from topocert.proofs.theorem import U64, assume, theorem, use
-from topocert.verify.symbolic.by_distance import BY_INDUCTION
+from topocert.verify.lean_steps import COUNT_IS_THE_DISTANCE
 
 WORD = 64
 UP_TO_64 = "n ≤ 64"
@@ -215,7 +215,7 @@ def search_finds_the_first_port(u: U64, v: U64, other: Port, n: Dimension) -> bo
 @theorem(
     hide=[distance, neighbour, first_nearer_port, is_tried_first, nearer_port, is_word],
     scope=UP_TO_64,
-    written=[BY_INDUCTION],
+    written=[COUNT_IS_THE_DISTANCE],
 )
 def routing_is_shortest(u: U64, v: U64, other: Port, n: Dimension) -> bool:
     """Routing takes a link to the first neighbour that is 1 nearer, so each route is a shortest one."""
@@ -243,7 +243,7 @@ def distances_reach_the_diameter(u: U64, v: U64, n: Dimension) -> bool:
     return distance(u, v, WORD) <= distance(0, last, WORD) == n // 2 + 1
 
 
-@theorem(scope=UP_TO_64, hide=[distance, neighbour, nearer_port], written=[BY_INDUCTION])
+@theorem(scope=UP_TO_64, hide=[distance, neighbour, nearer_port], written=[COUNT_IS_THE_DISTANCE])
 def diameter_is_the_greatest_distance(u: U64, v: U64, n: Dimension) -> bool:
     """The diameter is n // 2 + 1, which is the distance from 00..0 to 11..1."""
     assume(is_word(u, n) and is_word(v, n))

@@ -22,7 +22,7 @@ from topocert.algorithms.hex_cell.network import (
     shortest,
 )
 from topocert.proofs.theorem import assume, theorem, use
-from topocert.verify.symbolic.by_distance import BY_INDUCTION
+from topocert.verify.lean_steps import COUNT_IS_THE_DISTANCE
 
 ALL = "all depths"
 Port = Annotated[int, range(PORTS)]
@@ -132,7 +132,9 @@ def no_link_beats_the_distance(node: Node, port: Port, dst: Node, d: int) -> boo
 
 
 @theorem(
-    scope=ALL, hide=[point, neighbour, is_node, on_lattice, lattice_distance, towards], written=[BY_INDUCTION]
+    scope=ALL,
+    hide=[point, neighbour, is_node, on_lattice, lattice_distance, towards],
+    written=[COUNT_IS_THE_DISTANCE],
 )
 def routing_is_shortest(node: Node, dst: Node, d: int) -> bool:
     """Routing takes a link to the first neighbour that is 1 nearer, so each route is a shortest one."""
@@ -163,7 +165,7 @@ def distances_are_bounded(u: Node, v: Node, d: int) -> bool:
     return distance(u, v) <= 4 * d - 1
 
 
-@theorem(scope=ALL, written=[BY_INDUCTION])
+@theorem(scope=ALL, written=[COUNT_IS_THE_DISTANCE])
 def diameter_is_the_greatest_distance(u: Node, v: Node, d: int) -> bool:
     """The diameter is 4d - 1, and opposite corners are that far apart."""
     assume(is_node(u, d) and is_node(v, d))

@@ -22,13 +22,9 @@ from topocert.proofs.kms.routes import (
 from topocert.proofs.kms.schedules import flipped_bit
 from topocert.proofs.theorem import Theorem, assume, theorem, use
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.lean_steps import ROUTES_ARE_SHORTEST
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import State
-
-DISTANCE_FALLS = (
-    "by induction on the hops, a measure that is 0 at the destination, that no link lowers by more than 1 "
-    "and that each hop lowers by 1, is the distance"
-)
 
 
 def _count(word: int) -> int:
@@ -118,7 +114,7 @@ def distance_falls(routing: FunctionRouting, network: FormulaNetwork) -> Theorem
         f"that leads nearer, so its routes are shortest, and the diameter is {most}",
         types={**states(network), "port": below(network.ports)},
         hide=[_count, _length, errand],
-        written=[DISTANCE_FALLS],
+        written=[ROUTES_ARE_SHORTEST],
     )
     def is_shortest(node: int, dst: int, src: int, prev: int, vc: int, port: int) -> bool:
         use(counting, 0, 0)

@@ -13,14 +13,12 @@ from topocert.proofs.kms import schedules
 from topocert.proofs.theorem import Theorem, assume, theorem, use
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
+from topocert.verify.lean_steps import PROGRESS_RULES_OUT_LOOPS
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import State
 
 MAX_BITS_IN_ONE_PIECE = 4
 """With more class bits, a lemma on the path through the classes saves time."""
-RANK_RISES = (
-    "by induction on the hops, the invariant lasts, and a route has no more hops than there are ranks"
-)
 
 
 def below(limit: int) -> Any:
@@ -137,7 +135,7 @@ def rank_rises(routing: FunctionRouting, network: FormulaNetwork, plan: Plan) ->
         f"so it arrives within {ranks} hops",
         types={**states(network), "column": below(1 << shape.t)},
         hide=[path_flip, schedules.path_position] if by_lemma else [],
-        written=[RANK_RISES],
+        written=[PROGRESS_RULES_OUT_LOOPS],
     )
     def arrives(node: int, dst: int, src: int, prev: int, vc: int, column: int) -> bool:
         start, at = State(src, dst, src, src, 0), State(node, dst, src, prev, vc)

@@ -2,7 +2,7 @@
 
 from topocert.algorithms.lcq.network import PORTS, diameter, distance, neighbour, shortest
 from topocert.proofs.theorem import assume, theorem, use
-from topocert.verify.symbolic.by_distance import BY_INDUCTION
+from topocert.verify.lean_steps import COUNT_IS_THE_DISTANCE
 
 
 @theorem
@@ -50,7 +50,7 @@ def no_link_beats_the_distance(node: int, dst: int, port: int, n: int) -> bool:
     )
 
 
-@theorem(scope="all N", written=[BY_INDUCTION])
+@theorem(scope="all N", written=[COUNT_IS_THE_DISTANCE])
 def routing_is_shortest(node: int, dst: int, n: int) -> bool:
     """Each hop of the routing on LCQ(N) takes a link and lowers the distance by 1, so routes are shortest."""
     assume(0 <= node < n and 0 <= dst < n and node != dst)

@@ -13,6 +13,21 @@ inductive Path (link : N → N → Prop) : N → N → Nat → Prop
 /-- The shortest paths from `a` to `b` have `n` links. -/
 def IsDistance (link : N → N → Prop) (a b : N) (n : Nat) : Prop := Path link a b n ∧ ∀ k, Path link a b k → n ≤ k
 
+/-- No path has fewer links than a count that is 0 at the destination, and that no link lowers by more than 1. -/
+theorem no_path_beats_the_count {link : N → N → Prop} {isNode : N → Prop} {dst : N} (count : N → Int)
+    (arrival : count dst = 0)
+    (bounded : ∀ a b, isNode a → a ≠ dst → link a b → isNode b ∧ count a ≤ count b + 1)
+    {a : N} {k : Nat} (node : isNode a) (path : Path link a dst k) : count a ≤ k := by
+  induction k generalizing a with
+  | zero => cases path; omega
+  | succ k ih =>
+    by_cases away : a = dst
+    · subst away; omega
+    · obtain _ | ⟨linked, rest⟩ := path
+      have ⟨next, _⟩ := bounded _ _ node away linked
+      have := ih next rest
+      omega
+
 /-- A count that is 0 at the destination, that no link lowers by more than 1, and that is positive and lowered
 by some link at each other node, is the distance. -/
 theorem count_is_the_distance {link : N → N → Prop} {isNode : N → Prop} {dst : N} (count : N → Int)
@@ -27,37 +42,32 @@ theorem count_is_the_distance {link : N → N → Prop} {isNode : N → Prop} {d
       have away : a ≠ dst := by rintro rfl; omega
       have ⟨_, b, linked, _⟩ := nearer a node away
       exact .cons linked (ih (bounded a b node away linked).1 (by omega))
-  · intro k path
-    induction k generalizing a with
-    | zero => cases path; omega
-    | succ k ih =>
-      by_cases away : a = dst
-      · subst away; omega
-      · obtain _ | ⟨linked, rest⟩ := path
-        have ⟨next, _⟩ := bounded _ _ node away linked
-        have := ih next rest
-        omega
+  · exact fun k path => Int.toNat_le.2 (no_path_beats_the_count count arrival bounded node path)
 
 /-- `ArrivesIn R s n`: a packet in state `s` is never without a hop, and arrives after exactly `n`, whichever it takes. -/
 inductive ArrivesIn (R : Routing S C) : S → Nat → Prop
   | now {s} : R.arrived s → ArrivesIn R s 0
   | later {s n} : ¬ R.arrived s → (∃ c t, R.hop s c t) → (∀ c t, R.hop s c t → ArrivesIn R t n) → ArrivesIn R s (n + 1)
 
-/-- If a count is 0 just on arrival, and each hop lowers it by 1, every route has that many hops. -/
-theorem hops_are_as_counted (invariant : Invariant R I) (count : S → Nat)
+/-- If a count is 0 on arrival and each hop lowers it by 1, every route has that many hops. `togo` only shows that
+routes end: it may be the count itself, or come from `progress_rules_out_loops`. -/
+theorem hops_are_as_counted (invariant : Invariant R I) (count : S → Int) (togo : S → Nat)
     (arrival : ∀ s, R.arrived s → count s = 0)
-    (falls : ∀ s c t, I s → ¬ R.arrived s → R.hop s c t → count s = count t + 1)
-    {s : S} (inv : ¬ R.arrived s → I s) : ArrivesIn R s (count s) := by
-  induction left : count s using Nat.strongRecOn generalizing s with
-  | ind n ih =>
-    subst left
+    (falls : ∀ s c t, I s → ¬ R.arrived s → R.hop s c t → count t = count s - 1 ∧ togo t < togo s)
+    {s : S} (inv : ¬ R.arrived s → I s) : ∃ n : Nat, count s = n ∧ ArrivesIn R s n := by
+  induction left : togo s using Nat.strongRecOn generalizing s with
+  | ind _ ih =>
     by_cases going : R.arrived s
-    · exact arrival s going ▸ .now going
-    · have ⟨c, t, hop⟩ := invariant.offers s (inv going) going
-      have one := falls s c t (inv going) going hop
-      refine one ▸ .later going ⟨c, t, hop⟩ fun d u other => ih _ (by omega) (invariant.keeps s d u (inv going) going other) ?_
-      have := falls s d u (inv going) going other
-      omega
+    · exact ⟨0, arrival s going, .now going⟩
+    · have onward (c t) (hop : R.hop s c t) : ∃ n : Nat, count s = n + 1 ∧ ArrivesIn R t n := by
+        have ⟨_, _⟩ := falls s c t (inv going) going hop
+        have ⟨n, _, arrives⟩ := ih _ (by omega) (invariant.keeps s c t (inv going) going hop) rfl
+        exact ⟨n, by omega, arrives⟩
+      have ⟨c, t, hop⟩ := invariant.offers s (inv going) going
+      have ⟨n, counted, _⟩ := onward c t hop
+      refine ⟨n + 1, counted, .later going ⟨c, t, hop⟩ fun d u other => ?_⟩
+      have ⟨k, _, arrives⟩ := onward d u other
+      exact (by omega : k = n) ▸ arrives
 
 /-- In a finite network, anything that rises from each hop to the next rules out loops: there is a bound on the
 hops to go, which falls at each hop. With `network_drains`, it follows that every packet arrives. -/

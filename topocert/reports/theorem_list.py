@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 
 from topocert.verify.claims.answers import ProofSummary
+from topocert.verify.lean_steps import is_proved_in_lean
 from topocert.verify.result import Result, printable
 
 _WIDEST = 100
@@ -46,7 +47,8 @@ class TheoremList:
         elif self._main is None:
             notes = [f"for {result.scope}", *result.assumptions]
         elif result.name in self._main:
-            remarks = [self._main[result.name], "with a written step" if result.assumptions else None]
+            is_written = not all(map(is_proved_in_lean, result.assumptions))
+            remarks = [self._main[result.name], "with a written step" if is_written else None]
             first, notes = first + (f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""), []
         else:
             self._left_out += 1

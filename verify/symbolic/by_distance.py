@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Annotated, Any, NamedTuple
 
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.lean_steps import COUNT_IS_THE_DISTANCE
 from topocert.verify.network import Address, FormulaNetwork
 from topocert.verify.result import Result
 from topocert.verify.routing import Claim, statement
@@ -15,11 +16,6 @@ from topocert.verify.smt.domains import U64
 from topocert.verify.symbolic.states import address_type
 from topocert.verify.theorems.prover import Prover
 from topocert.verify.theorems.theorem import assume, theorem
-
-BY_INDUCTION = (
-    "a count that is 0 only at the destination, that no link lowers by more than 1 and that some link lowers "
-    "by 1 is the distance, by induction on the hops"
-)
 
 
 class Distances(NamedTuple):
@@ -55,7 +51,7 @@ def prove_shortest(routing: FunctionRouting, claim: Claim, distances: Distances)
     address, most = U64 if in_64_bits else address_type(network), distance(*farthest)
     types = {"node": address, "dst": address, "port": Annotated[int, range(ports)]}
 
-    @theorem(types=types, hide=hide, written=[BY_INDUCTION])
+    @theorem(types=types, hide=hide, written=[COUNT_IS_THE_DISTANCE])
     def every_route_is_shortest(node: Address, dst: Address, port: int) -> bool:
         assume(is_node(node) and is_node(dst) and node != dst)
         recall(node, dst, port)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from topocert.verify.delivery.walk import walk
+from topocert.verify.lean_steps import RANK_RULES_OUT_DEADLOCK
 from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import Address, Network
 from topocert.verify.result import Result, Verdict
@@ -22,9 +23,6 @@ TRUSTED = {
     "topocert.proofs.hex_cell.certifier.along_the_array": ("embedding",),
 }
 """Each function that states a theorem, and the claims that its theorem may establish."""
-RANK_RULES_OUT_DEADLOCK = (
-    "written argument: if the rank of the channels rises along every route, no cycle of packets can wait"
-)
 
 
 def all_proved(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.hop import Hop
+from topocert.verify.lean_steps import PROGRESS_RULES_OUT_LOOPS, RANK_RULES_OUT_DEADLOCK, ROUTES_ARE_SHORTEST
 from topocert.verify.model import ASSUMPTIONS
 from topocert.verify.network import Address, FormulaNetwork
 from topocert.verify.result import Result
@@ -151,7 +152,7 @@ class GuidedProof:
             lambda u, t, _: rank_rises(net, u, t, half_duplex),
         )
         words = statement(self.routing.name, self.network.name, "deadlock") + " (half duplex)" * half_duplex
-        return all_proved(words, [delivery, rank], {}, ASSUMPTIONS)
+        return all_proved(words, [delivery, rank], {}, (*ASSUMPTIONS, RANK_RULES_OUT_DEADLOCK))
 
     def paths(self, claim: Claim, far: Sequence[Address], near: Sequence[Address]) -> Result:
         """From the first node, one of `far` should be the farthest, and a packet for one of `near` may stray."""
@@ -180,4 +181,5 @@ class GuidedProof:
         elif detour:
             facts["minimal"] = False
         proofs = [delivery, *lengths] if claim == "minimal" or all(lengths) else [delivery]
-        return all_proved(statement(self.routing.name, network.name, claim), proofs, facts)
+        step = ROUTES_ARE_SHORTEST if facts.get("minimal") else PROGRESS_RULES_OUT_LOOPS
+        return all_proved(statement(self.routing.name, network.name, claim), proofs, facts, [step])

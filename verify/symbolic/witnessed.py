@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from topocert.verify import lean_steps
 from topocert.verify.delivery.replay import require
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import ASSUMPTIONS, Model, on_either_router
@@ -121,6 +122,12 @@ def checked(
     if claim == "deadlock":
         words += f" ({model.describe(with_router=by_escapes)})"
         assumptions += ASSUMPTIONS + (model.assumptions(with_choices=True) if by_escapes else ())
+        assumptions += (
+            lean_steps.ESCAPES_RULE_OUT_DEADLOCK if by_escapes else lean_steps.RANK_RULES_OUT_DEADLOCK,
+        )
+    assumptions += (lean_steps.PROGRESS_RULES_OUT_LOOPS,)
+    if claim != "deadlock" and witness.distance:
+        assumptions += (lean_steps.ROUTES_ARE_SHORTEST,)
     holds = Result(
         words,
         Verdict.HOLDS,

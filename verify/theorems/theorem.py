@@ -13,6 +13,7 @@ from typing import Any, TypedDict, TypeVar, Unpack, cast
 
 from topocert.verify.functions.declared import declare
 from topocert.verify.functions.values import values_read
+from topocert.verify.lean_steps import is_proved_in_lean
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.smt.annotations import evaluated, settled
 from topocert.verify.smt.domains import Domain, domain
@@ -66,7 +67,8 @@ class Proposition:
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        return tuple(f"written argument: {step.removeprefix('written argument: ')}" for step in self.written)
+        steps = (step.removeprefix("written argument: ") for step in self.written)
+        return tuple(step if is_proved_in_lean(step) else f"written argument: {step}" for step in steps)
 
     @cached_property
     def domains(self) -> dict[str, Domain]:
