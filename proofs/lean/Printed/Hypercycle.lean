@@ -1,0 +1,91 @@
+-- Printed from the Python functions by `python -m topocert.proofs.lean_papers`. Do not edit.
+import Python
+
+namespace Printed.Hypercycle
+
+set_option autoImplicit false
+set_option linter.unusedVariables false
+
+def is_in_grid (node : List Int) (shape : List Int) : Option Bool := do
+  let mut inside : Bool := true
+  for axis in Py.range (Py.len shape) do
+    inside := (← (if inside = true then (do (if 0 ≤ (← Py.item node axis) then (do pure (decide ((← Py.item node axis) < (← Py.item shape axis)))) else pure false : Option Bool)) else pure false : Option Bool))
+  return inside
+
+def wrap (x : Int) (m : Int) : Option Int := do
+  return x + m * (if x < 0 then 1 else 0 : Int) - m * (if x ≥ m then 1 else 0 : Int)
+
+def factor_neighbour (x : Int) (port : Int) (m : Int) : Option Int := do
+  let length : Int := port / 2 + 1
+  return (← wrap (x + length - 2 * length * (port % 2)) m)
+
+def replace (node : List Int) (axis : Int) (value : Int) : Option (List Int) := do
+  let coordinates : List Int := node
+  let coordinates : List Int ← Py.setItem coordinates axis value
+  return coordinates
+
+def hypercycle_neighbour (node : List Int) (port : Int) (shape : List Int) (reach : List Int) : Option (List Int) := do
+  let mut port : Int := port
+  for axis in Py.range (Py.len shape) do
+    if port < 2 * (← Py.item reach axis) then
+      return (← replace node axis (← factor_neighbour (← Py.item node axis) port (← Py.item shape axis)))
+    port := port - 2 * (← Py.item reach axis)
+  return node
+
+def hops_to_cover (places : Int) (rho : Int) : Option Int := do
+  return (← Py.div (places - 1) rho) + 1
+
+def factor_distance (x : Int) (t : Int) (m : Int) (rho : Int) : Option Int := do
+  return (← hops_to_cover ((m - Py.abs (m - 2 * Py.abs (t - x))) / 2) rho)
+
+def hypercycle_distance (tail : List Int) (head : List Int) (shape : List Int) (reach : List Int) : Option Int := do
+  return List.sum (← List.mapM (m := Option) (fun (it'1' : Int × Int × Int × Int) => factor_distance it'1'.1 it'1'.2.1 it'1'.2.2.1 it'1'.2.2.2) (List.zip tail (List.zip head (List.zip shape reach))))
+
+def first_difference (node : List Int) (dst : List Int) : Option Int := do
+  for axis in Py.range (Py.len node - 1) do
+    if (← Py.item node axis) ≠ (← Py.item dst axis) then
+      return axis
+  return Py.len node - 1
+
+def tie_goes_up (x : Int) (m : Int) (rho : Int) (tie : Int) : Option Bool := do
+  if tie = 1 then
+    return true
+  if tie = 2 then
+    return decide (x % 2 = 0)
+  if tie = 3 then
+    return decide (2 * x < m)
+  return decide ((← Py.mod x (2 * rho)) < rho)
+
+def way (x : Int) (t : Int) (m : Int) (rho : Int) (tie : Int) : Option Int := do
+  let up : Int ← wrap (t - x) m
+  if (← (if 2 * up < m then pure true else (if 2 * up = m then tie_goes_up x m rho tie else pure false : Option Bool) : Option Bool)) = true then
+    return up
+  return up - m
+
+def short_hop (places : Int) (rho : Int) : Option Int := do
+  return (← Py.mod (places - 1) rho) + 1
+
+def clamp (places : Int) (longest : Int) : Option Int := do
+  return max (-longest) (min places longest)
+
+def greedy_step (x : Int) (t : Int) (m : Int) (rho : Int) (tie : Int) (order : Int) : Option Int := do
+  let places : Int ← way x t m rho tie
+  let longest : Int := (← (if order = 0 then pure rho else short_hop (Py.abs places) rho : Option Int))
+  return (← wrap (x + (← clamp places longest)) m)
+
+def e_cube (node : List Int) (dst : List Int) (shape : List Int) (reach : List Int) (tie : Int) (order : Int) : Option (List Int) := do
+  let i : Int ← first_difference node dst
+  return (← replace node i (← greedy_step (← Py.item node i) (← Py.item dst i) (← Py.item shape i) (← Py.item reach i) tie order))
+
+def crosses_dateline (x : Int) (places : Int) (m : Int) : Option Bool := do
+  return decide (¬(0 ≤ x + places ∧ x + places < m))
+
+def dateline_vc (x : Int) (t : Int) (m : Int) (rho : Int) (tie : Int) : Option Int := do
+  return (if (← crosses_dateline x (← way x t m rho tie) m) = true then 0 else 1 : Int)
+
+def dateline (node : List Int) (dst : List Int) (shape : List Int) (reach : List Int) (tie : Int) (order : Int) : Option (Py.Hop (List Int)) := do
+  let i : Int ← first_difference node dst
+  let vc : Int ← dateline_vc (← Py.item node i) (← Py.item dst i) (← Py.item shape i) (← Py.item reach i) tie
+  return Py.Hop.mk (← e_cube node dst shape reach tie order) vc
+
+end Printed.Hypercycle
