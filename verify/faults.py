@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.counterexample import Counterexample
+from topocert.verify.delivery.replay import channel_json
 from topocert.verify.graphs.links import NONE, Flags, Ints, Links
 from topocert.verify.network import ListedNetwork, Network, show
 from topocert.verify.routing import Offers, Routing, States
@@ -24,6 +25,17 @@ def cables(network: Network) -> Ints:
     return np.flatnonzero(_other_way(network) >= np.arange(len(network.links)))
 
 
+def link_json(network: Network, link: int) -> list[Any]:
+    """Its two ends, and its port where the network names ports."""
+    channel = channel_json(network, (link, 0))
+    return [channel[key] for key in ("from", "to", "port") if key in channel]
+
+
+def show_link(network: Network, link: int) -> str:
+    ends = (show(network.address(end[link])) for end in (network.links.tail, network.links.head))
+    return ("→" if network.directed else "–").join(ends)
+
+
 def without(
     network: Network, failed: Sequence[int], nodes: Sequence[int] = ()
 ) -> tuple[ListedNetwork, Flags]:
@@ -38,13 +50,8 @@ def without(
     ports = None if links.ports is None else links.ports[kept]
     ends = number[links.tail[kept]], number[links.head[kept]]
     rest = Links(len(addresses), *ends, ports, _renumbered(kept)[links.reverse[kept]])
-    joint = "→" if network.directed else "–"
-    names = ", ".join(
-        [
-            *(f"node {show(network.address(node))}" for node in nodes),
-            *(joint.join(show(network.address(end[i])) for end in (links.tail, links.head)) for i in gone),
-        ]
-    )
+    lost = [f"node {show(network.address(node))}" for node in nodes]
+    names = ", ".join(lost + [show_link(network, link) for link in failed])
     left = ListedNetwork(f"{network.name} without {names or 'failures'}", addresses, rest, network.directed)
     left.parameters = network.parameters
     return left, kept

@@ -8,7 +8,7 @@ import pytest
 import topocert
 from topocert.algorithms.lcq import balance
 from topocert.names import load_network
-from topocert.reports.sheets import write_csv
+from topocert.reports.sheets import write_sheet
 from topocert.verify.runtime.errors import InputError
 
 
@@ -145,5 +145,5 @@ def test_a_bad_picture_name_is_refused_before_anything_is_written(tmp_path):
 
 
 def test_only_text_is_guarded_from_a_spreadsheet(tmp_path):
-    write_csv(tmp_path / "a.csv", ["a", "b", "c"], [[-1, " -cmd", "x\ny"]])
+    write_sheet(tmp_path / "a.csv", ["a", "b", "c"], [[-1, " -cmd", "x\ny"]])
     assert read_csv(tmp_path / "a.csv") == [{"a": "-1", "b": "' -cmd", "c": "x\ny"}]

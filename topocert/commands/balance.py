@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from topocert.algorithms.lcq.one_hop import OneHop
-from topocert.formats.output import PathLike, check_writable
+from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_network
 from topocert.proofs.lcq.balance_checks import optimum_fault, schedule_fault
 from topocert.questions.balancing import stages_asked
 from topocert.questions.deciding import with_reading
 from topocert.questions.files import spares_inputs
 from topocert.reports.balancing import balance_report, rows_by_node, stage_row
-from topocert.reports.sheets import write_csv
+from topocert.reports.sheets import check_sheet, write_sheet
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import refuse_above
 from topocert.verify.runtime.limits import OutOfTime, time_limit
@@ -43,10 +43,10 @@ def balance(
             tree starts from one task and doubles the tasks at each stage.
         stages: How many stages of the workload to run. 10 by default.
         seed: For the scatter workload.
-        output: A CSV file for each node's load before and after each stage.
+        output: A .csv or .tex file for each node's load before and after each stage.
         timeout: Seconds, after which the verdict is unknown.
     """
-    check_writable(output)
+    check_sheet(output)
     claim = f"MDS {_PROMISE}"
     rows: list[dict[str, Any]] = []
     sheet: list[tuple[list[int], ...]] = []
@@ -72,6 +72,6 @@ def balance(
     except OutOfTime:
         return Result(claim, Verdict.UNKNOWN, reason=f"The time limit passed after {len(rows)} stages.")
     if output is not None:
-        write_csv(output, ["stage", "node", "before", "after", "optimal"], rows_by_node(net, sheet))
+        write_sheet(output, ["stage", "node", "before", "after", "optimal"], rows_by_node(net, sheet))
     report = balance_report(claim, scope, net, rows, before, schedule, optimum, staged=loads is None)
     return with_reading(report, net)

@@ -20,7 +20,7 @@ from topocert.pictures.delays import plot_delays
 from topocert.pictures.figures import picture_format
 from topocert.questions.files import spares_inputs
 from topocert.reports.circuits import simulation_report, table_row
-from topocert.reports.sheets import write_csv
+from topocert.reports.sheets import check_sheet, write_sheet
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, time_limit
@@ -59,19 +59,17 @@ def simulate(
         duration: The time measured in each run, after a tenth as much to warm up. Default: by size.
         runs: Independent runs for each confidence interval.
         seed: The same seed gives the same results.
-        output: Write the table to this CSV file.
+        output: Write the table to this .csv or .tex file.
         draw: Plot delay against load to this .svg, .png or .pdf file.
         jobs: Threads to use. Default: one for each core.
         timeout: Give up after this many seconds.
     """
     net = as_hypercycle(load_network(network))
     strategies = strategies_named(strategy, PAPERS_STRATEGIES)
-    check_writable(output)
+    check_sheet(output)
     check_writable(draw)
     if draw is not None:
         picture_format(draw)
-    if output is not None and Path(output).suffix.lower() != ".csv":
-        raise InputError(f"cannot write the table to '{output}': the name must end in .csv")
     setting = f"{net.name}, {'half' if half_duplex else 'full'} duplex, {ports} port{'s' * (ports != 1)}"
     claim = f"no simulated run of circuit switching deadlocked ({setting})"
     try:
@@ -91,7 +89,7 @@ def simulate(
 
     if output is not None:
         rows = list(map(table_row, points))
-        write_csv(output, list(rows[0]), [list(row.values()) for row in rows])
+        write_sheet(output, list(rows[0]), [list(row.values()) for row in rows])
     if draw is not None:
         plot_delays(draw, points, f"Simulated circuit switching: {setting}")
     return simulation_report(claim, setting, net, half_duplex, model, points, seed)

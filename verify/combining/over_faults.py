@@ -8,9 +8,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from topocert.verify.delivery.explore import refuse_many_flows
-from topocert.verify.delivery.replay import channel_json, require
+from topocert.verify.delivery.replay import require
 from topocert.verify.described.network import Check
-from topocert.verify.faults import WithFailedLinks, after_failure, cables, without
+from topocert.verify.faults import WithFailedLinks, after_failure, cables, link_json, without
 from topocert.verify.network import Network, is_integer, plain
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing
@@ -195,8 +195,7 @@ class UnderFaults:
     def verdict(self) -> Result:
         require(self.settled, "some sets of failures were not examined")
         intact, last, network = self._levels[0], self._levels[-1], self.subject.network
-        ends = [channel_json(network, (link, 0)) for link in self._failed.links]
-        links = [[end[key] for key in ("from", "to", "port") if key in end] for end in ends]
+        links = [link_json(network, link) for link in self._failed.links]
         nodes = [plain(network.address(node)) for node in self._failed.nodes]
         held = [level for level in self._levels if level]
         lines = [f"With {level.name}, it holds in all {level.facts['sets']:,} cases." for level in held[1:]]
