@@ -107,6 +107,9 @@ def enumerate : List α → Int → List (Int × α)
 def zipStrict (xs : List α) (ys : List β) : Option (List (α × β)) :=
   if xs.length = ys.length then some (xs.zip ys) else none
 
+/-- numpy's `ravel` of two columns: their entries, row by row. -/
+def ravel (rows : List (α × α)) : List α := rows.flatMap fun row => [row.1, row.2]
+
 /-! ## Loops -/
 
 /-- `range(n)` -/

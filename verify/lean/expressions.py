@@ -8,25 +8,35 @@ from functools import partial, reduce
 from itertools import count
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, Protocol
 
 from topocert.verify.functions.arguments import global_value
 from topocert.verify.hop import replace
-from topocert.verify.lean import library, operators, terms
+from topocert.verify.lean import arrays, library, operators, terms
 from topocert.verify.lean.names import lean_name
 from topocert.verify.lean.terms import Term, constant
-from topocert.verify.lean.types import BOOL, INT, HopTo, Known, Tuple, Type, described
+from topocert.verify.lean.types import ARRAY, BOOL, ENTRY, INT, HopTo, Known, Tuple, Type, described
 from topocert.verify.smt.source import Untranslatable
 
-Define = Callable[[FunctionType, dict[str, Type]], tuple[str, Type]]
-"""Prints a function for arguments of these types. It gives the function's full name and its result's type."""
+
+class Callees(Protocol):
+    """What a function's body needs of the printer."""
+
+    accepts_arrays: bool
+
+    def define(self, function: FunctionType, parameters: dict[str, Type]) -> tuple[str, Type]:
+        """Print a function for arguments of these types. It gives the full name, and the result's type."""
+
+    def works_by_entry(self, function: FunctionType, parameters: dict[str, Type]) -> bool:
+        """Whether it treats each entry of the one array among its arguments as it would treat a number."""
+
 
 _MISSING = object()
 
 
 class Expressions:
-    def __init__(self, function: FunctionType, own_names: frozenset[str], define: Define) -> None:
-        self._function, self._own_names, self._define = function, own_names, define
+    def __init__(self, function: FunctionType, own_names: frozenset[str], callees: Callees) -> None:
+        self._function, self._own_names, self._callees = function, own_names, callees
         self._items: dict[str, Term | None] = {}
         """The variables of the comprehensions that are being printed. None until one has its value."""
         self._numbers = count(1)
@@ -69,7 +79,9 @@ class Expressions:
             case ast.Attribute(holder, name):
                 return self._attribute(self.term(holder), name)
             case ast.BinOp(left, operation, right):
-                return operators.binary(operation, self.term(left), self.term(right))
+                sides = [self.term(left), self.term(right)]
+                on_array = any(side.type == ENTRY for side in sides)
+                return (arrays.on_entries if on_array else operators.binary)(operation, *sides)
             case ast.UnaryOp(ast.Not(), operand):
                 return terms.negated(self.test(operand))
             case ast.UnaryOp(sign, operand):
@@ -211,8 +223,16 @@ class Expressions:
             return _meant(self._map, "map", positional, named)
         if id(function) in library.FUNCTIONS:
             return _meant(library.FUNCTIONS[id(function)], function.__name__, positional, named)
+        if id(function) in arrays.FUNCTIONS and self._callees.accepts_arrays:
+            return _meant(arrays.FUNCTIONS[id(function)], function.__name__, positional, named)
         arguments = bound_arguments(function, positional, named)
-        name, type_ = self._define(function, {key: terms.kept(one).type for key, one in arguments.items()})
+        types = {key: terms.kept(one).type for key, one in arguments.items()}
+        if positional and positional[0].type == ARRAY and self._callees.works_by_entry(function, types):
+            entry = self.temporary(INT)
+            return arrays.for_each(
+                positional[0], entry, self.called(function, [entry, *positional[1:]], named)
+            )
+        name, type_ = self._callees.define(function, types)
         # The short name would mean a variable, if there is one of that name.
         short = name.rpartition(".")[2]
         hidden = short in map(lean_name, (*self._own_names, *self._items))

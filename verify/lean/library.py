@@ -7,7 +7,7 @@ from functools import partial, reduce
 from typing import Any
 
 from topocert.verify.hop import Hop
-from topocert.verify.lean import operators, terms
+from topocert.verify.lean import arrays, operators, terms
 from topocert.verify.lean.terms import Term, applied, attempted, constant, converted, items, number, of_kind
 from topocert.verify.lean.types import BOOL, INT, INTS, Known, Plain, Sequence, Tuple, common, is_kind
 from topocert.verify.smt.source import Untranslatable
@@ -128,5 +128,6 @@ METHODS: dict[str, Callable[..., Term]] = {
     "bit_length": lambda x, /: applied("Py.bitLength", INT, number(x)),
     "bit_count": lambda x, /: applied("Py.bitCount", INT, number(x)),
     "index": lambda source, item, /: attempted("Py.index", INT, *_search(source, item)),
+    "ravel": arrays.ravel,
     "count": lambda source, item, /: applied("Py.count", INT, *_search(source, item)),
 }

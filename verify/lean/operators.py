@@ -24,6 +24,7 @@ from topocert.verify.lean.types import (
     INTS,
     Known,
     Sequence,
+    Special,
     Tuple,
     Type,
     common,
@@ -151,7 +152,7 @@ def compared(operation: ast.cmpop, left: Term, right: Term) -> Term:
 
 
 def _comparable(type_: Type) -> Type:
-    if isinstance(type_, Known) or is_kind(type_, "iterator"):
+    if isinstance(type_, Known | Special) or is_kind(type_, "iterator"):
         raise Untranslatable("only numbers, tuples, lists and hops can be compared")
     for inner in inner_types(type_):
         _comparable(inner)

@@ -37,7 +37,7 @@ class LeanPaper:
 
     def printed(self) -> str:
         """The text of Printed/<folder>.lean, from the functions as they are now."""
-        printer = Printer(f"Printed.{self.folder}")
+        printer = Printer(f"Printed.{self.folder}", accepts_arrays=True)
         for one in self.functions:
             printer.add(one.function, *one.types, name=one.name)
         warning = (

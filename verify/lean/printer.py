@@ -15,7 +15,7 @@ from topocert.verify.lean.expressions import bound_arguments
 from topocert.verify.lean.names import lean_name
 from topocert.verify.lean.statements import RESULT, Body, Learnt, PrintAgain
 from topocert.verify.lean.terms import Term, applied, constant
-from topocert.verify.lean.types import NOTHING, Type, lean_type
+from topocert.verify.lean.types import ARRAY, ENTRY, NOTHING, Type, lean_type
 from topocert.verify.smt.source import Untranslatable, definition
 
 MAX_PASSES = 100
@@ -32,8 +32,8 @@ class Printed:
 class Printer:
     """Collects definitions in one namespace. A function is printed once for each choice of argument types."""
 
-    def __init__(self, namespace: str) -> None:
-        self._namespace = namespace
+    def __init__(self, namespace: str, accepts_arrays: bool = False) -> None:
+        self._namespace, self.accepts_arrays = namespace, accepts_arrays
         self._printed: dict[Any, Printed] = {}
         self._open: list[FunctionType] = []
 
@@ -71,9 +71,18 @@ class Printer:
             [f"namespace {self._namespace}", options, *definitions, f"end {self._namespace}\n"]
         )
 
-    def _define(self, function: FunctionType, parameters: dict[str, Type]) -> tuple[str, Type]:
+    def define(self, function: FunctionType, parameters: dict[str, Type]) -> tuple[str, Type]:
         printed = self._print(function, parameters)
         return f"{self._namespace}.{printed.name}", printed.result
+
+    def works_by_entry(self, function: FunctionType, parameters: dict[str, Type]) -> bool:
+        first, *others = parameters
+        if ARRAY in (parameters[other] for other in others):
+            return False
+        try:
+            return Printer(self._namespace).define(function, parameters | {first: ENTRY})[1] == ENTRY
+        except Untranslatable:
+            return False
 
     def _print(self, function: FunctionType, parameters: dict[str, Type], name: str | None = None) -> Printed:
         key = function, *parameters.values()
@@ -95,7 +104,7 @@ class Printer:
         for _ in range(MAX_PASSES):
             before = Learnt(*map(copy, vars(learnt).values()))
             try:
-                lines = Body(function, node, parameters, self._define, learnt).lines()
+                lines = Body(function, node, parameters, self, learnt).lines()
             except PrintAgain:
                 continue
             if learnt == before:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from types import FunctionType
 
 from topocert.verify.lean import operators, terms
-from topocert.verify.lean.expressions import Define, Expressions, names_in, unsupported
+from topocert.verify.lean.expressions import Callees, Expressions, names_in, unsupported
 from topocert.verify.lean.names import lean_name
 from topocert.verify.lean.terms import Term, constant, converted
 from topocert.verify.lean.types import (
@@ -62,11 +62,11 @@ class Body(Expressions):
         function: FunctionType,
         node: Definition,
         parameters: dict[str, Type],
-        define: Define,
+        callees: Callees,
         learnt: Learnt,
     ) -> None:
         names, self._is_generator = survey(node)
-        super().__init__(function, names.union(parameters), define)
+        super().__init__(function, names.union(parameters), callees)
         self._node, self._parameters, self._learnt = node, parameters, learnt
         self._lines: list[str] = []
         self._depth = 1

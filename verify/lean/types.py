@@ -39,12 +39,22 @@ class Known:
     value: Any = field(compare=False)
 
 
-Type = Plain | Tuple | Sequence | HopTo | Known
+@dataclass(frozen=True)
+class Special:
+    """A type that only the few operations which name it accept."""
+
+    lean: str
+    described: str
+
+
+Type = Plain | Tuple | Sequence | HopTo | Known | Special
 
 INT, BOOL = Plain("Int"), Plain("Bool")
 NOTHING = Plain("Empty")
 """The type of the items of an empty list."""
 INTS, PAIR = Sequence(INT), Tuple((INT, INT))
+ARRAY, COLUMNS = Special("(List Int)", "an array"), Special("(List (Int × Int))", "two columns")
+ENTRY = Special("Int", "an entry of an array")
 
 
 def known(value: Any) -> Known:
@@ -53,7 +63,7 @@ def known(value: Any) -> Known:
 
 def lean_type(type_: Type, nested: bool = False) -> str:
     match type_:
-        case Plain(name):
+        case Plain(name) | Special(name):
             return name
         case Known():
             return "Unit"
@@ -74,6 +84,8 @@ def described(type_: Type) -> str:
             return f"({', '.join(map(described, parts))})"
         case HopTo():
             return "Hop"
+        case Special(_, words):
+            return words
         case Known(_, value):
             return "None" if value is None else type(value).__name__
     return {INT: "int", BOOL: "bool", NOTHING: "nothing"}[type_]
