@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from topocert.questions.by_lean import proved_by_lean
 from topocert.questions.files import spares_inputs
 from topocert.questions.proving import main_results, proved, run_in_workers, selected_theorems
 from topocert.reports.theorem_list import TheoremList
@@ -22,6 +23,7 @@ def prove(
     /,
     *,
     method: Literal["auto", "smt", "exhaustive"] = "auto",
+    lean: bool = False,
     lemmas: bool = False,
     export: str | Path | None = None,
     recheck: str | Path | None = None,
@@ -37,6 +39,7 @@ def prove(
             FILE.py with theorems or claims of your own, or FILE.py:NAME. The whole library by default.
         method: smt asks z3. exhaustive runs each theorem in Python, smallest arguments first. auto asks z3,
             and where that gives no verdict, looks for a small counterexample in Python.
+        lean: Have Lean check the papers' results for all sizes, in place of z3. It needs lean on PATH.
         lemmas: List every theorem of the library with its exact scope, and not just the main results.
         export: A folder in which to write each obligation that z3 discharged, as SMT-LIB.
         recheck: Prove nothing, but have cvc5 decide again each obligation that was exported to this folder.
@@ -47,6 +50,11 @@ def prove(
     """
     if method not in ("auto", "smt", "exhaustive"):
         raise InputError(f"the method must be auto, smt or exhaustive, not {method!r}")
+    if lean:
+        if method != "auto" or export is not None or recheck is not None:
+            raise InputError("--lean asks z3 nothing, so it takes no --method, --export or --recheck")
+        with time_limit(timeout):
+            return proved_by_lean(subject, workers(jobs), on_result)
     if recheck is not None:
         if subject is not None or export is not None:
             raise InputError("--recheck takes only a folder: run prove with --export first")

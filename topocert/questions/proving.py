@@ -24,7 +24,7 @@ from topocert.verify.runtime.limits import time_limit
 from topocert.verify.theorems.theorem import Proposition
 
 T = TypeVar("T")
-_OTHER_NAMES = {"hypercycles": "hypercycle", "kms-cube": "kms"}
+OTHER_NAMES = {"hypercycles": "hypercycle", "kms-cube": "kms"}
 _GRACE = 2.0
 """Seconds past the time limit in which a worker may still save its question and report."""
 
@@ -58,7 +58,7 @@ def proved(
 
 def main_results(subject: object, named: Mapping[str, Provable]) -> dict[str, str | None] | None:
     """Of the library or of one family: the main theorems, each with its scope in words. Otherwise None."""
-    families = {*_OTHER_NAMES, *(name.partition("/")[0] for name in MAIN)}
+    families = {*OTHER_NAMES, *(name.partition("/")[0] for name in MAIN)}
     if subject is not None and not (isinstance(subject, str) and spelled_plainly(subject) in families):
         return None
     return {name: one.scope for name, one in named.items() if name in MAIN}
@@ -113,7 +113,7 @@ def _matching(named: Mapping[str, Provable], wanted: str) -> dict[str, Provable]
         own = [one.function.__name__] if isinstance(one, Proposition) else []
         return set(map(spelled_plainly, (name, *name.split("/"), one.name, *own)))
 
-    keys = {spelled_plainly(wanted), _OTHER_NAMES.get(spelled_plainly(wanted))}
+    keys = {spelled_plainly(wanted), OTHER_NAMES.get(spelled_plainly(wanted))}
     found = {name: one for name, one in named.items() if keys & answers_to(name, one)}
     if not found:
         choices = named if "/" in wanted else dict.fromkeys(name.partition("/")[0] for name in named)

@@ -62,7 +62,7 @@ def prove_all(
             report("Proving", done, len(named))
             if fail_fast and any(one.verdict is Verdict.REFUTED for one in (result, *made)):
                 break
-    return _summary(results)
+    return summary_of(results)
 
 
 def _task(
@@ -133,7 +133,7 @@ class _Collector(Prover):
         )
 
 
-def _summary(results: list[Result]) -> Result:
+def summary_of(results: list[Result]) -> Result:
     counts = Counter(result.verdict for result in results)
     failed = [result for result in results if result.verdict is Verdict.REFUTED]
     tally = ", ".join(
