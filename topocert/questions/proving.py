@@ -61,7 +61,7 @@ def main_results(subject: object, named: Mapping[str, Provable]) -> dict[str, st
     families = {*OTHER_NAMES, *(name.partition("/")[0] for name in MAIN)}
     if subject is not None and not (isinstance(subject, str) and spelled_plainly(subject) in families):
         return None
-    return {name: one.scope for name, one in named.items() if name in MAIN}
+    return {name: one.scope for name, one in named.items() if name in MAIN and isinstance(one, Proposition)}
 
 
 def _folder(export: str | Path | None) -> Path | None:

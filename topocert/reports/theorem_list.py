@@ -3,7 +3,8 @@
 import shutil
 import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import Any
 
 from topocert.verify.claims.answers import ProofSummary
 from topocert.verify.lean_steps import is_proved_in_lean
@@ -46,7 +47,7 @@ class TheoremList:
             notes = [*result.details, result.reason]
         elif self._main is None:
             notes = [f"for {result.scope}", *result.assumptions]
-        elif result.name in self._main:
+        elif result.name and result.name in self._main:
             is_written = not all(map(is_proved_in_lean, result.assumptions))
             remarks = [self._main[result.name], "with a written step" if is_written else None]
             first, notes = first + (f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""), []
@@ -67,5 +68,7 @@ class TheoremList:
             details.append(f"{more}--lemmas lists every theorem, with its exact scope and its written steps.")
         # With no details, a result would list its parts again.
         details = details or ["Each theorem is listed above."]
-        given = {field.name: getattr(result, field.name) for field in fields(result) if field.init}
-        return _Summary(**given | {"details": tuple(details)})
+        given: dict[str, Any] = {
+            field.name: getattr(result, field.name) for field in fields(result) if field.init
+        }
+        return replace(_Summary(**given), details=tuple(details))
