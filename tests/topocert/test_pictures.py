@@ -292,3 +292,21 @@ def test_a_fabric_with_a_link_between_two_leaves_is_still_in_tiers():
     links = [(0, 1), (0, 2), (1, 2), *((1 + host % 2, host) for host in range(3, 13))]
     layout = graph_layout(13, *np.array(links).T, hosts=np.arange(13) >= 3)
     assert layout.points[:, 1].tolist() == [2, 1, 1, *[0] * 10]
+
+
+def test_labels_can_be_binary_and_the_title_left_off():
+    assert texts(topocert.draw("ring:4", labels="binary", no_title=True).picture()) == [
+        "00",
+        "01",
+        "10",
+        "11",
+    ]
+    route = texts(topocert.route("hypercube:3", 1, 6, labels="binary", no_title=True).picture())
+    assert "source 001" in route and not any("Holds" in text for text in route)
+    with pytest.raises(InputError, match="binary labels need nodes that are numbers"):
+        topocert.draw("mesh:3x3", labels="binary")
+
+
+def test_an_embedding_refuted_under_failures_shows_them():
+    assert hops(scene_of("embed", "ring:4", "ring:4", faults=1), "failed") == [(0, 1)]
+    assert list(scene_of("embed", "ring:4", "ring:4", node_faults=1).marks) == [0]

@@ -10,6 +10,7 @@ from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_network
 from topocert.pictures import check_picture
+from topocert.pictures.look import Labels, look_of
 from topocert.questions.deciding import with_reading
 from topocert.questions.files import spares_inputs
 from topocert.verify.network import Address
@@ -23,6 +24,8 @@ def draw(
     output: PathLike | None = None,
     *,
     draw: PathLike | None = None,
+    labels: Labels = "plain",
+    no_title: bool = False,
     around: Address = None,
     on_result: Callable[[str], None] | None = None,
 ) -> Result:
@@ -35,6 +38,8 @@ def draw(
         output: The .svg, .png or .pdf file. By default the shell writes a new SVG file that is named after
             the network, and Python writes none.
         draw: The same as --output.
+        labels: With binary, the picture shows each node's number in bits.
+        no_title: Leave the title off the picture.
         around: Draw only the surroundings of this node.
         on_result: Is given by the shell, which cannot show a picture and so needs a file.
 
@@ -50,7 +55,7 @@ def draw(
     path = draw if output is None else output
     check_picture(path)
     loaded = load_network(network)
-    scene = Scene(loaded, loaded.name)
+    scene = Scene(loaded, loaded.name, look_of(loaded, labels, no_title))
     if around is not None:
         scene.around = [load_address(loaded, around)]
         scene.marks = {scene.around[0]: BLUE}

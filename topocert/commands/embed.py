@@ -6,6 +6,7 @@ from typing import Literal
 from topocert.algorithms.family import traits
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_network
+from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import Method, certified, check_method, require_positive
 from topocert.questions.embedding import Answers
@@ -41,6 +42,8 @@ def embed(
     for_: RangesLike = (),
     scheduler: str | None = None,
     draw: PathLike | None = None,
+    labels: Labels = "plain",
+    no_title: bool = False,
     save_test: PathLike | None = None,
 ) -> Result:
     """Decide whether a guest embeds one-to-one in a host.
@@ -67,6 +70,8 @@ def embed(
         for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
         draw: Draw the result to this .svg, .png or .pdf file.
+        labels: With binary, the picture shows each node's number in bits.
+        no_title: Leave the title off the picture.
         save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> embed("torus:8x4", "crossed-cube:6", copies="all").facts["copies"]

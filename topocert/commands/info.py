@@ -8,6 +8,7 @@ from typing import Any, Literal
 from topocert.algorithms.family import Measures, family_of
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_network
+from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import check_method
 from topocert.questions.files import sparing_inputs
@@ -39,6 +40,8 @@ def info(
     jobs: int | None = None,
     scheduler: str | None = None,
     draw: PathLike | None = None,
+    labels: Labels = "plain",
+    no_title: bool = False,
     save_test: PathLike | None = None,
 ) -> Result:
     """Give the size, degree, diameter and cost ratio of a network.
@@ -56,6 +59,8 @@ def info(
         jobs: Cores to use. The default is all.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
         draw: Draw the result to this .svg, .png or .pdf file.
+        labels: With binary, the picture shows each node's number in bits.
+        no_title: Leave the title off the picture.
         save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> info("kms:2,2,1").facts["diameter"]

@@ -4,6 +4,7 @@ from functools import partial
 
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod
 from topocert.questions.routing import FlowsLike, RoutingQuestion, load_flows, prove_all_sizes
@@ -28,6 +29,8 @@ def paths(
     scheduler: str | None = None,
     for_: RangesLike = (),
     draw: PathLike | None = None,
+    labels: Labels = "plain",
+    no_title: bool = False,
     save_test: PathLike | None = None,
 ) -> Result:
     """Decide whether every packet arrives, over real links.
@@ -46,6 +49,8 @@ def paths(
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
         for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
         draw: Draw the result to this .svg, .png or .pdf file.
+        labels: With binary, the picture shows each node's number in bits.
+        no_title: Leave the title off the picture.
         save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> paths("kms:2,2,1").facts["max_hops"]

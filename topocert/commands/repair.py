@@ -6,6 +6,7 @@ from topocert.algorithms.repair.choosing import find_repair
 from topocert.formats.output import PathLike, check_writable
 from topocert.formats.tables.table_writing import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import certified, require_positive
 from topocert.questions.routing import FlowsLike, load_flows
@@ -34,6 +35,8 @@ def repair(
     jobs: int | None = None,
     scheduler: str | None = None,
     draw: PathLike | None = None,
+    labels: Labels = "plain",
+    no_title: bool = False,
     save_test: PathLike | None = None,
 ) -> Result:
     """Find a routing that cannot deadlock, and verify it.
@@ -57,6 +60,8 @@ def repair(
         jobs: Cores to use. The default is all.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
         draw: Draw the result to this .svg, .png or .pdf file.
+        labels: With binary, the picture shows each node's number in bits.
+        no_title: Leave the title off the picture.
         save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> repair("ring:5").facts["vcs"], repair("ring:5", vcs=1).facts["max_hops"]

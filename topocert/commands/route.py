@@ -3,6 +3,7 @@
 from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.sweeps.ranges import RangesLike
 from topocert.verify.delivery.walk import refuse_long_route, walk
@@ -21,6 +22,8 @@ def route(
     jobs: int | None = None,
     scheduler: str | None = None,
     draw: PathLike | None = None,
+    labels: Labels = "plain",
+    no_title: bool = False,
     save_test: PathLike | None = None,
 ) -> Result:
     """Give the route of one packet, checked hop by hop.
@@ -35,6 +38,8 @@ def route(
         jobs: Cores to use. The default is all.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
         draw: Draw the result to this .svg, .png or .pdf file.
+        labels: With binary, the picture shows each node's number in bits.
+        no_title: Leave the title off the picture.
         save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> route("hypercycle:8/2", 1, 6).facts["path"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_network
+from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod, check_method, require_positive
 from topocert.questions.scoring import score_map
@@ -34,6 +35,8 @@ def score(
     for_: RangesLike = (),
     scheduler: str | None = None,
     draw: PathLike | None = None,
+    labels: Labels = "plain",
+    no_title: bool = False,
     save_test: PathLike | None = None,
 ) -> Result:
     """Measure a given map, and decide any bounds that are given.
@@ -53,6 +56,8 @@ def score(
         for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.
         draw: Draw the result to this .svg, .png or .pdf file.
+        labels: With binary, the picture shows each node's number in bits.
+        no_title: Leave the title off the picture.
         save_test: If the claim is refuted, write a pytest file that fails until it is mended.
 
     >>> score("ring:16", "torus:4x4", lambda i: divmod(i, 4)).facts["dilation_sum"]

@@ -9,6 +9,7 @@ from functools import partial
 
 from topocert.formats.output import PathLike, check_writable
 from topocert.pictures.figures import picture_format
+from topocert.pictures.look import PLAIN, Look
 from topocert.verify.network import Network
 from topocert.verify.result import Result
 
@@ -20,7 +21,7 @@ def check_picture(path: PathLike | None) -> None:
         check_writable(path)
 
 
-def result_svg(result: Result, *networks: Network) -> str | None:
+def result_svg(result: Result, *networks: Network, look: Look = PLAIN) -> str | None:
     """The picture as an SVG element, or None if there is nothing to draw.
 
     The networks are the one that the result is about, or the guest and the host. Without them, only a result
@@ -30,13 +31,13 @@ def result_svg(result: Result, *networks: Network) -> str | None:
     from topocert.pictures.results import scenes_of
     from topocert.pictures.saving import as_svg
 
-    scenes = scenes_of(result, *networks)
+    scenes = scenes_of(result, *networks, look=look)
     return as_svg(paint(*scenes)) if scenes else None
 
 
-def pictured(result: Result, path: PathLike | None, *networks: Network) -> Result:
+def pictured(result: Result, path: PathLike | None, *networks: Network, look: Look = PLAIN) -> Result:
     """The result, able to show its picture in a notebook. If a file is named, the picture is saved too."""
-    result = replace(result, picture=partial(result_svg, result, *networks))
+    result = replace(result, picture=partial(result_svg, result, *networks, look=look))
     if path is None:
         return result
     from topocert.pictures.painting import paint
@@ -44,7 +45,7 @@ def pictured(result: Result, path: PathLike | None, *networks: Network) -> Resul
     from topocert.pictures.saving import save
 
     check_picture(path)
-    if scenes := scenes_of(result, *networks):
+    if scenes := scenes_of(result, *networks, look=look):
         save(paint(*scenes), path)
     line = f"Picture: {path}" if scenes else "No picture was written: this result has nothing to draw."
     return replace(result, details=(*result.details, line))

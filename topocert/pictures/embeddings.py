@@ -103,7 +103,7 @@ def show_misplaced(scene: Scene, found: Mapping[str, Any], find: Callable[[Any],
         one = find(found["host"])
         places = [one] if one is not None or not isinstance(found["host"], list) else map(find, found["host"])
         scene.marks = {place: VERMILION for place in places if place is not None}
-        if len(scene.marks) == 2:
+        if len(scene.marks) == 2 and found.get("cause") == "long-link":
             tail, head = scene.marks
             scene.strokes.append(Stroke(tail, head, VERMILION, "stray"))
 

@@ -36,10 +36,13 @@ def paint(*scenes: Scene) -> Drawing:
         if view.remark:
             keys.append(Key(f"{scene.network.name}: {view.remark}" if len(scenes) > 1 else view.remark))
     title = scenes[0].title
-    longest = max(text_width(title, 1.12 * TITLE_FONT), *(text_width(key.text, FONT) + 30 for key in keys), 0)
+    titled = scenes[-1].look.titled
+    longest = max(
+        text_width(title * titled, 1.12 * TITLE_FONT), *(text_width(key.text, FONT) + 30 for key in keys), 0
+    )
     page = max(width, min(longest, MIN_WIDTH))
     shapes = [moved(shape, (page - width) / 2) for shape in shapes]
-    for number, line in enumerate(reversed(_wrapped(title, 1.12 * TITLE_FONT, page))):
+    for number, line in enumerate(reversed(_wrapped(title, 1.12 * TITLE_FONT, page) if titled else [])):
         shapes.append(Text(-1j * (height / 2 + 17 + 13 * number), line, TITLE_FONT, start=True, bold=True))
     shapes += _legend(keys, height / 2 + 18, page)
     first, last = bounds(shapes)

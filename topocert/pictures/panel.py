@@ -10,7 +10,7 @@ from topocert.pictures.scene import GREY, INK, PALE, WHITE, Scene, Stroke, Style
 from topocert.pictures.shapes import Curves, Pills, Places, Shape, Text, Triangles, along, text_width
 from topocert.pictures.view import View
 from topocert.verify.graphs.links import Flags, Ints
-from topocert.verify.network import Address, show
+from topocert.verify.network import Address
 from topocert.verify.result import printable
 
 FONT, LINE = 8.0, 15.0
@@ -22,8 +22,8 @@ MAX_LETTERS = 26
 LANE = 5.0
 
 
-def label(address: Address) -> str:
-    text = printable(show(address))
+def label(scene: Scene, address: Address) -> str:
+    text = printable(scene.name(address))
     text = text[1:-1] if isinstance(address, tuple) and len(address) > 1 else text
     return shortened(text, MAX_LETTERS)
 
@@ -84,7 +84,9 @@ class Panel:
         extent = max(np.ptp(points.real), 0 if tiers else np.ptp(points.imag), 1e-9)
         everything = np.ones(count, bool)
         if tiers and count <= MAX_LABELS and (lowest := points.imag == points.imag.max()).sum() > 8:
-            longest = max(len(label(view.nodes[number])) for number in np.flatnonzero(lowest).tolist())
+            longest = max(
+                len(label(self.scene, view.nodes[number])) for number in np.flatnonzero(lowest).tolist()
+            )
             self.hanging = lowest & (longest > 3) & ~self.marked
         major = ~view.minor | self.in_focus
         choices = [*[everything] * (not view.unnamed), major, self.in_focus, self.marked]
@@ -116,7 +118,7 @@ class Panel:
     def _lines(self, number: int) -> list[str]:
         node = self.view.nodes[number]
         note = self.scene.notes.get(node)
-        return [label(node), *([] if note is None else [shortened(printable(note), MAX_LETTERS)])]
+        return [label(self.scene, node), *([] if note is None else [shortened(printable(note), MAX_LETTERS)])]
 
     def _scale(self, points: Places) -> float:
         """The least at which no two nodes touch, and there is room for what is drawn between them."""
@@ -280,5 +282,5 @@ class Panel:
                 texts.append(Text(place - 4j * len(second), first, FONT, ink))
                 texts += [Text(place + 4.5j, line, FONT - 1, ink, bold=True) for line in second]
             elif self.named[number]:
-                texts.append(Text(place + 6j, label(node), FONT, ink, start=True, downwards=True))
+                texts.append(Text(place + 6j, label(scene, node), FONT, ink, start=True, downwards=True))
         return [*(Pills(self.places[rows], self.sizes[rows], *look) for look, rows in groups.items()), *texts]

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from topocert.pictures.embeddings import show_embedding, show_misplaced
+from topocert.pictures.look import PLAIN, Look
 from topocert.pictures.scene import (
     BLUE,
     GREEN,
@@ -20,7 +21,7 @@ from topocert.pictures.scene import (
     colour,
 )
 from topocert.verify.embedding.measure import EmbeddingEvidence
-from topocert.verify.network import Address, ListedNetwork, Network, plain, show
+from topocert.verify.network import Address, ListedNetwork, Network, plain
 from topocert.verify.result import DONE, Result
 
 MAX_PACKETS = 40
@@ -33,12 +34,12 @@ Json = Mapping[str, Any]
 Finder = Callable[[Any], Address]
 
 
-def scenes_of(result: Result, *networks: Network, word: str | None = None) -> list[Scene]:
+def scenes_of(result: Result, *networks: Network, word: str | None = None, look: Look = PLAIN) -> list[Scene]:
     """The panels of the picture, from left to right. `word` starts the title in place of the verdict."""
     evidence, found = result.evidence, result.counterexample or {}
     title = f"{(word or result.word).capitalize()}: {result.headline or result.claim}"
     if isinstance(evidence, EmbeddingEvidence):
-        scene = Scene(evidence.placement.host, title)
+        scene = Scene(evidence.placement.host, title, look)
         show_embedding(scene, evidence)
         scene.legend += [Key(result.reason)] if result.reason else []
         return [scene]
@@ -46,10 +47,11 @@ def scenes_of(result: Result, *networks: Network, word: str | None = None) -> li
         networks = (exploration.routing.network,)
     if not networks:
         return []
-    scene, find = Scene(networks[-1], title), _finder(networks[-1])
+    scene, find = Scene(networks[-1], title, look), _finder(networks[-1])
     if len(networks) == 2:
         scene.legend += [Key(result.reason)] if result.reason else []
         show_misplaced(scene, found, find)
+        _show_failures(scene, found, find)
         if scene.focus:
             return [scene]
         scene.legend.insert(0, Key(f"Left: the guest, {networks[0].name}. Right: the host."))
@@ -66,10 +68,18 @@ def scenes_of(result: Result, *networks: Network, word: str | None = None) -> li
         scene.title = scene.network.name
     if result and result.label != DONE:
         scene.legend.append(Key(f"Scope: {result.scope}."))
+    _show_failures(scene, found, find)
+    return [scene]
+
+
+def _show_failures(scene: Scene, found: Json, find: Finder) -> None:
     if failed := found.get("failed_links"):
         scene.strokes += [Stroke(find(u), find(v), INK, "failed", "", *port) for u, v, *port in failed]
         scene.legend.append(Key("failed link", INK, "failed"))
-    return [scene]
+    for key, tint, meaning in ("between", GREEN, "an end of the path"), ("failed_nodes", INK, "failed node"):
+        if nodes := found.get(key):
+            scene.marks |= dict.fromkeys(map(find, nodes), tint)
+            scene.legend.append(Key(meaning, tint))
 
 
 def _finder(network: Network) -> Finder:
@@ -124,7 +134,7 @@ def _show_deadlock(scene: Scene, found: Json, find: Finder) -> None:
 
     def words(channel: Json) -> str:
         port = f"[{channel['port']}]" if "port" in channel else ""
-        ends = f"{show(find(channel['from']))}{port}→{show(find(channel['to']))}"
+        ends = f"{scene.name(find(channel['from']))}{port}→{scene.name(find(channel['to']))}"
         return f"{ends} (VC {channel['vc']})" if with_vc else ends
 
     scene.legend += [
@@ -138,7 +148,7 @@ def _show_deadlock(scene: Scene, found: Json, find: Finder) -> None:
         scene.strokes += [stroke(channel, tint, "arrow", tag) for channel in held[number]]
         scene.strokes += [stroke(channel, tint, "wait") for channel in wanted[number]]
         if number < MAX_PACKETS_LISTED:
-            source, dst = (show(find(end)) for end in packet["flow"])
+            source, dst = (scene.name(find(end)) for end in packet["flow"])
             holds, waits = (
                 ", ".join(map(words, held[number])) or "nothing",
                 " or ".join(map(words, wanted[number])),
@@ -182,11 +192,11 @@ def _show_route(scene: Scene, found: Json, vcs: object, find: Finder) -> None:
     scene.marks[dst] = GREEN
     last, stuck = find(path[-1]), cause in ("no-hop", "not-a-link")
     if hops <= MAX_HOPS and not (stuck and last == source):
-        scene.legend.append(Key(f"source {show(source)}", BLUE))
-    scene.legend.append(Key(f"destination {show(dst)}", GREEN))
+        scene.legend.append(Key(f"source {scene.name(source)}", BLUE))
+    scene.legend.append(Key(f"destination {scene.name(dst)}", GREEN))
     if stuck:
         scene.marks[last] = VERMILION
-        scene.legend.append(Key(f"stuck at {'its source, ' * (last == source)}{show(last)}", VERMILION))
+        scene.legend.append(Key(f"stuck at {'its source, ' * (last == source)}{scene.name(last)}", VERMILION))
     if found.get("next") is not None:
         if (stray := find(found["next"])) is not None and stray != last:
             scene.strokes.append(Stroke(last, stray, VERMILION, "stray"))

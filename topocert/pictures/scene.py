@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from topocert.verify.network import Address, Network
+from topocert.pictures.look import PLAIN, Look
+from topocert.verify.network import Address, Network, show
 
 # From Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
@@ -41,6 +42,7 @@ class Key(NamedTuple):
 class Scene:
     network: Network
     title: str
+    look: Look = PLAIN
     strokes: list[Stroke] = field(default_factory=list)
     tints: dict[Address, str] = field(default_factory=dict)
     marks: dict[Address, str] = field(default_factory=dict)
@@ -55,6 +57,10 @@ class Scene:
     """Show only the surroundings of these nodes."""
     shaped_like: tuple[Network, list[Address], list[list[Address]]] | None = None
     """Lay the nodes out as copies of a guest: it, those of its nodes that are shown, and their places in each copy."""
+
+    def name(self, node: Address) -> str:
+        """What the labels and the legend call a node."""
+        return show(node) if self.look.bits is None or node is None else f"{node:0{self.look.bits}b}"
 
     @property
     def focus(self) -> list[Address]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from topocert.formats.output import check_writable
 from topocert.pictures import check_picture, pictured
+from topocert.pictures.look import look_of
 from topocert.questions.deciding import timed_out, with_reading
 from topocert.questions.files import sparing_inputs
 from topocert.sweeps.ranges import AllSizes, Command, at_size, parse_ranges
@@ -78,6 +79,9 @@ def _once(command: Command, arguments: Mapping[str, Any], pose: Callable[[], Pos
     try:
         with time_limit(timeout):
             posed = pose()
+            look = look_of(
+                posed.networks[-1], arguments.get("labels", "plain"), bool(arguments.get("no_title"))
+            )
             result = posed.decide()
     except OutOfTime:
         if posed is None:
@@ -85,4 +89,4 @@ def _once(command: Command, arguments: Mapping[str, Any], pose: Callable[[], Pos
 
             return timed_out(timeout, f"the claim of `{as_typed(command, arguments)}` holds")
         result = timed_out(timeout, posed.claim)
-    return pictured(with_reading(result, *posed.networks), picture, *posed.networks)
+    return pictured(with_reading(result, *posed.networks), picture, *posed.networks, look=look)

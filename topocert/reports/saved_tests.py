@@ -20,7 +20,7 @@ from topocert.verify.network import Network, is_integer
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 
-_LEFT_OUT = ("certificate", "draw", "jobs", "output", "scheduler")
+_LEFT_OUT = ("certificate", "draw", "jobs", "labels", "no_title", "output", "scheduler")
 _MAY_BE_FILES = ("network", "guest", "host", "routing", "map", "flows")
 
 _TEMPLATE = '''\

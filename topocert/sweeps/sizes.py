@@ -29,7 +29,7 @@ from topocert.verify.runtime.errors import InputError, NothingThere, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, time_limit, tracked
 
 _FILES_WRITTEN = ("certificate", "output", "draw")
-_ONLY_THE_MEANS = ("jobs", "method", "scheduler", "seed", "timeout")
+_ONLY_THE_MEANS = ("jobs", "labels", "method", "no_title", "scheduler", "seed", "timeout")
 
 
 def _texts_of(value: object) -> list[str]:
