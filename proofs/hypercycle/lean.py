@@ -1,9 +1,11 @@
 """What Lean proves about hypercycles, and the functions that those theorems speak of."""
 
 from topocert.algorithms.hypercycle import network, routing
-from topocert.verify.lean.paper import Function, LeanPaper
+from topocert.verify.lean.paper import Function, LeanPaper, LeanResult
 from topocert.verify.lean.types import INT, INTS
 from topocert.verify.network import is_in_grid
+
+_ALL = "all sides, reaches and numbers of dimensions"
 
 PAPER = LeanPaper(
     "Hypercycle",
@@ -14,5 +16,23 @@ PAPER = LeanPaper(
         Function(routing.e_cube, (INTS, INTS, INTS, INTS, INT, INT)),
         Function(routing.dateline, (INTS, INTS, INTS, INTS, INT, INT)),
     ),
-    results=(),
+    results=(
+        LeanResult(
+            "hypercycle/e-cube",
+            "Each hop of e-cube is a link, routes are shortest, and where m ≤ 4ρ on every axis the default "
+            "tie-break cannot deadlock",
+            _ALL,
+            theorems=(
+                "Hypercycle.e_cube_takes_shortest_routes",
+                "Hypercycle.e_cube_never_deadlocks",
+                "Hypercycle.e_cube_never_deadlocks_with_a_safe_tie",
+            ),
+        ),
+        LeanResult(
+            "hypercycle/dateline",
+            "Each hop of dateline routing is a link, routes are shortest, and in full duplex it cannot deadlock",
+            _ALL,
+            theorems=("Hypercycle.dateline_takes_shortest_routes", "Hypercycle.dateline_never_deadlocks"),
+        ),
+    ),
 )
