@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from topocert.algorithms.family import Family, NamedRouting, traits
+from topocert.algorithms.routing.garnet import by_stated_weights
 from topocert.algorithms.routing.shortest import ShortestPaths
 from topocert.algorithms.routing.up_down import UpDown
 from topocert.spelling import unknown_word
@@ -68,6 +69,7 @@ def named_routing(network: Network, text: str | None) -> Routing:
     known.setdefault("shortest", lambda: ShortestPaths(network))
     known.setdefault("ecmp", lambda: ShortestPaths(network, every=True))
     known.setdefault("up-down", lambda: UpDown(network))
+    known.setdefault("garnet", lambda: by_stated_weights(network))
     name, _, given = re.sub(r"\s", "", next(iter(known)) if text is None else text).lower().partition(":")
     name = name.replace("_", "-")
     if name not in known:

@@ -72,6 +72,10 @@ def load_routing(network: Network, given: RoutingLike) -> Routing:
         if not callable(function := load_object(given)):
             raise InputError(f"{given} is {function!r:.80}, not a function")
         return FunctionRouting(network, function, str(given), compiler=compile_if_safe)
+    if Path(given).suffix.lower() == ".rt":
+        from topocert.formats.chips.noxim import read_noxim_routing
+
+        return read_noxim_routing(Path(given), network)
     from topocert.formats.tables.routing_tables import read_routing_table
 
     return read_routing_table(Path(given), network)

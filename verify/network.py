@@ -122,6 +122,9 @@ class Network(ABC):
 class ListedNetwork(Network):
     """A network given by a list of its nodes and links."""
 
+    weights: Mapping[tuple[Address, Address], Sequence[object]] = {}
+    """The weights that were given for the link between two nodes. Only a routing that follows weights reads them."""
+
     def __init__(self, name: str, addresses: Sequence[Address], links: Links, directed: bool = False) -> None:
         self.name, self.size, self.directed = name, len(addresses), directed
         self.addresses = addresses

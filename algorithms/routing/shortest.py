@@ -21,24 +21,28 @@ class ShortestPaths(Routing):
         self._every = every
         self._latest = threading.local()
 
-    def __reduce__(self) -> tuple[type, tuple[Network, bool]]:
+    def __reduce__(self) -> tuple[type, tuple[Network, object]]:
         return ShortestPaths, (self.network, self._every)
 
     def recomputed(self, network: Network, kept: Flags) -> Routing:
         return ShortestPaths(network, self._every)
+
+    def offered_towards(self, dsts: Ints) -> Flags:
+        """For each destination, which links lead nearer to it."""
+        links = self.network.links
+        distance = distances_to(links, dsts)
+        ahead = distance.take(links.head, axis=1)
+        return np.asarray((ahead < distance.take(links.tail, axis=1)) & (ahead >= 0))
 
     def _nearer_links(self, dsts: Ints) -> tuple[Ints, Ints, Ints]:
         """The destinations covered; the links offered; and where those of each (destination, node) start."""
         latest: tuple[Ints, Ints, Ints] | None = getattr(self._latest, "table", None)
         if latest is None or not np.isin(dsts, latest[0]).all():
             links = self.network.links
-            distance = distances_to(links, dsts)
-            ahead = distance.take(links.head, axis=1)
-            nearer = (ahead < distance.take(links.tail, axis=1)) & (ahead >= 0)
-            found = np.flatnonzero(nearer)
+            found = np.flatnonzero(self.offered_towards(dsts))
             row = found // max(len(links), 1)  # Several times as fast as divmod.
             link = found - row * len(links)
-            start = offsets(row * links.size + links.tail.take(link), distance.size)
+            start = offsets(row * links.size + links.tail.take(link), len(dsts) * links.size)
             latest = self._latest.table = dsts, link, start
         return latest
 

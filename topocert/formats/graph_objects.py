@@ -1,11 +1,11 @@
 """Networks to and from networkx graphs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from topocert.verify.graphs.links import Ints, Links
+from topocert.verify.graphs.links import Flags, Ints, Links
 from topocert.verify.network import Address, ListedNetwork, Network, is_integer
 from topocert.verify.runtime.errors import InputError
 
@@ -29,6 +29,19 @@ def from_pairs(name: str, addresses: list[Address], tail: Ints, head: Ints, dire
     return ListedNetwork(name, addresses, links, directed)
 
 
+def note_weights(network: ListedNetwork, ends: Ints, one_way: Flags, weights: Sequence[object]) -> None:
+    """Keep the weight of each link that was given, if any has one. The ends are its tail and then its head."""
+    noted: dict[tuple[Address, Address], list[object]] = {}
+    if any(weight is not None for weight in weights):
+        names = [network.addresses[end] for end in ends.ravel().tolist()]
+        for tail, head, single, weight in zip(
+            names[::2], names[1::2], one_way.tolist(), weights, strict=True
+        ):
+            for pair in [(tail, head), (head, tail)][: 2 - single]:
+                noted.setdefault(pair, []).append(weight)
+    network.weights = noted
+
+
 def ends_of(graph: "nx.Graph[Any]") -> Ints:
     """The tail and then the head of each edge, as places in the graph's order of nodes."""
     number = {node: place for place, node in enumerate(graph)}
@@ -47,6 +60,8 @@ def from_networkx(
         name or str(graph.name) or "the graph", addresses, ends[::2], ends[1::2], graph.is_directed()
     )
     network.parameters = dict(parameters or {})
+    one_way = np.full(len(ends) // 2, graph.is_directed())
+    note_weights(network, ends, one_way, [fields.get("weight") for _, _, fields in graph.edges(data=True)])
     return network
 
 

@@ -38,9 +38,10 @@ class Format(NamedTuple):
     """How it numbers the nodes, if it has no names."""
     max_bytes: int = 2**28
     max_nodes: int | None = None
+    folder: str = "graphs"
 
     def imported(self) -> ModuleType:
-        return import_module(f"topocert.formats.graphs.{self.module}")
+        return import_module(f"topocert.formats.{self.folder}.{self.module}")
 
 
 def _not_read(title: str, suffixes: str, opening: str | None = None, vague: bool = False) -> Format:
@@ -79,8 +80,8 @@ FORMATS = (
     Format("Matrix Market", "matrix_market", (".mtx",), r"%+MatrixMarket"),
     Format("Pajek", "pajek", (".net", ".pajek", ".paj"), r"(%.*\s+)*+\*(network|vertices)", vague=True),
     Format("an adjacency list", "adjacency_list", (".adjlist", ".adj")),
+    Format("a gem5 configuration", "gem5", (), r"\[(root|system|board)[\w.]*\]\s*\n", folder="chips"),
     _not_read("a BookSim configuration", "", r"\w+\s*=[^;=\n]*;\s*(//|\w+\s*=|\Z)"),
-    _not_read("a gem5 configuration", "", r"\[(root|system)\]\s*\n"),
     _not_read("an input file of ibsim", "", r'(Switch|Hca)\s+\d+\s+"'),
     _not_read("a Slurm topology", "", r"SwitchName="),
     _not_read("an INI or TOML file", ".ini .toml", r"\[[\w.]+\]\s*\n\w+\s*=", vague=True),

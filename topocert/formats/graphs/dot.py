@@ -136,7 +136,14 @@ class _Parser:
             f"{counted(self.repeats, 'repeated link')} merged": self.repeats,
         }
         made = filter(choices.get, choices)
-        return listed_network(self.path, names, ends, at_tail != at_head, choices=made)
+        return listed_network(
+            self.path,
+            names,
+            ends,
+            at_tail != at_head,
+            choices=made,
+            weights=[look.get("weight") for look in compress(self.looks, seen)],
+        )
 
     def arrowheads(self, look: Attributes) -> tuple[bool, bool]:
         at_tail, at_head = _ARROWHEADS.get(look.get("dir", ""), (False, self.arrow == "->"))

@@ -213,7 +213,12 @@ def read(path: Path, text: str) -> ListedNetwork:
         if (way := way_in_comments(path, text, len("\n".join(above)))) == NONE:
             refuse_half_mirrored(cells, ends, ways == NONE)
         ways[ways == NONE] = way
-    return listed_network(path, names, ends, ways == ONE_WAY, merge=True, choices=choices)
+    weights = [
+        cells.texts[code]
+        for place in [place for place in header.others if heading(header.cells[place]) == "weight"][:1]
+        for code in cells.codes[:, place].tolist()
+    ]
+    return listed_network(path, names, ends, ways == ONE_WAY, merge=True, choices=choices, weights=weights)
 
 
 def _nodes(cells: Cells, places: list[int], listed: bool) -> tuple[list[str], Ints]:

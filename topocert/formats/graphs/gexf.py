@@ -44,4 +44,5 @@ def read(path: Path, data: bytes) -> ListedNetwork:
     for tail, head, fields in graph.edges(data=True):
         refuse_absent_link(path, tail, head, graph.graph.get("edge_default", {}) | fields)
     one_way = [kinds[int(fields["id"])] == "directed" for _, _, fields in graph.edges(data=True)]
-    return listed_network(path, list(graph), ends_of(graph), np.array(one_way, bool))
+    weights = [fields.get("weight") for _, _, fields in graph.edges(data=True)]
+    return listed_network(path, list(graph), ends_of(graph), np.array(one_way, bool), weights=weights)

@@ -73,7 +73,8 @@ def read(path: Path, text: str) -> ListedNetwork:
     named = dict(zip(graph, names, strict=True))
     for tail, head, fields in graph.edges(data=True):
         refuse_absent_link(path, named[tail], named[head], fields)
-    return listed_network(path, names, ends, np.array(one_way, bool), choices=choices)
+    weights = [fields.get("weight") for _, _, fields in graph.edges(data=True)]
+    return listed_network(path, names, ends, np.array(one_way, bool), choices=choices, weights=weights)
 
 
 def _escaped(text: str) -> str:

@@ -143,7 +143,12 @@ class _Reader:
             self.path, names, self.ends, lambda node: self.node_lines[kept[node]], self.link_lines.__getitem__
         )
         return listed_network(
-            self.path, names, ends, np.array(self.one_way, bool), choices=sorted(self.choices)
+            self.path,
+            names,
+            ends,
+            np.array(self.one_way, bool),
+            choices=sorted(self.choices),
+            weights=[(self.defaults | data).get("weight") for data in self.link_data],
         )
 
 

@@ -8,7 +8,7 @@ from typing import TextIO
 
 import numpy as np
 
-from topocert.formats.graph_objects import from_pairs
+from topocert.formats.graph_objects import from_pairs, note_weights
 from topocert.formats.text import bad_line, counted, quoted
 from topocert.verify.graphs.links import NONE, Flags, Ints, distinct
 from topocert.verify.network import Address, ListedNetwork, Network, show
@@ -59,6 +59,7 @@ def listed_network(
     one_way: Flags,
     merge: bool = False,
     choices: Iterable[str] = (),
+    weights: Sequence[object] = (),
 ) -> ListedNetwork:
     """Names that are all whole numbers become integers, in rising order.
 
@@ -71,7 +72,7 @@ def listed_network(
     if values is not None and len(rising := distinct(values)) == len(names):
         addresses, ends = rising.tolist(), np.searchsorted(rising, values)[ends]
     tail, head = ends.reshape(-1, 2).T
-    apart, said = tail != head, list(choices)
+    apart, said, given_ways = tail != head, list(choices), one_way
     if not apart.all():
         said.append(f"{counted(int((~apart).sum()), 'loop')} left out")
         tail, head, one_way = tail[apart], head[apart], one_way[apart]
@@ -87,6 +88,7 @@ def listed_network(
         if len(tail) < given:
             said.append(f"{counted(given - len(tail), 'repeated link')} merged")
     network = from_pairs(str(path), addresses, tail, head, directed)
+    note_weights(network, ends, given_ways, weights)
     network.reading = "; ".join(said)
     return network
 

@@ -65,7 +65,10 @@ def read(path: Path, text: str) -> ListedNetwork:
     one_way = [link.get("directed", directed) for link in links]
     if not all(flag in (True, False, None) for flag in (directed, data.get("multigraph"), *one_way)):
         raise bad_line(path, 1, "'directed' and 'multigraph' must be true or false")
-    return listed_network(path, ids, places, np.array(one_way, bool), merge=not data.get("multigraph"))
+    weights = [link.get("weight") for link in links]
+    return listed_network(
+        path, ids, places, np.array(one_way, bool), not data.get("multigraph"), weights=weights
+    )
 
 
 def write(file: TextIO, network: Network) -> None:

@@ -36,7 +36,7 @@ def listed_order(path: Path, data: bytes) -> list[str] | None:
     return list(map(str, read_json(path, found[1].decode(errors="replace"))))
 
 
-def in_order(path: Path, network: Network, names: Sequence[str]) -> ListedNetwork:
+def in_order(path: Path, network: ListedNetwork, names: Sequence[str]) -> ListedNetwork:
     """The same network, with its nodes in the order of the names."""
     number = {written(address): node for node, address in enumerate(network.addresses)}
     if not number.keys() >= set(names) and (values := whole_numbers(names)) is not None:
@@ -48,5 +48,5 @@ def in_order(path: Path, network: Network, names: Sequence[str]) -> ListedNetwor
     ordered = from_pairs(
         network.name, list(map(network.address, old)), new[tail], new[head], network.directed
     )
-    ordered.reading = network.reading
+    ordered.reading, ordered.weights = network.reading, network.weights
     return ordered

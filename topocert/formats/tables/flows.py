@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from topocert.algorithms.routing.table import ANY
+from topocert.formats.chips.noxim import is_noxim_traffic, read_noxim_traffic
 from topocert.formats.node_names import NodeNames
 from topocert.formats.tables.rows import read_rows
 from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
@@ -33,6 +34,8 @@ def read_flows(path: Path, network: Network) -> Traffic:
     """The columns src,dst, where * is every node; or one column, endpoint, for all pairs of those."""
     names = NodeNames(network)
     text = read_text(path, MAX_TABLE_BYTES)
+    if is_noxim_traffic(text, network):
+        return read_noxim_traffic(path, text, network)
     header, cells = read_rows(path, text, HEADINGS, [("src", "dst"), ("endpoint",)], names, harmless=HARMLESS)
     size = network.links.size
     if "endpoint" in header.columns:
