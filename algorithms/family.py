@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from topocert.verify.family_definition import FamilyDefinition
 from topocert.verify.graphs.links import Ints
@@ -79,6 +79,8 @@ class Traits:
     """Whether the two ends of each axis are linked."""
     is_hypercube: bool = False
     resize: Callable[[FormulaNetwork, Sequence[Any]], Resized] | None = None
+    distance: Callable[..., int] | None = None
+    """A formula for the distance from `node` to `dst`, which a search may propose. It is not trusted."""
     construct: Callable[[Network, Network], Construction | Impossible | None] | None = None
     """Places a guest, given first, in a host of this family. It gives None for a guest that it does not know."""
     why_not_dilation_one: Callable[[Network, Network], Impossible | None] | None = None
@@ -118,6 +120,9 @@ class Family(Traits, BaseFamily):
             object.__setattr__(self, "name", words.strip("_").replace("_", "-"))
 
     def __call__(self, *sizes: Any, **named: Any) -> FormulaNetwork:
+        if self.definition and not named and any(isinstance(size, str) for size in sizes):
+            # A command takes the template wherever it takes a network.
+            return cast(FormulaNetwork, FamilyTemplate(f"{self.name}:{','.join(map(str, sizes))}", self))
         network = self.build(*sizes, **named)
         network.family, network.links_checked = self, self.two_way
         return network
@@ -133,6 +138,17 @@ class Family(Traits, BaseFamily):
         if module.startswith(f"{__package__}.") and getattr(resolve_name(module), variable, None) is self:
             return resolve_name, (f"{module}:{variable}",)
         return super().__reduce_ex__(protocol)
+
+
+class FamilyTemplate(str):
+    """What `ltq("{n}")` gives for a sweep: the name "ltq:{n}", which knows its family."""
+
+    family: Family
+
+    def __new__(cls, text: str, family: Family | None = None) -> "FamilyTemplate":
+        made = super().__new__(cls, text)
+        vars(made).update(family=family)
+        return made
 
 
 def family(

@@ -38,6 +38,7 @@ _PLACEHOLDERS = {
     "pin": "GUEST=HOST",
     "scheduler": "ADDRESS",
     **dict.fromkeys(("certificate", "draw", "flows", "output", "report", "save_test"), "FILE"),
+    **dict.fromkeys(("rank", "distance", "invariant"), "FILE.py:NAME"),
     **dict.fromkeys(("export", "recheck"), "FOLDER"),
     **dict.fromkeys(("faults", "node_faults", "jobs", "vcs"), "N"),
 }

@@ -7,11 +7,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from topocert.built_in import built_in_network, named_routing, names_family
+from topocert.algorithms.family import Family, FamilyTemplate
+from topocert.algorithms.ranking.hints import ARGUMENTS, Hints
+from topocert.built_in import built_in_network, family_member, named_routing, names_family
 from topocert.formats.graph_objects import from_networkx
 from topocert.user_code.loading import load_object, names_code
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.functions.user_function import name_of
+from topocert.verify.functions.user_function import UserFunction, name_of
 from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError
@@ -21,6 +23,8 @@ NetworkLike = Any
 """A name such as "torus:8x4", a file, a folder, a list of files, a networkx graph or a Network."""
 RoutingLike = str | os.PathLike[str] | Callable[..., Any] | Routing | None
 """A name with its options, "FILE.py:NAME", a CSV table or a function. None is the network's default."""
+FunctionLike = str | os.PathLike[str] | Callable[..., Any] | None
+"""A function, or "FILE.py:NAME"."""
 
 
 def load_network(given: NetworkLike) -> Network:
@@ -34,6 +38,10 @@ def load_network(given: NetworkLike) -> Network:
         return given
     if "networkx" in sys.modules and isinstance(given, sys.modules["networkx"].Graph):
         return from_networkx(given)
+    if isinstance(given, FamilyTemplate):
+        return load_network(family_member(given.family, given.rpartition(":")[2], given))
+    if isinstance(given, Family):
+        raise InputError(f"{given.name} is a family. Call it for one network, with its {given.syntax}")
     if names_code(given):
         from topocert.user_code.networks import network_from_code
 
@@ -79,3 +87,17 @@ def load_routing(network: Network, given: RoutingLike) -> Routing:
     from topocert.formats.tables.routing_tables import read_routing_table
 
     return read_routing_table(Path(given), network)
+
+
+def load_hints(network: Network, **given: FunctionLike) -> Hints:
+    """The user's rank, distance and invariant, of which any may be None."""
+    found = {}
+    for part, named in given.items():
+        if named is None:
+            continue
+        function = load_object(str(named)) if names_code(named) else named
+        if not callable(function):
+            raise InputError(f"the {part} is a function, or FILE.py:NAME for one, not {named!r:.80}")
+        name = name_of(function) or "that was given" if callable(named) else str(named)
+        found[part] = UserFunction(function, name, network.name, network.parameters, ARGUMENTS[part], part)
+    return Hints(**found)

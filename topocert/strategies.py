@@ -6,16 +6,18 @@ Passing such a test proves the claim on the networks that were drawn, and on no 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from hypothesis import reject
 from hypothesis import strategies as st
 
 import topocert
+from topocert.algorithms.family import Family
 from topocert.formats.addresses import load_address
 from topocert.formats.graph_objects import from_networkx, to_networkx
 from topocert.names import NetworkLike, RoutingLike, load_network
 from topocert.verify.faults import cables, without
 from topocert.verify.network import Address, Network, show
 from topocert.verify.result import Result
-from topocert.verify.runtime.errors import InputError
+from topocert.verify.runtime.errors import InputError, NothingThere
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -70,6 +72,19 @@ def hypercycles(draw: st.DrawFn, dimensions: int | None = 2, max_side: int = 10)
     shape = draw(_shapes(dimensions, 2, max_side))
     reach = [draw(st.integers(1, side // 2)) for side in shape]
     return load_network(f"hypercycle:{'x'.join(map(str, shape))}/{','.join(map(str, reach))}")
+
+
+@st.composite
+def members(
+    draw: st.DrawFn, family: Family, *sizes: st.SearchStrategy[int], **named: st.SearchStrategy[int]
+) -> Network:
+    """The networks of a family that exist, as in `members(ltq, n=st.integers(0, 6))`."""
+    try:
+        return load_network(
+            family(*map(draw, sizes), **{name: draw(values) for name, values in named.items()})
+        )
+    except NothingThere:
+        reject()
 
 
 @st.composite

@@ -56,6 +56,8 @@ class BaseFamily:
     is_hypercube: bool
     resize: Callable[["FormulaNetwork", Sequence[Any]], Resized] | None
     """Given one network, describes the one with other numbers in its name. Proofs for all sizes trust it."""
+    definition: object
+    """For a user's family, its `FamilyDefinition`. Proofs translate that, and need no `resize`."""
 
 
 class Network(ABC):

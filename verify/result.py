@@ -122,7 +122,8 @@ class Result:
     def __str__(self) -> str:
         body = list(self.details or (part._first_line() for part in self.results))
         if self.reason:
-            body.append(self.reason)
+            # Why a sweep is unknown must not be buried under the sizes that held.
+            body.insert(0 if self.results and self.verdict is Verdict.UNKNOWN else len(body), self.reason)
         # Lists and tables are for programs; `details` shows them to people.
         shown = {k: v for k, v in self.facts.items() if isinstance(v, int | float | str)}
         if shown:

@@ -8,7 +8,7 @@ import numpy as np
 from topocert.algorithms.ranking.samples import Rows, values
 from topocert.algorithms.ranking.vocabulary import MAX_LANES, Vocabulary
 from topocert.verify.smt.terms import Expr, and_, eq, implies, le, not_, or_
-from topocert.verify.symbolic.all_sizes import same, substitute
+from topocert.verify.symbolic.all_sizes import substitute
 
 
 def guess_invariant(words: Vocabulary, rows: Rows) -> list[Expr]:
@@ -23,11 +23,10 @@ def guess_invariant(words: Vocabulary, rows: Rows) -> list[Expr]:
     clauses: list[Expr] = []
     if s.routing.reads & {"prev", "vc"}:
         linked, *came = substitute([words.linked, *directions], (*s.node, *s.next), (*s.prev, *s.node))
-        injected = and_(same(s.node, s.prev), same(s.node, s.src), eq(s.vc, 0))
         used = np.unique(rows[s.vc]).tolist()
         lanes = [eq(s.vc, vc) for vc in used] if len(used) <= MAX_LANES else [le(s.vc, used[-1])]
-        cases += [injected, *lanes, *(and_(way, lane) for way in came for lane in lanes)]
-        clauses += [or_(injected, linked), or_(*lanes)]
+        cases += [s.injected, *lanes, *(and_(way, lane) for way in came for lane in lanes)]
+        clauses += [or_(s.injected, linked), or_(*lanes)]
     if "src" in s.routing.reads:
         cases += [*heading, *(not_(eq(x, origin)) for x, origin in zip(s.node, s.src, strict=True))]
     tests = list(dict.fromkeys([*tests, *map(not_, tests)]))

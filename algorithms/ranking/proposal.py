@@ -2,19 +2,37 @@
 
 from collections.abc import Iterator
 
-from topocert.algorithms.ranking.any_cube import AnyCube
-from topocert.algorithms.ranking.search import Found, Search
+from topocert.algorithms.ranking.given import gap_in_words, given_witness
+from topocert.algorithms.ranking.hints import Hints
+from topocert.algorithms.ranking.search import NOTHING_GIVEN, Found, Search, Stuck
 from topocert.verify.model import Model
 from topocert.verify.network import show
 from topocert.verify.routing import Claim
-from topocert.verify.symbolic.all_sizes import System
+from topocert.verify.symbolic.all_sizes import System, Witness
 from topocert.verify.symbolic.witnessed import Proposal
 
 
-def propose(system: System, claim: Claim, model: Model, for_cut_off: bool = False) -> Proposal:
+class HintsFail(Exception):
+    """What the user gave makes no proof. The text says why, with the state at which it fails if there is one."""
+
+
+def propose_with(
+    hints: Hints, system: System, claim: Claim, model: Model, for_cut_off: bool = False
+) -> Proposal:
+    """A witness that has the user's hints, with the rest guessed. Raises HintsFail or Undecided."""
+    try:
+        proposal = propose(system, claim, model, for_cut_off, given_witness(system, hints))
+    except Stuck as stuck:
+        raise HintsFail(gap_in_words(system, stuck.gap) if stuck.gap else str(stuck)) from stuck
+    return proposal._replace(account=(*proposal.account, f"The proof uses {hints.words}."))
+
+
+def propose(
+    system: System, claim: Claim, model: Model, for_cut_off: bool = False, given: Witness = NOTHING_GIVEN
+) -> Proposal:
     """A witness for the claim. Raises Stuck or Undecided."""
-    found = Search(system, claim, model, AnyCube(system, model.half_duplex) if for_cut_off else None).run()
-    if claim != "deadlock":
+    found = Search(system, claim, model, for_cut_off, given).run()
+    if claim != "deadlock" or given.rank:
         return Proposal(found.witness, found.clauses)
     cases = [
         {"channels": [part.words for part in piece], "rank": [entry.words for entry in entries] or ["0"]}

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.graphs.links import Ints
+from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.bounds import MAX_SHIFT, finite
-from topocert.verify.smt.terms import MEANING, Expr, Term, bottom_up
+from topocert.verify.smt.terms import MEANING, Expr, Term, bottom_up, not_
 from topocert.verify.symbolic.all_sizes import System, Terms
 
 Rows = dict[Term, Any]
@@ -70,11 +71,19 @@ class Samples:
         terms = list(bottom_up([system.premise, *offered]))
         self._constants = sorted({abs(a) for t in terms for a in t.args if type(a) is int} | {0})
         self._may_overflow = any(term.op == "shl" for term in terms)
+        # Chords need room to differ from other links, and a user's family may skip sizes.
+        self._spread = 32 if system.sizes.extents and not self._may_overflow else 9
         self._parts: list[Rows] = []
         self.earlier = self.later = np.zeros(0, np.int64)
         self.failed: Rows | None = None
         """States that offer no hop, or a wrong one."""
-        self._follow(self._injected(extents, max(min(2_000_000 // len(terms), 4000), 100)), [])
+        first = self._injected(extents, max(min(2_000_000 // len(terms), 4000), 100))
+        if count(first):
+            self._follow(first, [])
+        elif point := system.counterexample(not_(system.injected)):  # The family has few small members.
+            self.add(point)
+        else:
+            raise NothingThere("no network of these sizes has two nodes")
 
     @property
     def rows(self) -> Rows:
@@ -104,7 +113,7 @@ class Samples:
         for unknown in s.sizes.unknowns:
             least, most = unknown.label.low, unknown.label.high
             sizes = np.where(random.random(size) < 0.85, least, self._pick(self._constants, size))
-            sizes = np.maximum(sizes + self._pick(range(9), size), least)
+            sizes = np.maximum(sizes + self._pick(range(self._spread), size), least)
             rows[unknown] = np.minimum(sizes, self._pick([most], size)) if finite(most) else sizes
         for src, dst, extent in zip(s.src, s.dst, values(extents, rows), strict=True):
             extent, ends = np.maximum(extent, 1), []

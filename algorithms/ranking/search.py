@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topocert.algorithms.ranking.by_ports import vocabulary
 from topocert.algorithms.ranking.invariant import guess_invariant
 from topocert.algorithms.ranking.rank import Edges, Rank, Ranking, as_terms
 from topocert.algorithms.ranking.samples import Rows, Samples, assigned, count, joined, take, values
-from topocert.algorithms.ranking.vocabulary import Named, Vocabulary, vocabulary
+from topocert.algorithms.ranking.vocabulary import Named, Vocabulary
 from topocert.verify.model import Model
 from topocert.verify.routing import Claim
 from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub, variable
-from topocert.verify.symbolic.all_sizes import System, Terms, Witness, first_gap, substitute
+from topocert.verify.symbolic.all_sizes import Gap, System, Terms, Witness, first_gap, substitute
 
 MAX_GUESSES = 200
 MAX_ESCAPES = 8
 """Virtual channels that may serve as escapes."""
+NOTHING_GIVEN = Witness()
 _TIE = variable("tie?", 0, 1)
 
 
@@ -38,6 +40,9 @@ class Found(NamedTuple):
 class Stuck(Exception):
     """No witness was found. That refutes nothing, but the states in `suspects` are worth a replay."""
 
+    gap: Gap | None = None
+    """Where the last guess failed."""
+
     def __init__(self, system: System, why: str, suspects: Rows, on_delivery: bool = True) -> None:
         super().__init__(why)
         self.system, self.suspects, self.on_delivery = system, suspects, on_delivery
@@ -46,30 +51,42 @@ class Stuck(Exception):
 class Search:
     """Looks for a witness of one claim about one routing."""
 
-    def __init__(self, system: System, claim: Claim, model: Model, words: Vocabulary | None = None) -> None:
-        self.system, self.claim, self.model = system, claim, model
-        self.words = words or vocabulary(system, model.half_duplex)
+    def __init__(
+        self,
+        system: System,
+        claim: Claim,
+        model: Model,
+        for_cut_off: bool = False,
+        given: Witness = NOTHING_GIVEN,
+    ) -> None:
+        """The invariant, rank and distance of `given` are kept, and only the rest is guessed."""
+        self.system, self.claim, self.model, self.given = system, claim, model, given
+        self.words = vocabulary(system, model.half_duplex, for_cut_off)
         self.samples = Samples(system, self.words.extents)
 
     def run(self) -> Found:
         """Raises Stuck or Undecided."""
-        for _ in range(MAX_GUESSES):
-            found = self._guess()
-            gap = first_gap(self.system, found.witness, self.claim, self.model)
-            if gap is None:
-                return found
-            self.samples.add(gap.values)
-        raise Stuck(
-            self.system,
-            f"After {MAX_GUESSES} guesses, it is not proved that {gap and gap.goal}.",
-            self.samples.rows,
-        )
+        gap, last = None, None
+        try:
+            for _ in range(MAX_GUESSES):
+                found = self._guess()
+                if found.witness == last and self.given != NOTHING_GIVEN:
+                    break
+                gap, last = first_gap(self.system, found.witness, self.claim, self.model), found.witness
+                if gap is None:
+                    return found
+                self.samples.add(gap.values)
+            raise Stuck(self.system, f"It is not proved that {gap and gap.goal}.", self.samples.rows)
+        except Stuck as stuck:
+            stuck.gap = gap
+            raise
 
     def _guess(self) -> Found:
         s, rows = self.system, self.samples.rows
         if self.samples.failed:
             raise Stuck(self.system, self._fault(self.samples.failed), self.samples.failed)
         clauses = guess_invariant(self.words, rows)
+        clauses += [self.given.invariant] * (self.given.invariant is not True)
         found = Found(
             Witness(and_(*clauses)),
             {},
@@ -80,6 +97,8 @@ class Search:
         )
         if self.claim != "deadlock":
             return found._replace(witness=self._with_delivery(found.witness))
+        if self.given.rank:
+            return found._replace(witness=found.witness._replace(rank=self.given.rank))
         ranking = Ranking(self.words, self.words.potentials(), rows, self._dependencies())
         if not len(ranking.stuck):
             return found._replace(
@@ -111,13 +130,20 @@ class Search:
         return take(ranking.rows, ranking.edges.tail[ranking.stuck])
 
     def _with_delivery(self, witness: Witness) -> Witness:
-        s, rows, distance = self.system, self.samples.rows, self.words.distance
+        s, rows = self.system, self.samples.rows
+        if given := self.given.distance:
+            if self.claim == "minimal":
+                return witness._replace(distance=given)
+            return witness._replace(progress=tuple(sub(0, part) for part in given))
+        distance = self.words.distance_on(rows)
         gain = sum(values(map(sub, distance, s.then(*distance)), rows), np.zeros(count(rows), np.int64))
         if distance and (gain == 1).all():
             return witness._replace(distance=distance)
         if self.claim == "minimal":
             why = (
-                "It is not proved that each hop is nearer." if distance else "No formula gives the distance."
+                "It is not proved that each hop is nearer."
+                if distance
+                else "No formula gives the distance: try --distance."
             )
             raise Stuck(self.system, why, take(rows, gain != 1))
         nearness = [Named("", sub(0, way)) for way in self.words.ways_to_go()]

@@ -96,7 +96,8 @@ class Vocabulary:
         for letter, here, there, dst in zip(self.letters, system.node, system.next, system.dst, strict=True):
             self.names |= {here: letter, there: f"{letter}′", dst: f"dst.{letter}"}
         bounds = Bounds([system.premise])
-        self.extents = tuple(high + 1 if finite(high := bounds[x][1]) else 8 for x in system.node)
+        highs = (bounds[x][1] for x in system.node)
+        self.extents = system.sizes.extents or tuple(high + 1 if finite(high) else 8 for high in highs)
 
     def named(self, term: Expr) -> Named:
         return Named(written(term, self.names), term)
@@ -104,14 +105,19 @@ class Vocabulary:
     @cached_property
     def directions(self) -> list[Named]:
         """Kinds of hop. Each link is of exactly one."""
-        s = self.system
-        if self.half_duplex:
-            return [Named("any link", True)]
-        found = []
+        return [Named("any link", True)] if self.half_duplex else self.rising_or_falling()
+
+    def rising_or_falling(self) -> list[Named]:
+        """By the first coordinate that a hop changes."""
+        s, found = self.system, []
         for axis, (here, there) in enumerate(zip(s.node, s.next, strict=True)):
             level = same(s.node[:axis], s.next[:axis])
             found += [self.named(and_(level, lt(a, b))) for a, b in ((here, there), (there, here))]
         return found
+
+    def distance_on(self, rows: Rows) -> Terms:
+        """The distance, or where it must be guessed, one that fits the samples."""
+        return self.distance
 
     def headings(self) -> list[Expr]:
         """For each direction, whether the routing offers a hop in it."""
@@ -185,8 +191,9 @@ class Grid(Vocabulary):
     def __init__(self, system: System, half_duplex: bool, wraps: bool) -> None:
         super().__init__(system, half_duplex)
         parameters, self.wraps = system.sizes.parameters, wraps
-        self.extents = parameters.get("shape") or (parameters["n"],)
-        self.reach = parameters.get("reach", (1,))
+        if traits(system.network).addresses:
+            self.extents = parameters.get("shape") or (parameters["n"],)
+        self.reach = parameters.get("reach", (1,) * len(self.extents))
         self._axes = list(zip(system.node, system.dst, self.extents, strict=True))
         apart = [self._apart(*axis) for axis in self._axes]
         self.distance = tuple(
@@ -260,6 +267,8 @@ class Grid(Vocabulary):
         for (x, t, m), origin in zip(self._axes if self.wraps else (), self.system.src, strict=False):
             for a, b in [(x, t), (t, x), (origin, t), (t, origin)] if reads_src else [(x, t), (t, x)]:
                 yield from (le(_twice(self._ahead(a, b, m)), m), le(m, _twice(self._ahead(a, b, m))))
+            # A route of at most half the ring that crosses its ends stays clear of the middle.
+            yield from (le(_twice(t), m), le(m, _twice(t)))
             if reads_src:
                 yield le(self._ahead(origin, x, m), self._ahead(origin, t, m))
                 yield le(self._ahead(x, origin, m), self._ahead(t, origin, m))
@@ -289,6 +298,9 @@ class BitStrings(Vocabulary):
         flipped = arithmetic("bitxor", *self.system.node, *self.system.next)
         yield from (Named("x xor x′", flipped), Named("−(x xor x′)", sub(0, flipped)))
         yield from super().potentials()
+        if not self.system.network.is_hypercube:
+            highest = arithmetic("bit_length", flipped)
+            yield from (self.named(highest), self.named(sub(0, highest)))
 
     def ways_to_go(self) -> Iterator[Expr]:
         yield self.differing
@@ -301,10 +313,3 @@ class BitStrings(Vocabulary):
             yield eq(arithmetic("bitand", flipped, self.differing), 0)
             yield eq(arithmetic("bitand", sub(flipped, 1), self.differing), 0)
             yield lt(self.differing, flipped)
-
-
-def vocabulary(system: System, half_duplex: bool) -> Vocabulary:
-    family = traits(system.network)
-    if family.is_line or family.addresses == "coordinates":
-        return Grid(system, half_duplex, wraps=family.wraps)
-    return (BitStrings if family.addresses == "bits" else Vocabulary)(system, half_duplex)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from topocert.formats.output import PathLike
-from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.names import FunctionLike, NetworkLike, RoutingLike, load_hints, load_network, load_routing
 from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod
@@ -27,6 +27,8 @@ def deadlock(
     all_paths: bool = False,
     faults: int | None = None,
     method: CheckMethod = "auto",
+    rank: FunctionLike = None,
+    invariant: FunctionLike = None,
     certificate: PathLike | None = None,
     timeout: float | None = None,
     jobs: int | None = None,
@@ -51,6 +53,8 @@ def deadlock(
         all_paths: In a fabric, switches send and receive too.
         faults: Claim it for each set of up to this many failed links.
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
+        rank: A function of node, next and vc, which gives a number or a tuple that rises along every route.
+        invariant: A function that is true in every state that a packet reaches, for a proof.
         certificate: Write a certificate of the verdict to this file.
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
@@ -83,6 +87,7 @@ def deadlock(
             certificate,
             jobs,
             scheduler,
+            hints=load_hints(loaded, rank=rank, invariant=invariant),
         ).posed()
 
     return answer(deadlock, locals(), pose, partial(prove_all_sizes, deadlock, "deadlock", model_for))

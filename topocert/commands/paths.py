@@ -3,7 +3,7 @@
 from functools import partial
 
 from topocert.formats.output import PathLike
-from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
+from topocert.names import FunctionLike, NetworkLike, RoutingLike, load_hints, load_network, load_routing
 from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod
@@ -23,6 +23,8 @@ def paths(
     all_paths: bool = False,
     faults: int | None = None,
     method: CheckMethod = "auto",
+    distance: FunctionLike = None,
+    invariant: FunctionLike = None,
     certificate: PathLike | None = None,
     timeout: float | None = None,
     jobs: int | None = None,
@@ -43,6 +45,8 @@ def paths(
         all_paths: In a fabric, switches send and receive too.
         faults: Claim it for each set of up to this many failed links.
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
+        distance: A function of node and dst, for a proof. Without --minimal, it need only fall at each hop.
+        invariant: A function that is true in every state that a packet reaches, for a proof.
         certificate: Write a certificate of the verdict to this file.
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
@@ -62,7 +66,17 @@ def paths(
         loaded = load_network(network)
         chosen, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
         return RoutingQuestion(
-            claim, chosen, Model(), traffic, all_paths, faults, method, certificate, jobs, scheduler
+            claim,
+            chosen,
+            Model(),
+            traffic,
+            all_paths,
+            faults,
+            method,
+            certificate,
+            jobs,
+            scheduler,
+            hints=load_hints(loaded, distance=distance, invariant=invariant),
         ).posed()
 
     return answer(paths, locals(), pose, partial(prove_all_sizes, paths, claim, lambda _: Model()))

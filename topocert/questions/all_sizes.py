@@ -1,28 +1,41 @@
 """`paths` and `deadlock` over a range of sizes, by one proof in which the sizes are unknowns."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from topocert.algorithms.families import FAMILIES
+from topocert.algorithms.family import FamilyTemplate, family_of
+from topocert.algorithms.ranking.hints import Hints, noted
+from topocert.algorithms.ranking.proposal import propose_with
 from topocert.algorithms.ranking.search import Stuck
-from topocert.names import load_network, load_routing
+from topocert.built_in import family_member
+from topocert.names import load_hints, load_network, load_routing
 from topocert.questions import cube_sizes
-from topocert.questions.by_proof import proving_time, why_unproved
+from topocert.questions.by_proof import attempt, proving_time, why_unproved
 from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
-from topocert.sweeps.ranges import TRIED_SIZES, at_size, rising_from
+from topocert.sweeps.ranges import TRIED_SIZES, OutOfReach, at_size, rising_from
+from topocert.user_code.networks import family_in
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
-from topocert.verify.ranges import Ranges, filled, is_open, names_in
+from topocert.verify.network import Network
+from topocert.verify.ranges import Ranges, Size, filled, in_rising_order, is_open, names_in
 from topocert.verify.result import Result
 from topocert.verify.routing import Claim, Routing
 from topocert.verify.runtime.errors import InputError, NothingThere
 from topocert.verify.runtime.limits import OutOfTime
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.symbolic.sized_claim import SizedClaim, family_and_sides
+
+QUICK_NODES = 2**8
+"""A closed range of a user's family that ends here is enumerated, which gives the counts too."""
+LISTED_NODES = 2**16
+"""A network with more is not worth enumerating."""
+_SIZES_SEARCHED = 4096
 
 
 def for_all_sizes(
@@ -36,55 +49,111 @@ def for_all_sizes(
     template, given = arguments["network"], arguments.get("routing")
     if isinstance(template, list | tuple) and len(template) == 1:
         template = template[0]
-    if arguments.get("method", "auto") not in ("auto", "smt") or names_in(str(given)):
+    hinted = {part: arguments.get(part) for part in Hints._fields}
+    varies = any(names_in(str(function)) for function in (given, *hinted.values()))
+    if arguments.get("method", "auto") not in ("auto", "smt") or varies:
         return None
     for option in ("flows", "faults", "certificate"):
         if arguments.get(option) is not None:
             return f"No proof for all sizes serves --{option}."
-    name = re.sub(r"\s", "", template) if isinstance(template, str) else ""
-    if not (parts := family_and_sides(name)):
-        return None
-    family, sides = parts
-    if family not in (sized := [known.name for known in FAMILIES.values() if known.resize]):
-        return f"Proofs for all sizes cover only {', '.join(sized)}."
+    if not isinstance(template, str) or not (parts := family_and_sides(template)):
+        return "A proof for all sizes needs a family's name and then its numbers, as in mine.py:ltq:{n}."
     try:
         filled(template, dict.fromkeys(ranges, 3))
+        if isinstance(members := _some_members(template, ranges), str):
+            return members
         # Only the functions are used, but a routing that is fixed to one size, or to small ones, fails at another.
-        for side in "253":
-            routing = load_routing(load_network(f"{family}:{'x'.join(side * len(sides))}"), given)
+        for network in members:
+            routing, hints = load_routing(network, given), load_hints(network, **hinted)
         model = model_for(routing)
     except InputError:
         return None  # The sweep reports it, at the size that has it.
-    if is_open(ranges) and not _are_networks(sides, ranges):
+    family = family_of(network)
+    assert family
+    if is_open(ranges) and not _are_networks(parts[1], ranges, 0 if family.definition else 1):
         return None
     if not isinstance(routing, FunctionRouting):
         return "A proof for all sizes needs a routing that is a function of the addresses."
 
     def at(size: Mapping[str, int], **options: Any) -> Result:
-        return command(**at_size(arguments, size) | {"method": "auto"} | options)
+        unhinted = dict.fromkeys(hints.given())
+        return command(**at_size(arguments, size) | {"method": "auto"} | unhinted | options)
 
+    name = template if family.definition else re.sub(r"\s", "", template)
     question = SizeQuestion(SizedClaim(name, ranges, routing, claim, model), given, at)
+    largest = max(member.size for member in members)
     try:
-        with proving_time():
-            if not routing.network.is_hypercube:
-                return _on_grids(question)
-            return (cube_sizes.on_open_range if is_open(ranges) else cube_sizes.on_closed_range)(question)
-    except (Untranslatable, OutOfTime) as error:
-        return why_unproved(error)
+        if not hints.given():
+            wanted = (
+                is_open(ranges)
+                or network.is_hypercube
+                or largest > QUICK_NODES
+                or arguments.get("method") == "smt"
+            )
+            return _unaided(question, largest) if wanted else None
+        if isinstance(failure := attempt(hints, partial(_with_hints, question, hints)), Result):
+            return failure
+        verdict = _unaided(question, largest)
     except NothingThere:
         return None
+    if isinstance(verdict, Result):
+        return noted(verdict, failure)
+    return type(verdict or "")(f"{failure} {verdict or ''}".strip())
 
 
-def _are_networks(sides: list[str], ranges: Ranges) -> bool:
+def _some_members(template: str, ranges: Ranges) -> list[Network] | str:
+    """At least one network of the family, or why there is no proof. For a user's, the last of a range is among them."""
+    name, _, numbers = template.rpartition(":")
+    named = (template.family, "") if isinstance(template, FamilyTemplate) else family_in(template)
+    if not (named and named[0].definition):
+        name = re.sub(r"\s", "", name.lower()).replace("_", "-")
+        if name not in (sized := [known.name for known in FAMILIES.values() if known.resize]):
+            return f"Proofs for all sizes cover only {', '.join(sized)}, and a family of your own."
+        return [load_network(name + ":" + re.sub(r"\d+|\{.*?\}", side, numbers)) for side in "253"]
+
+    def first_of(sizes: Iterable[Size]) -> list[Network]:
+        for size in islice(sizes, _SIZES_SEARCHED):
+            with suppress(NothingThere):
+                return [family_member(named[0], filled(numbers, size), filled(template, size))]
+        return []
+
+    if is_open(ranges):
+        return first_of(rising_from(ranges)) or f"None of the first {_SIZES_SEARCHED:,} sizes exists."
+    sizes = in_rising_order(ranges)
+    return first_of(reversed(sizes)) + first_of(sizes) or "None of these sizes exists."
+
+
+def _with_hints(question: SizeQuestion, hints: Hints) -> Result:
+    asked = question.asked
+    if asked.on_cubes and is_open(asked.ranges):
+        return asked.prove_by_cut_off(partial(propose_with, hints, for_cut_off=True), question.if_tied)
+    return asked.prove(partial(propose_with, hints), question.if_tied)
+
+
+def _unaided(question: SizeQuestion, largest: int) -> Result | str | None:
+    """`largest` is the number of nodes at the end of a closed range."""
+    is_endless = is_open(question.asked.ranges)
+    try:
+        with proving_time():
+            if question.asked.on_cubes:
+                return (cube_sizes.on_open_range if is_endless else cube_sizes.on_closed_range)(question)
+            return _on_open_range(question) if is_endless else question.prove()
+    except (Stuck, OutOfTime) as error:
+        return (OutOfReach if largest > LISTED_NODES else str)(why_unproved(error))
+    except Untranslatable as error:
+        return why_unproved(error)
+
+
+def _are_networks(sides: list[str], ranges: Ranges, least: int) -> bool:
     """Judged by the first sizes. A proof would pass over a side such as {5-k} where it is no number of nodes."""
     shortest = []
     with suppress(InputError):  # Too large to work out.
         for size in islice(rising_from(ranges), TRIED_SIZES):
             shortest.append(min(int(filled(side, size)) for side in sides))
-    return not shortest or (min(shortest) >= 0 and any(shortest))
+    return not shortest or (min(shortest) >= 0 and max(shortest) >= least)
 
 
-def _on_grids(question: SizeQuestion) -> Result | str:
+def _on_open_range(question: SizeQuestion) -> Result | str:
     try:
         return question.prove()
     except Stuck as stuck:

@@ -4,10 +4,13 @@ A witness is an invariant of a packet's states, with a rank that shows that it m
 """
 
 import math
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 
 from topocert.algorithms.family import family_of
-from topocert.algorithms.ranking.proposal import propose, propose_for_cut_off
+from topocert.algorithms.ranking.hints import Hints
+from topocert.algorithms.ranking.proposal import HintsFail, propose, propose_for_cut_off, propose_with
 from topocert.algorithms.ranking.search import Stuck
 from topocert.algorithms.ranking.suspects import failing_route
 from topocert.proofs import certifier
@@ -19,10 +22,10 @@ from topocert.verify.routing import Claim, Routing, statement
 from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
 from topocert.verify.smt.solver import Undecided
 from topocert.verify.smt.source import Untranslatable
+from topocert.verify.symbolic.all_sizes import MAX_PORTS
 from topocert.verify.symbolic.sized_claim import CUBE_DIMENSIONS
 from topocert.verify.symbolic.witnessed import prove_on_large_cube, prove_on_network
 
-MAX_PORTS = 512
 PROVING_SECONDS = 60
 """What the search gets when the user sets no time limit."""
 
@@ -38,6 +41,23 @@ def proved(routing: Routing, claim: Claim, model: Model) -> Result | None:
         return known
     found = _by_search(routing, claim, model)
     return known if known is not None and found.verdict is Verdict.UNKNOWN else found
+
+
+def proved_with(hints: Hints, routing: Routing, claim: Claim, model: Model) -> Result | str:
+    """The verdict from a proof that has the user's hints, or why there is none."""
+    if not (isinstance(routing, FunctionRouting) and isinstance(routing.network, FormulaNetwork)):
+        return hints.failed("A proof needs a network and a routing that are functions of the addresses.")
+    return attempt(hints, lambda: prove_on_network(routing, claim, model, partial(propose_with, hints)))
+
+
+def attempt(hints: Hints, prove: Callable[[], Result]) -> Result | str:
+    """The verdict of a proof with the hints, or why it gives none."""
+    try:
+        with proving_time():
+            proof = prove()
+    except (HintsFail, Untranslatable, OutOfTime) as error:
+        return hints.failed(why_unproved(error))
+    return hints.failed(proof.reason or "") if proof.verdict is Verdict.UNKNOWN else proof
 
 
 def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
@@ -73,7 +93,7 @@ def proving_time() -> AbstractContextManager[None]:
     return time_limit(0.8 * left if math.isfinite(left) else PROVING_SECONDS)
 
 
-def why_unproved(error: Stuck | Untranslatable | OutOfTime) -> str:
+def why_unproved(error: HintsFail | Stuck | Untranslatable | OutOfTime) -> str:
     if isinstance(error, Undecided):
         return error.reason()
     return "Time ran out in the search for a proof." if isinstance(error, OutOfTime) else str(error)

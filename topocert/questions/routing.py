@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topocert.algorithms.family import traits
+from topocert.algorithms.ranking.hints import NO_HINTS, Hints, noted
 from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
 from topocert.questions.answering import Posed
@@ -76,6 +77,7 @@ class RoutingQuestion(NamedTuple):
     certificate: PathLike | None
     jobs: int | None
     scheduler: str | None
+    hints: Hints = NO_HINTS
 
     def posed(self) -> Posed:
         check_method(self.method, CheckMethod)
@@ -83,7 +85,9 @@ class RoutingQuestion(NamedTuple):
         return Posed(statement(self.routing.name, network.name, self.claim), (network,), self.decide)
 
     def decide(self) -> Result:
-        result = certified(self._by_best_method(), self.certificate)
+        result = certified(
+            self._with_hints() if self.hints.given() else self._by_best_method(), self.certificate
+        )
         return _with_advice(result, self.routing, self.model, self.flows)
 
     def _enumerated(self) -> Result:
@@ -104,11 +108,23 @@ class RoutingQuestion(NamedTuple):
 
         return proved(self.routing, self.claim, self.model)
 
+    @property
+    def _without_proof(self) -> list[str]:
+        """The options that only enumeration serves."""
+        return [name for name in ("certificate", "flows", "faults") if getattr(self, name) is not None]
+
+    def _with_hints(self) -> Result:
+        """Hints that do not work leave the verdict to the other methods."""
+        from topocert.questions.by_proof import proved_with
+
+        if other := self._without_proof + ["method exhaustive"] * (self.method == "exhaustive"):
+            return noted(self._by_best_method(), f"With --{other[0]}, nothing checks {self.hints.words}.")
+        proof = proved_with(self.hints, self.routing, self.claim, self.model)
+        return proof if isinstance(proof, Result) else noted(self._by_best_method(), proof)
+
     def _by_best_method(self) -> Result:
         """Enumerate, unless the job is large and a proof decides it."""
-        without_proof = [
-            name for name in ("certificate", "flows", "faults") if getattr(self, name) is not None
-        ]
+        without_proof = self._without_proof
         if self.method == "smt":
             if without_proof:
                 raise InputError(f"--method smt cannot be used with --{without_proof[0]}")

@@ -56,7 +56,7 @@ def smallest_failure(question: SizeQuestion, stuck: Stuck) -> Result | str:
         return str(stuck)
     tried: list[Result] = []
     with suppress(OutOfTime, TooLarge), time_limit(TRYING_SECONDS):
-        for size in islice(rising_from(ranges, *key), TRIED_SIZES):
+        for size in islice(filter(asked.exists, rising_from(ranges, *key)), TRIED_SIZES):
             tried.append(question.at(size))
             if tried[-1].verdict is Verdict.REFUTED:
                 return asked.refuted(tried)

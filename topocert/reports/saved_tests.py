@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from topocert.algorithms.families import FAMILIES, is_built_in
-from topocert.algorithms.family import Family, family_of
+from topocert.algorithms.family import Family, FamilyTemplate, family_of
 from topocert.formats.graph_objects import to_networkx
 from topocert.formats.output import writing
 from topocert.user_code.loading import read_values, reference_in
@@ -21,7 +21,7 @@ from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 
 _LEFT_OUT = ("certificate", "draw", "jobs", "labels", "no_title", "output", "scheduler")
-_MAY_BE_FILES = ("network", "guest", "host", "routing", "map", "flows")
+_MAY_BE_FILES = ("network", "guest", "host", "routing", "map", "flows", "rank", "distance", "invariant")
 
 _TEMPLATE = '''\
 """A counterexample that topocert found. The test fails until the claim holds."""
@@ -82,6 +82,8 @@ def _reference(function: Any) -> str:
 def _source(value: Any, folder: Path | None) -> str:
     if callable(value) and folder and not isinstance(value, Network):
         return _source(_reference(value), folder)
+    if isinstance(value, FamilyTemplate):
+        return _source(f"{_reference(value.family)}:{value.rpartition(':')[2]}", folder)
     if isinstance(value, str | os.PathLike):
         file = code.file if (code := reference_in(value)) else str(value)
         name = str(value).removeprefix(file)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from topocert.algorithms.family import FamilyTemplate
 from topocert.verify.network import is_integer
 from topocert.verify.ranges import MAX_SIZES, From, Ranges, Size, filled
 from topocert.verify.result import Result, Verdict
@@ -21,6 +22,10 @@ RangesLike = str | Sequence[str] | Mapping[str, Iterable[int]]
 Command = Callable[..., Result]
 AllSizes = Callable[[Mapping[str, Any], Ranges], Result | str | None]
 """Given a command's arguments and ranges, gives one verdict on every size, or may say why it cannot."""
+
+
+class OutOfReach(str):
+    """Why a closed range that is far too large to enumerate has no proof. The sweep then only seeks a failure."""
 
 
 def parse_ranges(given: RangesLike) -> Ranges:
@@ -92,6 +97,8 @@ def at_size(arguments: Mapping[str, Any], size: Mapping[str, int]) -> dict[str, 
     def fill(value: Any) -> Any:
         if isinstance(value, list):
             return list(map(fill, value))
+        if isinstance(value, FamilyTemplate):
+            return FamilyTemplate(filled(value, size), value.family)
         return filled(str(value), size) if isinstance(value, str | os.PathLike) else value
 
     return {name: fill(value) for name, value in arguments.items()}

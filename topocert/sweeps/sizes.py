@@ -9,18 +9,21 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from topocert.algorithms.family import FamilyTemplate
+from topocert.algorithms.ranking.hints import Hints
 from topocert.sweeps.ranges import (
     TRIED_SIZES,
     TRYING_SECONDS,
     AllSizes,
     Command,
+    OutOfReach,
     at_size,
     rising_from,
     undecided_size,
 )
 from topocert.sweeps.spread import spread
 from topocert.sweeps.workers import Failure
-from topocert.user_code.loading import reference_in
+from topocert.user_code.loading import names_code, reference_in
 from topocert.verify.combining.over_sizes import over_sizes
 from topocert.verify.functions.user_function import name_of
 from topocert.verify.ranges import Ranges, Size, filled, in_rising_order, is_open, names_in, show_size
@@ -96,17 +99,21 @@ class Sweep:
                     proof = all_sizes(self._arguments, self._ranges)
             if isinstance(proof, Result):
                 return proof
-            with time_limit(TRYING_SECONDS if endless and not timeout else None):
-                outcomes, gap = self._try(until_refuted=endless)
-        if endless:
+            seeks_failure = endless or isinstance(proof, OutOfReach)
+            with time_limit(TRYING_SECONDS if seeks_failure and not timeout else None):
+                outcomes, gap = self._try(until_refuted=seeks_failure)
+        if endless or (seeks_failure and gap):
             gap = proof or "No proof for all sizes was found."
         return over_sizes(as_typed(self._command, self._arguments), self._ranges, outcomes, gap)
 
     def _is_one_proof_quicker(self) -> bool:
-        """On a closed range. Each hypercube is twice the last, so a sweep of them soon takes minutes."""
-        names = _texts_of(self._arguments["network"])
-        on_cubes = any(name.strip().lower().startswith("hypercube") for name in names)
-        return on_cubes and not self._arguments.get("draw")
+        """On a closed range. A sweep of hypercubes soon takes minutes, and a user's family may grow as fast."""
+        arguments = self._arguments
+        may_grow = isinstance(arguments.get("network"), FamilyTemplate) or any(
+            names_code(name) or name.strip().lower().startswith("hypercube")
+            for name in _texts_of(arguments.get("network"))
+        )
+        return (may_grow or any(map(arguments.get, Hints._fields))) and not arguments.get("draw")
 
     def _try(self, until_refuted: bool) -> tuple[list[tuple[Size, Result | NothingThere]], str | None]:
         """The outcome at each size, and if some are left undone, why."""

@@ -88,9 +88,10 @@ class UserFunction(OwnCode):
         where: str,
         parameters: Mapping[str, Any],
         state: Collection[str] = (),
+        role: str = "routing",
     ) -> None:
         super().__init__(function, name, _FOR_A_ROUTING if state else _FOR_A_MAP)
-        self._is_map = not state
+        self._is_map, self._role = not state, role if state else "map"
         bound = bound_by_name(function)
         if self._is_map:
             parameters = {key: value for key, value in parameters.items() if key not in bound}
@@ -146,9 +147,10 @@ class UserFunction(OwnCode):
             raise InputError(f"{self._name} takes '{key}' by position only, but it is given by name")
         if not (key in state or key in parameters or key in bound):
             known = ["the guest address"] * self._is_map + [*state, *parameters]
+            article = "an" if self._role[0] in "aeiou" else "a"
             value = "VALUE" if own is argument.empty else in_short(own)
             raise InputError(
-                f"{self._name} takes '{key}', but a {'map' if self._is_map else 'routing'} on {where} may name only "
+                f"{self._name} takes '{key}', but {article} {self._role} on {where} may name only "
                 f"{', '.join(known)}. To check it for one value, bind that with functools.partial, or as "
                 f"FILE.py:NAME:{key}={value}"
             )

@@ -15,9 +15,10 @@ from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import MAX_VCS, Claim
 from topocert.verify.runtime.errors import NothingThere
-from topocert.verify.smt.frame import Frame
-from topocert.verify.smt.operators import equal, truth
+from topocert.verify.smt.bounds import Bounds
+from topocert.verify.smt.operators import truth
 from topocert.verify.smt.solver import solve
+from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import (
     Expr,
     Term,
@@ -36,9 +37,11 @@ from topocert.verify.smt.terms import (
 )
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND
-from topocert.verify.symbolic.states import offers
+from topocert.verify.symbolic.states import offers, whole_numbers
 
 Terms = tuple[Any, ...]
+MAX_PORTS = 512
+"""Of one node, for a proof."""
 _MAKERS: dict[str, Callable[..., Any]] = {"le": le, "eq": eq, "not": not_, "and": and_, "ite": ite}
 
 
@@ -74,72 +77,97 @@ class Sizes(NamedTuple):
     parameters: Mapping[str, Any]
     is_node: Callable[[Any], Any]
     ports: Expr
+    extents: Terms = ()
+    """A number above each coordinate, where that is known. Only searches read it."""
 
 
-class System:
-    """A packet's state, its next hop, and the hop after that, as unknowns; and what the running code says of them.
+class Topology:
+    """What the running code says of the nodes and links of one network, or of a set of them.
 
     An address is a tuple here, even on a network whose addresses are integers. Raises Untranslatable.
     """
 
-    def __init__(self, routing: FunctionRouting, sizes: Sizes | None = None) -> None:
-        network = routing.network
-        assert isinstance(network, FormulaNetwork)
-        self.routing, self.network, self._length = routing, network, network.numbering.length
+    def __init__(self, network: FormulaNetwork, sizes: Sizes | None = None) -> None:
+        self.network, self._length = network, network.numbering.length
         self.sizes = sizes or Sizes((), True, network.parameters, network.numbering.is_node, network.ports)
-        self.node, self.dst, self.src, self.prev, self.next, after = (
-            tuple(variable(f"{name}[{axis}]") for axis in range(self._length or 1))
-            for name in ("node", "dst", "src", "prev", "next", "after")
+        self.most_ports: int = Bounds([self.sizes.premise])[self.sizes.ports][1]
+        if self.most_ports > MAX_PORTS:
+            why = f"a node may have more than {MAX_PORTS} ports" + ". Give the range an end" * bool(sizes)
+            raise Untranslatable(why, "the network")
+
+    def unknown_address(self, name: str) -> Terms:
+        return tuple(variable(f"{name}[{axis}]") for axis in range(self._length or 1))
+
+    def address(self, coordinates: Terms) -> Any:
+        return coordinates if self._length else coordinates[0]
+
+    def resized(self, function: "partial[Any]") -> "partial[Any]":
+        """The function, with these sizes in place of those of the one network."""
+        changed = self.sizes.parameters.keys() & function.keywords.keys()
+        return partial(function, **{name: self.sizes.parameters[name] for name in changed})
+
+    def is_node(self, coordinates: Terms) -> Any:
+        translator, given = Translator([self.sizes.premise]), [self.address(coordinates)]
+        run = translator.perform(lambda f: truth(f, translator.call(f, self.sizes.is_node, given, {})))
+        assert translator.never(run.trouble), "the test for a node never faults"
+        return run.value
+
+    def through(self, node: Terms, port: Expr, premise: Expr) -> tuple[Terms, Expr]:
+        """Where a port leads if the premise holds, and the condition under which the function fails instead."""
+        return self._through(Translator([premise]), node, port)
+
+    def _through(self, translator: Translator, node: Terms, port: Expr) -> tuple[Terms, Expr]:
+        neighbour, given = self.resized(self.network.neighbour), [self.address(node), port]
+        run = translator.perform(
+            lambda frame: whole_numbers(frame, translator.call(frame, neighbour, given, {}), self._length)
+        )
+        return (node, True) if run.value is UNBOUND else (run.value, run.trouble)
+
+
+class System(Topology):
+    """A packet's state, its next hop, and the hop after that, as unknowns; and what the running code says of them."""
+
+    def __init__(self, routing: FunctionRouting, sizes: Sizes | None = None) -> None:
+        assert isinstance(routing.network, FormulaNetwork)
+        super().__init__(routing.network, sizes)
+        self.routing = routing
+        self.node, self.dst, self.src, self.prev, self.next, after = map(
+            self.unknown_address, ("node", "dst", "src", "prev", "next", "after")
         )
         self.vc, self.next_vc, after_vc = (variable(f"vc[{hops}]", 0, MAX_VCS - 1) for hops in range(3))
         self.state: Terms = (*self.node, *self.dst, *self.src, *self.prev, self.vc)
         self.successor: Terms = (*self.next, *self.dst, *self.src, *self.node, self.next_vc)
         self.hop: Terms = (*self.next, self.next_vc)
         self.second_hop: Terms = (*after, after_vc)
-        nodes = map(self._is_node, (self.node, self.dst, self.src, self.prev))
+        nodes = map(self.is_node, (self.node, self.dst, self.src, self.prev))
         self.premise = and_(self.sizes.premise, *nodes, not_(same(self.node, self.dst)))
+        self.injected = and_(same(self.node, self.src), same(self.node, self.prev), eq(self.vc, 0))
         self._proved: set[Expr] = set()
 
         translator = Translator([self.premise])
         addresses = {"node": self.node, "dst": self.dst, "src": self.src, "prev": self.prev}
         given = {name: self.address(value) for name, value in addresses.items()} | {"vc": self.vc}
         arguments = {name: given[name] for name in routing.arguments}
-        run = offers(translator, self._resized(routing.function), self._length, **arguments)
+        run = offers(translator, self.resized(routing.function), self._length, **arguments)
         self.events = run.events
         self.offers: list[tuple[Expr, Terms]] = [
             (offered, (*(to if self._length else (to,)), vc))
             for offered, to, vc in (() if run.value is UNBOUND else run.value)
         ]
-        self.taken = and_(
-            self._is_node(self.next), or_(*(and_(o, same(h, self.hop)) for o, h in self.offers))
-        )
+        self.taken = and_(self.is_node(self.next), or_(*(and_(o, same(h, self.hop)) for o, h in self.offers)))
         self.goes_on = not_(same(self.next, self.dst))
 
-        def leads_to_next(frame: Frame) -> Any:
-            ways = []
-            for port in range(translator.bounds[self.sizes.ports][1]):
-                to = translator.call(frame, self._resized(network.neighbour), [given["node"], port], {})
-                ways.append(and_(lt(port, self.sizes.ports), equal(frame, to, self.address(self.next))))
-            return and_(self._is_node(self.next), or_(*ways), not_(same(self.node, self.next)))
-
-        links = translator.perform(leads_to_next)
-        self.linked = links.value
-        self.runs = and_(not_(run.trouble), not_(links.trouble))
-        stays_inside = (implies(offered, self._is_node(hop[:-1])) for offered, hop in self.offers)
+        ports = [
+            (lt(port, self.sizes.ports), *self._through(translator, self.node, port))
+            for port in range(self.most_ports)
+        ]
+        self.heads = [head for _, head, _ in ports]
+        """Where each port leads, at the sizes that have it."""
+        ways = (and_(present, same(head, self.next)) for present, head, _ in ports)
+        self.linked = and_(self.is_node(self.next), or_(*ways), not_(same(self.node, self.next)))
+        self.runs = not_(or_(run.trouble, *(and_(present, fails) for present, _, fails in ports)))
+        stays_inside = (implies(offered, self.is_node(hop[:-1])) for offered, hop in self.offers)
         self.can_move = and_(or_(*(offered for offered, _ in self.offers)), *stays_inside)
-
-    def address(self, coordinates: Terms) -> Any:
-        return coordinates if self._length else coordinates[0]
-
-    def _resized(self, function: "partial[Any]") -> "partial[Any]":
-        changed = self.sizes.parameters.keys() & function.keywords.keys()
-        return partial(function, **{name: self.sizes.parameters[name] for name in changed})
-
-    def _is_node(self, coordinates: Terms) -> Any:
-        translator, given = Translator([self.sizes.premise]), [self.address(coordinates)]
-        run = translator.perform(lambda f: truth(f, translator.call(f, self.sizes.is_node, given, {})))
-        assert translator.never(run.trouble), "the test for a node never faults"
-        return run.value
 
     def where(self, condition: Expr) -> "System":
         """The same routing on fewer sizes."""
@@ -207,11 +235,10 @@ def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[t
     _require_only(progress, (*s.sizes.unknowns, *s.state, *s.hop))
     _require_only([*rank, escape], (*s.sizes.unknowns, *s.node, *s.hop))
 
-    injected = and_(same(s.node, s.src), same(s.node, s.prev), eq(s.vc, 0))
     one_hop = and_(invariant, s.taken)
     onward = and_(one_hop, s.goes_on)
     two_hops = and_(onward, *s.then(s.taken))
-    yield "the invariant holds at injection", implies(injected, invariant)
+    yield "the invariant holds at injection", implies(s.injected, invariant)
     yield "the routing runs without fault", implies(invariant, s.runs)
     yield "a hop is offered, and each leads to a node", implies(invariant, s.can_move)
     yield "each hop is a link", implies(one_hop, s.linked)

@@ -4,13 +4,17 @@ The ranges become unknowns and premises here, so the sizes that a verdict names 
 """
 
 import ast
+import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from topocert.verify.combining.over_sizes import AtSize
+from topocert.verify.family_definition import FamilyDefinition
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.functions.user_function import with_values
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.ranges import (
@@ -25,13 +29,17 @@ from topocert.verify.ranges import (
 )
 from topocert.verify.result import Result
 from topocert.verify.routing import Claim, statement
+from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.runtime.limits import tracked
-from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, or_, variable
+from topocert.verify.smt.solver import solve
+from topocert.verify.smt.source import Untranslatable
+from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, not_, or_, variable
 from topocert.verify.symbolic.all_sizes import System
 from topocert.verify.symbolic.witnessed import IfTied, Propose, by_cut_off, checked, cubes, sizes_of
 
 CUBE_DIMENSIONS = 64
 """Where z3 alone stops on a range of hypercubes: operations on bits need a bound."""
+_SIZES_LISTED = 4096
 _SIDE = r"[0-9]{1,18}|\{[^{}]*\}"
 _LINEAR = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.FloorDiv: "div"}
 
@@ -42,8 +50,10 @@ def family_and_sides(template: str) -> tuple[str, list[str]] | None:
     >>> family_and_sides("mesh:4x{2*k}")
     ('mesh', ['4', '{2*k}'])
     """
-    parts = re.fullmatch(rf"(\w+):((?:{_SIDE})(?:[xX×](?:{_SIDE}))*)", template)
-    return (parts[1].lower(), re.findall(_SIDE, parts[2])) if parts else None
+    name, _, numbers = template.rpartition(":")
+    numbers = re.sub(r"\s", "", numbers)
+    is_sized = name and re.fullmatch(rf"(?:{_SIDE})(?:[xX×,](?:{_SIDE}))*", numbers)
+    return (name, re.findall(_SIDE, numbers)) if is_sized else None
 
 
 @dataclass(frozen=True)
@@ -60,12 +70,24 @@ class SizedClaim:
     @cached_property
     def sides(self) -> list[str]:
         parts, family = family_and_sides(self.template), self.routing.network.family
-        assert parts and family and parts[0] == family.name, "the routing is on another family"
+        assert parts and family
+        is_named = self.definition or parts[0].lower().replace("_", "-") == family.name
+        assert is_named, "the routing is on another family"
         return parts[1]
 
     @property
+    def definition(self) -> FamilyDefinition | None:
+        found = getattr(self.routing.network.family, "definition", None)
+        return found if isinstance(found, FamilyDefinition) else None
+
+    @cached_property
+    def name(self) -> str:
+        """The template, with the data that a user's family reads."""
+        return with_values(self.template, self.definition.values() if self.definition else [])
+
+    @property
     def words(self) -> str:
-        return statement(self.routing.name, self.template, self.claim)
+        return statement(self.routing.name, self.name, self.claim)
 
     @property
     def scope(self) -> str:
@@ -100,12 +122,8 @@ class SizedClaim:
     def _ends_in_reach(self) -> bool:
         return not is_open(self.ranges) and max(n for _, n in self.dimensions) <= CUBE_DIMENSIONS
 
-    @cached_property
-    def system(self) -> System:
-        """The routing with the sizes as unknowns. For hypercubes, it ends at CUBE_DIMENSIONS."""
-        if self.on_cubes:
-            most = max(n for _, n in self.dimensions) if self._ends_in_reach else CUBE_DIMENSIONS
-            return cubes(self.routing, self._least_dimensions, most)
+    def _unknowns(self) -> tuple[dict[str, Term], Expr]:
+        """One for each range, and what the ranges say of them besides their ends."""
         unknowns: dict[str, Term] = {}
         premises: list[Expr] = []
         for name, span in self.ranges.items():
@@ -115,18 +133,33 @@ class SizedClaim:
             unknowns[name] = variable(name, span[0], span[-1])
             if len(span) <= span[-1] - span[0]:
                 premises.append(or_(*(eq(unknowns[name], value) for value in span)))
+        return unknowns, and_(*premises)
+
+    @cached_property
+    def system(self) -> System:
+        """The routing with the sizes as unknowns. For hypercubes, it ends at CUBE_DIMENSIONS."""
+        if self.on_cubes:
+            most = max(n for _, n in self.dimensions) if self._ends_in_reach else CUBE_DIMENSIONS
+            return cubes(self.routing, self._least_dimensions, most)
+        unknowns, within = self._unknowns()
         sides = [
             int(text) if text.isdigit() else _side(ast.parse(text[1:-1], mode="eval").body, unknowns)
             for text in self.sides
         ]
         network = self.routing.network
         assert isinstance(network, FormulaNetwork)
-        return System(self.routing, sizes_of(network, sides, list(unknowns.values()), and_(*premises)))
+        sizes = sizes_of(network, sides, list(unknowns.values()), within)
+        for argument in self.routing.user.taken if self.routing.user and self.definition else ():
+            if argument.name in sizes.parameters and argument.default not in (argument.empty, None):
+                raise Untranslatable(
+                    f"it sets {argument.name}, which the sizes would replace", self.routing.name
+                )
+        return System(self.routing, sizes)
 
     def prove(self, propose: Propose, if_tied: IfTied) -> Result:
         """By z3 alone. Where the hypercubes go on past the end of `system`, the verdict is unknown."""
         proposal = propose(self.system, self.claim, self.model)
-        proof = self._worded(checked(self.system, proposal, self.claim, self.model, self.template, if_tied))
+        proof = self._worded(checked(self.system, proposal, self.claim, self.model, self.name, if_tied))
         if not proof or not self.on_cubes or self._ends_in_reach:
             return proof
         proved = f"It is proved up to {CUBE_DIMENSIONS} dimensions."
@@ -142,21 +175,34 @@ class SizedClaim:
         least, name = self._least_dimensions, self.template
         return self._worded(by_cut_off(least, self.routing, self.claim, self.model, propose, name, if_tied))
 
-    def _worded(self, proof: Result) -> Result:
-        """A proof passes over the sizes at which a side such as {k//4} or {100-k} is less than 1."""
+    def _may_vanish(self) -> bool:
+        """Whether the ranges may hold a size with no network, as with a side such as {k//4} or {100-k}."""
+        if self.definition:
+            return solve([self._unknowns()[1], not_(self.system.sizes.premise)]) is not None
         first = {
             name: span.least if isinstance(span, From) else span[0] for name, span in self.ranges.items()
         }
-        may_vanish = re.search(r"-|//[^0-9]", self.template) or any(
-            int(filled(side, first)) < 1 for side in self.sides
-        )
-        scope = self.scope + " where the network exists" * bool(may_vanish)
+        return any(re.search(r"-|//[^0-9]", side) or int(filled(side, first)) < 1 for side in self.sides)
+
+    def exists(self, size: Size) -> bool:
+        """Whether there is a network of that size."""
+        sides = [int(filled(side, size)) for side in self.sides]
+        if self.definition is None or min(sides) < 0:
+            return min(sides) >= 1
+        with suppress(NothingThere):
+            return bool(self.definition.network(dict(zip(self.definition.parameters, sides, strict=True))))
+        return False
+
+    def _worded(self, proof: Result) -> Result:
+        """A proof passes over the sizes at which there is no network. A short closed range lists the others."""
+        scope = self.scope + " where the network exists" * self._may_vanish()
         proof = replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
-        if not self.on_cubes or is_open(self.ranges):
+        count = math.prod(math.inf if isinstance(span, From) else len(span) for span in self.ranges.values())
+        if count > _SIZES_LISTED:
             return proof
         each = tuple(
             Result(
-                statement(self.routing.name, f"hypercube:{n}", self.claim),
+                statement(self.routing.name, filled(self.template, size), self.claim),
                 proof.verdict,
                 reason=proof.reason,
                 method=proof.method,
@@ -164,10 +210,9 @@ class SizedClaim:
                 name=show_size(size),
                 parameters=size,
             )
-            for size, n in self.dimensions
-            if n
+            for size in filter(self.exists, in_rising_order(self.ranges))
         )
-        counts = {"sizes": len(each), "left_out": len(self.dimensions) - len(each)}
+        counts = {"sizes": len(each), "left_out": int(count) - len(each)}
         return replace(proof, results=each, facts={**proof.facts, **counts})
 
     def refuted(self, tried: Sequence[Result]) -> Result:

@@ -58,27 +58,35 @@ def unknown_state(network: FormulaNetwork) -> tuple[dict[str, Value], list[Expr]
     return {**state, "vc": variable("vc", 0, MAX_VCS - 1)}, premises
 
 
+def whole_numbers(frame: Frame, value: Value, length: int | None, or_truths: bool = False) -> tuple[Any, ...]:
+    """The parts of one integer or, given a length, of a tuple of so many. Any other value is a fault."""
+
+    def parts_of(value: Value) -> tuple[Any, ...]:
+        value = map_leaves(plain, value)
+        if any(isinstance(part, Choice) for part in leaves(value)):
+            raise Untranslatable("a coordinate is not always an integer")
+        parts = (value,) if length is None else value if is_tuple(value) and len(value) == length else (None,)
+        is_right = all(is_number(part) and (or_truths or not is_bool(part)) for part in parts)
+        frame.fault_if(not is_right, "the function gives something that is not an address")
+        return tuple(parts)
+
+    return frame.each(parts_of, value)  # type: ignore[no-any-return]
+
+
 def offers(translator: Translator, function: Any, length: int | None, /, **arguments: Value) -> Run:
     """Call a routing. The value is a list of Offers, whose addresses have `length` coordinates.
 
     An answer of another kind, or a virtual channel out of range, is a fault. None offers nothing.
     """
 
-    def is_address(value: Value) -> bool:
-        parts = [value] if length is None else value if is_tuple(value) and len(value) == length else [None]
-        return all(is_number(part) and not is_bool(part) for part in parts)
-
     def read(frame: Frame) -> list[Offer]:
         found: list[Offer] = []
 
         def note(address: Value, vc: Value) -> None:
-            address, vc = map_leaves(plain, address), plain(vc)
-            if any(isinstance(part, Choice) for part in leaves(address)):
-                raise Untranslatable("a coordinate is not always an integer")
-            frame.fault_if(not is_address(address), "the routing gives something that is not an address")
+            parts, vc = whole_numbers(frame, address, length), plain(vc)
             usable = is_number(vc) and within(vc := number(vc), 0, MAX_VCS - 1)
             frame.fault_if(not_(usable), "the routing gives a bad virtual channel")
-            found.append(Offer(frame.guard, address if length is None else tuple(address), vc))
+            found.append(Offer(frame.guard, parts[0] if length is None else parts, vc))
 
         def read_hop(hop: Value) -> None:
             frame.each(note, *(hop if isinstance(hop, Hop) else Hop(hop)))

@@ -1,19 +1,17 @@
 """Check that the links of a user's formula stay inside the network and, unless it is directed, come back."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import NoReturn
 
 import numpy as np
 
 from topocert.verify.functions.call import GuardedCall
 from topocert.verify.network import MAX_LINKS, Address, FormulaNetwork, show
 from topocert.verify.runtime.errors import InputError
-from topocert.verify.runtime.limits import tracked
+from topocert.verify.runtime.limits import check_time, tracked
 
 QUICK_PORTS = 2**18
 """With more in all, a proof is tried before they are listed."""
-MAX_PORTS = 512
-"""Of one node, for a proof."""
 _SAMPLED_NODES = 256
 
 
@@ -79,30 +77,27 @@ def _check_each_node(network: FormulaNetwork, call: GuardedCall) -> None:
         raise _one_way(network, node, port, head)
 
 
+def refuse_link(network: FormulaNetwork, call: GuardedCall, node: Address, port: int) -> NoReturn:
+    """Replay in Python a link that the solver found wrong."""
+    from topocert.verify.smt.source import Untranslatable
+
+    head = _heads(network, call, node)[port]
+    if network.directed or node in _heads(network, call, head):
+        raise Untranslatable("it may loop for too long, or give a value of another kind", call.name)
+    raise _one_way(network, node, port, head)
+
+
 def _why_unproved(network: FormulaNetwork, call: GuardedCall) -> str | None:
-    from topocert.verify.symbolic.states import address_type
-    from topocert.verify.theorems.failing_values import FailingValues
-    from topocert.verify.theorems.prover import Prover
-    from topocert.verify.theorems.theorem import assume, theorem
+    from topocert.verify.smt.solver import Undecided
+    from topocert.verify.smt.source import Untranslatable
+    from topocert.verify.symbolic.wrong_links import wrong_link
 
-    is_node, neighbour, ports = network.numbering.is_node, network.neighbour, network.ports
-    directed = network.directed
-    if ports > MAX_PORTS:
-        return f"A node has more than {MAX_PORTS} ports."
-
-    @theorem(
-        types={"node": address_type(network), "port": Annotated[int, range(ports)]},
-        cases={"port": range(ports)},
-    )
-    def links_come_back(node: Any, port: int) -> bool:
-        assume(is_node(node))
-        head = neighbour(node, port)
-        return is_node(head) and (
-            directed or head == node or any([neighbour(head, back) == node for back in range(ports)])  # noqa: C419
-        )
-
-    result = Prover().prove(links_come_back)
-    if isinstance(result.failure, FailingValues):
-        node, port = map(result.failure.argument, ("node", "port"))
-        raise _one_way(network, node, port, _heads(network, call, node)[port])
-    return None if result else result.reason or "The solver gave no answer."
+    try:
+        if wrong := wrong_link(network):
+            refuse_link(network, call, wrong.node, wrong.port)
+    except Untranslatable as error:
+        return str(error)
+    except Undecided as error:
+        check_time()
+        return error.reason()
+    return None

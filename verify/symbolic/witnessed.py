@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from topocert.verify import lean_steps
 from topocert.verify.delivery.replay import require
+from topocert.verify.family_definition import FamilyDefinition
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import ASSUMPTIONS, Model, on_either_router
 from topocert.verify.network import FormulaNetwork
@@ -19,6 +20,7 @@ from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, le, variable
 from topocert.verify.symbolic.all_sizes import Sizes, System, Terms, Witness, first_gap, substitute
 from topocert.verify.symbolic.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
+from topocert.verify.symbolic.defined_sizes import defined_sizes
 
 MAX_CUT_OFF = 96
 _FIRST_CUT_OFF = 10
@@ -32,7 +34,8 @@ class Proposal(NamedTuple):
     """How many the invariant has."""
     rank: Sequence[Mapping[str, list[str]]] = ()
     """The cases of the rank, as --json gives them."""
-    rank_in_words: tuple[str, ...] = ()
+    account: tuple[str, ...] = ()
+    """The rank in words, or what was given."""
 
 
 class Proof(NamedTuple):
@@ -54,8 +57,11 @@ def _untried(model: Model) -> Result:
 
 def sizes_of(network: FormulaNetwork, sides: Sequence[Any], unknowns: Sequence[Term], premise: Expr) -> Sizes:
     """The networks of this one's family that have these numbers in their names."""
+    assert network.family
+    if isinstance(definition := network.family.definition, FamilyDefinition):
+        return defined_sizes(definition, network, sides, unknowns, premise)
     premise = and_(premise, *(le(1, side) for side in sides))
-    assert network.family and network.family.resize
+    assert network.family.resize
     return Sizes(tuple(unknowns), premise, *network.family.resize(network, sides))
 
 
@@ -134,7 +140,7 @@ def checked(
         method="smt",
         assumptions=assumptions,
         facts={"rank": list(proposal.rank)} if claim == "deadlock" else _lengths(system, witness.distance),
-        details=(*details, *proposal.rank_in_words),
+        details=(*details, *proposal.account),
         evidence=Proof(system, witness),
     )
     if not (by_escapes and model.if_tied):
