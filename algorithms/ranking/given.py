@@ -46,7 +46,7 @@ def given_witness(system: System, hints: Hints) -> Witness:
     return Witness(**parts)
 
 
-def gap_in_words(system: System, gap: Gap) -> str:
+def gap_in_words(system: System, gap: Gap, hints: Hints) -> str:
     """The goal that is false, and the state and hops at which it is."""
     s, at = system, gap.values
 
@@ -54,8 +54,16 @@ def gap_in_words(system: System, gap: Gap) -> str:
         return show(tuple(at[unknown] for unknown in unknowns))
 
     state = [f"{unknown.label.name}={at[unknown]}" for unknown in s.sizes.unknowns]
-    state += [f"{name}={address(getattr(s, name))}" for name in ("node", "dst", "src", "prev")]
-    state.append(f"vc={at[s.vc]}")
+    read = {
+        "node",
+        "dst",
+        *s.routing.reads,
+        *(a.name for a in (hints.invariant.taken if hints.invariant else ())),
+    }
+    state += [
+        f"{name}={address(getattr(s, name))}" for name in ("node", "dst", "src", "prev") if name in read
+    ]
+    state += [f"vc={at[s.vc]}"] * ("vc" in read)
     hops = [s.hop, s.second_hop]
     made = substitute([s.taken, *s.then(s.taken)], list(at), list(at.values()))
     route = [f"{address(hop[:-1])} on VC {at[hop[-1]]}" for hop in hops[: 2 if all(made) else int(made[0])]]

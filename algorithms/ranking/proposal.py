@@ -23,7 +23,7 @@ def propose_with(
     try:
         proposal = propose(system, claim, model, for_cut_off, given_witness(system, hints))
     except Stuck as stuck:
-        raise HintsFail(gap_in_words(system, stuck.gap) if stuck.gap else str(stuck)) from stuck
+        raise HintsFail(gap_in_words(system, stuck.gap, hints) if stuck.gap else str(stuck)) from stuck
     return proposal._replace(account=(*proposal.account, f"The proof uses {hints.words}."))
 
 

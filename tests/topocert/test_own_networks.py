@@ -58,7 +58,7 @@ def assumes_its_ends_away(node, port, n):
         (6, forwards, 1, "port 0 of node 0 leads to 1, but no port leads back"),
         (6, off_the_end, 2, "port 1 of node 0 leads to -1, which is outside"),
         (2**40, off_the_end, 2, "which is outside"),
-        (2**40, assumes_its_ends_away, 2, "calls assume"),
+        (2**40, assumes_its_ends_away, 2, "raised Rejected"),
         (2**40, lopsided_far_out, 2, "port 0 of node 999999999 leads to 1000000000, but no port"),
     ],
 )

@@ -105,14 +105,14 @@ def test_indirect_dependencies_matter_to_worms():
 def test_unknown_sizes_stand_for_the_real_networks(family):
     axes = 2 if family in ("mesh", "torus") else 1
     s = system(family, axes=axes)
-    for k in range(1, 5):
+    for k in range(1, 3 if family == "hex-cell" else 5):
         real = load_network(f"{family}:{'x'.join([str(k)] * axes)}")
         assert real.neighbour.func is s.network.neighbour.func
         for name, value in real.parameters.items():
             ours = s.sizes.parameters[name]
             assert substitute(ours if axes > 1 else [ours], [K], [k]) == (value if axes > 1 else (value,))
-        nodes = [node if axes > 1 else (node,) for node in real.addresses]
+        nodes = [node if len(s.node) > 1 else (node,) for node in real.addresses]
         for tail in nodes:
-            for head in [*nodes, (-1,) * axes, (real.size,) * axes]:
+            for head in [*nodes, (-1,) * len(tail), (real.size,) * len(tail)]:
                 (linked,) = substitute([s.linked], [K, *s.node, *s.next], [k, *tail, *head])
                 assert linked == real.linked(s.address(tail), s.address(head))

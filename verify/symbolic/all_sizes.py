@@ -15,9 +15,10 @@ from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import MAX_VCS, Claim
 from topocert.verify.runtime.errors import NothingThere
+from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.operators import truth
-from topocert.verify.smt.solver import solve
+from topocert.verify.smt.solver import Solution, Undecided, solve
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import (
     Expr,
@@ -42,6 +43,7 @@ from topocert.verify.symbolic.states import offers, whole_numbers
 Terms = tuple[Any, ...]
 MAX_PORTS = 512
 """Of one node, for a proof."""
+_SECONDS_AT_ONCE = 1.0
 _MAKERS: dict[str, Callable[..., Any]] = {"le": le, "eq": eq, "not": not_, "and": and_, "ite": ite}
 
 
@@ -78,7 +80,7 @@ class Sizes(NamedTuple):
     is_node: Callable[[Any], Any]
     ports: Expr
     extents: Terms = ()
-    """A number above each coordinate, where that is known. Only searches read it."""
+    """A number above each coordinate, where that is known. It only guides the search and the solver."""
 
 
 class Topology:
@@ -183,10 +185,25 @@ class System(Topology):
     def counterexample(self, statement: Expr) -> dict[Term, int] | None:
         if (denial := and_(self.premise, not_(statement))) in self._proved:
             return None
-        if (found := solve([denial])) is None:
-            self._proved.add(denial)
-            return None
-        return {x: found[x] for x in (*self.sizes.unknowns, *self.state, *self.hop, *self.second_hop)}
+        unknowns = (*self.sizes.unknowns, *self.state, *self.hop, *self.second_hop)
+        for fixed, found in self._solutions(denial):
+            if found is not None:
+                return {x: fixed[x] if x in fixed else found[x] for x in unknowns}
+        self._proved.add(denial)
+        return None
+
+    def _solutions(self, facts: Expr) -> Iterator[tuple[dict[Term, int], Solution | None]]:
+        """Asks about all sizes at once, unless that is slow and the ports of a user's family vary with few values."""
+        deciding = list(unknowns_in([self.sizes.ports])) if self.sizes.extents else []
+        if len(deciding) != 1 or (span := deciding[0].label).high - span.low > MAX_PORTS:
+            yield {}, solve([facts])
+            return
+        try:
+            yield {}, solve([facts], _SECONDS_AT_ONCE)
+        except Undecided:
+            for value in range(span.low, span.high + 1):
+                check_time()
+                yield {deciding[0]: value}, solve(substitute([facts], deciding, [value]))
 
 
 class Witness(NamedTuple):

@@ -8,9 +8,10 @@ from topocert.verify.family_definition import FamilyDefinition
 from topocert.verify.functions.arguments import bind
 from topocert.verify.functions.call import GuardedCall
 from topocert.verify.network import FormulaNetwork, is_below, is_in_grid
+from topocert.verify.smt.bounds import Bounds, finite
 from topocert.verify.smt.solver import solve
 from topocert.verify.smt.source import Untranslatable
-from topocert.verify.smt.terms import Expr, Term, and_, eq, is_bool, le, not_
+from topocert.verify.smt.terms import Expr, Term, and_, bottom_up, eq, is_bool, le, not_
 from topocert.verify.smt.translate import Translator
 from topocert.verify.symbolic.all_sizes import Sizes, Terms
 from topocert.verify.symbolic.states import whole_numbers
@@ -46,6 +47,11 @@ def defined_sizes(
     (exists,) = translated("exists")
     premise = and_(premise, exists if is_bool(exists) else not_(eq(exists, 0)))
     extents = translated("nodes", network.numbering.length)
+    bounds = Bounds([premise])
+    if any(term.op == "shl" and not finite(*bounds[term]) for term in bottom_up(extents)):
+        raise Untranslatable(
+            "words of bits need a bound, so give the range an end, such as 64", "an open range"
+        )
     premise = and_(premise, *(le(1, extent) for extent in extents))
     (ports,) = translated("ports")
     if solve([premise, le(ports, -1)]) is not None:
