@@ -6,6 +6,7 @@ from kms_oracles import routing_on
 
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.hypercycle.family import path, ring
+from topocert.algorithms.kms import network as kms_network
 from topocert.algorithms.kms import ring as kms_ring
 from topocert.algorithms.kms import routing as kms_routing
 from topocert.algorithms.kms.family import kms
@@ -30,6 +31,23 @@ def in_place_of(routing, function):
 
 def test_each_listed_network_has_its_theorem():
     assert all(isinstance(theorem, Theorem) for theorem in certifier.THEOREMS)
+
+
+def test_the_family_calls_its_functions_as_the_lean_theorems_do():
+    """proofs/lean/Kms/Terms.lean makes these calls."""
+    for k, m, s in slides.cubes_up_to(16):
+        network, t = kms(k, m, s), kms_network.class_bits(k, m, s)
+        assert (network.size, network.ports) == (
+            kms_network.node_count(k, m, s),
+            kms_network.port_count(k, m),
+        )
+        assert (network.neighbour.func, network.neighbour.keywords) == (
+            kms_network.neighbour,
+            {"k": k, "s": s},
+        )
+        for name in ("tour", "two-vc"):
+            passed = certifier.routing_on(network, name).function.keywords
+            assert passed == {"k": k, "t": t, "column": kms_routing.first_column(k, m, t)}
 
 
 @pytest.mark.parametrize("name", NAMES)

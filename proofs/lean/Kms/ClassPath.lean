@@ -128,9 +128,11 @@ theorem Path.join {size start turn stop dims h : Nat} {flip flip₁ flip₂ plac
     · exact ⟨h, set, by simp [flips, at_turn], by simp [at_turn, turn_near, far.first, near.last]⟩
     by_cases side : a.testBit h = start.testBit h
     · obtain ⟨i, hi, eq, next⟩ := near.next a (in_near a ha side) at_turn
-      exact ⟨i, (stays a i hi).1, by simp [flips, at_turn, side, eq], by simp only [(stays a i hi).2]; simp [side, next]⟩
+      exact ⟨i, (stays a i hi).1, by simp [flips, at_turn, side, eq],
+        by simp only [(stays a i hi).2]; simp [side, next]⟩
     · obtain ⟨i, hi, eq, next⟩ := far.next a (in_far a ha side) ne
-      exact ⟨i, (stays a i hi).1, by simp [flips, at_turn, side, eq], by simp only [(stays a i hi).2]; simp [side, next]; omega⟩
+      exact ⟨i, (stays a i hi).1, by simp [flips, at_turn, side, eq],
+        by simp only [(stays a i hi).2]; simp [side, next]; omega⟩
 
 theorem pathFlip_hamiltonian {t rounds start stop dims : Nat} (e : Ends t rounds start stop dims) :
     ∃ place, Path (2 ^ (rounds + 1)) start stop dims (pathFlip · rounds start stop dims) place := by

@@ -9,11 +9,23 @@ set_option linter.unusedVariables false
 def is_below (node : Int) (size : Int) : Option Bool := do
   return decide (0 ≤ node ∧ node < size)
 
+def address_bits (k : Int) (m : Int) (s : Int) : Option Int := do
+  return k + (← Py.shiftLeft m (k - s))
+
+def node_count (k : Int) (m : Int) (s : Int) : Option Int := do
+  return (← Py.shiftLeft 1 (← address_bits k m s))
+
+def port_count (k : Int) (m : Int) : Option Int := do
+  return k + m
+
 def neighbour (node : Int) (port : Int) (k : Int) (s : Int) : Option Int := do
   let t : Int := k - s
   let field : Int := port - k
   let own_bit : Int := k + (← Py.shiftLeft field t) + (node &&& ((← Py.shiftLeft 1 t) - 1))
   return node ^^^ (← Py.shiftLeft 1 (port + (if field ≥ 0 then 1 else 0 : Int) * (own_bit - port)))
+
+def class_bits (k : Int) (m : Int) (s : Int) : Option Int := do
+  return (if m ≠ 0 then k - s else 0 : Int)
 
 def diameter (k : Int) (m : Int) (t : Int) : Option Int := do
   return (← Py.shiftLeft m t) + k - t + (← (if t ≠ 0 then Py.shiftLeft 1 t else pure 0 : Option Int))

@@ -1,34 +1,7 @@
-import Packets
+import Kms.Terms
 
-/-! The words in which the theorems are stated: the route of a packet under a routing that offers one hop at a time,
-and that routing in the model of packets. Then what follows if every hop uses up a turn of a timetable. -/
+/-! What follows if every hop of a routing uses up a turn of a timetable. -/
 namespace Kms
-
-/-- What a routing function may read. `prev` and `vc` tell how the packet came. -/
-structure State where
-  (node dst src prev vc : Int)
-
-structure Channel where
-  (tail head vc : Int)
-
-/-- The next node and its virtual channel, or `none` for an exception. -/
-abbrev Rule := State → Option (Int × Int)
-
-def State.start (src dst : Int) : State := { node := src, dst, src, prev := src, vc := 0 }
-
-def State.after (s : State) (next vc : Int) : State := { s with node := next, prev := s.node, vc }
-
-/-- The channels that a packet takes until it first comes to its destination. -/
-inductive Route (rule : Rule) : State → List Channel → Prop
-  | arrived {s} : s.node = s.dst → Route rule s []
-  | hop {s next vc rest} : s.node ≠ s.dst → rule s = some (next, vc) → Route rule (s.after next vc) rest →
-      Route rule s (⟨s.node, next, vc⟩ :: rest)
-
-/-- Any node may send to any node, and each direction of a link has channels of its own. -/
-def traffic (isNode : Int → Prop) (rule : Rule) : Packets.Routing State Channel where
-  injected s := ∃ src dst, isNode src ∧ isNode dst ∧ s = .start src dst
-  arrived s := s.node = s.dst
-  hop s c t := ∃ next vc, rule s = some (next, vc) ∧ c = ⟨s.node, next, vc⟩ ∧ t = s.after next vc
 
 variable {rule : Rule} {s : State}
 
