@@ -26,12 +26,12 @@ PAPER = LeanPaper(
             "kms/tour",
             "Each hop of the tour is a link, and the packet arrives within the stated diameter",
             EVERY_CUBE,
-            theorems=("Kms.tour_arrives",),
+            theorems=("Kms.tour_arrives", "Kms.stated_diameter"),
         ),
         LeanResult(
             "kms/two-vc",
-            "Each hop of two-vc is a link on one of two virtual channels, the packet arrives within 2(k - s) hops "
-            "more than the stated diameter, and in full duplex there is no deadlock",
+            "Each hop of two-vc is a link on one of two virtual channels, the packet arrives within the "
+            "stated diameter plus two hops for each class bit, and in full duplex there is no deadlock",
             EVERY_CUBE,
             theorems=("Kms.two_vc_arrives", "Kms.two_vc_never_deadlocks"),
         ),

@@ -1,7 +1,7 @@
 import Kms.PrintedRouting
 import Kms.Timetable
 
-/-! The printed network has the nodes and the links of a `Cube`, and on it the printed routings keep their timetables. -/
+/-! The printed network has the nodes and the links of a `Cube`, and the printed routings keep their timetables. -/
 namespace Kms
 open Printed.Kms Cube
 
@@ -98,8 +98,8 @@ theorem two_vc_timetable : Timetable (twoVcRule k m s) ((cube k m s).t + (cube k
   rintro _ floor ⟨node, dst, prev, vc, src, rfl, a, b, above⟩ going
   have going : node ≠ dst := fun same => going (congrArg _ same)
   obtain ⟨i, vc', hop, link, two, early, left, above'⟩ := above.climbs (Nat.xor_lt_two_pow a b) going
-  refine ⟨_, vc', _, ?_, ⟨⟨isLink_flip fits a link, by dsimp only; omega⟩, ?_⟩, early, left, _, dst, node, vc', src, rfl,
-    flip_lt a link.lt, b, above'⟩
+  refine ⟨_, vc', _, ?_, ⟨⟨isLink_flip fits a link, by dsimp only; omega⟩, ?_⟩, early, left,
+    _, dst, node, vc', src, rfl, flip_lt a link.lt, b, above'⟩
   · run_python [twoVcRule, class_bits_eq fits, first_column_eq]
     exact Option.bind_eq_some_iff.2 ⟨_, two_vc_eq (cube k m s) prev vc going, by rw [hop]⟩
   · simp only [channelRank, Int.toNat_natCast, flip_xor_self, Nat.log2_two_pow]

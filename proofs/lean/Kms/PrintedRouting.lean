@@ -10,7 +10,8 @@ open Cube
 theorem natCast_eq_one {a : Nat} : (a : Int) = 1 ↔ a = 1 := by omega
 
 theorem tour_eq (c : Cube) {node dst : Nat} (src prev : Nat) (going : node ≠ dst) :
-    Printed.Kms.tour node dst src prev c.k c.t (firstColumn c.k c.t c.m) = some ((c.tour src dst node prev : Nat) : Int) := by
+    Printed.Kms.tour node dst src prev c.k c.t (firstColumn c.k c.t c.m) =
+      some ((c.tour src dst node prev : Nat) : Int) := by
   have above (came : Nat) : 2 ^ c.t - 1 < came ↔ 2 ^ c.t ≤ came := by have := Nat.two_pow_pos c.t; omega
   unfold Printed.Kms.tour Cube.tour Toured CameBack
   run_python [parity_eq, lowest_bit_eq (xor_ne_zero going), natCast_eq_one, above]

@@ -24,14 +24,16 @@ theorem tour_arrives (fits : s ≤ k) (sender : IsNode k m s src) (receiver : Is
   exact ⟨route, _, taken, fun hop on => (links hop on).elim fun _ => id, statedDiameter_eq fits, by omega⟩
 
 /-- **Two virtual channels.** From any node to any node, each hop of two-vc is a link, on virtual channel 0 or 1, and
-the packet arrives within 2(k - s) hops more than the diameter. -/
+the packet arrives within 2t hops more than the diameter. There are t = k - s class bits, or none if m = 0. -/
 theorem two_vc_arrives (fits : s ≤ k) (sender : IsNode k m s src) (receiver : IsNode k m s dst) :
-    ∃ route diameter, Route (twoVcRule k m s) (.start src dst) route ∧
+    ∃ route diameter t, Route (twoVcRule k m s) (.start src dst) route ∧
       (∀ hop ∈ route, IsLink k m s hop.tail hop.head ∧ (hop.vc = 0 ∨ hop.vc = 1)) ∧
-      statedDiameter k m s = some diameter ∧ route.length ≤ diameter + 2 * (k - s) := by
+      statedDiameter k m s = some diameter ∧ Printed.Kms.class_bits k m s = some t ∧
+      route.length ≤ diameter + 2 * t := by
   obtain ⟨route, taken, short, links⟩ := (two_vc_timetable fits).arrives (two_vc_starts fits sender receiver)
-  have : (cube k m s).t ≤ k - s := by simp only [cube]; split <;> omega
-  exact ⟨route, _, taken, fun hop on => (links hop on).elim fun _ => And.left, statedDiameter_eq fits, by omega⟩
+  have : (cube k m s).t ≤ k := (cube k m s).t_le
+  exact ⟨route, _, _, taken, fun hop on => (links hop on).elim fun _ => And.left, statedDiameter_eq fits,
+    class_bits_eq fits, by omega⟩
 
 /-- **Two-vc cannot deadlock**, in full duplex, with any traffic, switching and buffers. Once injection stops, the
 network empties. -/
