@@ -170,3 +170,10 @@ def test_a_refutation_under_failures_is_certified_on_what_is_left(tmp_path):
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         embed(f"ring:4 hypercube:3 {options}")
+
+
+@pytest.mark.parametrize(
+    "more", ["--faults 2", "--node-faults 1", "--between all", "--pin 0=1,1 --pin 1=1,3"]
+)
+def test_a_proof_for_all_sizes_does_not_pass_over_these_options(more):
+    assert embed(f"path:{{6*d**2}} hex-cell:{{d}} --for d=1.. --jobs 1 {more}").verdict == "refuted"

@@ -1,12 +1,13 @@
 """`embed` with pins, failures or every pair of ends: reading those options, and answering case after case."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
 from topocert.algorithms.embedding.link_paths import find_paths
-from topocert.algorithms.embedding.search.rotations import as_line
+from topocert.algorithms.embedding.search.rotations import Line, as_line
 from topocert.algorithms.embedding.search.steps import attempt
 from topocert.formats.addresses import load_address
 from topocert.names import NetworkLike, load_network
@@ -25,6 +26,7 @@ PinsLike = str | Sequence[str] | Mapping[Address, Address]
 _FEWEST_NODES = {"ring": 3, "path": 1}
 ROTATION_WORK = 2**16
 """For each guest node, before the other ways to answer get their turn."""
+MAPS_KEPT = 32
 
 
 def kind_through_all(guest: NetworkLike) -> str | None:
@@ -57,37 +59,50 @@ def _two_sides(text: object) -> list[str]:
 
 
 class CaseByCase:
-    """Answers many questions that differ little. The last map often fits the next, or is soon mended."""
+    """Answers many questions that differ little. An earlier map often fits the next, or is soon mended."""
 
     def __init__(self, method: Method, seed: int, certify: bool) -> None:
         self._method, self._seed, self._certify = method, seed, certify
-        self._last: list[Address] = []
-        """The host address of each guest node, in the last map."""
+        self._maps: deque[list[Address]] = deque(maxlen=MAPS_KEPT)
+        """The host address of each guest node, in the maps that were found last. The latest is first."""
 
     def __call__(self, question: Question) -> Result:
-        if (images := self._like_the_last(question)) is not None:
+        line = as_line(question)
+        if line is None and (images := self._earlier_that_fits(question)) is not None:
+            return check_proposal(question, images, find_paths)
+        if line is not None and (images := self._mended(question, line)) is not None:
             found = check_proposal(question, images, find_paths)
         else:
-            answers = Answers(question.guest, question.host, self._method, True, self._seed, 1)
+            # Another seed puts the map elsewhere, so that few failures break all that are kept.
+            answers = Answers(
+                question.guest, question.host, self._method, True, self._seed + len(self._maps), 1
+            )
             found = answers.decide(question, None, self._certify)
         if found and isinstance(found.evidence, EmbeddingEvidence):
             addresses = question.host.addresses
-            self._last = [addresses[at] for at in found.evidence.placement.images.ravel().tolist()]
+            self._maps.appendleft([addresses[at] for at in found.evidence.placement.images.ravel().tolist()])
         return found
 
-    def _like_the_last(self, question: Question) -> Ints | None:
-        if not self._last:
+    def _mended(self, question: Question, line: Line) -> Ints | None:
+        if not self._maps:
             return None
-        numbers, guest = question.host.numbers, question.guest
-        like = np.array([numbers.get(address, NONE) for address in self._last])
-        if (line := as_line(question)) is not None:
-            along = like[line.order] if len(like) == guest.size else like
-            return attempt(line.placed(question, self._seed, along), ROTATION_WORK * (guest.size + 16))
-        if len(like) != question.nodes or like.min() == NONE or guest.links.has_parallel:
-            return None
-        copies = like.reshape(question.copies, -1)
-        ends = (copies[:, end].ravel() for end in (guest.links.tail, guest.links.head))
-        fits = question.host.linked_in_bulk(*ends).all() and all(
-            like[node] == at for node, at in question.pins
-        )
-        return like if fits else None
+        like, size = _numbered(question.host, self._maps[0]), question.guest.size
+        along = like[line.order] if len(like) == size else like
+        return attempt(line.placed(question, self._seed, along), ROTATION_WORK * (size + 16))
+
+    def _earlier_that_fits(self, question: Question) -> Ints | None:
+        """One that still has every guest link on a host link."""
+        for earlier in self._maps:
+            like, links = _numbered(question.host, earlier), question.guest.links
+            if len(like) != question.nodes or like.min() == NONE or links.has_parallel:
+                continue
+            ends = (like.reshape(question.copies, -1)[:, end].ravel() for end in (links.tail, links.head))
+            if question.host.linked_in_bulk(*ends).all() and all(like[u] == at for u, at in question.pins):
+                return like
+        return None
+
+
+def _numbered(host: Network, addresses: list[Address]) -> Ints:
+    """NONE for a node that has failed."""
+    numbers = host.numbers
+    return np.array([numbers.get(address, NONE) for address in addresses])
