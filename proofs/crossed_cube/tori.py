@@ -43,8 +43,7 @@ Node = tuple[int, ...]
 
 _NODE, _BITS = (GenericAlias(tuple, (part,) * AXES) for part in (U64, Width))
 _ONE, _TWO = {"u": _NODE, "bits": _BITS}, {"u": _NODE, "v": _NODE, "bits": _BITS}
-_PADDING = f"a shape of fewer than {AXES} axes is given further sides of 1, which add no bits in `place`"
-_EVERY_SHAPE = f"{UP_TO_64}, every shape of up to {AXES} sides"
+_EVERY_SHAPE = f"{UP_TO_64}, every shape of {AXES} sides, of which any may be 1"
 
 
 @theorem
@@ -193,7 +192,7 @@ def _codes(
     )
 
 
-@theorem(types=_TWO, hide=_ON_BITS, scope=_EVERY_SHAPE, written=[_PADDING])
+@theorem(types=_TWO, hide=_ON_BITS, scope=_EVERY_SHAPE)
 def copies_are_disjoint(
     copy: U64, u: Node, other: U64, v: Node, bits: Node, long_axis: Axis, r: Half, s: Width, n: Dimension
 ) -> bool:
@@ -205,7 +204,7 @@ def copies_are_disjoint(
     return is_word(here, n) and (here != there or (copy, u) == (other, v))
 
 
-@theorem(types=_TWO, hide=_ON_BITS, scope=_EVERY_SHAPE, written=[_PADDING])
+@theorem(types=_TWO, hide=_ON_BITS, scope=_EVERY_SHAPE)
 def grid_links_land_on_links(
     copy: U64,
     u: Node,

@@ -106,7 +106,8 @@ theorem secondHalf_halves {n width : Nat} {label path : Nat → Nat}
     have := Nat.two_pow_pos j
     have next : 2 ^ j * (2 * q + 1) - 1 + 1 = 2 ^ j * (2 * q + 1) := by rw [Nat.mul_succ]; omega
     rw [← follows _ j (by rw [Nat.mul_succ] at room; omega) ⟨q, next⟩, next]
-  have ends (j) : ∀ q, 2 ^ j * (q + 1) ≤ 2 ^ width → across n label j (path (2 ^ j * q)) = path (2 ^ j * (q + 1) - 1) := by
+  have ends (j) : ∀ q, 2 ^ j * (q + 1) ≤ 2 ^ width →
+      across n label j (path (2 ^ j * q)) = path (2 ^ j * (q + 1) - 1) := by
     induction j with
     | zero => simp [across]
     | succ j ih =>
@@ -180,7 +181,8 @@ theorem cubeTable_get {r n copy node : Nat} (codes : Codes r 1 n copy (node / 2)
       have high : (2 * q ^^^ 1) / 2 = q := by simp [xor_div_two]
       have low : (2 * q ^^^ 1) % 2 = 1 := by simp
       omega
-    rw [← odd, Nat.mul_comm _ (_ ^^^ _), ← shiftLeft_eq, shiftLeft_xor_distrib, one_shiftLeft, shiftLeft_eq, Nat.mul_comm]
+    rw [← odd, Nat.mul_comm _ (_ ^^^ _), ← shiftLeft_eq, shiftLeft_xor_distrib, one_shiftLeft, shiftLeft_eq,
+      Nat.mul_comm]
   have short := rounds_get (step := fun j => hop n (2 * j + 1)) (image r 1 n copy · 0) halves
     (table := [origin r n copy]) (p := 0) (by simp [image_zero]) codes.short_lt
   rw [Nat.zero_mul, Nat.zero_add] at short

@@ -15,6 +15,49 @@ def is_in_grid (node : List Int) (shape : List Int) : Option Bool := do
     inside := (← (if inside = true then (do (if 0 ≤ (← Py.item node axis) then (do pure (decide ((← Py.item node axis) < (← Py.item shape axis)))) else pure false : Option Bool)) else pure false : Option Bool))
   return inside
 
+def row_major (node : List Int) (shape : List Int) : Option Int := do
+  let mut number : Int := 0
+  for it'1' in (← Py.zipStrict node shape) do
+    let it'2' : Int × Int := it'1'
+    let coordinate : Int := it'2'.1
+    let side : Int := it'2'.2
+    number := number * side + coordinate
+  return number
+
+def path_neighbour (node : Int) (port : Int) (n : Int) : Option Int := do
+  let moved : Int := node + 1 - 2 * port
+  return moved + (if moved < 0 then 1 else 0 : Int) - (if moved ≥ n then 1 else 0 : Int)
+
+def replace (node : List Int) (axis : Int) (value : Int) : Option (List Int) := do
+  let coordinates : List Int := node
+  let coordinates : List Int ← Py.setItem coordinates axis value
+  return coordinates
+
+def mesh_neighbour (node : List Int) (port : Int) (shape : List Int) : Option (List Int) := do
+  let axis : Int := port / 2
+  return (← replace node axis (← path_neighbour (← Py.item node axis) (port % 2) (← Py.item shape axis)))
+
+def wrap (x : Int) (m : Int) : Option Int := do
+  return x + m * (if x < 0 then 1 else 0 : Int) - m * (if x ≥ m then 1 else 0 : Int)
+
+def factor_neighbour (x : Int) (port : Int) (m : Int) : Option Int := do
+  let length : Int := port / 2 + 1
+  return (← wrap (x + length - 2 * length * (port % 2)) m)
+
+def hypercycle_neighbour (node : List Int) (port : Int) (shape : List Int) (reach : List Int) : Option (List Int) := do
+  let mut port : Int := port
+  for axis in Py.range (Py.len shape) do
+    if port < 2 * (← Py.item reach axis) then
+      return (← replace node axis (← factor_neighbour (← Py.item node axis) port (← Py.item shape axis)))
+    port := port - 2 * (← Py.item reach axis)
+  return node
+
+def ring_neighbour (node : Int) (port : Int) (n : Int) : Option Int := do
+  return (← factor_neighbour node port n)
+
+def cube_neighbour (node : Int) (port : Int) : Option Int := do
+  return node ^^^ (← Py.shiftLeft 1 port)
+
 def odd_bits (n : Int) : Option Int := do
   return (← Py.shiftLeft 2 (n &&& (-2))) / 3
 
@@ -86,5 +129,35 @@ def second_half (node : Int) (label : Int) (previous : Int) (before_that : Int) 
     if previous ≠ (-1) then
       node ← neighbour node previous n
   return (← neighbour node label n)
+
+def along_axis (table : (List Int)) (labels : List Int) (n : Int) : Option (List Int) := do
+  let mut table : (List Int) := table
+  let padded : List Int := [(-1 : Int)] ++ [(-1 : Int)] ++ labels
+  for j in List.reverse (Py.range (Py.len labels)) do
+    let halfway : (List Int) ← List.mapM (m := Option) (fun (it'1' : Int) => (do second_half it'1' (← Py.item padded (j + 2)) (← Py.item padded (j + 1)) (← Py.item padded j) n)) table
+    table := Py.ravel (← Py.zipStrict table halfway)
+  return table
+
+def short_label (bit : Int) : Option Int := do
+  return 2 * bit + 1
+
+def images (copy : Int) (bits : List Int) (long_axis : Int) (n : Int) : Option (List Int) := do
+  let s : Int ← Py.item bits long_axis
+  let r : Int := List.sum bits - s
+  let mut used : Int := 0
+  let mut table : (List Int) := [(← origin copy r n)]
+  for axis in Py.range (Py.len bits) do
+    if axis = long_axis then
+      table ← along_axis table (← List.mapM (m := Option) (fun (bit : Int) => long_label bit r s n) (Py.range s)) n
+    else
+      table ← along_axis table (← List.mapM (m := Option) (fun (bit : Int) => short_label (used + bit)) (Py.range (← Py.item bits axis))) n
+      used := used + (← Py.item bits axis)
+  return table
+
+def images_of_cube (copy : Int) (r : Int) (n : Int) : Option (List Int) := do
+  let mut table : (List Int) := [(← origin copy r n)]
+  for bit in List.reverse (Py.range r) do
+    table ← along_axis table [(← short_label bit)] n
+  return (← along_axis table [(← long_label 0 r 1 n)] n)
 
 end Printed.CrossedCube
