@@ -25,6 +25,7 @@ def test_the_wheel_holds_the_whole_tree_under_one_name_and_runs(tmp_path):
     expected = {
         f"topocert/{file.relative_to(ROOT)}" for folder in FOLDERS for file in (ROOT / folder).rglob("*.py")
     }
+    expected |= {f"topocert/{file.relative_to(ROOT)}" for file in (ROOT / "proofs").rglob("*.lean")}
     expected |= {str(file.relative_to(ROOT)) for file in (ROOT / "topocert").rglob("*.py")}
     assert {name for name in wheel.namelist() if ".dist-info" not in name} == expected | {"topocert/py.typed"}
 

@@ -100,6 +100,15 @@ def prod (xs : List Int) : Int := xs.foldr (· * ·) 1
 
 def sorted (xs : List Int) : List Int := xs.mergeSort
 
+/-- `min` with a key, of items that are paired with their keys. The first of equals wins. -/
+def minBy [LT β] [DecidableLT β] : List (β × α) → Option α
+  | [] => none
+  | first :: rest => some (rest.foldl (fun best next => if next.1 < best.1 then next else best) first).2
+
+def maxBy [LT β] [DecidableLT β] : List (β × α) → Option α
+  | [] => none
+  | first :: rest => some (rest.foldl (fun best next => if best.1 < next.1 then next else best) first).2
+
 def enumerate : List α → Int → List (Int × α)
   | [], _ => []
   | x :: xs, start => (start, x) :: enumerate xs (start + 1)

@@ -64,7 +64,9 @@ def f(a, b, c):
 """
 
 
-def program(random):
+def program(random, vary=lambda forms: forms, loops_have_else=True):
+    """`vary` may change each list of forms, for a subset of Python that differs from the translator's."""
+
     def fill(forms, depth):
         class Parts(dict):
             def __missing__(self, kind):
@@ -77,7 +79,7 @@ def program(random):
                     return f"({random.choice(simplest.get(kind, ['t']))})"
                 return fill({"e": NUMBERS, "c": CONDITIONS, "t": TUPLES}[kind], depth - 1)
 
-        return random.choice(forms).format_map(Parts())
+        return random.choice(vary(forms)).format_map(Parts())
 
     def block(depth, in_loop):
         lines = []
@@ -100,7 +102,7 @@ def program(random):
                 lines += [fill([f"n{depth} = {{s}}"], 0)] * (kind == "while") + [fill(heads[kind], 1)]
                 lines += [f"    n{depth} -= 1"] * (kind == "while")
                 lines += [f"    {line}" for line in block(depth - 1, in_loop or kind != "if")]
-                if random.random() < 0.4:
+                if random.random() < 0.4 and (loops_have_else or kind == "if"):
                     lines += ["else:", *(f"    {line}" for line in block(depth - 1, in_loop))]
         return lines
 

@@ -127,7 +127,7 @@ class Expressions:
 
     def _attribute(self, holder: Term, name: str) -> Term:
         match holder.type:
-            case HopTo(address) if name in ("next", "vc"):
+            case HopTo(address, False) if name in ("next", "vc"):
                 return Term(f"{holder.within()}.{name}", address if name == "next" else INT)
             case Known(_, module) if type(module) is ModuleType and name in vars(module):
                 return terms.decided_by_types(vars(module)[name], holder)
@@ -191,6 +191,30 @@ class Expressions:
             body = terms.connected(passes if name == "any" else terms.negated(passes), rest, name == "any")
             return terms.over(name, item, body, operators.stoppable(source), BOOL)
 
+    def _first(self, result: ast.expr, clause: ast.comprehension, default: list[ast.expr]) -> Term:
+        """`next` of a generator, which computes only the first item that passes."""
+        if len(default) > 1:
+            raise Untranslatable("next takes one default")
+        with self._each([clause]) as (item, source):
+            found = terms.over("find?", item, self._passes(clause), operators.stoppable(source), source.type)
+            first = terms.over(
+                "map", item, self.term(result), terms.applied("Option.toList", source.type, found)
+            )
+        return operators.item_at(operators.joined(first, terms.list_of(map(self.term, default))), constant(0))
+
+    def _best(self, name: str, source: Term, key: ast.expr) -> Term:
+        """`min` or `max` with a key."""
+        item, outside = self.temporary(terms.item_type(source)), self._items
+        match key:
+            case ast.Lambda(ast.arguments([], [parameter], None, [], [], None, []), body):
+                self._items = {**outside, parameter.arg: item}
+                weight = self.term(body)
+                self._items = outside
+            case _:
+                weight = self.called(_function(self.term(key)), [item], {})
+        weighed = terms.over("map", item, terms.tuple_of([operators.ordered(weight), item]), source)
+        return terms.attempted(f"Py.{name}By", item.type, weighed)
+
     def _call(self, node: ast.Call) -> Term:
         if isinstance(node.func, ast.Attribute) and node.func.attr in library.METHODS:
             positional, named = self._arguments(node)
@@ -200,6 +224,17 @@ class Expressions:
         match node:
             case ast.Call(_, [ast.GeneratorExp(result, clauses)], []) if function is any or function is all:
                 return self._quantified(function.__name__, result, clauses)
+            case ast.Call(_, [ast.GeneratorExp(result, [clause]), *default], []) if function is next:
+                return self._first(result, clause, default)
+            case ast.Call(_, [_, *_] as given, [ast.keyword("key", key)]) if (
+                function is min or function is max
+            ):
+                source = (
+                    terms.items(self.term(given[0]))
+                    if len(given) == 1
+                    else terms.list_of(map(self.term, given))
+                )
+                return self._best(function.__name__, source, key)
         return self.called(function, *self._arguments(node))
 
     def _arguments(self, node: ast.Call) -> tuple[list[Term], dict[str, Term]]:

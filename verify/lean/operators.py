@@ -152,7 +152,11 @@ def compared(operation: ast.cmpop, left: Term, right: Term) -> Term:
 
 
 def _comparable(type_: Type) -> Type:
-    if isinstance(type_, Known | Special) or is_kind(type_, "iterator"):
+    if (
+        isinstance(type_, Known | Special)
+        or is_kind(type_, "iterator")
+        or getattr(type_, "may_be_bare", False)
+    ):
         raise Untranslatable("only numbers, tuples, lists and hops can be compared")
     for inner in inner_types(type_):
         _comparable(inner)

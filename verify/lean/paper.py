@@ -39,7 +39,7 @@ class LeanPaper:
         """The text of Printed/<folder>.lean, from the functions as they are now."""
         printer = Printer(f"Printed.{self.folder}", accepts_arrays=True)
         for one in self.functions:
-            printer.add(one.function, *one.types, name=one.name)
+            printer.add(one.function, one.types, name=one.name)
         warning = (
             "-- Printed from the Python functions by `python -m topocert.proofs.lean_papers`. Do not edit."
         )

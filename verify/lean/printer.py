@@ -1,10 +1,11 @@
 """Prints Python functions, and all that they call, as Lean definitions with the same meaning.
 
 A printed function gives an `Option`. It is `some` of what Python returns, or `none` if Python raises or never
-returns. Code for which that cannot be promised is refused with `Untranslatable`.
+returns. Code for which that cannot be promised is refused with `Untranslatable`. Memory is taken to be
+unbounded, and a StopIteration that `map` would swallow counts as an exception.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -38,14 +39,21 @@ class Printer:
         self._open: list[FunctionType] = []
 
     def add(
-        self, function: Callable[..., Any], *types: Type, name: str | None = None, **named: Type
+        self,
+        function: Callable[..., Any],
+        types: Iterable[Type] = (),
+        named: Mapping[str, Type] | None = None,
+        *,
+        name: str | None = None,
+        offers: Type | None = None,
     ) -> Printed:
         """Print a function for a call with arguments of these types, which become its parameters in Lean.
 
-        Its other parameters keep their defaults, or the values that `partial` gave them.
+        Its other parameters keep their defaults, or the values that `partial` gave them. For a routing, `offers`
+        is the type of an address, and the result is then the list of its hops, however it gives them.
         """
         positional = [Term(f"given'{at}", type_) for at, type_ in enumerate(types)]
-        keywords = {key: Term(lean_name(key), type_) for key, type_ in named.items()}
+        keywords = {key: Term(lean_name(key), type_) for key, type_ in (named or {}).items()}
         given = [*positional, *keywords.values()]
         while type(function) is partial:
             positional = [*map(constant, function.args), *positional]
@@ -55,8 +63,8 @@ class Printer:
         assert isinstance(function, FunctionType)
         parameters = {key: term.type for key, term in arguments.items()}
         if list(arguments.values()) == given:
-            return self._print(function, parameters, name)
-        whole = self._print(function, parameters)
+            return self._print(function, parameters, name, offers)
+        whole = self._print(function, parameters, None, offers)
         call = applied(f"_root_.{self._namespace}.{whole.name}", whole.result, *arguments.values())
         name = self._free_name(name or function.__name__)
         heading = _heading(name, {term.text: term.type for term in given}, whole.result)
@@ -84,14 +92,20 @@ class Printer:
         except Untranslatable:
             return False
 
-    def _print(self, function: FunctionType, parameters: dict[str, Type], name: str | None = None) -> Printed:
-        key = function, *parameters.values()
+    def _print(
+        self,
+        function: FunctionType,
+        parameters: dict[str, Type],
+        name: str | None = None,
+        offers: Type | None = None,
+    ) -> Printed:
+        key = function, offers, *parameters.values()
         if key not in self._printed:
             if function in self._open:
                 raise Untranslatable(f"{function.__name__} calls itself")
             self._open.append(function)
             try:
-                lines, result = self._body(function, parameters)
+                lines, result = self._body(function, parameters, offers)
             finally:
                 self._open.pop()
             name = self._free_name(name or function.__name__)
@@ -99,12 +113,14 @@ class Printer:
             self._printed[key] = Printed(name, result, "\n".join([f"{heading} do", *lines]))
         return self._printed[key]
 
-    def _body(self, function: FunctionType, parameters: dict[str, Type]) -> tuple[list[str], Type]:
+    def _body(
+        self, function: FunctionType, parameters: dict[str, Type], offers: Type | None
+    ) -> tuple[list[str], Type]:
         node, learnt, earlier = definition(function), Learnt(), dict(self._printed)
         for _ in range(MAX_PASSES):
             before = Learnt(*map(copy, vars(learnt).values()))
             try:
-                lines = Body(function, node, parameters, self, learnt).lines()
+                lines = Body(function, node, parameters, offers, self, learnt).lines()
             except PrintAgain:
                 continue
             if learnt == before:

@@ -62,12 +62,13 @@ class Body(Expressions):
         function: FunctionType,
         node: Definition,
         parameters: dict[str, Type],
+        offers: Type | None,
         callees: Callees,
         learnt: Learnt,
     ) -> None:
         names, self._is_generator = survey(node)
         super().__init__(function, names.union(parameters), callees)
-        self._node, self._parameters, self._learnt = node, parameters, learnt
+        self._node, self._parameters, self._offers, self._learnt = node, parameters, offers, learnt
         self._lines: list[str] = []
         self._depth = 1
         self._variables: dict[str, _Variable] = {}
@@ -84,7 +85,7 @@ class Body(Expressions):
             for name in sorted(self._learnt.declared_first):
                 self._declare(name, name, Term("default", self._learnt.types.get(name, NOTHING)))
             if self._is_generator:
-                type_ = self._widen(RESULT, Sequence(NOTHING, "iterator"))
+                type_ = self._widen(RESULT, terms.of_kind(self._answer(constant([])), "iterator").type)
                 self._write(f"let mut {_YIELDED} : {lean_type(type_)} := []")
             body = self._node.body
             self._statements(body if isinstance(body, list) else [ast.copy_location(ast.Return(body), body)])
@@ -196,8 +197,11 @@ class Body(Expressions):
             raise Untranslatable(f"{holder.id} is changed while it is read")
         self._set(holder, operators.joined(self._list_to_change(holder), self._unshared(more)))
 
+    def _answer(self, value: Term) -> Term:
+        return terms.offered(value, self._offers) if self._offers else value
+
     def _yield(self, more: ast.expr) -> None:
-        value = terms.of_kind(self._unshared(more), "iterator")
+        value = terms.of_kind(self._answer(terms.of_kind(self._unshared(more), "list")), "iterator")
         value = converted(value, self._widen(RESULT, value.type))
         self._write(f"{_YIELDED} := {_YIELDED} ++ {value.within()}")
 
@@ -207,7 +211,7 @@ class Body(Expressions):
         if self._is_generator:
             self._write(f"return {_YIELDED}")
         else:
-            value = self.term(node) if node else constant(None)
+            value = self._answer(self.term(node) if node else constant(None))
             self._write(f"return {converted(value, self._widen(RESULT, value.type)).text}")
         self._assigned = None
 

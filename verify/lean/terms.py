@@ -201,8 +201,13 @@ def converted(term: Term, wanted: Type) -> Term:
             return chosen(term, constant(1), constant(0))
         case Tuple(), Tuple(types):
             return tuple_of(map(converted, parts_of(term), types))
+        case HopTo(old), HopTo(new) if old == new:
+            return replace(term, type=wanted)
         case HopTo(old), HopTo(new):
-            return hop(converted(Term(f"{term.within()}.next", old), new), Term(f"{term.within()}.vc", INT))
+            address, vc = Term(f"{term.within()}.next", old), Term(f"{term.within()}.vc", INT)
+            return replace(hop(converted(address, new), vc), type=wanted)
+        case _, HopTo(new, True):
+            return replace(hop(converted(term, new), constant(0)), type=wanted)
         case Tuple(), Sequence(item):
             return replace(list_of(parts_of(term), item), type=wanted)
         case Sequence(), Sequence(item) if term.parts or term.text == "([] : List Empty)":
@@ -210,6 +215,32 @@ def converted(term: Term, wanted: Type) -> Term:
         case Sequence(), Sequence(item):
             return replace(mapped(term, lambda one: converted(one, item)), type=wanted, is_new=term.is_new)
     raise Untranslatable(f"{described(wanted)} is needed here, not {described(term.type)}")
+
+
+def offered(answer: Term, address: Type) -> Term:
+    """A routing's answer as its list of hops. It may be None, an address, a hop, or a list of the last two."""
+    if answer.type == known(None):
+        answer = decided_by_types([], answer)
+    several = answer if is_kind(answer.type, "list", "iterator") else list_of([answer])
+
+    def as_hop(offer: Term) -> Term:
+        if not isinstance(offer.type, HopTo):
+            return hop(as_address(offer), constant(0))
+        if offer.type.address == address:
+            return replace(offer, type=HopTo(address))
+        next_ = Term(f"{offer.within()}.next", offer.type.address)
+        return hop(as_address(next_), Term(f"{offer.within()}.vc", INT))
+
+    def as_address(node: Term) -> Term:
+        if isinstance(address, Tuple) and is_kind(node.type, "tuple"):
+            node = unpacked(node, len(address.parts))
+        if node.type != NOTHING and common(node.type, address) != address:
+            raise Untranslatable(f"an address is {described(address)}, not {described(node.type)}")
+        return converted(node, address)
+
+    if several.parts or (item_type(several) == NOTHING and not several.may_raise):
+        return list_of(map(as_hop, several.parts), HopTo(address))
+    return of_kind(several if item_type(several) == HopTo(address) else mapped(several, as_hop), "list")
 
 
 def mapped(source: Term, change: Callable[[Term], Term]) -> Term:
@@ -224,7 +255,8 @@ def over(operation: str, item: Term, body: Term, source: Term, type_: Type | Non
     text = as_action(body.typed) if body.may_raise else body.typed.text
     function = Term(f"fun ({item.text} : {lean_type(item.type)}) => {text}", type_, 0)
     if body.may_raise:
-        return attempted(f"List.{operation}M (m := Option)", type_, function, source)
+        monadic = "findM?" if operation == "find?" else f"{operation}M"
+        return attempted(f"List.{monadic} (m := Option)", type_, function, source)
     if operation in ("any", "all"):
         return applied(f"List.{operation}", type_, source, function)
     return applied(f"List.{operation}", type_, function, source)
@@ -249,7 +281,7 @@ def truth(term: Term) -> Term:
         return term
     if term.value is not None:
         return constant(bool(term.value))
-    if isinstance(term.type, Tuple | HopTo):
+    if isinstance(term.type, Tuple) or (isinstance(term.type, HopTo) and not term.type.may_be_bare):
         return decided_by_types(True, term)
     if isinstance(term.type, Known) and (term.type.value is None or type(term.type.value) is str):
         return decided_by_types(bool(term.type.value), term)

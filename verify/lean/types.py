@@ -29,6 +29,8 @@ class Sequence:
 @dataclass(frozen=True)
 class HopTo:
     address: "Type"
+    may_be_bare: bool = False
+    """The value may be just the address. Then it can be offered by a routing, but not looked into."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,8 @@ def described(type_: Type) -> str:
             return f"{kind} of {described(item)}"
         case Tuple(parts):
             return f"({', '.join(map(described, parts))})"
-        case HopTo():
-            return "Hop"
+        case HopTo(_, may_be_bare):
+            return "Hop or address" if may_be_bare else "Hop"
         case Special(_, words):
             return words
         case Known(_, value):
@@ -127,8 +129,10 @@ def _common(one: Type, other: Type) -> Type:
             return Tuple(tuple(map(_common, left, right)))
         case Sequence(left_item, kind), Sequence(right_item, other_kind) if kind == other_kind:
             return Sequence(_common(left_item, right_item), kind)
-        case HopTo(left_address), HopTo(right_address):
-            return HopTo(_common(left_address, right_address))
+        case HopTo(left_address, left_bare), HopTo(right_address, right_bare):
+            return HopTo(_common(left_address, right_address), left_bare or right_bare)
+        case (HopTo(address), bare) | (bare, HopTo(address)):
+            return HopTo(_common(address, bare), may_be_bare=True)
     if is_kind(one, "tuple") and is_kind(other, "tuple"):
         return Sequence(common(*inner_types(one), *inner_types(other)))
     raise Untranslatable(f"one value may be of two types, {described(one)} and {described(other)}")
