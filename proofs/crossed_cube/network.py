@@ -27,10 +27,6 @@ UP_TO_64 = "n ≤ 64"
 ODD = 0xAAAA_AAAA_AAAA_AAAA
 RELATED = (0b00, 0b11, 0b10, 0b01)
 """The pair that the paper's definition relates to each pair."""
-_BY_PAIRS = (
-    "induction on the pairs from the top, of which this is the step; that `neighbour` and `distance` go pair "
-    "by pair is proved only up to n = 64"
-)
 
 Dimension = Annotated[int, range(1, WORD + 1)]
 Port = Annotated[int, range(WORD)]
@@ -257,9 +253,12 @@ def diameter_is_the_greatest_distance(u: U64, v: U64, n: Dimension) -> bool:
     return distance(u, v, n) <= distance(0, last, n) == diameter(n)
 
 
-@theorem(scope="all n", written=[_BY_PAIRS])
-def distance_is_exact_pair_by_pair(hops: int, after: int, pair: Pair, wanted: Pair) -> bool:
-    """For words of any length, no hop lowers `distance` by 2, and some hop lowers it by 1."""
+@theorem
+def one_more_pair_keeps_the_count_exact(hops: int, after: int, pair: Pair, wanted: Pair) -> bool:
+    """If no hop changes the count of the pairs above by 2, the same goes for `hops_with_pair`.
+
+    Some hop lowers that by 1, if one lowers the count above or that is 0.
+    """
     assume(hops >= 0 and after >= 0 and abs(after - hops) <= 1)
     total = hops_with_pair(hops, pair, wanted)
     assert total >= 0 and (total == 0) == (hops == 0 and pair == wanted) and total <= max(hops + 1, 2)
