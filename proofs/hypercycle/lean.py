@@ -12,9 +12,11 @@ PAPER = LeanPaper(
     functions=(
         Function(is_in_grid, (INTS, INTS)),
         Function(network.hypercycle_neighbour, (INTS, INT, INTS, INTS)),
-        Function(network.hypercycle_distance, (INTS,) * 4),
+        Function(network.mesh_neighbour, (INTS, INT, INTS)),
         Function(routing.e_cube, (INTS, INTS, INTS, INTS, INT, INT)),
         Function(routing.dateline, (INTS, INTS, INTS, INTS, INT, INT)),
+        Function(routing.line, (INTS, INTS, INTS)),
+        Function(routing.two_length, (INTS, INTS, INTS, INTS, INT)),
     ),
     results=(
         LeanResult(
@@ -26,6 +28,7 @@ PAPER = LeanPaper(
                 "Hypercycle.e_cube_takes_shortest_routes",
                 "Hypercycle.e_cube_never_deadlocks",
                 "Hypercycle.e_cube_never_deadlocks_with_a_safe_tie",
+                "Hypercycle.e_cube_can_deadlock",
             ),
         ),
         LeanResult(
@@ -33,6 +36,19 @@ PAPER = LeanPaper(
             "Each hop of dateline routing is a link, routes are shortest, and in full duplex it cannot deadlock",
             _ALL,
             theorems=("Hypercycle.dateline_takes_shortest_routes", "Hypercycle.dateline_never_deadlocks"),
+        ),
+        LeanResult(
+            "hypercycle/one-vc",
+            "Line routing, and two-length routing where it exists, deliver over links, and in full duplex "
+            "cannot deadlock",
+            _ALL,
+            theorems=("Hypercycle.line_never_deadlocks", "Hypercycle.two_length_never_deadlocks"),
+        ),
+        LeanResult(
+            "hypercycle/mesh",
+            "On a mesh, each hop of e-cube is a link, routes are shortest, and in full duplex it cannot deadlock",
+            "all sides and numbers of dimensions",
+            theorems=("Hypercycle.mesh_never_deadlocks",),
         ),
     ),
 )

@@ -25,10 +25,6 @@ Goal = Annotated[int, range(GOALS)]
 ByAxis = Callable[[int], int]
 OnAnAxis = Callable[[int, int, int], int]
 _TUPLES = dict.fromkeys(("node", "dst", "shape", "reach"), tuple.__class_getitem__((int,) * AXES))
-_LONGER_TUPLES = (
-    f"on addresses of more than {AXES} coordinates too, the code takes its factor's hop on the first axis "
-    "that differs, the ports are numbered axis by axis, and distances add up over the axes"
-)
 
 
 def _is_right(net: Routed, node: Address, dst: Address, port: int, minimal: bool) -> bool:
@@ -81,14 +77,13 @@ def _two_length(node: Node, dst: Node, shape: Node, reach: Node, tie: int, order
     return routing.two_length(node, dst, shape, reach, tie)
 
 
-def _product(name: str, scheme: Scheme, route: Callable[..., Any]) -> tuple[Theorem, Theorem]:
-    """The running code on short addresses, and then the same argument on addresses of any length."""
+def _product(name: str, scheme: Scheme, route: Callable[..., Any]) -> Theorem:
+    """The running code on short addresses. Lean proves those of any length, in proofs/lean/Hypercycle/."""
     minimal, is_mesh = scheme.to_go is scheme.distance, scheme is MESH
-    claim = _claim("mesh" if is_mesh else "hypercycle", scheme, minimal)
 
     @theorem(
         name=f"{name}-on-tuples",
-        claim=claim,
+        claim=_claim("mesh" if is_mesh else "hypercycle", scheme, minimal),
         scope=f"all sides and reaches, in up to {AXES} dimensions",
         types=_TUPLES,
         cases={"axes": range(1, AXES + 1), "goal": range(GOALS)},
@@ -142,54 +137,7 @@ def _product(name: str, scheme: Scheme, route: Callable[..., Any]) -> tuple[Theo
         is_first = node[i] != dst[i] and all(node[k] == dst[k] for k in range(axes) if k < i)
         return is_first and guided.hop_of(net, node, dst) == Hop(replace(node, i, step.next), step.vc)
 
-    @theorem(
-        name=f"{name}-in-any-dimension",
-        claim=claim,
-        scope="all sides and reaches, in any number of dimensions",
-        hide=routes.hidden(),
-        written=[_LONGER_TUPLES],
-    )
-    def in_any_dimension(
-        node: ByAxis,
-        dst: ByAxis,
-        i: int,
-        j: int,
-        shape: ByAxis,
-        reach: ByAxis,
-        tie: Tie,
-        order: Order,
-        half: bool,
-    ) -> bool:
-        """The first hop is on axis i, and the next, if there is one, on axis j."""
-        for axis in (i, j):
-            assume(
-                scheme.exists(shape(axis), reach(axis))
-                and is_in_grid((node(axis), dst(axis)), (shape(axis),) * 2)
-            )
-        assume(node(i) != dst(i) and (j >= i or node(j) == dst(j)))
-
-        def hop_and_rank(x: int, axis: int) -> tuple[Hop, int]:
-            hop = scheme.hop(x, dst(axis), shape(axis), reach(axis), tie, order)
-            use(scheme.hop_lemma, x, dst(axis), shape(axis), reach(axis), tie, order)
-            return hop, scheme.rank(x, hop, shape(axis), reach(axis), tie, order)
-
-        x, t, m, rho = node(i), dst(i), shape(i), reach(i)
-        first, rank = hop_and_rank(x, i)
-        use(factor.measures_vanish_only_on_arrival, first.next, t, m, rho)
-        for lemma in scheme.rank_lemmas:
-            use(lemma, x, t, m, rho, tie, order)
-        gain = scheme.to_go(x, t, m, rho) - scheme.to_go(first.next, t, m, rho)
-        is_nearer = scheme.to_go(first.next, t, m, rho) >= 0 and (gain == 1 if minimal else gain >= 1)
-        if not (scheme.linked(x, first.next, m, rho) and is_nearer):
-            return False
-        if not scheme.is_safe(m, rho, tie, half):
-            return True
-        if half and rank != scheme.rank(first.next, Hop(x, first.vc), m, rho, tie, order):
-            return False
-        then = first.next if j == i else node(j)
-        return then == dst(j) or (i, rank) < (j, hop_and_rank(then, j)[1])
-
-    return on_tuples, in_any_dimension
+    return on_tuples
 
 
 # Each routing is looked up when it is called, so that a test can put a broken one in its place.

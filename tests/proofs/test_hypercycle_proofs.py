@@ -101,7 +101,7 @@ BROKEN = [
     (hypercycle, "factor_neighbour", skips_length_one, factor.factor_distance_is_a_lower_bound),
     (hypercycle, "factor_neighbour", skips_length_one, factor.two_long_hops_are_forced),
     *(
-        (hypercycle_routing, "first_difference", last_difference, product[0])
+        (hypercycle_routing, "first_difference", last_difference, product)
         for product in (networks.e_cube, networks.dateline, networks.line, networks.two_length, networks.mesh)
     ),
     (hypercycle_routing, "cube_e_cube", highest_bit_first, networks.hypercube_e_cube),
@@ -118,9 +118,9 @@ def test_a_broken_algorithm_is_refuted(monkeypatch, module, name, broken, statem
     assert Prover(shrink=False).prove(statement).verdict is Verdict.REFUTED
 
 
-def test_a_theorem_on_any_dimension_falls_with_its_lemma(monkeypatch):
+def test_a_theorem_on_tuples_falls_with_its_lemma(monkeypatch):
     monkeypatch.setattr(hypercycle_routing, "crosses_dateline", never_crosses)
-    assert "dateline_rank_rises is refuted" in Prover(shrink=False).prove(networks.dateline[1]).reason
+    assert "dateline_rank_rises is refuted" in Prover(shrink=False).prove(networks.dateline).reason
 
 
 def test_the_impossibility_falls_with_its_lemma(monkeypatch):

@@ -86,30 +86,64 @@ theorem way_spec (up : Int → Bool) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ 
   unfold way Shifted wrap
   cases up x <;> simp <;> omega
 
-/-- A hop goes `length` of the places that are left, in the direction of `way`. -/
-theorem step_spec (up : Int → Bool) (order : Int) (positive : 1 ≤ ρ) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m)
-    (away : x ≠ t) :
-    let w := way up x t m; let y := step up order x t m ρ; let length := hopLength order (places x t m) ρ
-    (0 ≤ y ∧ y < m) ∧ (1 ≤ length ∧ length ≤ ρ ∧ length ≤ places x t m) ∧
-      (w = places x t m ∧ Shifted x length y m ∨ w = -places x t m ∧ Shifted x (-length) y m) := by
-  have ⟨reaches, low, high, _⟩ := way_spec up hx ht
-  have size := places_of_shift _ hx ht reaches ⟨low, high⟩
-  have ⟨_, _, _, _⟩ := hopLength_saves_one order positive (show 1 ≤ places x t m by unfold Shifted at reaches; omega)
-  simp only [step]
-  split
-  · rw [show way up x t m = places x t m by omega]; unfold Shifted wrap; omega
-  · rw [show way up x t m = -places x t m by omega, Int.neg_neg]; unfold Shifted wrap; omega
+theorem way_of_shift (up : Int → Bool) (shift : Int) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m)
+    (shifted : Shifted x shift t m) (short : -m < 2 * shift ∧ 2 * shift < m) : way up x t m = shift := by
+  have ⟨reaches, _, _, _⟩ := way_spec up hx ht
+  unfold Shifted at *; omega
 
-theorem step_is_a_link (up : Int → Bool) (order : Int) (factor : IsFactor m ρ) (hx : 0 ≤ x ∧ x < m)
-    (ht : 0 ≤ t ∧ t < m) (away : x ≠ t) :
-    step up order x t m ρ ≠ x ∧ ∃ port, (0 ≤ port ∧ port < 2 * ρ) ∧ factorNeighbour x port m = step up order x t m ρ := by
-  have ⟨inside, size, direction⟩ := step_spec up order factor.1 hx ht away
-  generalize hopLength order (places x t m) ρ = length at *
-  unfold IsFactor at factor; unfold Shifted at direction
-  refine ⟨by omega, ?_⟩
-  rcases direction with _ | _
+theorem places_spec (up : Int → Bool) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m) :
+    places x t m = max (way up x t m) (-way up x t m) :=
+  have ⟨reaches, low, high, _⟩ := way_spec up hx ht
+  places_of_shift _ hx ht reaches ⟨low, high⟩
+
+theorem places_pos (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m) (away : x ≠ t) : 1 ≤ places x t m := by
+  unfold places wrap; omega
+
+/-- On its way from `x` to `t`, a packet goes `length` places in the direction of `way`, and is then at `y`. -/
+structure IsHop (up : Int → Bool) (x t m length y : Int) : Prop where
+  start : 0 ≤ x ∧ x < m
+  goal : 0 ≤ t ∧ t < m
+  inside : 0 ≤ y ∧ y < m
+  size : 1 ≤ length ∧ length ≤ places x t m
+  direction : way up x t m = places x t m ∧ Shifted x length y m ∨ way up x t m = -places x t m ∧ Shifted x (-length) y m
+
+theorem isHop {length : Int} (up : Int → Bool) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m)
+    (size : 1 ≤ length ∧ length ≤ places x t m) :
+    IsHop up x t m length (wrap (if 0 ≤ way up x t m then x + length else x - length) m) := by
+  have ⟨_, _, _, _⟩ := way_spec up hx ht
+  have := places_spec up hx ht
+  refine ⟨hx, ht, by unfold wrap; omega, size, ?_⟩
+  split
+  · exact .inl ⟨by omega, by unfold Shifted wrap; omega⟩
+  · exact .inr ⟨by omega, by unfold Shifted wrap; omega⟩
+
+theorem IsHop.isLink {length : Int} (hop : IsHop up x t m length y) (within : length ≤ ρ) :
+    ∃ port, (0 ≤ port ∧ port < 2 * ρ) ∧ factorNeighbour x port m = y := by
+  obtain ⟨_, -, _, ⟨_, short⟩, ⟨-, moved⟩ | ⟨-, moved⟩⟩ := hop <;> unfold Shifted at moved
+  all_goals have : length < m := by unfold places at short; omega
   · exact ⟨2 * length - 2, by omega, by unfold factorNeighbour wrap; omega⟩
   · exact ⟨2 * length - 1, by omega, by unfold factorNeighbour wrap; omega⟩
+
+/-- After a hop, the packet has the rest of the same way to go. -/
+theorem IsHop.rest {length : Int} (hop : IsHop up x t m length y) :
+    way up y t m = (if 0 ≤ way up x t m then places x t m - length else length - places x t m) ∧
+      places y t m = places x t m - length := by
+  have ⟨hx, ht, hy, _, direction⟩ := hop
+  obtain ⟨reaches, _, _, -⟩ := way_spec up hx ht
+  suffices onward : way up y t m = _ from ⟨onward, by have := places_spec up hy ht; clear direction; omega⟩
+  rcases direction with ⟨_, moved⟩ | ⟨_, moved⟩
+  · rw [if_pos (by omega)]; exact way_of_shift up _ hy ht (by unfold Shifted at *; omega) (by omega)
+  · rw [if_neg (by omega)]; exact way_of_shift up _ hy ht (by unfold Shifted at *; omega) (by omega)
+
+theorem step_isHop (up : Int → Bool) (order : Int) (positive : 1 ≤ ρ) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m)
+    (away : x ≠ t) : IsHop up x t m (hopLength order (places x t m) ρ) (step up order x t m ρ) := by
+  have ⟨low, _, high, _⟩ := hopLength_saves_one order positive (places_pos hx ht away)
+  have hop := isHop up hx ht ⟨low, high⟩
+  have := places_spec up hx ht
+  simp only [step]
+  split at hop
+  · rwa [if_pos ‹_›, show way up x t m = places x t m by omega]
+  · rwa [if_neg ‹_›, show -way up x t m = places x t m by omega]
 
 theorem factorDistance_self (positive : 1 ≤ ρ) (side : 0 < m) : factorDistance x x m ρ = 0 := by
   rw [factorDistance, show places x x m = 0 by unfold places wrap; omega, hops_zero positive]
@@ -120,15 +154,8 @@ theorem factorDistance_nonneg (positive : 1 ≤ ρ) (hx : 0 ≤ x ∧ x < m) (ht
 
 theorem step_is_nearer (up : Int → Bool) (order : Int) (positive : 1 ≤ ρ) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m)
     (away : x ≠ t) : factorDistance (step up order x t m ρ) t m ρ = factorDistance x t m ρ - 1 := by
-  have ⟨inside, size, direction⟩ := step_spec up order positive hx ht away
-  have ⟨reaches, low, high, _⟩ := way_spec up hx ht
-  have left : places (step up order x t m ρ) t m = places x t m - hopLength order (places x t m) ρ := by
-    generalize hopLength order (places x t m) ρ = length at *
-    rcases direction with ⟨_, moved⟩ | ⟨_, moved⟩ <;> unfold Shifted at reaches moved
-    · rw [places_of_shift (places x t m - length) inside ht (by unfold Shifted; omega) (by omega)]; omega
-    · rw [places_of_shift (length - places x t m) inside ht (by unfold Shifted; omega) (by omega)]; omega
-  rw [factorDistance, left]
-  exact (hopLength_saves_one order positive (by omega)).2.2.2
+  rw [factorDistance, (step_isHop up order positive hx ht away).rest.2]
+  exact (hopLength_saves_one order positive (places_pos hx ht away)).2.2.2
 
 /-- Each link stays in the factor, and lowers the distance by 1 at most. -/
 theorem link_gains_one_at_most {port : Int} (factor : IsFactor m ρ) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m)

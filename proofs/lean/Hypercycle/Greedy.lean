@@ -26,7 +26,7 @@ theorem e_cube_greedy (net : IsHypercycle shape reach) (tie order : Int) :
     simp only [onOneVc, e_cube, reads, greedy_step_eq tie order positive side, Option.bind_eq_bind, Option.bind_some]
     rfl
   moves i axis x t hx ht away :=
-    ⟨(step_spec _ order (net.2 i axis).1 hx ht away).1, by
+    ⟨(step_isHop _ order (net.2 i axis).1 hx ht away).inside, by
       simp only [step_is_nearer _ order (net.2 i axis).1 hx ht away]; omega⟩
   nonneg i axis _ _ := factorDistance_nonneg (net.2 i axis).1
 
@@ -44,7 +44,8 @@ theorem dateline_greedy (net : IsHypercycle shape reach) (tie order : Int) :
 theorem Greedy.links {vcs : Int} (greedy : Greedy shape reach tie order route vc) (net : IsHypercycle shape reach)
     (channels : ∀ i x t, 0 ≤ vc i x t ∧ vc i x t < vcs) : HopsAreLinks shape (HypercycleLink shape reach) route vcs :=
   greedy.hopsAreLinks (hypercycle_links net) fun i axis x t hx ht away =>
-    ⟨(step_is_a_link _ order (net.2 i axis) hx ht away).2, channels i x t⟩
+    have within := (hopLength_saves_one order (net.2 i axis).1 (places_pos hx ht away)).2.1
+    ⟨(step_isHop _ order (net.2 i axis).1 hx ht away).isLink within, channels i x t⟩
 
 theorem Greedy.shortest (greedy : Greedy shape reach tie order route vc) (net : IsHypercycle shape reach) :
     RoutesAreShortest shape (HypercycleLink shape reach) route :=

@@ -3,7 +3,7 @@ import Hypercycle.Factor
 /-! # Ranks of the channels of one factor, which rise from each hop of a route to the next -/
 namespace Hypercycle
 
-variable {up : Int → Bool} {order x y t m ρ : Int}
+variable {up : Int → Bool} {order x y z t m ρ length length' : Int}
 
 /-- The link from `x` to `y` goes up. -/
 abbrev GoesUp (x y m : Int) : Prop := 2 * wrap (y - x) m ≤ m
@@ -16,33 +16,21 @@ theorem goesUp_iff {shift : Int} (hx : 0 ≤ x ∧ x < m) (hy : 0 ≤ y ∧ y < 
   unfold Shifted at moved; unfold GoesUp wrap; omega
 
 /-- Two hops in a row go the same way, and each covers less than half of the ring. -/
-theorem two_hops (up : Int → Bool) (order : Int) (positive : 1 ≤ ρ) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m)
-    (away : x ≠ t) (first : y = step up order x t m ρ) (still : y ≠ t) :
-    let z := step up order y t m ρ; let d := places x t m; let length := hopLength order d ρ
-    (0 ≤ y ∧ y < m) ∧ (1 ≤ length ∧ length < d ∧ 2 * d ≤ m) ∧
-      places x y m = length ∧ places y z m = hopLength order (d - length) ρ ∧
+theorem two_hops (first : IsHop up x t m length y) (second : IsHop up y t m length' z) :
+    let d := places x t m
+    (1 ≤ length ∧ length < d ∧ 2 * d ≤ m) ∧ places x y m = length ∧ places y z m = length' ∧
       (GoesUp x y m ∧ GoesUp y z m ∧ way up x t m = d ∧ way up y t m = d - length ∧ Shifted x length y m ∨
        ¬ GoesUp x y m ∧ ¬ GoesUp y z m ∧ way up x t m = -d ∧ way up y t m = length - d ∧ Shifted x (-length) y m) := by
-  have ⟨hy, size, direction⟩ := first ▸ step_spec up order positive hx ht away
-  have ⟨hz, size', direction'⟩ := step_spec up order positive hy ht still
-  have ⟨reaches, low, high, _⟩ := way_spec up hx ht
-  have ⟨reaches', low', high', _⟩ := way_spec up hy ht
-  clear first
-  dsimp only
-  generalize step up order y t m ρ = z, places x t m = d at *
-  generalize hopLength order d ρ = length at *
-  have short : length < d := by clear direction' size' reaches'; unfold Shifted at *; omega
-  have onward : way up y t m = if 0 < way up x t m then d - length else length - d := by
-    clear direction' size'; unfold Shifted at *; omega
-  have left : places y t m = d - length := by omega
-  rw [left] at size' direction'
-  generalize hopLength order (d - length) ρ = length' at *
-  clear reaches reaches'
-  rcases direction with ⟨_, moved⟩ | ⟨_, moved⟩ <;> rcases direction' with ⟨_, moved'⟩ | ⟨_, moved'⟩ <;> try omega
+  have ⟨onward, _⟩ := first.rest
+  obtain ⟨hx, ht, hy, _, direction⟩ := first
+  obtain ⟨-, -, hz, _, direction'⟩ := second
+  obtain ⟨-, _, _, -⟩ := way_spec up hx ht
+  rcases direction with ⟨_, moved⟩ | ⟨_, moved⟩ <;> rcases direction' with ⟨_, moved'⟩ | ⟨_, moved'⟩
+  case inl.inr | inr.inl => exfalso; omega
   all_goals
     rw [places_of_shift _ hx hy moved (by omega), places_of_shift _ hy hz moved' (by omega),
       goesUp_iff hx hy moved (by omega), goesUp_iff hy hz moved' (by omega)]
-    refine ⟨hy, by omega, by omega, by omega, ?_⟩
+    refine ⟨by omega, by omega, by omega, ?_⟩
   · exact .inl ⟨by omega, by omega, by omega, by omega, moved⟩
   · exact .inr ⟨by omega, by omega, by omega, by omega, moved⟩
 
@@ -50,11 +38,12 @@ theorem two_hops (up : Int → Bool) (order : Int) (positive : 1 ≤ ρ) (hx : 0
 
 def datelineRank (x y vc m : Int) : List Int := [vc, position x y m]
 
-theorem datelineRank_rises (up : Int → Bool) (order : Int) (positive : 1 ≤ ρ) (hx : 0 ≤ x ∧ x < m)
-    (ht : 0 ≤ t ∧ t < m) (away : x ≠ t) (first : y = step up order x t m ρ) (still : y ≠ t) :
-    datelineRank x y (datelineVc up x t m) m < datelineRank y (step up order y t m ρ) (datelineVc up y t m) m := by
-  obtain ⟨hy, size, -, -, direction⟩ := two_hops up order positive hx ht away first still
-  clear first
+/-- Whatever the lengths of the hops. -/
+theorem datelineRank_rises (first : IsHop up x t m length y) (second : IsHop up y t m length' z) :
+    datelineRank x y (datelineVc up x t m) m < datelineRank y z (datelineVc up y t m) m := by
+  obtain ⟨size, -, -, direction⟩ := two_hops first second
+  have hx := first.start
+  have hy := first.inside
   rcases direction with ⟨one, two, _, _, moved⟩ | ⟨one, two, _, _, moved⟩ <;> unfold Shifted at moved <;>
     simp only [datelineRank, position, one, two, if_true, if_false, List.cons_lt_cons_iff, List.lt_irrefl, and_false,
       or_false, datelineVc] <;> clear one two <;> omega
@@ -72,14 +61,17 @@ def OrdersTies (up : Int → Bool) (long : Int → Int → Int) (m ρ : Int) : P
   ∀ x y z, 0 ≤ x ∧ x < m → 0 ≤ y ∧ y < m → Shifted x (if up x then ρ else -ρ) y m →
     (GoesUp x y m ↔ up x) → (GoesUp y z m ↔ up x) → long x y < long y z
 
-theorem eCubeRank_rises {long : Int → Int → Int} (order : Int) (positive : 1 ≤ ρ) (small : m ≤ 4 * ρ)
-    (ties : m = 4 * ρ → OrdersTies up long m ρ) (hx : 0 ≤ x ∧ x < m) (ht : 0 ≤ t ∧ t < m) (away : x ≠ t)
-    (first : y = step up order x t m ρ) (still : y ≠ t) :
-    eCubeRank long order x y m ρ < eCubeRank long order y (step up order y t m ρ) m ρ := by
-  have ⟨hy, size, one, two, direction⟩ := two_hops up order positive hx ht away first still
-  have ⟨_, _, _, tieUp, tieDown⟩ := way_spec up hx ht
-  clear first
-  generalize step up order y t m ρ = z, places x t m = d at *
+theorem eCubeRank_rises {long : Int → Int → Int} (small : m ≤ 4 * ρ) (ties : m = 4 * ρ → OrdersTies up long m ρ)
+    (first : IsHop up x t m (hopLength order (places x t m) ρ) y)
+    (second : IsHop up y t m (hopLength order (places y t m) ρ) z) :
+    eCubeRank long order x y m ρ < eCubeRank long order y z m ρ := by
+  have ⟨size, one, two, direction⟩ := two_hops first second
+  have hx := first.start
+  have hy := first.inside
+  have ⟨_, _, _, tieUp, tieDown⟩ := way_spec up hx first.goal
+  rw [first.rest.2] at two
+  clear first second
+  generalize places x t m = d at *
   have length := hopLength_of_two (d := d) (ρ := ρ) order (by omega) (by omega)
   rw [hopLength_of_two order (by omega) (by omega)] at two
   unfold eCubeRank

@@ -1,4 +1,5 @@
-import Hypercycle.Greedy
+import Hypercycle.Line
+import Hypercycle.TwoLength
 
 /-!
 # Routing in hypercycles, for all sides, reaches and numbers of dimensions
@@ -27,8 +28,10 @@ theorem e_cube_never_deadlocks_with_a_safe_tie (net : IsHypercycle shape reach) 
     NeverDeadlocks shape (onOneVc (e_cube · · shape reach tie order)) halfDuplex :=
   (e_cube_greedy net tie order).neverDeadlocks
     (fun i x y _ => eCubeRank (longRank tie (coord shape i) (coord reach i)) order x y (coord shape i) (coord reach i))
-    (fun i axis _ _ hx ht away => eCubeRank_rises order (net.2 i axis).1 (small i axis)
-      (fun side => (safe i axis side).ordersTies side) hx ht away rfl)
+    (fun i axis _ _ hx ht away still =>
+      have first := step_isHop _ order (net.2 i axis).1 hx ht away
+      eCubeRank_rises (small i axis) (fun side => (safe i axis side).ordersTies side)
+        first (step_isHop _ order (net.2 i axis).1 first.inside ht still))
     fun half i axis _ _ _ => eCubeRank_bothWays (net.2 i axis).1 (half ▸ safe i axis)
 
 /-- With the default tie-break, e-cube cannot deadlock if m ≤ 4ρ on every axis, in full or half duplex. -/
@@ -50,12 +53,67 @@ theorem dateline_takes_shortest_routes (net : IsHypercycle shape reach) (tie ord
 theorem dateline_never_deadlocks (net : IsHypercycle shape reach) (tie order : Int) :
     NeverDeadlocks shape (dateline · · shape reach tie order) :=
   (dateline_greedy net tie order).neverDeadlocks (fun i x y vc => datelineRank x y vc (coord shape i))
-    (fun i axis _ _ hx ht away => datelineRank_rises _ order (net.2 i axis).1 hx ht away rfl) nofun
+    (fun i axis _ _ hx ht away still =>
+      have first := step_isHop _ order (net.2 i axis).1 hx ht away
+      datelineRank_rises first (step_isHop _ order (net.2 i axis).1 first.inside ht still))
+    nofun
+
+/-! ## One virtual channel on any hypercycle, by longer routes -/
+
+/-- Each hop of line routing is a link, and in full duplex it delivers and cannot deadlock. -/
+theorem line_never_deadlocks (net : IsHypercycle shape reach) :
+    HopsAreLinks shape (HypercycleLink shape reach) (onOneVc (line · · reach)) 1 ∧
+    NeverDeadlocks shape (onOneVc (line · · reach)) :=
+  ⟨line_links net, line_ranked net⟩
+
+/-- So it is with two-length routing, where each axis has ρ ≥ 2 or m ≤ 3. -/
+theorem two_length_never_deadlocks (net : IsHypercycle shape reach) (tie : Int)
+    (long : ∀ i < shape.length, 2 ≤ coord reach i ∨ coord shape i ≤ 3) :
+    HopsAreLinks shape (HypercycleLink shape reach) (onOneVc (two_length · · shape reach tie)) 1 ∧
+    NeverDeadlocks shape (onOneVc (two_length · · shape reach tie)) :=
+  ⟨two_length_links net tie long, two_length_ranked net tie long⟩
+
+/-! ## Meshes -/
+
+/-- On a mesh, dimension-order routing takes shortest routes over links, and in full duplex cannot deadlock. -/
+theorem mesh_never_deadlocks (sides : ∀ m ∈ shape, 1 ≤ m) :
+    let reach := List.replicate shape.length 1
+    HopsAreLinks shape (Link (mesh_neighbour · · shape) reach) (onOneVc (line · · reach)) 1 ∧
+    RoutesAreShortest shape (Link (mesh_neighbour · · shape) reach) (onOneVc (line · · reach)) ∧
+    NeverDeadlocks shape (onOneVc (line · · reach)) :=
+  have net := torus_is_a_hypercycle sides
+  ⟨mesh_hops net, mesh_shortest net, line_ranked net⟩
 
 /-! ## The hypotheses can be met, and the statements can fail -/
 
 example : IsHypercycle [8, 12, 4, 1, 7] [2, 3, 1, 1, 3] ∧ IsNode [8, 12, 4, 1, 7] [7, 0, 3, 0, 5] ∧
     ∀ i < 5, coord [8, 12, 4, 1, 7] i ≤ 4 * coord [2, 3, 1, 1, 3] i := by
   unfold IsHypercycle IsFactor IsNode; decide
+
+/-- The bound m ≤ 4ρ is needed: on a ring of five, e-cube deadlocks when each node sends two places on. -/
+theorem e_cube_can_deadlock : ¬ NeverDeadlocks [5] (onOneVc (e_cube · · [5] [1] 0 0)) := by
+  let R := traffic [5] (onOneVc (e_cube · · [5] [1] 0 0))
+  let router : Router := ⟨.wormhole, .adaptive, .onePacket⟩
+  let packet (x : Int) : Packet Header Channel := ⟨⟨[(x + 1) % 5], [(x + 2) % 5]⟩, [⟨[x], [(x + 1) % 5], 0⟩], none⟩
+  have facts : ∀ x ∈ [0, 1, 2, 3, 4], IsNode [5] [x] ∧ IsNode [5] [(x + 2) % 5] ∧ (x + 1) % 5 ∈ [0, 1, 2, 3, 4] ∧
+      e_cube [x] [(x + 2) % 5] [5] [1] 0 0 = some [(x + 1) % 5] ∧
+      e_cube [(x + 1) % 5] [(x + 2) % 5] [5] [1] 0 0 = some [((x + 1) % 5 + 1) % 5] := by
+    unfold IsNode; decide
+  have sent (sources : List Int) (among : sources ⊆ [0, 1, 2, 3, 4]) (distinct : sources.Nodup) :
+      Reachable R router (sources.map packet) := by
+    induction sources with
+    | nil => exact .empty
+    | cons x rest ih =>
+      have ⟨source, dst, _, hop, _⟩ := facts x (among (.head _))
+      have ⟨new, others⟩ := List.nodup_cons.1 distinct
+      have waiting := (ih (List.subset_of_cons_subset among) others).inject (s := ⟨[x], [(x + 2) % 5]⟩) ⟨source, dst⟩
+      exact waiting.move <| .advance <| .take (before := []) (by simp [R, traffic]; omega)
+        ⟨⟨⟨[(x + 1) % 5], 0⟩, by simp [onOneVc, hop], rfl, rfl⟩, .inl rfl⟩ (by simp [Busy, R, traffic, packet]; grind)
+  refine fun free => (free router).1 _ (sent _ (List.Subset.refl _) (by decide)) ⟨_, by simp, List.Subset.refl _, ?_⟩
+  refine List.forall_mem_map.2 fun x source => ⟨by simp [traffic, packet]; omega, ?_⟩
+  rintro _ _ ⟨⟨_, offered, rfl, -⟩, -⟩
+  have ⟨_, _, ahead, _, hop⟩ := facts x source
+  obtain rfl : _ = _ := by simpa [onOneVc, packet, hop, -Int.emod_add_emod] using offered
+  exact ⟨_, List.mem_map_of_mem ahead, _, .head _, .inl rfl⟩
 
 end Hypercycle

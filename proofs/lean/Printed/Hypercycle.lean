@@ -32,14 +32,13 @@ def hypercycle_neighbour (node : List Int) (port : Int) (shape : List Int) (reac
     port := port - 2 * (← Py.item reach axis)
   return node
 
-def hops_to_cover (places : Int) (rho : Int) : Option Int := do
-  return (← Py.div (places - 1) rho) + 1
+def path_neighbour (node : Int) (port : Int) (n : Int) : Option Int := do
+  let moved : Int := node + 1 - 2 * port
+  return moved + (if moved < 0 then 1 else 0 : Int) - (if moved ≥ n then 1 else 0 : Int)
 
-def factor_distance (x : Int) (t : Int) (m : Int) (rho : Int) : Option Int := do
-  return (← hops_to_cover ((m - Py.abs (m - 2 * Py.abs (t - x))) / 2) rho)
-
-def hypercycle_distance (tail : List Int) (head : List Int) (shape : List Int) (reach : List Int) : Option Int := do
-  return List.sum (← List.mapM (m := Option) (fun (it'1' : Int × Int × Int × Int) => factor_distance it'1'.1 it'1'.2.1 it'1'.2.2.1 it'1'.2.2.2) (List.zip tail (List.zip head (List.zip shape reach))))
+def mesh_neighbour (node : List Int) (port : Int) (shape : List Int) : Option (List Int) := do
+  let axis : Int := port / 2
+  return (← replace node axis (← path_neighbour (← Py.item node axis) (port % 2) (← Py.item shape axis)))
 
 def first_difference (node : List Int) (dst : List Int) : Option Int := do
   for axis in Py.range (Py.len node - 1) do
@@ -87,5 +86,22 @@ def dateline (node : List Int) (dst : List Int) (shape : List Int) (reach : List
   let i : Int ← first_difference node dst
   let vc : Int ← dateline_vc (← Py.item node i) (← Py.item dst i) (← Py.item shape i) (← Py.item reach i) tie
   return Py.Hop.mk (← e_cube node dst shape reach tie order) vc
+
+def line_step (x : Int) (t : Int) (rho : Int) : Option Int := do
+  return x + (← clamp (t - x) rho)
+
+def line (node : List Int) (dst : List Int) (reach : List Int) : Option (List Int) := do
+  let i : Int ← first_difference node dst
+  return (← replace node i (← line_step (← Py.item node i) (← Py.item dst i) (← Py.item reach i)))
+
+def two_length_step (x : Int) (t : Int) (m : Int) (rho : Int) (tie : Int) : Option Int := do
+  let places : Int ← way x t m rho tie
+  let complete : Bool := decide (2 * rho + 1 ≥ m)
+  let longest : Int := (if (← (if complete = true then pure true else crosses_dateline x places m : Option Bool)) = true then rho else rho - 1 : Int)
+  return (← wrap (x + (← clamp places longest)) m)
+
+def two_length (node : List Int) (dst : List Int) (shape : List Int) (reach : List Int) (tie : Int) : Option (List Int) := do
+  let i : Int ← first_difference node dst
+  return (← replace node i (← two_length_step (← Py.item node i) (← Py.item dst i) (← Py.item shape i) (← Py.item reach i) tie))
 
 end Printed.Hypercycle
