@@ -22,6 +22,7 @@ from topocert.algorithms.hypercycle.network import (
     mesh_neighbour,
     path_distance,
     path_neighbour,
+    port_count,
     ring_distance,
     ring_neighbour,
     steps_forward,
@@ -40,7 +41,7 @@ def _grid_name(family: str, shape: Node) -> str:
 
 
 def _on_grid(name: str, shape: Node, reach: Node, neighbour: Any, distance: Any) -> FormulaNetwork:
-    parameters, ports = {"shape": shape, "reach": reach}, 2 * sum(reach)
+    parameters, ports = {"shape": shape, "reach": reach}, port_count(reach)
     return FormulaNetwork(name, parameters, grid(shape), neighbour, ports, on_arrays=True, distance=distance)
 
 

@@ -27,6 +27,10 @@ def hypercycle_neighbour(node: Node, port: int, shape: Node, reach: Node) -> Nod
     return node
 
 
+def port_count(reach: Node) -> int:
+    return 2 * sum(reach)
+
+
 def path_neighbour(node: int, port: int, n: int) -> int:
     moved = node + 1 - 2 * port
     return moved + (moved < 0) - (moved >= n)

@@ -114,7 +114,7 @@ def _product(name: str, scheme: Scheme, route: Callable[..., Any]) -> Theorem:
         net = Routed(
             partial(is_in_grid, shape=shape),
             neighbour,
-            2 * sum(reach),
+            network.port_count(reach),
             lambda node, dst: route(node, dst, shape, reach, tie, order),
             routes.guide(scheme, shape, reach, tie, order),
         )

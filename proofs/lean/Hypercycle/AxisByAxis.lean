@@ -45,7 +45,7 @@ theorem alongAxes_of_ports {neighbour} (head : Nat → Int → Int → Int) (net
       neighbour a (2 * total (coord reach) i + port) = some (a.set i (head i (coord a i) port))) :
     AlongAxes shape (Link neighbour reach) fun i x y => ∃ port, (0 ≤ port ∧ port < 2 * coord reach i) ∧ head i x port = y := by
   refine fun a b grid => and_congr_right fun _ => ?_
-  rw [← total_eq_sum, net]
+  simp only [Printed.Hypercycle.port_count, ← total_eq_sum, net, Option.pure_def, Option.mem_some_iff, exists_eq_left']
   constructor
   · rintro ⟨_, ⟨low, high⟩, leads⟩
     obtain ⟨i, axis, port, inside, rfl⟩ := axis_of_port low high

@@ -9,9 +9,9 @@ abbrev Node := List Int
 
 def IsNode (shape : List Int) (a : Node) : Prop := a.length = shape.length ∧ is_in_grid a shape = some true
 
-/-- Some port of `a` leads to another node, `b`. Each axis has two ports for each place of its reach. -/
+/-- Some port of `a` leads to another node, `b`. -/
 def Link (neighbour : Node → Int → Option Node) (reach : List Int) (a b : Node) : Prop :=
-  b ≠ a ∧ ∃ port, (0 ≤ port ∧ port < 2 * reach.sum) ∧ neighbour a port = some b
+  b ≠ a ∧ ∃ port, (0 ≤ port ∧ ∃ count ∈ port_count reach, port < count) ∧ neighbour a port = some b
 
 /-- The links of a hypercycle or a torus. -/
 abbrev HypercycleLink (shape reach : List Int) := Link (hypercycle_neighbour · · shape reach) reach

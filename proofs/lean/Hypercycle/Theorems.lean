@@ -34,11 +34,11 @@ theorem e_cube_never_deadlocks_with_a_safe_tie (net : IsHypercycle shape reach) 
         first (step_isHop _ order (net.2 i axis).1 first.inside ht still))
     fun half i axis _ _ _ => eCubeRank_bothWays (net.2 i axis).1 (half ▸ safe i axis)
 
-/-- With the default tie-break, e-cube cannot deadlock if m ≤ 4ρ on every axis, in full or half duplex. -/
-theorem e_cube_never_deadlocks (net : IsHypercycle shape reach) (order : Int) (halfDuplex : Bool)
+/-- With its default options, e-cube cannot deadlock if m ≤ 4ρ on every axis, in full or half duplex. -/
+theorem e_cube_never_deadlocks (net : IsHypercycle shape reach) (halfDuplex : Bool)
     (small : ∀ i < shape.length, coord shape i ≤ 4 * coord reach i) :
-    NeverDeadlocks shape (onOneVc (e_cube · · shape reach 0 order)) halfDuplex :=
-  e_cube_never_deadlocks_with_a_safe_tie net 0 order halfDuplex small fun _ _ _ => .inl rfl
+    NeverDeadlocks shape (onOneVc (e_cube_by_default · · shape reach)) halfDuplex :=
+  e_cube_never_deadlocks_with_a_safe_tie net 0 0 halfDuplex small fun _ _ _ => .inl rfl
 
 /-! ## Dateline -/
 

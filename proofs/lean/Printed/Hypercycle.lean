@@ -40,6 +40,9 @@ def mesh_neighbour (node : List Int) (port : Int) (shape : List Int) : Option (L
   let axis : Int := port / 2
   return (← replace node axis (← path_neighbour (← Py.item node axis) (port % 2) (← Py.item shape axis)))
 
+def port_count (reach : List Int) : Option Int := do
+  return 2 * List.sum reach
+
 def first_difference (node : List Int) (dst : List Int) : Option Int := do
   for axis in Py.range (Py.len node - 1) do
     if (← Py.item node axis) ≠ (← Py.item dst axis) then
@@ -75,6 +78,9 @@ def greedy_step (x : Int) (t : Int) (m : Int) (rho : Int) (tie : Int) (order : I
 def e_cube (node : List Int) (dst : List Int) (shape : List Int) (reach : List Int) (tie : Int) (order : Int) : Option (List Int) := do
   let i : Int ← first_difference node dst
   return (← replace node i (← greedy_step (← Py.item node i) (← Py.item dst i) (← Py.item shape i) (← Py.item reach i) tie order))
+
+def e_cube_by_default (given'0 : List Int) (given'1 : List Int) (given'2 : List Int) (given'3 : List Int) : Option (List Int) :=
+  _root_.Printed.Hypercycle.e_cube given'0 given'1 given'2 given'3 0 0
 
 def crosses_dateline (x : Int) (places : Int) (m : Int) : Option Bool := do
   return decide (¬(0 ≤ x + places ∧ x + places < m))
