@@ -35,6 +35,21 @@ def measured(family: str, axes: int, routing: str) -> list[object]:
     return [template, routing, *times, ONE_SIZE[axes], one.seconds, one.seconds / proof.seconds]
 
 
+FAMILIES = EXAMPLES / "families.py"
+OWN_FAMILIES = [
+    "info {0}:ltq:{{n}} --for n=5..12",
+    "paths {0}:spidergon:{{n}} --for n=4.. --routing {0}:across_first --minimal",
+    "deadlock {0}:spidergon:16 --routing {0}:across_first",
+    "deadlock {0}:spidergon:{{n}} --for n=4.. --routing {0}:across_first_dateline",
+    "deadlock {0}:augmented_cube:{{n}} --for n=2..64 --routing {0}:mend_highest --rank {0}:minus_highest_flipped_bit",
+]
+
+
+def on_own_family(command: str) -> list[object]:
+    done = run([*TOPOCERT, *(word.format(FAMILIES) for word in command.split())])
+    return [command.format("F"), done.output.split()[0], done.seconds, done.cpu_seconds, 10]
+
+
 if __name__ == "__main__":
     print_table(
         [
@@ -49,3 +64,4 @@ if __name__ == "__main__":
         ],
         (measured(*case) for case in CASES),
     )
+    print_table(["command", "verdict", "s", "processor, s", "target, s"], map(on_own_family, OWN_FAMILIES))

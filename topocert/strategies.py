@@ -76,7 +76,7 @@ def hypercycles(draw: st.DrawFn, dimensions: int | None = 2, max_side: int = 10)
 
 @st.composite
 def members(
-    draw: st.DrawFn, family: Family, *sizes: st.SearchStrategy[int], **named: st.SearchStrategy[int]
+    draw: st.DrawFn, /, family: Family, *sizes: st.SearchStrategy[int], **named: st.SearchStrategy[int]
 ) -> Network:
     """The networks of a family that exist, as in `members(ltq, n=st.integers(0, 6))`."""
     try:

@@ -10,7 +10,7 @@ from topocert.algorithms.ranking.by_ports import vocabulary
 from topocert.algorithms.ranking.invariant import guess_invariant
 from topocert.algorithms.ranking.rank import Edges, Rank, Ranking, as_terms
 from topocert.algorithms.ranking.samples import Rows, Samples, assigned, count, joined, take, values
-from topocert.algorithms.ranking.vocabulary import Named, Vocabulary
+from topocert.algorithms.ranking.vocabulary import Named, Vocabulary, bits_of
 from topocert.verify.model import Model
 from topocert.verify.routing import Claim
 from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub, variable
@@ -133,7 +133,8 @@ class Search:
         s, rows = self.system, self.samples.rows
         if given := self.given.distance:
             if self.claim == "minimal":
-                return witness._replace(distance=given)
+                counts_bits = len(given) == 1 and getattr(given[0], "op", None) == "bit_count"
+                return witness._replace(distance=bits_of(given[0].args[0], s) if counts_bits else given)
             return witness._replace(progress=tuple(sub(0, part) for part in given))
         distance = self.words.distance_on(rows)
         gain = sum(values(map(sub, distance, s.then(*distance)), rows), np.zeros(count(rows), np.int64))

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from topocert.algorithms.family import traits
-from topocert.algorithms.ranking.samples import Rows
+from topocert.algorithms.ranking.samples import Rows, values
 from topocert.verify.smt.bounds import Bounds, finite
 from topocert.verify.smt.terms import (
     Expr,
@@ -65,6 +65,14 @@ def written(term: Expr, names: Mapping[Term, str]) -> str:
     if term.op == "ite":
         return "{1} if {0} else {2}".format(*parts(term))
     return f" {_SIGNS[term.op]} ".join(parts(term)) if term.op in _SIGNS else f"{term.op} {parts(term)[0]}"
+
+
+def bits_of(word: Expr, system: System) -> Terms:
+    """Parts that add up to the word's count of bits. A solver finds them far easier than the count."""
+    most = Bounds([system.premise])[word][1]
+    if not finite(most):
+        return (arithmetic("bit_count", word),)
+    return tuple(arithmetic("bitand", arithmetic("shr", word, bit), 1) for bit in range(most.bit_length()))
 
 
 def _total(terms: Iterable[Expr]) -> Any:
@@ -289,10 +297,17 @@ class BitStrings(Vocabulary):
         super().__init__(system, half_duplex)
         self.differing = arithmetic("bitxor", *system.node, *system.dst)
         if system.network.is_hypercube:
-            bits = (self.extents[0] - 1).bit_length()
             self.extents = (arithmetic("shl", 1, system.sizes.ports),)
-            shifted = (arithmetic("shr", self.differing, bit) for bit in range(bits))
-            self.distance = tuple(arithmetic("bitand", word, 1) for word in shifted)
+            self.distance = bits_of(self.differing, system)
+
+    def distance_on(self, rows: Rows) -> Terms:
+        """The bits that differ, if no sampled port flips more than one."""
+        s = self.system
+        flips = (arithmetic("bit_count", arithmetic("bitxor", *s.node, *head)) for head in s.heads)
+        tests = (or_(le(s.sizes.ports, port), le(count, 1)) for port, count in enumerate(flips))
+        if self.distance or not all(holds.all() for holds in values(tests, rows)):
+            return self.distance
+        return bits_of(self.differing, s)
 
     def potentials(self) -> Iterator[Named]:
         flipped = arithmetic("bitxor", *self.system.node, *self.system.next)

@@ -241,3 +241,30 @@ def test_a_witness_that_is_no_such_function_is_refused(rank, complaint):
 def test_words_of_bits_need_an_end_and_that_comes_first():
     found = topocert.paths(f"{FILE}:ltq:{{n}}", f"{FILE}:ltq_highest_first", for_="n=2..", timeout=1, jobs=1)
     assert found.verdict is Verdict.UNKNOWN and "give the range an end" in str(found).splitlines()[1]
+
+
+@family(nodes=lambda n: 2**n, ports=lambda n: n)
+def cube(node, port, n):
+    return node ^ (1 << port)
+
+
+def lowest_bit_first(node, dst):
+    return node ^ ((node ^ dst) & -(node ^ dst))
+
+
+@pytest.mark.parametrize("distance", [None, lambda node, dst: (node ^ dst).bit_count()])
+def test_shortest_routes_on_words_of_bits(distance):
+    assert topocert.paths(cube("{n}"), lowest_bit_first, minimal=True, distance=distance, for_="n=1..32")
+
+
+def test_a_failure_deep_in_a_closed_range_is_found():
+    def slips(node, dst, n):
+        return node ^ 5 if (n, node ^ dst) == (20, 12345) else lowest_bit_first(node, dst)
+
+    assert topocert.paths(cube("{n}"), slips, for_="n=2..24").counterexample["parameters"] == {"n": 20}
+
+
+def test_a_family_and_its_members_can_be_sent_to_a_cluster():
+    cloudpickle = pytest.importorskip("cloudpickle")
+    template, member = cloudpickle.loads(cloudpickle.dumps((two_rings("{a}", 3), two_rings(3, 4))))
+    assert topocert.deadlock(template, by_axes, for_="a=2..3", jobs=1) and topocert.deadlock(member, by_axes)

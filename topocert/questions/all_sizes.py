@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from topocert.algorithms.families import FAMILIES
+from topocert.algorithms.families import FAMILIES, is_built_in
 from topocert.algorithms.family import FamilyTemplate, family_of
 from topocert.algorithms.ranking.hints import Hints, noted
 from topocert.algorithms.ranking.proposal import propose_with
@@ -19,12 +19,13 @@ from topocert.questions.by_proof import attempt, proving_time, why_unproved
 from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
 from topocert.sweeps.ranges import TRIED_SIZES, OutOfReach, at_size, rising_from
+from topocert.user_code.loading import names_code
 from topocert.user_code.networks import family_in
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import Network
 from topocert.verify.ranges import Ranges, Size, filled, in_rising_order, is_open, names_in
-from topocert.verify.result import Result
+from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Claim, Routing
 from topocert.verify.runtime.errors import InputError, NothingThere
 from topocert.verify.runtime.limits import OutOfTime
@@ -36,6 +37,7 @@ QUICK_NODES = 2**8
 LISTED_NODES = 2**16
 """A network with more is not worth enumerating."""
 _SIZES_SEARCHED = 4096
+_NEEDS_A_FUNCTION = "A proof for all sizes needs a routing that is a function of the addresses."
 
 
 def for_all_sizes(
@@ -62,6 +64,8 @@ def for_all_sizes(
         filled(template, dict.fromkeys(ranges, 3))
         if isinstance(members := _some_members(template, ranges), str):
             return members
+        if not (is_built_in(members[0]) or callable(given) or names_code(given)):
+            return _NEEDS_A_FUNCTION  # Any other would list the links, which are not yet checked.
         # Only the functions are used, but a routing that is fixed to one size, or to small ones, fails at another.
         for network in members:
             routing, hints = load_routing(network, given), load_hints(network, **hinted)
@@ -73,7 +77,7 @@ def for_all_sizes(
     if is_open(ranges) and not _are_networks(parts[1], ranges, 0 if family.definition else 1):
         return None
     if not isinstance(routing, FunctionRouting):
-        return "A proof for all sizes needs a routing that is a function of the addresses."
+        return _NEEDS_A_FUNCTION
 
     def at(size: Mapping[str, int], **options: Any) -> Result:
         unhinted = dict.fromkeys(hints.given())
@@ -133,15 +137,19 @@ def _with_hints(question: SizeQuestion, hints: Hints) -> Result:
 def _unaided(question: SizeQuestion, largest: int) -> Result | str | None:
     """`largest` is the number of nodes at the end of a closed range."""
     is_endless = is_open(question.asked.ranges)
+    out_of_reach = not is_endless and largest > LISTED_NODES
     try:
         with proving_time():
             if question.asked.on_cubes:
                 return (cube_sizes.on_open_range if is_endless else cube_sizes.on_closed_range)(question)
-            return _on_open_range(question) if is_endless else question.prove()
-    except (Stuck, OutOfTime) as error:
-        return (OutOfReach if largest > LISTED_NODES else str)(why_unproved(error))
+            verdict = _proved_or_bisected(question)
+    except OutOfTime as error:
+        verdict = why_unproved(error)
     except Untranslatable as error:
         return why_unproved(error)
+    if isinstance(verdict, str):
+        return OutOfReach(verdict) if out_of_reach else verdict
+    return verdict if is_endless or out_of_reach or verdict.verdict is not Verdict.UNKNOWN else None
 
 
 def _are_networks(sides: list[str], ranges: Ranges, least: int) -> bool:
@@ -153,7 +161,7 @@ def _are_networks(sides: list[str], ranges: Ranges, least: int) -> bool:
     return not shortest or (min(shortest) >= 0 and max(shortest) >= least)
 
 
-def _on_open_range(question: SizeQuestion) -> Result | str:
+def _proved_or_bisected(question: SizeQuestion) -> Result | str:
     try:
         return question.prove()
     except Stuck as stuck:

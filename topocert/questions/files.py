@@ -16,8 +16,10 @@ from topocert.verify.result import Result
 P = ParamSpec("P")
 
 _WRITTEN_AT_EACH_SIZE = ("certificate", "draw", "output", "report")
-_READ = ("network", "networks", "guest", "host", "routing", "map", "flows", "loads", "paper", "subject")
-_READ += ("rank", "distance", "invariant")
+_READ = (
+    *("network", "networks", "guest", "host", "routing", "map", "flows", "loads", "paper", "subject"),
+    *("rank", "distance", "invariant"),
+)
 
 
 def sparing_inputs(

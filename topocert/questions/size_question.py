@@ -9,7 +9,7 @@ from topocert.algorithms.ranking.proposal import propose
 from topocert.names import RoutingLike
 from topocert.sweeps.ranges import TRIED_SIZES, rising_from, undecided_size
 from topocert.verify.model import Model
-from topocert.verify.ranges import Size, in_rising_order, is_open, show_size
+from topocert.verify.ranges import Size, show_size
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, NothingThere, TooLarge
 from topocert.verify.symbolic.sized_claim import SizedClaim
@@ -39,9 +39,7 @@ class SizeQuestion:
 
     def if_tied(self, model: Model) -> Result:
         """Look among the first sizes for a deadlock on that router, where a proof by escape channels fails."""
-        ranges = self.asked.ranges
-        sizes = rising_from(ranges) if is_open(ranges) else in_rising_order(ranges)
-        for size in islice(sizes, TRIED_SIZES):
+        for size in islice(rising_from(self.asked.ranges), TRIED_SIZES):
             found = self.at(size, partial(self.command, choice=model.choice, buffers=model.buffers))
             if found.verdict is Verdict.REFUTED:
                 return found

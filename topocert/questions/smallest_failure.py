@@ -8,12 +8,14 @@ from topocert.algorithms.ranking.samples import values
 from topocert.algorithms.ranking.search import Search, Stuck
 from topocert.questions.size_question import SizeQuestion
 from topocert.sweeps.ranges import TRIED_SIZES, TRYING_SECONDS, rising_from
-from topocert.verify.ranges import show_size
+from topocert.verify.ranges import is_open, show_size
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import NothingThere, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
 from topocert.verify.smt.terms import Expr, add, le
 from topocert.verify.symbolic.all_sizes import below
+
+_FIRST_OF_A_CLOSED_RANGE = 8
 
 
 def smallest_failure(question: SizeQuestion, stuck: Stuck) -> Result | str:
@@ -45,7 +47,9 @@ def smallest_failure(question: SizeQuestion, stuck: Stuck) -> Result | str:
                 unproved = middle
         return unproved
 
-    small = sum(list(islice(rising_from(ranges), TRIED_SIZES))[-1].values())
+    # A failure among the first sizes is left to the sweep.
+    first = TRIED_SIZES if is_open(ranges) else _FIRST_OF_A_CLOSED_RANGE
+    small = sum(list(islice(rising_from(ranges), first))[-1].values())
     totals = values(order[:1], stuck.suspects)[0]
     if not len(totals) or not is_proved(le(order[0], small)):
         return str(stuck)
@@ -60,4 +64,9 @@ def smallest_failure(question: SizeQuestion, stuck: Stuck) -> Result | str:
             tried.append(question.at(size))
             if tried[-1].verdict is Verdict.REFUTED:
                 return asked.refuted(tried)
-    return f"{stuck} The claim is proved for every size before {show_size(next(rising_from(ranges, *key)))}."
+    unproved = next(rising_from(ranges, *key), None)
+    return (
+        f"{stuck} The claim is proved for every size before {show_size(unproved)}."
+        if unproved
+        else str(stuck)
+    )

@@ -61,7 +61,7 @@ def _listed(name: str, values: Iterable[int]) -> Sequence[int]:
 
 
 def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
-    """The sizes of ranges of which one is open, in the same order, from the given sum and values on.
+    """The sizes of ranges, open or closed, in rising order, from the given sum and values on.
 
     >>> list(itertools.islice(rising_from({"a": From(1), "b": [2, 4]}, 5, 2), 3))
     [{'a': 3, 'b': 2}, {'a': 2, 'b': 4}, {'a': 4, 'b': 2}]
@@ -82,7 +82,8 @@ def rising_from(ranges: Ranges, total: int = 0, *first: int) -> Iterator[Size]:
                 rest = start[1:] if start and value == start[0] else ()
                 yield from ((value, *more) for more in adding_up(left - value, at + 1, rest))
 
-    for each in itertools.count(max(total, sum(least))):
+    totals = itertools.count(max(total, sum(least)))
+    for each in itertools.takewhile(lambda each: each <= sum(most), totals):
         for size in adding_up(each, 0, first if each == total else ()):
             yield dict(zip(ranges, size, strict=True))
 
