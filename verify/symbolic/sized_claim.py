@@ -6,6 +6,7 @@ The ranges become unknowns and premises here, so the sizes that a verdict names 
 import ast
 import math
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -56,8 +57,89 @@ def family_and_sides(template: str) -> tuple[str, list[str]] | None:
     return (name, re.findall(_SIDE, numbers)) if is_sized else None
 
 
+class RangeClaim(ABC):
+    """Any claim on a range of sizes: its unknowns, and the words of its verdicts."""
+
+    ranges: Ranges
+
+    @property
+    @abstractmethod
+    def words(self) -> str: ...
+
+    @abstractmethod
+    def _words_at(self, size: Size) -> str: ...
+
+    @abstractmethod
+    def exists(self, size: Size) -> bool: ...
+
+    @abstractmethod
+    def _may_vanish(self) -> bool: ...
+
+    @property
+    def scope(self) -> str:
+        bounds = (
+            f"{name} ≥ {span.least}" if isinstance(span, From) else show_ranges({name: span})
+            for name, span in self.ranges.items()
+        )
+        return f"all sizes with {', '.join(bounds)}"
+
+    def _unknowns(self) -> tuple[dict[str, Term], Expr]:
+        """One for each range, and what the ranges say of them besides their ends."""
+        unknowns: dict[str, Term] = {}
+        premises: list[Expr] = []
+        for name, span in self.ranges.items():
+            if isinstance(span, From):
+                unknowns[name] = variable(name, span.least)
+                continue
+            unknowns[name] = variable(name, span[0], span[-1])
+            if len(span) <= span[-1] - span[0]:
+                premises.append(or_(*(eq(unknowns[name], value) for value in span)))
+        return unknowns, and_(*premises)
+
+    def _worded(self, proof: Result) -> Result:
+        """A proof passes over the sizes at which there is no network. A short closed range lists the others."""
+        scope = self.scope + " where the network exists" * self._may_vanish()
+        proof = replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
+        count = math.prod(math.inf if isinstance(span, From) else len(span) for span in self.ranges.values())
+        if count > _SIZES_LISTED:
+            return proof
+        each = tuple(
+            Result(
+                self._words_at(size),
+                proof.verdict,
+                reason=proof.reason,
+                method=proof.method,
+                assumptions=proof.assumptions,
+                name=show_size(size),
+                parameters=size,
+            )
+            for size in filter(self.exists, in_rising_order(self.ranges))
+        )
+        counts = {"sizes": len(each), "left_out": int(count) - len(each)}
+        return replace(proof, results=each, facts={**proof.facts, **counts})
+
+    def refuted(self, tried: Sequence[Result]) -> Result:
+        """The last size that was tried fails. The caller has proved all sizes before the first."""
+        failed = tried[-1]
+        note = (
+            "No smaller size fails." if all(tried[:-1]) else "A smaller size is undecided, and may fail too."
+        )
+        return replace(
+            failed,
+            claim=f"{self.words}, for {self.scope}",
+            scope=self.scope,
+            method=f"smt and {failed.method}",
+            failure=AtSize(failed.failure, dict(failed.parameters or {})),
+            name=None,
+            parameters=None,
+            results=tuple(tried),
+            headline=f"for {failed.name}: {failed.headline}",
+            details=(*failed.details, f"{note} All before {tried[0].name} are proved right."),
+        )
+
+
 @dataclass(frozen=True)
-class SizedClaim:
+class SizedClaim(RangeClaim):
     """A claim on a range of sizes. Proving it may raise Untranslatable, Undecided, or what `propose` does."""
 
     template: str
@@ -89,13 +171,8 @@ class SizedClaim:
     def words(self) -> str:
         return statement(self.routing.name, self.name, self.claim)
 
-    @property
-    def scope(self) -> str:
-        bounds = (
-            f"{name} ≥ {span.least}" if isinstance(span, From) else show_ranges({name: span})
-            for name, span in self.ranges.items()
-        )
-        return f"all sizes with {', '.join(bounds)}"
+    def _words_at(self, size: Size) -> str:
+        return statement(self.routing.name, filled(self.template, size), self.claim)
 
     @property
     def on_cubes(self) -> bool:
@@ -121,19 +198,6 @@ class SizedClaim:
     @property
     def _ends_in_reach(self) -> bool:
         return not is_open(self.ranges) and max(n for _, n in self.dimensions) <= CUBE_DIMENSIONS
-
-    def _unknowns(self) -> tuple[dict[str, Term], Expr]:
-        """One for each range, and what the ranges say of them besides their ends."""
-        unknowns: dict[str, Term] = {}
-        premises: list[Expr] = []
-        for name, span in self.ranges.items():
-            if isinstance(span, From):
-                unknowns[name] = variable(name, span.least)
-                continue
-            unknowns[name] = variable(name, span[0], span[-1])
-            if len(span) <= span[-1] - span[0]:
-                premises.append(or_(*(eq(unknowns[name], value) for value in span)))
-        return unknowns, and_(*premises)
 
     @cached_property
     def system(self) -> System:
@@ -192,47 +256,6 @@ class SizedClaim:
         with suppress(NothingThere):
             return bool(self.definition.network(dict(zip(self.definition.parameters, sides, strict=True))))
         return False
-
-    def _worded(self, proof: Result) -> Result:
-        """A proof passes over the sizes at which there is no network. A short closed range lists the others."""
-        scope = self.scope + " where the network exists" * self._may_vanish()
-        proof = replace(proof, claim=f"{proof.claim}, for {scope}", scope=scope)
-        count = math.prod(math.inf if isinstance(span, From) else len(span) for span in self.ranges.values())
-        if count > _SIZES_LISTED:
-            return proof
-        each = tuple(
-            Result(
-                statement(self.routing.name, filled(self.template, size), self.claim),
-                proof.verdict,
-                reason=proof.reason,
-                method=proof.method,
-                assumptions=proof.assumptions,
-                name=show_size(size),
-                parameters=size,
-            )
-            for size in filter(self.exists, in_rising_order(self.ranges))
-        )
-        counts = {"sizes": len(each), "left_out": int(count) - len(each)}
-        return replace(proof, results=each, facts={**proof.facts, **counts})
-
-    def refuted(self, tried: Sequence[Result]) -> Result:
-        """The last size that was tried fails. The caller has proved all sizes before the first."""
-        failed = tried[-1]
-        note = (
-            "No smaller size fails." if all(tried[:-1]) else "A smaller size is undecided, and may fail too."
-        )
-        return replace(
-            failed,
-            claim=f"{self.words}, for {self.scope}",
-            scope=self.scope,
-            method=f"smt and {failed.method}",
-            failure=AtSize(failed.failure, dict(failed.parameters or {})),
-            name=None,
-            parameters=None,
-            results=tuple(tried),
-            headline=f"for {failed.name}: {failed.headline}",
-            details=(*failed.details, f"{note} All before {tried[0].name} are proved right."),
-        )
 
 
 def _side(node: ast.expr, unknowns: dict[str, Term]) -> Expr:
