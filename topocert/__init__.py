@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from topocert.verify.claims.claim import Flaw as Flaw
     from topocert.verify.claims.comparing import equal as equal
     from topocert.verify.functions.stated_router import routing as routing
+    from topocert.verify.hop import EJECT as EJECT
     from topocert.verify.hop import Hop as Hop
     from topocert.verify.hop import replace as replace
     from topocert.verify.result import Result as Result
@@ -70,6 +71,7 @@ COMMANDS = (
 # Each name is imported when it is first used, so that small runs start at once.
 _HOMES = {
     **{command: f"commands.{command}" for command in COMMANDS},
+    "EJECT": "verify.hop",
     "Flaw": "verify.claims.claim",
     "Hop": "verify.hop",
     "InputError": "verify.runtime.errors",

@@ -70,17 +70,19 @@ class Unchanged(Routing):
         self.assumptions = routing.assumptions
         self._routing, self._alive = routing, np.append(kept, True)
         self._old, self._new = np.append(np.flatnonzero(kept), NONE), _renumbered(kept)
+        if "header" in self.reads:
+            self.headers = routing.headers
+
+    def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
+        return self._routing.first_headers(source, dst)
 
     def offers(self, states: States) -> Offers:
-        state, link, vc = self._routing.offers(
+        offers = self._routing.offers(
             states if states.via is None else states._replace(via=self._old[states.via])
         )
-        alive = np.flatnonzero(self._alive[link])
-        return Offers(
-            alive if state is None else state[alive],
-            self._new[link[alive]],
-            None if vc is None else vc[alive],
-        )
+        offers = offers.take(np.flatnonzero(self._alive[np.maximum(offers.link, NONE)]))
+        link = offers.link
+        return offers._replace(link=np.where(link < 0, link, self._new[np.maximum(link, NONE)]))
 
     def accelerated(self, seconds: float) -> Routing | None:
         return self if self._routing.accelerated(0) else None

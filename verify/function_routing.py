@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 
 from topocert.verify.functions.arguments import arguments_of, bind
 from topocert.verify.functions.call import GuardedCall
+from topocert.verify.functions.first_headers import FirstHeaders
 from topocert.verify.functions.stated_router import stated_router
 from topocert.verify.functions.user_function import UserFunction
 from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.graphs.rows import Rows
-from topocert.verify.hop import Hop
+from topocert.verify.headers import WANTED, Headers, as_header
+from topocert.verify.hop import EJECT, Ejection, Header, Hop
 from topocert.verify.network import Address, Network, is_integer
-from topocert.verify.routing import MAX_VCS, Offers, Routing, State, States
+from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, State, States
+from topocert.verify.runtime.errors import InputError
 
 MAX_OFFERS = 2**16
 """Hops from one call of a routing, which bounds a generator that never ends."""
@@ -44,7 +47,7 @@ class FunctionRouting(Routing):
         self.user = (
             None if built_in else UserFunction(function, name, network.name, parameters, State._fields)
         )
-        self.buffers, self.choice = stated_router(function)
+        self.buffers, self.choice, headers = stated_router(function)
         named = arguments_of(function) or {}
         self.function = self.user.function if self.user else bind(function, parameters)
         """The function with the network's parameters fixed. It takes `arguments` by name."""
@@ -59,6 +62,30 @@ class FunctionRouting(Routing):
             self.name = self.user.name
             others = " and the values named" * (self.name != name)
             self.assumptions = (f"What {name} offers depends on its arguments{others} alone.",)
+        self.headers = Headers(name)
+        self._first = FirstHeaders(headers, name, network.name, parameters) if headers else None
+        if self._first and "header" not in self.reads:
+            raise InputError(f"{name} states headers, but does not take the argument 'header'")
+        if self._first and self.user:
+            self.assumptions += (f"A source may pick any header that {self._first.user.name} gives.",)
+
+    def headers_between(self, src: Address, dst: Address) -> list[Header]:
+        return self._first.between(src, dst) if self._first else [0]
+
+    def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
+        if not (self._first and len(source)):
+            return super().first_headers(source, dst)
+        each = self._first.numbered(
+            self._addresses[source].tolist(), self._addresses[dst].tolist(), self.headers
+        )
+        return np.arange(len(each)).repeat(list(map(len, each))), np.concatenate(each)
+
+    def confirm_unchanged(self) -> None:
+        """Refuse a user's function that has changed its data."""
+        if self.user:
+            self.user.confirm_unchanged()
+        if self.user and self._first:
+            self._first.user.confirm_unchanged()
 
     def hops(self, state: State) -> tuple[Hop, ...]:
         arguments = {name: getattr(state, name) for name in self.arguments}
@@ -80,13 +107,13 @@ class FunctionRouting(Routing):
             if not self._could_be_address(hop.next):
                 wanted = f"an address such as {self.network.address(0)!r}"
                 raise self._call.complaint(f"gave {hop.next!r}, not {wanted},", arguments)
-        return tuple(
-            dict.fromkeys(hop if type(hop.vc) is int else Hop(hop.next, int(hop.vc)) for hop in hops)
-        )
+            if hop.header is not None and as_header(hop.header) is None:
+                raise self._call.complaint(f"gave the header {hop.header!r:.40}, not {WANTED},", arguments)
+        return tuple(dict.fromkeys(map(_normalised, hops)))
 
     def _could_be_address(self, value: object) -> bool:
         """A step off the edge of a mesh is a wrong hop. A value of another kind is a mistake in the code."""
-        return value in self.network or _kind(value) == _kind(self.network.address(0))
+        return value is EJECT or value in self.network or _kind(value) == _kind(self.network.address(0))
 
     @cached_property
     def _addresses(self) -> NDArray[Any]:
@@ -96,10 +123,7 @@ class FunctionRouting(Routing):
         links, count = self.network.links, len(states.node)
         prev = None if states.via is None else links.previous(states.node, states.via)
         numbers: dict[str, Any] = dict(zip(State._fields, states._replace(via=prev), strict=True))
-        columns = {
-            name: (numbers[name] if name == "vc" else self._addresses.take(numbers[name])).tolist()
-            for name in self.arguments
-        }
+        columns = {name: self._values(name, numbers[name]) for name in self.arguments}
 
         def arguments(row: int) -> dict[str, Any]:
             return {name: column[row] for name, column in columns.items()}
@@ -113,29 +137,51 @@ class FunctionRouting(Routing):
             answers.extend(answer if type(answer) in _SINGLE else _drained(answer) for answer in calls)
             if len(answers) < count:  # `map` takes it for the end of the columns
                 raise StopIteration
-        rows, targets, vcs = _flattened(answers)
-        head = self._numbers_of(targets) if _are_plain(targets, vcs) and _are_few(rows) else None
+        rows, targets, vcs, written = _flattened(answers)
+        is_usual = _are_plain(targets, vcs) and _are_headers(written) and _are_few(rows)
+        head = self._numbers_of(targets) if is_usual else None
         if head is None or NONE in head:
             # Something is unusual, and may be a mistake in the code, which `_read` names.
-            rows, targets, vcs = _flattened(
+            rows, targets, vcs, written = _flattened(
                 [[*self._read(a, arguments(row))] for row, a in enumerate(answers)]
             )
             head = self._numbers_of(targets)
-        link = np.where(head == NONE, NONE, links.find(states.node[rows], head))
+        link = np.where(head < 0, head, links.find(states.node[rows], head))
         vc = np.array(vcs, np.int64) if vcs else np.zeros_like(link)
+        header = None if states.header is None else states.header[rows]
+        if header is not None and written:
+            header[list(written)] = self.headers.numbers(list(written.values()))
+        offers = Offers(rows, link, vc, header)
         if (rows[1:] == rows[:-1]).any():  # A hop that is offered twice is one choice.
-            once = Rows().assign((rows * (len(links) + 1) + link + 1) * MAX_VCS + vc)[1]
-            rows, link, vc = rows[once], link[once], vc[once]
-        return Offers(rows, link, vc)
+            hop, once = Rows().assign((rows * (len(links) + 2) + link - EJECTED) * MAX_VCS + vc)
+            return offers.take(once if header is None else Rows().assign(header * len(hop) + hop)[1])
+        return offers
+
+    def _values(self, name: str, numbers: Ints) -> list[Any]:
+        if name == "header":
+            return self.headers.of(numbers)
+        return list((numbers if name == "vc" else self._addresses.take(numbers)).tolist())
+
+    @cached_property
+    def _numbers(self) -> Mapping[Any, int]:
+        """Any other routing is asked only on the way, where EJECT is a hop over no link."""
+        numbers = self.network.numbers
+        return {**numbers, EJECT: EJECTED} if "header" in self.reads else numbers
 
     def _numbers_of(self, addresses: Sequence[Address]) -> Ints:
-        return np.fromiter(map(self.network.numbers.get, addresses, repeat(NONE)), np.int64, len(addresses))
+        return np.fromiter(map(self._numbers.get, addresses, repeat(NONE)), np.int64, len(addresses))
 
     def accelerated(self, seconds: float) -> Routing | None:
         return self._compiler(self) if self._compiler and seconds >= WORTH_COMPILING else None
 
 
-_SINGLE = frozenset({int, tuple, Hop, str})
+_SINGLE = frozenset({int, tuple, Hop, type(Hop(0, header=0)), str})
+
+
+def _normalised(hop: Hop) -> Hop:
+    if type(hop.vc) is int and hop.header is None:
+        return hop
+    return Hop(hop.next, int(hop.vc), header=as_header(hop.header))
 
 
 def _drained(answer: Any) -> Any:
@@ -148,24 +194,36 @@ def _types(values: Iterable[Any]) -> set[type]:
     return set(map(type, values))
 
 
-def _flattened(answers: list[Any]) -> tuple[Ints, Sequence[Any], Sequence[Any]]:
-    """For each hop: its row, its address, and unless none names one, its virtual channel."""
+def _flattened(answers: list[Any]) -> tuple[Ints, Sequence[Any], Sequence[Any], dict[int, Any]]:
+    """For each hop: its row, its address, and unless none names one, its virtual channel. Last, the headers that
+    are written, by the places of their hops.
+    """
     rows, hops = np.arange(len(answers)), answers
     if list in (kinds := _types(answers)):
         lists = [answer if type(answer) is list else [answer] for answer in answers]
         rows, hops = rows.repeat(list(map(len, lists))), list(chain.from_iterable(lists))
         kinds = _types(hops)
     if not any(issubclass(kind, Hop) for kind in kinds):
-        return rows, hops, ()
+        return rows, hops, (), {}
     targets = [hop.next if isinstance(hop, Hop) else hop for hop in hops]
-    return rows, targets, [hop.vc if isinstance(hop, Hop) else 0 for hop in hops]
+    vcs = [hop.vc if isinstance(hop, Hop) else 0 for hop in hops]
+    may_write = any(issubclass(kind, Hop) for kind in kinds - {Hop})
+    headers = (hop.header if isinstance(hop, Hop) else None for hop in hops) if may_write else ()
+    return rows, targets, vcs, {place: header for place, header in enumerate(headers) if header is not None}
 
 
 def _are_plain(targets: Sequence[Any], vcs: Sequence[Any]) -> bool:
     """Whether they are of the usual types, in which equal values mean the same."""
-    kinds = _types(targets)
+    if Ejection in (kinds := _types(targets)):
+        return _are_plain([target for target in targets if target is not EJECT], vcs)
     parts = _types(chain.from_iterable(targets)) if kinds == {tuple} else kinds
     return parts <= {int, str} and _types(vcs) <= {int, bool} and all(0 <= vc < MAX_VCS for vc in set(vcs))
+
+
+def _are_headers(written: Mapping[int, Any]) -> bool:
+    kinds = _types(written.values())
+    tuples = (header for header in written.values() if type(header) is tuple) if tuple in kinds else ()
+    return kinds <= {int, tuple} and _types(chain.from_iterable(tuples)) <= {int}
 
 
 def _are_few(rows: Ints) -> bool:

@@ -16,7 +16,10 @@ Switching = Literal["wormhole", "packet", "circuit"]
 
 @dataclass(frozen=True)
 class Model:
-    """The router. A packet is *tied* if it must wait for the hop that it picked, even while another is free."""
+    """The router. A packet is *tied* if it must wait for the hop that it picked, even while another is free.
+
+    Under the choice "port" it is not tied, but may take only the hops over the link that it picked.
+    """
 
     switching: Switching = "wormhole"
     choice: Choice = "adaptive"
@@ -57,6 +60,11 @@ class Model:
         return self.choice == "oblivious" or self.queues
 
     @property
+    def takes_any(self) -> bool:
+        """Whether a blocked packet takes whichever of its hops becomes free."""
+        return self.choice == "adaptive" and not self.queues
+
+    @property
     def if_tied(self) -> "Model | None":
         """The least forgiving router that fits what is stated, if it ties packets and this one does not."""
         if self.tied or not self.unstated:
@@ -70,7 +78,7 @@ class Model:
         """What decides whether packets are tied, in words."""
         if self.tied:
             return "oblivious choice" if self.choice == "oblivious" else "shared buffers"
-        return "adaptive choice" + ", one-packet buffers" * (self.switching != "circuit")
+        return f"{self.choice} choice" + ", one-packet buffers" * (self.switching != "circuit")
 
     def resource(self, links: Links, link: Ints, vc: Ints) -> Ints:
         """What a packet on each channel holds. In half duplex the two directions of a link share it."""
@@ -90,7 +98,8 @@ class Model:
             _SHARED: self.queues,
             _ONE_PACKET: self.buffers == "one-packet" and self.switching != "circuit",
             _OBLIVIOUS: with_choices and self.choice == "oblivious",
-            _ADAPTIVE: with_choices and not self.tied,
+            _PORT: with_choices and self.choice == "port" and not self.tied,
+            _ADAPTIVE: with_choices and self.takes_any,
         }
         return tuple(assumption for assumption, applies in made.items() if applies)
 
@@ -109,6 +118,7 @@ _ANY_TRAFFIC = "Packets may have any length and timing, and a source may have se
 _ONE_PACKET = "A buffer holds one packet at a time: a channel is granted only when its buffer is empty."
 _SHARED = "Buffers are shared: a packet may be granted a channel whose buffer is still full, and cannot choose again."
 _OBLIVIOUS = "A packet picks one of its hops, free or not, and waits for that one."
+_PORT = "A packet picks one of its links, free or not, and takes any offered channel on it that becomes free."
 _ADAPTIVE = "A blocked packet takes any offered channel that becomes free."
 
 

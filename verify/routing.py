@@ -6,13 +6,17 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from topocert.verify.graphs.links import NONE, Flags, Ints
-from topocert.verify.hop import Hop
+from topocert.verify.headers import Headers
+from topocert.verify.hop import EJECT, Header, Hop
 from topocert.verify.network import Address, Network
 
 MAX_VCS = 256
+EJECTED = -2
+"""In place of a link: the packet leaves the network. Only a routing that reads `header` offers it."""
 
-Choice = Literal["adaptive", "oblivious"]
-"""Whether a blocked packet takes any offered channel that becomes free, or is tied to the one that it picked."""
+Choice = Literal["adaptive", "oblivious", "port"]
+"""Whether a blocked packet takes any offered channel that becomes free, or is tied to the channel that it picked, or
+to that channel's link."""
 Buffers = Literal["one-packet", "shared"]
 """Whether a channel is granted only when its buffer is empty, or as soon as the last packet is inside."""
 Claim = Literal["paths", "minimal", "deadlock"]
@@ -33,6 +37,7 @@ class State(NamedTuple):
     src: Address
     prev: Address
     vc: int
+    header: Header = 0
 
 
 class States(NamedTuple):
@@ -45,6 +50,8 @@ class States(NamedTuple):
     via: Ints | None
     """The link from `prev`, or NONE at injection."""
     vc: Ints | None
+    header: Ints | None = None
+    """Numbers, in the routing's `headers`."""
 
     def take(self, rows: Any) -> "States":
         return States._make(None if column is None else column[rows] for column in self)
@@ -58,6 +65,11 @@ class Offers(NamedTuple):
     link: Ints
     vc: Ints | None
     """None if every hop is on virtual channel 0."""
+    header: Ints | None = None
+    """The number of the header that the packet has after each hop, exactly if the routing reads `header`."""
+
+    def take(self, hops: Any) -> "Offers":
+        return Offers(self.rows[hops], *(None if c is None else c[hops] for c in self[1:]))  # type: ignore[arg-type]
 
     @property
     def rows(self) -> Ints:
@@ -76,7 +88,9 @@ class Routing(ABC):
     name: str
     network: Network
     reads: frozenset[str] = frozenset()
-    """Which of "src", "prev" and "vc" its hops may depend on. Every routing reads `node` and `dst`."""
+    """Which of "src", "prev", "vc" and "header" its hops may depend on. Every routing reads `node` and `dst`."""
+    headers: Headers
+    """Only a routing that reads `header` has them. It is asked at the destination too, and must eject there."""
     choice: Choice | None = None
     buffers: Buffers | None = None
     """With `choice`, the router that the routing is meant for, as far as it says."""
@@ -87,17 +101,33 @@ class Routing(ABC):
     def offers(self, states: States) -> Offers:
         """The hops of packets that have not arrived. It may be called from several threads at once."""
 
+    def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
+        """For each header that one of these flows may start with, flow after flow: its flow, and its number."""
+        return np.arange(len(source)), np.full(len(source), self.headers.number(0))
+
+    def headers_between(self, src: Address, dst: Address) -> list[Header]:
+        """`first_headers`, for one flow, by address and by value."""
+        source, target = (np.array([self.network.number(address)]) for address in (src, dst))
+        return self.headers.of(self.first_headers(source, target)[1])
+
     def hops(self, state: State) -> tuple[Hop, ...]:
         """The hops of one packet, by address. A hop over no link goes to None, unless more is known."""
-        network, links = self.network, self.network.links
-        node, dst, src, prev = (np.array([network.number(address)]) for address in state[:4])
-        offers = self.offers(self.states(node, dst, src, links.find(prev, node), np.array([state.vc])))
+        network, offers = self.network, self.offers(self.one_state(state))
+        ends = {NONE: None, EJECTED: EJECT}
+        written = [None] * len(offers.link) if offers.header is None else self.headers.of(offers.header)
         return tuple(
-            Hop(None if link == NONE else network.address(links.head[link]), vc)
-            for link, vc in zip(offers.link.tolist(), offers.vcs.tolist(), strict=True)
+            Hop(ends[link] if link < 0 else network.address(network.links.head[link]), vc, header=header)
+            for link, vc, header in zip(offers.link.tolist(), offers.vcs.tolist(), written, strict=True)
         )
 
-    def states(self, node: Ints, dst: Ints, src: Ints, via: Ints, vc: Ints) -> States:
+    def one_state(self, state: State) -> States:
+        node, dst, src, prev = (np.array([self.network.number(address)]) for address in state[:4])
+        header = self.headers.numbers([state.header]) if "header" in self.reads else None
+        return self.states(node, dst, src, self.network.links.find(prev, node), np.array([state.vc]), header)
+
+    def states(
+        self, node: Ints, dst: Ints, src: Ints, via: Ints, vc: Ints, header: Ints | None = None
+    ) -> States:
         """The given columns, less those that this routing does not read."""
         read = self.reads
         return States(
@@ -106,6 +136,7 @@ class Routing(ABC):
             src if "src" in read else None,
             via if "prev" in read else None,
             vc if "vc" in read else None,
+            header if "header" in read else None,
         )
 
     def recomputed(self, network: Network, kept: Flags) -> "Routing | None":

@@ -2,13 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from topocert.verify.counterexample import Counterexample
 from topocert.verify.delivery.replay import show_path
+from topocert.verify.hop import Header
 from topocert.verify.network import Address, plain, show
 
 Cause = Literal["no-hop", "not-a-link", "loop"]
+
+
+def show_headers(headers: tuple[Header, ...]) -> tuple[str, ...]:
+    """A line with the values that a packet's header takes in turn, if it has one."""
+    return (f"Its header: {show_path([header for header, _ in groupby(headers)])}",) if headers else ()
+
+
+def _headers_json(headers: tuple[Header, ...]) -> dict[str, Any]:
+    return {"headers": list(map(plain, headers))} if headers else {}
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,8 @@ class Undelivered(Counterexample):
     loop: tuple[Address, ...] = ()
     smallest: bool | None = None
     """Whether no failure is shorter. None if only this packet was followed."""
+    headers: tuple[Header, ...] = ()
+    """At each node of the path, if the routing reads them."""
 
     def to_json(self) -> dict[str, Any]:
         path = list(map(plain, self.path))
@@ -34,12 +47,14 @@ class Undelivered(Counterexample):
         for node in self.next:
             found["next"] = None if node is None else plain(node)
         found |= {"loop": list(map(plain, self.loop))} if self.loop else {}
+        found |= _headers_json(self.headers)
         return found if self.smallest is None else {**found, "smallest": self.smallest}
 
     def words(self) -> tuple[str, ...]:
         lines = [f"A packet from {show(self.src)} to {show(self.dst)} {self.story}."]
         if len(self.path) > 1:
             lines.append(f"Its route: {show_path(self.path)}")
+        lines += show_headers(self.headers)
         if self.smallest is False:
             lines.append("The search stopped at the first failure, so there may be a shorter one.")
         return tuple(lines)
@@ -58,6 +73,7 @@ class Detour(Counterexample):
     """In place of a path: where a packet for a neighbour goes first."""
     smallest: bool = False
     """Whether every route was searched, and none goes astray sooner."""
+    headers: tuple[Header, ...] = ()
 
     @property
     def _arrives(self) -> bool:
@@ -74,6 +90,7 @@ class Detour(Counterexample):
             "hops": len(self.path) - 1 if self._arrives else None,
             "distance": self.distance,
             "smallest": self.smallest or None,
+            **_headers_json(self.headers),
         }
         return {key: value for key, value in found.items() if value is not None}
 
@@ -86,7 +103,8 @@ class Detour(Counterexample):
         if self.distance == 1 and not self.smallest:
             return (f"A packet from {src} to its neighbour {dst} takes {hops} hops: {route}",)
         enough = f"{self.distance} suffice{'s' * (self.distance == 1)}"
-        return f"A packet from {src} to {dst} takes {hops} hops where {enough}.", f"Its route: {route}"
+        story = f"A packet from {src} to {dst} takes {hops} hops where {enough}."
+        return story, f"Its route: {route}", *show_headers(self.headers)
 
 
 class HeldChannel(NamedTuple):

@@ -5,7 +5,7 @@ import numpy as np
 from topocert.verify.deadlock.dependencies import consecutive_offers
 from topocert.verify.deadlock.table import depths
 from topocert.verify.deadlock.trace import BlockedPacket, Deadlock
-from topocert.verify.delivery.explore import Exploration, Route, StateGraph
+from topocert.verify.delivery.explore import Exploration, StateGraph
 from topocert.verify.delivery.paths import (
     FailedRoute,
     longest_route,
@@ -40,6 +40,8 @@ def packets_on(
         on_cycle = (place[held] != NONE) & ((place[held] + 1) % len(cycle) == place[wanted])
         if not model.tied and graph.offers.state is not None:
             on_cycle &= np.diff(graph.start)[graph.successor[held]] == 1
+        if not model.tied and graph.ejects is not None:
+            on_cycle &= ~graph.arrives[held]
         return graph, held[on_cycle], wanted[on_cycle], place[held[on_cycle]]
 
     loops: list[FailedRoute] = []
@@ -100,9 +102,9 @@ def divert(packets: list[BlockedPacket], links: Links, model: Model) -> Deadlock
 
     def trail(packet: BlockedPacket, first: int) -> list[BlockedPacket]:
         """Packets of the same flow on the channels behind it, from the given one of its route."""
-        flow, channels = packet.route
+        channels = packet.route.channels
         return [
-            BlockedPacket(Route(flow, channels[:end]), 1, channels[end])
+            BlockedPacket(packet.route.up_to(end), 1, channels[end])
             for end in range(first + 1, len(channels))
         ]
 
@@ -111,7 +113,7 @@ def divert(packets: list[BlockedPacket], links: Links, model: Model) -> Deadlock
         route = model.resources(links, packet.route.channels)
         if len(set(route)) < len(route):
             end = next(end for end, resource in enumerate(route) if resource in route[:end])
-            shortened = packet._replace(route=Route(packet.route.flow, packet.route.channels[: end + 1]))
+            shortened = packet._replace(route=packet.route.up_to(end + 1))
             packets = trail(shortened, route.index(route[end]))
             break
     while True:
@@ -119,8 +121,8 @@ def divert(packets: list[BlockedPacket], links: Links, model: Model) -> Deadlock
         place = {resource: step for step, resource in enumerate(cycle)}
         for step, packet in enumerate(packets):
             check_time()
-            flow, channels = packet.route
-            if packets[step - 1].route == (flow, channels[:-1]):
+            channels = packet.route.channels
+            if packets[step - 1].route == packet.route.up_to(len(channels) - 1):
                 continue
             way_in = model.resources(links, channels[:-1])
             if crossings := [at for at, resource in enumerate(way_in) if resource in place]:

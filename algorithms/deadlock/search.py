@@ -16,7 +16,6 @@ from topocert.verify.deadlock.exhaust import EFFORT, MAX_ENCODED_HOPS, Exhaustio
 from topocert.verify.deadlock.reach import Unreached, ways_back
 from topocert.verify.deadlock.table import HopTable
 from topocert.verify.deadlock.trace import BlockedPacket, Deadlock
-from topocert.verify.delivery.explore import Route
 from topocert.verify.graphs.links import Ints
 from topocert.verify.model import Model
 from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
@@ -130,9 +129,7 @@ class DeadlockSearch:
         held = {place.resource: place for worm in worms for place in worm}
         packets = []
         for worm, places in zip(worms, backwards, strict=True):
-            flow = table.entries(places[-1])[0]
-            assert flow is not None
-            route = Route(flow, tuple(table.channel(table.hops_to(place)[0]) for place in reversed(places)))
+            route = table.route_through(places[::-1])
             wanted = awaited(table, self._model, worm, held)[0]
             hop = next(hop for hop in table.hops_of(worm[-1].state) if table.resource[hop] == wanted)
             packets.append(BlockedPacket(route, len(worm), table.channel(hop)))

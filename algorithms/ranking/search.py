@@ -105,10 +105,10 @@ class Search:
                 witness=found.witness._replace(rank=as_terms(ranking.rank)), rank=ranking.rank
             )
         found = found._replace(witness=self._with_delivery(found.witness))
-        for escapes in () if self.model.tied else _proper_subsets(found.vcs):
+        for escapes in _proper_subsets(found.vcs) if self.model.takes_any else ():
             if escaping := self._with_escapes(found, escapes):
                 return escaping
-        which = "the channels" if self.model.tied else "the channels, or of escape channels,"
+        which = "the channels, or of escape channels," if self.model.takes_any else "the channels"
         raise Stuck(
             self.system,
             f"No rank of {which} was found that rises along every route.",

@@ -13,7 +13,7 @@ from topocert.verify.delivery.replay import require
 from topocert.verify.model import Model
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing
-from topocert.verify.runtime.errors import refuse_above
+from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.symbolic.repair import BY_SOLVER, STRICTEST, Repair
 from topocert.verify.traffic import Traffic
@@ -28,6 +28,11 @@ def find_repair(repair: Repair, seed: int) -> Result:
     size = repair.traffic.network.size
     cells = size * (len(repair.traffic.destinations) if size <= MAX_CELLS else 1)
     refuse_above(MAX_CELLS, cells, "the table has {} entries or more", "Try a smaller network.")
+    if "header" in repair.given.reads and repair.keeps_routes:
+        raise InputError(
+            f"{repair.given.name} reads `header`, so its routes cannot be kept in a table. "
+            "Give --minimal or --vcs to choose the routes afresh"
+        )
     rng = np.random.default_rng(abs(seed))
     return _keep(repair, rng) if repair.keeps_routes else _reroute(repair, rng)
 
@@ -61,7 +66,8 @@ def _reroute(repair: Repair, rng: np.random.Generator) -> Result:
         return repair.by_lost_packet(delivery)
     if repair.minimal and repair.vcs == 1 and (forced := forced_cycle(traffic)):
         return repair.by_forced_flows(forced, _decided(ShortestPaths(network, every=True), forced, Model()))
-    search = Rerouting(traffic, [given] if check_paths(given, traffic, minimal=True) else [], rng)
+    is_hint = "header" not in given.reads and check_paths(given, traffic, minimal=True)
+    search = Rerouting(traffic, [given] if is_hint else [], rng)
     if repair.vcs is None:
         return _checked(repair, search.minimal(), "vcs", _SHORTEST)
     vcs = min(repair.vcs, MAX_VCS)

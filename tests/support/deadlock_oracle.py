@@ -2,13 +2,16 @@
 
 Run as a script, it compares the two on many seeded random routings, in every model:
 
-    python tests/support/deadlock_oracle.py [COUNT [FIRST_SEED]]
+    python tests/support/deadlock_oracle.py [COUNT [FIRST_SEED [packets]]]
+
+With the word "packets", the routings have headers, or their messages cause others, or both.
 """
 
 import itertools
 import random
 import sys
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 import networkx as nx
@@ -16,8 +19,9 @@ import numpy as np
 
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.functions.stated_router import routing as stating
 from topocert.verify.graphs.links import Links
-from topocert.verify.hop import Hop
+from topocert.verify.hop import EJECT, Hop
 from topocert.verify.model import Model
 from topocert.verify.network import ListedNetwork
 from topocert.verify.traffic import Flows
@@ -25,121 +29,173 @@ from topocert.verify.traffic import Flows
 MODELS = [
     Model(*setting)
     for setting in itertools.product(
-        ("wormhole", "packet", "circuit"), ("adaptive", "oblivious"), (False, True), ("one-packet", "shared")
+        ("wormhole", "packet", "circuit"),
+        ("adaptive", "oblivious", "port"),
+        (False, True),
+        ("one-packet", "shared"),
     )
 ]
+
+
+class Sent(NamedTuple):
+    """All about a packet but its channels."""
+
+    src: int
+    dst: int
+    header: object = 0
+    message: str = ""
+    causes: tuple = ()
+    """The places in `Case.flows` of those that it may cause."""
 
 
 class Case(NamedTuple):
     links: list
     flows: list
+    """Each is (src, dst), or (src, dst, class, causes)."""
     reads: tuple
     table: dict
-    """From (node, dst, and what else is read) to a list of (next, vc)."""
+    """From (node, dst, and what else is read) to a list of EJECT, (next, vc) or (next, vc, header)."""
+    headers: dict | None = None
+    """From (src, dst) to the headers that a packet may start with."""
+    vnets: dict | None = None
+    chains: str | None = None
+    """If the flows are just what these chains of classes make of some pairs."""
 
-    def hops(self, node, dst, src, prev, vc):
-        known = {"src": src, "prev": prev, "vc": vc}
-        return self.table.get((node, dst, *(known[name] for name in self.reads)), [])
+    def offered(self, channel, sent):
+        prev, node, (vc, _) = channel
+        if node == sent.dst and "header" not in self.reads:
+            return [EJECT]
+        known = {**sent._asdict(), "prev": prev, "vc": vc}
+        return self.table.get((node, sent.dst, *(known[name] for name in self.reads)), [])
 
-    def hops_after(self, channel, src, dst):
-        prev, node, vc = channel
-        return [(node, *hop) for hop in self.hops(node, dst, src, prev, vc)]
+    def hops_after(self, channel, sent):
+        """Each is a channel, (tail, head, (vc, virtual network)), and the packet as it is then."""
+        vnet = (self.vnets or {}).get(sent.message, 0)
+        hops = [hop for hop in self.offered(channel, sent) if hop is not EJECT]
+        return [
+            ((channel[1], to, (vc, vnet)), sent._replace(header=header[0]) if header else sent)
+            for to, vc, *header in hops
+        ]
 
-    def first_hops(self, src, dst):
-        return self.hops_after((src, src, 0), src, dst)
+    def starts(self, flows=None):
+        """For each way in which a packet of those flows can start, it and a channel that stands for its source."""
+        for src, dst, *rest in self.flows if flows is None else map(self.flows.__getitem__, flows):
+            for header in self.headers[src, dst] if self.headers else [0]:
+                yield (src, src, (0, 0)), Sent(src if "src" in self.reads else -1, dst, header, *rest)
+
+    def waits(self, channel, sent):
+        """Each list holds the channels among which a packet may have to find a free one. EJECT is always free."""
+        own = [hop for hop, _ in self.hops_after(channel, sent)]
+        if EJECT not in self.offered(channel, sent):
+            return [own]
+        caused = [[hop for hop, _ in self.hops_after(*start)] for start in self.starts(sent.causes)]
+        return [[*own, EJECT], *caused]
 
     def routing(self):
         size = max(map(max, self.links)) + 1
         links = Links.between(size, *np.array(self.links).T)
         network = ListedNetwork("the graph", range(size), links, directed=True)
         arguments = ", ".join(("node", "dst", *self.reads))
-        function = eval(
-            f"lambda {arguments}: [Hop(*hop) for hop in table.get(({arguments}), [])]",
-            {"Hop": Hop, "table": self.table},
-        )
+        hops = {
+            state: [h if h is EJECT else Hop(*h[:2], header=h[2] if h[2:] else None) for h in offered]
+            for state, offered in self.table.items()
+        }
+        function = eval(f"lambda {arguments}: table.get(({arguments}), [])", {"table": hops})
+        if headers := self.headers:
+            function = stating(headers=lambda src, dst: headers[src, dst])(function)
         return FunctionRouting(network, function, "the table")
 
     def check(self, model):
         routing = self.routing()
-        return check_deadlock(routing, Flows(routing.network, *np.array(self.flows).T), model)
+        pairs = np.array([flow[:2] for flow in self.flows]).T
+        return check_deadlock(routing, Flows(routing.network, *pairs), model)
 
 
 def resource(channel, model):
+    if channel is EJECT:
+        return EJECT
     tail, head, vc = channel
     return (min(tail, head), max(tail, head), vc) if model.half_duplex else channel
 
 
 def moves_of(case):
-    """The graph of (channel, src, dst), with an edge for each hop; and whether every packet arrives."""
-    graph, fine = nx.DiGraph(), all(case.first_hops(*flow) for flow in case.flows)
-    stack = [(hop, *flow) for flow in case.flows for hop in case.first_hops(*flow)]
-    graph.add_nodes_from(stack)
+    """The graph of (channel, packet), with an edge for each hop; and whether every packet arrives."""
+    graph, fine = nx.DiGraph(), True
+    stack = list(case.starts())
+    sources = set(stack)
     while stack:
-        channel, src, dst = position = stack.pop()
-        fine &= channel[:2] in case.links
-        if channel[1] != dst:
-            onward = [(hop, src, dst) for hop in case.hops_after(*position)]
-            fine &= bool(onward)
-            stack += [ahead for ahead in onward if ahead not in graph]
-            graph.add_edges_from((position, ahead) for ahead in onward)
+        channel, sent = position = stack.pop()
+        fine &= position in sources or channel[:2] in case.links
+        offered, onward = case.offered(*position), case.hops_after(*position)
+        fine &= bool(offered) and (EJECT not in offered or channel[1] == sent.dst)
+        fine &= all(hop[0] != hop[1] for hop, _ in onward)
+        stack += [ahead for ahead in onward if ahead not in graph]
+        graph.add_edges_from((position, ahead) for ahead in onward)
+    graph.remove_nodes_from(sources)
     return graph, fine and nx.is_directed_acyclic_graph(graph)
 
 
 def dependency_graph(case, model):
     moves, graph = moves_of(case)[0], nx.DiGraph()
-    graph.add_nodes_from(resource(channel, model) for channel, _, _ in moves)
-    graph.add_edges_from((resource(a[0], model), resource(b[0], model)) for a, b in moves.edges)
+    graph.add_nodes_from(resource(channel, model) for channel, _ in moves)
+    for position in moves:
+        wanted = {hop for hops in case.waits(*position) for hop in hops} - {EJECT}
+        graph.add_edges_from((resource(position[0], model), resource(hop, model)) for hop in wanted)
     return graph
 
 
 def can_deadlock(case, model, most=30_000):
     """None if there are more than `most` configurations.
 
-    A packet is (src, dst, the channels that it holds, whether its tail is still at its source). One whose header
-    arrives drains away. Any part of a configuration can be reached too, so only total standstill is sought.
+    A packet is (what was sent, the channels that it holds, whether its tail is still at its source). One that is
+    ejected drains away, though if it causes another, not before that has a channel. The other could as well have
+    been sent of its own accord. Any part of a configuration can be reached too, so only total standstill is sought.
     """
-    flows = {
-        (src if "src" in case.reads else None, dst, hop)
-        for src, dst in case.flows
-        for hop in case.first_hops(src, dst)
-    }
-    entering = [
-        (src, dst, (hop,), model.switching != "packet") for src, dst, hop in sorted(flows) if hop[1] != dst
-    ]
+    waits, hops_after = cache(case.waits), cache(case.hops_after)
+
+    def can_wait(position):
+        return waits(*position) != [[EJECT]]
+
+    first = dict.fromkeys(filter(can_wait, (hop for start in case.starts() for hop in hops_after(*start))))
+    entering = [(sent, (hop,), model.switching != "packet") for hop, sent in first]
     seen, stack = {frozenset()}, [frozenset()]
     while stack:
         if len(seen) > most:
             return None
         packets = stack.pop()
-        held = {resource(channel, model) for packet in packets for channel in packet[2]}
-        tails = {resource(packet[2][0], model) for packet in packets}
+        held = {resource(channel, model) for packet in packets for channel in packet[1]}
+        tails = {resource(packet[1][0], model) for packet in packets}
         following, standstill = [], bool(packets)
         for packet in packets:
-            src, dst, channels, at_source = packet
-            hops, others = case.hops_after(channels[-1], src, dst), packets - {packet}
-            free = [hop for hop in hops if resource(hop, model) not in held]
-            picks_a_held_one = model.choice == "oblivious" and len(free) < len(hops)
-            queues_behind_a_tail = (
-                model.buffers == "shared"
-                and model.switching != "circuit"
-                and any(resource(hop, model) in tails for hop in hops)
-            )
-            standstill &= not free or picks_a_held_one or queues_behind_a_tail
-            for hop in free:
-                if hop[1] == dst:
+            (sent, channels, at_source), others = packet, packets - {packet}
+            standstill &= any(_is_blocked(hops, held, tails, model) for hops in waits(channels[-1], sent))
+            for hop, then in filter(can_wait, hops_after(channels[-1], sent)):
+                if resource(hop, model) in held:
                     continue
                 if at_source:
-                    following.append(others | {(src, dst, (*channels, hop), True)})
+                    following.append(others | {(then, (*channels, hop), True)})
                 if model.switching != "circuit":
-                    following.append(others | {(src, dst, (*channels[1:], hop), False)})
+                    following.append(others | {(then, (*channels[1:], hop), False)})
         if standstill:
             return True
-        following += [packets | {packet} for packet in entering if resource(packet[2][0], model) not in held]
+        following += [packets | {packet} for packet in entering if resource(packet[1][0], model) not in held]
         for configuration in following:
             if configuration not in seen:
                 seen.add(configuration)
                 stack.append(configuration)
     return False
+
+
+def _is_blocked(hops, held, tails, model):
+    busy = [hop for hop in hops if resource(hop, model) in held]
+    free_links = {hop[:2] for hop in hops if hop not in busy and hop is not EJECT}
+    queues = model.buffers == "shared" and model.switching != "circuit"
+    return (
+        len(busy) == len(hops)
+        or (model.choice == "oblivious" and bool(busy))
+        or (model.choice == "port" and any(hop[:2] not in free_links for hop in busy))
+        or (queues and any(resource(hop, model) in tails for hop in hops))
+    )
 
 
 def case_of_routes(routes, reads=("src", "prev", "vc")):
@@ -237,6 +293,53 @@ def random_case(seed):
             return case
 
 
+def _random_walks(dice, graph, vcs, pairs, reads):
+    """Walks that may pass through their destination, or stop there and also go on. A header tells them apart."""
+    table, headers, numbers = {}, {}, itertools.count(1)
+    name = dice.choice([int, lambda number: (number % 2, number // 2)])
+    keeps = dice.choice([0, 0.5])
+    for src, dst in pairs:
+        headers[src, dst] = [name(next(numbers)) for _ in range(dice.choice([1, 1, 2]))]
+        for header, _ in itertools.product(headers[src, dst], range(dice.choice([1, 2, 2, 3]))):
+            via = dice.choice(list(graph)) if dice.random() < 0.5 else src
+            path = nx.shortest_path(graph, src, via) + nx.shortest_path(graph, via, dst)[1:]
+            known = {"src": src, "prev": src, "vc": 0, "header": header}
+            for step, node in enumerate(path):
+                hops = table.setdefault((node, dst, *(known[read] for read in reads)), [])
+                if step + 1 == len(path):
+                    hops += [EJECT] * (EJECT not in hops)
+                    break
+                hop = (path[step + 1], dice.randrange(vcs))
+                if dice.random() >= keeps or hop[0] in path[: step + 1]:
+                    hop += (name(next(numbers)),)
+                hops += [hop] + [(hop[0], (hop[1] + 1) % vcs, *hop[2:])] * (
+                    dice.random() < 0.3 and "vc" not in reads
+                )
+                if node == dst and dice.random() < 0.5:
+                    hops += [EJECT] * (EJECT not in hops)
+                known |= {"prev": node, "vc": hop[1], "header": hop[2] if hop[2:] else known["header"]}
+    if dice.random() < 0.03:
+        table[dice.choice(list(table))] = dice.choice([[], [EJECT]])
+    return table, headers
+
+
+def _random_packets(dice):
+    size, vcs = dice.choice([(3, 1), (3, 2), (3, 2), (4, 1), (4, 2), (5, 1)])
+    graph = _random_graph(dice, size, dice.randint(0, 4))
+    pairs = dice.sample(list(itertools.permutations(graph, 2)), dice.randint(2, 4))
+    reads = (*(name for name in ("src", "prev", "vc") if dice.random() < 0.25), "header")
+    return Case(sorted(graph.edges), pairs, reads, *_random_walks(dice, graph, vcs, pairs, reads))
+
+
+def random_packet_case(seed):
+    """As `random_case`, with headers, or messages that cause others, or both."""
+    dice = random.Random(seed)
+    while True:
+        case = _random_packets(dice)
+        if dice.random() < 0.05 or not nx.is_directed_acyclic_graph(dependency_graph(case, Model())):
+            return case
+
+
 def compare(case, model, most=30_000):
     """How the checker reached its verdict. Raises AssertionError if brute force disagrees."""
     result = case.check(model)
@@ -260,12 +363,13 @@ def compare(case, model, most=30_000):
     return "holds by escapes" if "escape_channels" in result.facts else "holds by a rank"
 
 
-def main(count=2000, first=0):
-    outcomes = Counter()
+def main(count=2000, first=0, kind=""):
+    outcomes, count, first = Counter(), int(count), int(first)
     for seed in range(first, first + count):
+        case = random_packet_case(seed) if kind == "packets" else random_case(seed)
         for model in MODELS:
             try:
-                outcomes[compare(random_case(seed), model)] += 1
+                outcomes[compare(case, model)] += 1
             except Exception as error:
                 error.add_note(f"seed {seed}, {model}")
                 raise
@@ -275,4 +379,4 @@ def main(count=2000, first=0):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

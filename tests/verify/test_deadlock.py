@@ -108,7 +108,10 @@ def test_cycles_are_real_and_a_smallest_one_is_as_short_as_networkx_finds():
         case, model = random_case(seed), MODELS[seed % len(MODELS)]
         result = case.check(model)
         if (result.counterexample or {}).get("kind") == "deadlock":
-            graph, cycle = dependency_graph(case, model), [resource(c, model) for c in cycle_of(result)]
+            graph, cycle = (
+                dependency_graph(case, model),
+                [resource((u, v, (vc, 0)), model) for u, v, vc in cycle_of(result)],
+            )
             assert nx.is_path(graph, cycle + cycle[:1])
             if model.tied and model.switching != "circuit" and result.counterexample["smallest"]:
                 assert len(cycle) == min(map(len, nx.simple_cycles(graph, length_bound=len(cycle))))

@@ -27,6 +27,12 @@ Parts = tuple[dict[str, Any], dict[str, Any], dict[str, Any]]
 
 def certificate_of(result: Result) -> dict[str, Any] | None:
     """None if the verdict rests on something that the checker cannot confirm."""
+    if (
+        exploration := getattr(result.evidence, "exploration", None)
+    ) and "header" in exploration.routing.reads:
+        return None
+    if isinstance(result.evidence, DeadlockEvidence) and result.evidence.model.choice == "port":
+        return None
     found = parts(result.evidence)
     if found is None:
         return None

@@ -43,7 +43,7 @@ class _Rules:
 
     def number(self, states: States, offers: Offers) -> Ints:
         """The rule of each state."""
-        node, _, label, via, lane = states
+        node, _, label, via, lane, _ = states
         key = node if via is None else np.where(via == NONE, node, via + self._size)
         key = key if lane is None else key + lane * self._places
         key = key if label is None else key + label * self._places * MAX_VCS
@@ -118,7 +118,7 @@ def routing_subject(exploration: Exploration, routes: list[Route] | None = None)
 
 def _along(routes: list[Route], routing: Routing, traffic: Traffic) -> Iterator[tuple[States, Offers]]:
     head, rows = routing.network.links.head, []
-    for (source, dst, label), channels in routes:
+    for (source, dst, label), channels, _ in routes:
         rows.append((source, dst, label, NONE, 0))
         rows += ((head[link], dst, label, link, vc) for link, vc in channels)
     passed = routing.states(*np.array(rows, np.int64).T)

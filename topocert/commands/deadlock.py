@@ -45,7 +45,8 @@ def deadlock(
         network: A name such as torus:8x4, or files.
         routing: NAME[:option=value,…], FILE.py:NAME or TABLE.csv. The default is the network's own.
         switching: What a blocked packet holds: the channels behind it, one buffer, or its whole path.
-        choice: Whether a blocked packet may take another permitted hop. By default, as the routing states.
+        choice: Whether a blocked packet may take any permitted hop, only the one that it picked, or any on the
+            port that it picked. By default, as the routing states.
         half_duplex: The two directions of a link share its virtual channels.
         buffers: Whether a buffer holds one packet at a time. By default, as the file or the routing states.
             A verdict that depends on an unstated choice or buffers is unknown.

@@ -1,6 +1,6 @@
 """One route."""
 
-from topocert.formats.addresses import load_address
+from topocert.formats.addresses import load_address, load_header
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.pictures.look import Labels
@@ -17,6 +17,7 @@ def route(
     dst: Address,
     routing: RoutingLike = None,
     *,
+    header: Address = None,
     timeout: float | None = None,
     for_: RangesLike = (),
     jobs: int | None = None,
@@ -33,6 +34,7 @@ def route(
         src: Where the packet starts: 45, 0x2d, 0b101101, 3,1 or a name.
         dst: Where it is bound.
         routing: NAME[:option=value,…], FILE.py:NAME or TABLE.csv. The default is the network's own.
+        header: The header that it starts with: 5 or 0,2,1. The default is the first that its source may pick.
         timeout: Seconds, after which the verdict is unknown.
         for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
         jobs: Cores to use. The default is all.
@@ -51,7 +53,8 @@ def route(
         ends, chosen = (load_address(loaded, src), load_address(loaded, dst)), load_routing(loaded, routing)
         if isinstance(loaded, FormulaNetwork) and loaded.distance:
             refuse_long_route(int(loaded.distance(*ends)))
+        first = None if header is None else load_header(header)
         claim = f"{chosen.name} routing on {loaded.name} delivers the packet"
-        return Posed(claim, (loaded,), lambda: walk(chosen, *ends))
+        return Posed(claim, (loaded,), lambda: walk(chosen, *ends, first))
 
     return answer(route, locals(), pose)

@@ -1,8 +1,11 @@
 """From an address as someone typed it, in an option or a file, to a node of the network."""
 
+import ast
 import difflib
 import re
 
+from topocert.verify.headers import WANTED, as_header
+from topocert.verify.hop import Header
 from topocert.verify.network import Address, FormulaNetwork, Network, is_integer, show
 from topocert.verify.runtime.errors import InputError
 
@@ -61,3 +64,20 @@ def _as_number(text: str) -> object:
         return int(text, 0 if text[1:2].isalpha() else 10)
     except ValueError:
         return text
+
+
+def parse_header(text: str) -> Header | None:
+    """5, or a tuple such as 0,2,1 or (0, 2, 1). None if the text is neither."""
+    if not re.fullmatch(r"[-+0-9,()\s]{1,2000}", text):
+        return None
+    try:
+        return as_header(ast.literal_eval(text.strip()))
+    except (SyntaxError, ValueError):
+        return None
+
+
+def load_header(given: object) -> Header:
+    header = parse_header(given) if isinstance(given, str) else as_header(given)
+    if header is None:
+        raise InputError(f"a header is {WANTED}, not {given!r:.80}")
+    return header

@@ -78,6 +78,8 @@ def for_all_sizes(
         return None
     if not isinstance(routing, FunctionRouting):
         return _NEEDS_A_FUNCTION
+    if "header" in routing.reads:
+        return "No proof for all sizes covers a routing that reads `header`."
 
     def at(size: Mapping[str, int], **options: Any) -> Result:
         unhinted = dict.fromkeys(hints.given())

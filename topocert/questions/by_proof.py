@@ -33,7 +33,7 @@ PROVING_SECONDS = 60
 def proved(routing: Routing, claim: Claim, model: Model) -> Result | None:
     """The verdict on all pairs without enumeration, or None if no proof method covers the routing."""
     network = routing.network
-    if not isinstance(routing, FunctionRouting):
+    if not isinstance(routing, FunctionRouting) or routing.reads & {"header", "message"}:
         return None
     known = _by_family(routing, claim, model)
     can_search = isinstance(network, FormulaNetwork) and (network.ports <= MAX_PORTS or network.is_hypercube)

@@ -176,7 +176,7 @@ def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic 
         from topocert.verify.fabric.checking import Addressed
 
         failure = failure.failure if isinstance(failure, Addressed) else failure
-    if not isinstance(failure, Deadlocked) or model.half_duplex:
+    if not isinstance(failure, Deadlocked) or model.half_duplex or "header" in routing.reads:
         return result
     advice = "`topocert repair` finds a routing that cannot deadlock."
     on_one_vc = result.facts.get("vcs", 1) == 1 and flows is None

@@ -24,13 +24,13 @@ class Dependencies:
     hops: int = 0
     """How many are offered, in all states together."""
     with_choices: bool = False
-    """Whether some state offers more than one."""
+    """Whether some state offers more than one, or one as well as ejection."""
 
 
 class _Turns(NamedTuple):
     """What one state graph adds. A turn is numbered by its first link and the place of its second."""
 
-    states: int
+    with_choices: bool
     link: Ints
     turn: Ints
     vcs: tuple[Ints, Ints, Ints] | None = None
@@ -56,18 +56,19 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
     def turns_in(graph: StateGraph) -> _Turns | FailedRoute:
         if failure := dead_end(graph):
             return failure
-        state, link, vc = graph.offers
+        state, link, vc, _ = graph.offers
+        choices = len(link) > len(graph) or graph.ejects is not None
         if state is None and vc is None:
             turn = turn_base.take(link) + link.take(graph.successor)
-            return _Turns(len(graph), link, turn[graph.successor != NONE])
+            return _Turns(choices, link, turn[graph.successor != NONE])
         held, wanted = consecutive_offers(graph)
         turn = turn_base.take(link).take(held) + link.take(wanted)
-        return _Turns(len(graph), link, turn, None if vc is None else (vc, vc.take(held), vc.take(wanted)))
+        return _Turns(choices, link, turn, None if vc is None else (vc, vc.take(held), vc.take(wanted)))
 
     used, taken = np.zeros((0, len(links)), bool), np.zeros((0, 0, first_turn[-1]), bool)
-    failures, states, hops = list[FailedRoute](), 0, 0
+    failures, with_choices, hops = list[FailedRoute](), False, 0
     for found in without_failures(exploration, turns_in, "Collecting dependencies", failures):
-        states, hops = states + found.states, hops + len(found.link)
+        with_choices, hops = with_choices or found.with_choices, hops + len(found.link)
         if (more := (int(found.vcs[0].max()) if found.vcs else 0) + 1 - len(used)) > 0:
             used = np.pad(used, ((0, more), (0, 0)))
         # Flat indices are several times as fast as an index for each axis.
@@ -90,4 +91,4 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
     head = np.searchsorted(resources, model.resource(links, turn - turn_base[held], vc_wanted))
     size = len(resources)
     graph = Links(size, *np.divmod(distinct(tail * size + head), size))
-    return Dependencies(resources, graph, len(used), hops, with_choices=hops > states)
+    return Dependencies(resources, graph, len(used), hops, with_choices)

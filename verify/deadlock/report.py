@@ -7,7 +7,7 @@ import numpy as np
 
 from topocert.verify.deadlock.trace import Deadlock
 from topocert.verify.delivery.explore import Channel, Exploration
-from topocert.verify.delivery.replay import channel_json, show_channel, show_path
+from topocert.verify.delivery.replay import channel_json, headers_of, nodes_of, show_channel, show_path
 from topocert.verify.graphs.digraph import shortest_cycle
 from topocert.verify.graphs.links import Links
 from topocert.verify.model import Model
@@ -54,10 +54,15 @@ class Report(NamedTuple):
     def _packets(self) -> list[dict[str, Any]]:
         network, packets = self.exploration.routing.network, []
         for packet, hops in zip(self.deadlock.packets, self.blocked_on, strict=True):
+            route = [channel_json(network, channel) for channel in packet.route.channels]
+            headers = [{"header": plain(h)} for h in headers_of(self.exploration.routing, packet.route)]
+            for step, header in zip(route, headers[1:], strict=False):
+                step |= header
             packets.append(
                 {
                     "flow": list(map(plain, self.exploration.traffic.ends(packet.route.flow))),
-                    "route": [channel_json(network, channel) for channel in packet.route.channels],
+                    **(headers[0] if headers else {}),
+                    "route": route,
                     "holds": packet.length,
                     "waits_for": channel_json(network, packet.waits_for),
                     "also_waits_for": [channel_json(network, hop) for hop in hops if hop != packet.waits_for],
@@ -71,7 +76,13 @@ class Report(NamedTuple):
             flow = "→".join(map(show, self.exploration.traffic.ends(packet.route.flow)))
             held = ", ".join(show_channel(network, channel, with_vc) for channel in packet.held)
             wanted = " or ".join(show_channel(network, channel, with_vc) for channel in hops)
-            lines.append(f"{flow} holds {held} and waits for {wanted}")
+            line = f"{flow} holds {held} and waits for {wanted}"
+            if headers := headers_of(self.exploration.routing, packet.route):
+                path = nodes_of(network, packet.route)
+                line += f". It set out with the header {show(headers[0])} and has gone {show_path(path)}"
+                passes = self.exploration.traffic.ends(packet.route.flow)[1] in path
+                line += ", passing through its destination" * passes
+            lines.append(line)
         if len(lines) > 40:
             lines[30:-5] = [f"… and {len(lines) - 35} more, which --json lists …"]
         nodes = [held.tail for held in cycle]

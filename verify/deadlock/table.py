@@ -4,16 +4,17 @@ Time and memory are linear in the hops: about 50 bytes for each.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topocert.verify.deadlock.dependencies import Dependencies
-from topocert.verify.delivery.explore import Channel, Exploration, StateGraph
+from topocert.verify.delivery.explore import Channel, Exploration, Route, StateGraph
 from topocert.verify.delivery.paths import (
     FailedRoute,
     longest_route,
@@ -100,6 +101,14 @@ class HopTable:
     resource: Column
     successor: Column
     """NONE if the packet arrives."""
+    # If the routing reads `header`:
+    header: Column | None = None
+    """For each state."""
+    ejects: Column | None = None
+    """For each state, whether its packet may leave the network instead."""
+    written: Column | None = None
+    """For each hop, the header after it."""
+    arrives: Column | None = None
     _entries: dict[PacketPlace, tuple[Flow | None, list[PacketPlace]]] = field(default_factory=dict)
 
     @property
@@ -149,12 +158,28 @@ class HopTable:
         hops = self.into.of_one(place.state)
         return np.compress(self.resource[hops] == place.resource, hops)
 
+    def start_in(self, state: int) -> Route:
+        """A packet that starts in the state."""
+        flow = Flow(int(self.node[state]), int(self.dst[state]), int(self.label[state]))
+        return Route(flow, (), () if self.header is None else (int(self.header[state]),))
+
+    def route_through(self, places: Sequence[PacketPlace]) -> Route:
+        """A packet whose first hop leads to the first of the places, and which goes on through the others."""
+        first = self.hops_to(places[0])
+        hops = [first[self.depth[self.owner[first]] == 0][0]]
+        for before, place in pairwise(places):
+            ways = self.hops_to(place)
+            hops.append(ways[self.owner[ways] == before.state][0])
+        start = self.start_in(self.owner[hops[0]])
+        written = () if self.written is None else self.written[hops].tolist()
+        return Route(start.flow, tuple(map(self.channel, hops)), (*start.headers, *written))
+
     def entries(self, place: PacketPlace) -> tuple[Flow | None, list[PacketPlace]]:
         """A flow whose first hop may lead to the place, if there is one; and the places that come before it."""
         if place not in self._entries:
             owners = self.owner[self.hops_to(place)]
             sources = owners[self.depth[owners] == 0][:1]
-            flows = (Flow(int(self.node[s]), int(self.dst[s]), int(self.label[s])) for s in sources)
+            flows = (self.start_in(source).flow for source in sources)
             self._entries[place] = next(flows, None), list(dict.fromkeys(self.places(self.into.of(owners))))
         return self._entries[place]
 
@@ -181,7 +206,12 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
     def columns(graph: StateGraph) -> dict[str, Ints] | FailedRoute:
         if longest_route(graph) is None:
             return shortest_loop(graph)
-        return {
+        extra: dict[str, Column] = {}
+        if graph.states.header is not None and graph.offers.header is not None:
+            extra["header"] = graph.states.header.astype(np.int32)
+            extra["written"] = graph.offers.header.astype(np.int32)
+            extra["ejects"] = np.zeros(len(graph), bool) if graph.ejects is None else graph.ejects
+        return extra | {
             "node": graph.states.node.astype(np.int32),
             "dst": graph.states.dst,
             "label": np.pad(graph.labels, (0, len(graph) - graph.injected)),

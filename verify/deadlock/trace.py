@@ -48,13 +48,19 @@ def confirm(deadlock: Deadlock, exploration: Exploration, model: Model) -> list[
     require(progress == list(map(len, routes)), "a packet stops short")
     # A shared buffer is granted again once a packet is wholly inside it.
     tied = model.choice == "oblivious" or (model.queues and all(packet.length == 1 for packet in packets))
-    blocked_on = []
+    blocked_on: list[tuple[Channel, ...]] = []
     for packet in tracked(packets, len(packets), "Replaying the deadlock"):
         hops = len(packet.route.channels)
         lengths = {"packet": [1], "circuit": [hops], "wormhole": range(1, hops + 1)}
         require(packet.length in lengths[model.switching], "a packet's length does not fit the switching")
-        offered = replay(routing, exploration.traffic, packet.route) or []
-        require(packet.waits_for in offered, "a packet waits for a hop that it is not offered")
-        blocked_on.append((packet.waits_for,) if tied else tuple(dict.fromkeys(offered)))
+        ahead = replay(routing, exploration.traffic, packet.route)
+        require(packet.waits_for in ahead.channels, "a packet waits for a hop that it is not offered")
+        if tied:
+            blocked_on.append((packet.waits_for,))
+        elif model.choice == "port":
+            blocked_on.append(tuple(dict.fromkeys(c for c in ahead.channels if c[0] == packet.waits_for[0])))
+        else:
+            require(not ahead.arrives, "a packet can leave the network")
+            blocked_on.append(tuple(dict.fromkeys(ahead.channels)))
         require(held.issuperset(model.resources(links, blocked_on[-1])), "a packet can still move")
     return blocked_on

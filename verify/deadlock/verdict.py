@@ -9,6 +9,7 @@ import numpy as np
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.escape import Escapes, is_sound
 from topocert.verify.deadlock.exhaust import Exhaustion
+from topocert.verify.deadlock.picking import by_port, with_ejections
 from topocert.verify.deadlock.report import Report
 from topocert.verify.deadlock.table import HopTable, tabulate
 from topocert.verify.deadlock.trace import Deadlock, confirm
@@ -50,7 +51,10 @@ class Judge:
 
     @cached_property
     def table(self) -> HopTable | FailedRoute:
-        return tabulate(self.exploration, self.found, self.model)
+        if isinstance(table := tabulate(self.exploration, self.found, self.model), FailedRoute):
+            return table
+        table = with_ejections(table)
+        return by_port(table) if self.model.choice == "port" else table
 
     def by_rank(self) -> Result | None:
         """None if the dependencies have a cycle. A rising rank also rules out loops: no channel is taken twice."""
@@ -62,15 +66,16 @@ class Judge:
         """`if_tied` is the verdict under `model.if_tied`, where there is such a router."""
         sound = isinstance(self.table, HopTable) and is_sound(escapes, self.table, self.model)
         require(sound and escapes.complete, "the escape channels do not meet Duato's condition")
-        vcs = distinct(self.found.resources[escapes.rank > 0] % MAX_VCS).tolist()
-        count = int(np.count_nonzero(escapes.rank))
+        rank = escapes.rank[: len(self.found.resources)]  # The table may add one for ejection.
+        vcs = distinct(self.found.resources[rank > 0] % MAX_VCS).tolist()
+        count = int(np.count_nonzero(rank))
         which = f" on VC {', '.join(map(str, vcs))}" * (len(vcs) < self.found.vcs)
         kinds = "direct and cross" if self.model.switching == "packet" else "direct, indirect and cross"
         details = (
             f"The dependencies have a cycle, but every packet has an escape among {count:,} channels{which}.",
             f"Their {kinds} dependencies have no cycle (Duato's condition).",
         )
-        evidence = self._evidence(escapes=escapes.rank)
+        evidence = self._evidence(escapes=rank)
         return self._despite_cycles(if_tied, evidence, (), {"escape_channels": count}, details=details)
 
     def by_solver(self, exhaustion: Exhaustion, if_tied: Result | None) -> Result:
@@ -107,10 +112,11 @@ class Judge:
         report = Report(self.exploration, deadlock, confirm(deadlock, self.exploration, model), smallest)
         failure = report.counterexample(model, with_vc=self.found.vcs > 1)
         details = failure.words()
-        if by_router := self.found.with_choices and model.tied:
+        if by_router := self.found.with_choices and not model.takes_any:
             cause = "the choice is oblivious" if model.choice == "oblivious" else "buffers are shared"
+            cause, kept = (cause, "one") if model.tied else ("the choice is of a port", "link")
             details += (
-                f"Other hops may be free, but {cause}, so each packet keeps to the one that it has picked.",
+                f"Other hops may be free, but {cause}, so each packet keeps to the {kept} that it has picked.",
             )
         return self._result(
             Verdict.REFUTED,

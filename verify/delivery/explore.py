@@ -7,7 +7,7 @@ pair. Time is linear in the reachable states, and memory in those of one block.
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
@@ -15,9 +15,10 @@ import numpy as np
 
 from topocert.verify.delivery.steady import ask_again, refusing_randomness
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.graphs.links import NONE, Ints, offsets
+from topocert.verify.graphs.links import NONE, Flags, Ints, offsets
 from topocert.verify.graphs.rows import Rows
-from topocert.verify.routing import Offers, Routing, States
+from topocert.verify.headers import most_changes, unbounded
+from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.errors import NothingThere, refuse_above
 from topocert.verify.runtime.limits import check_time, tracked
 from topocert.verify.runtime.threads import in_order
@@ -44,6 +45,11 @@ class Route(NamedTuple):
 
     flow: Flow
     channels: tuple[Channel, ...]
+    headers: tuple[int, ...] = ()
+    """If the routing reads `header`, the numbers of the packet's: at its source, and after each channel."""
+
+    def up_to(self, hops: int) -> "Route":
+        return Route(self.flow, self.channels[:hops], self.headers[: hops + 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +64,10 @@ class StateGraph:
     offers: Offers
     successor: Ints
     """For each offer, the row that it leads to, or NONE if the packet arrives or the hop is no link."""
+    ejects: Flags | None = None
+    """The rows in which a packet is at its destination and may leave or go on, if there are any."""
+    with_ejections: "StateGraph | None" = None
+    """If the routing reads `header`, the graph as it was found: with the states and offers that only eject."""
 
     def __len__(self) -> int:
         return len(self.states.node)
@@ -76,6 +86,19 @@ class StateGraph:
     def vc(self) -> Ints:
         return self.offers.vcs
 
+    @property
+    def asked(self) -> tuple[States, Offers]:
+        """Each state in which the routing was asked, and its answers."""
+        graph = self.with_ejections or self
+        return graph.states, graph.offers
+
+    @cached_property
+    def arrives(self) -> Flags:
+        """For each offer, whether the packet may leave the network after it. There must be no dead end."""
+        if self.ejects is None:
+            return np.asarray(self.successor == NONE)
+        return np.asarray(np.append(self.ejects, True)[self.successor])
+
     @cached_property
     def _first_way_in(self) -> Ints:
         way = np.full(len(self) + 1, len(self.successor))
@@ -92,7 +115,10 @@ class StateGraph:
             taken.append(self._first_way_in[row])
             row = self.owner[taken[-1]]
         flow = Flow(int(self.states.node[row]), int(self.states.dst[row]), int(self.labels[row]))
-        return Route(flow, tuple(map(self.channel, reversed(taken))))
+        taken.reverse()
+        first, written = self.states.header, self.offers.header
+        headers = () if first is None or written is None else (int(first[row]), *written[taken].tolist())
+        return Route(flow, tuple(map(self.channel, taken)), headers)
 
 
 def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
@@ -109,39 +135,96 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
     target, rows = traffic.target(dst), Rows()
     positions = links.size + (len(links) if "prev" in reads else 0)
 
-    def arrive(group: Ints, node: Ints, via: Ints | None, vc: Ints | None) -> tuple[Ints, Ints]:
+    def arrive(
+        group: Ints, node: Ints, via: Ints | None, vc: Ints | None, header: Ints | None
+    ) -> tuple[Ints, Ints]:
         key = group * positions
         key += via + links.size if "prev" in reads and via is not None else node
         if "vc" in reads and vc is not None:
             key += vc * (len(dst) * positions)
+        if header is not None:
+            stride = len(dst) * positions * (MAX_VCS if "vc" in reads else 1)
+            _limit_states(stride * len(routing.headers.values), 2**63)
+            key += header * stride
         return rows.assign(key)
 
-    fresh = arrive(group, node, None, None)[1]
+    header = None
+    if "header" in reads:
+        flow, header = routing.first_headers(node, dst[group])
+        group, node, labels = group[flow], node[flow], labels[flow]
+    fresh = arrive(group, node, None, None, header)[1]
     if len(fresh) < len(node):
-        group, node, labels = group[fresh], node[fresh], labels[fresh]
+        group, node, labels, header = group[fresh], node[fresh], labels[fresh], _some(header, fresh)
     via = np.full(len(node), NONE) if "prev" in reads else None
     vc = np.zeros_like(node) if "vc" in reads else None
     levels: list[StateGraph] = []
     while len(node) or not levels:
         check_time()
-        refuse_above(
-            MAX_BLOCK_STATES, rows.count, "a few destinations have {} states", "Try a smaller network."
-        )
-        states = States(node, dst[group], None if src is None else src[group], via, vc)
+        _limit_states(rows.count, MAX_BLOCK_STATES)
+        states = States(node, dst[group], None if src is None else src[group], via, vc, header)
+        if header is not None and len(levels) >= 32 and len(levels).bit_count() == 1:
+            _refuse_endless_changes(routing, states.take([header.argmax()]))
         offers = routing.offers(states)
         if offers.state is not None:
             group = group[offers.state]
-        heads = links.head[offers.link] if len(links) else offers.link
-        moving = np.flatnonzero((heads != target[group]) & (offers.link != NONE))
-        group, node = group[moving], heads[moving]
+        heads = links.head.take(offers.link, mode="clip") if len(links) else offers.link
+        goes_on = offers.link >= 0
+        moving = np.flatnonzero(goes_on & (heads != target[group]) if header is None else goes_on)
+        group, node, header = group[moving], heads[moving], _some(offers.header, moving)
         via = None if via is None else offers.link[moving]
         vc = None if vc is None else offers.vcs[moving]
         successor = np.full(len(heads), NONE)
-        successor[moving], fresh = arrive(group, node, via, vc)
+        successor[moving], fresh = arrive(group, node, via, vc, header)
         levels.append(StateGraph(states, len(labels), labels, offers, successor))
         group, node = group[fresh], node[fresh]
-        via, vc = None if via is None else via[fresh], None if vc is None else vc[fresh]
-    return _joined(levels)
+        via, vc, header = _some(via, fresh), _some(vc, fresh), _some(header, fresh)
+    return _joined(levels) if header is None else _without_ejections(_joined(levels), traffic)
+
+
+def _some(column: Ints | None, rows: Ints) -> Ints | None:
+    return None if column is None else column[rows]
+
+
+def _limit_states(count: int, limit: int) -> None:
+    refuse_above(limit, count, "a few destinations have {} states", "Try a smaller network.")
+
+
+def _refuse_endless_changes(routing: Routing, state: States) -> None:
+    """Follow one packet for as long as it can get a header that it has not had. That is quicker than to follow all."""
+    links, had, idle = routing.network.links, set[int](), 0
+    while idle <= links.size:
+        check_time()
+        offers = routing.offers(state)
+        assert offers.header is not None
+        if not len(hops := np.flatnonzero(offers.link >= 0)):
+            return
+        hop = hops[[offers.header[hops].argmax()]]
+        link, header = offers.link[hop], int(offers.header[hop][0])
+        idle = idle + 1 if header in had else 0
+        had.add(header)
+        if len(had) > (most := most_changes(links.size)):
+            what = f"one packet gets more than {most:,} different ones"
+            raise unbounded(routing.name, what, routing.headers.values[header])
+        label = state.node if state.src is None else state.src
+        state = routing.states(links.head[link], state.dst, label, link, offers.vcs[hop], offers.header[hop])
+
+
+def _without_ejections(found: StateGraph, traffic: Traffic) -> StateGraph:
+    """A packet that can only be ejected has arrived. To eject it at another node is a hop over no link."""
+    states, offers, owner = found.states, found.offers, found.owner
+    leaving = np.flatnonzero(offers.link == EJECTED)
+    leaving = leaving[states.node[owner[leaving]] == traffic.target(states.dst[owner[leaving]])]
+    is_hop, ejects = np.ones(len(owner), bool), np.zeros(len(found), bool)
+    is_hop[leaving], ejects[owner[leaving]] = False, True
+    kept = ~ejects
+    kept[owner[is_hop]] = True
+    row = np.append(np.where(kept, kept.cumsum() - 1, NONE), NONE)
+    offers = offers.take(is_hop)
+    offers = offers._replace(state=row[offers.rows], link=np.maximum(offers.link, NONE))
+    graph = StateGraph(states.take(kept), found.injected, found.labels, offers, row[found.successor[is_hop]])
+    return replace(
+        _joined([graph]), ejects=ejects[kept] if (ejects & kept).any() else None, with_ejections=found
+    )
 
 
 def _from_every_node(routing: Routing, block: Ints) -> StateGraph:
@@ -175,7 +258,8 @@ def _joined(levels: list[StateGraph]) -> StateGraph:
             for level, first in zip(levels, firsts, strict=False)
         ]
         owner, link, vc, successor = map(np.concatenate, zip(*parts, strict=True))
-        offers = Offers(owner, link, vc)
+        written = [level.offers.header for level in levels if level.offers.header is not None]
+        offers = Offers(owner, link, vc, np.concatenate(written) if written else None)
     if offers.state is not None and np.array_equal(offers.state, np.arange(len(states.node))):
         offers = offers._replace(state=None)
     if offers.vc is not None and not offers.vc.any():
@@ -203,6 +287,15 @@ class Exploration:
         # A routing that reads the source has a state for each hop of each flow.
         spread = network.size.bit_length() if "src" in routing.reads else 1
         destinations = self.traffic.destinations
+        if "header" in routing.reads:
+            source = self.traffic.sent_to(destinations[:1])[0][:1]
+            starts = refusing_randomness(
+                routing.name, partial(routing.first_headers, source, destinations[: len(source)])
+            )
+            spread *= len(starts[0]) + 1
+            refuse_above(
+                MAX_FLOWS, flows * spread, f"{routing.name} has about {{}} states", "Try a smaller network."
+            )
         ways_in = 4 if routing.reads & {"prev", "vc"} else 1
         each = max(network.size, flows // len(destinations) * spread) * ways_in
         step = max(1, BLOCK_STATES // 4 // each)
@@ -252,10 +345,10 @@ class Exploration:
         work = partial(explore, fast or routing, self.traffic, self._blocks[number])
         if fast is routing or (fast is None and routing.built_in):
             return work()
-        graph = work() if fast else refusing_randomness(routing.name, work)
+        graph = work() if fast and "header" not in routing.reads else refusing_randomness(routing.name, work)
         if number.bit_count() <= 1:
-            ask_again(routing, graph.states, graph.offers)
+            ask_again(routing, *graph.asked)
         is_first_or_last = number in (0, len(self._blocks) - 1)
-        if is_first_or_last and isinstance(routing, FunctionRouting) and routing.user:
-            routing.user.confirm_unchanged()
+        if is_first_or_last and isinstance(routing, FunctionRouting):
+            routing.confirm_unchanged()
         return graph

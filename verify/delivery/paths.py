@@ -8,10 +8,11 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from topocert.verify.delivery.explore import Exploration, Route, StateGraph
-from topocert.verify.delivery.replay import nodes_of, replay, require, show_path
+from topocert.verify.delivery.replay import headers_of, nodes_of, replay, require, show_path
 from topocert.verify.graphs.digraph import ranks, shortest_cycle
 from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Links, among_distinct
+from topocert.verify.hop import EJECT
 from topocert.verify.network import Address, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State, statement
@@ -180,10 +181,12 @@ def _in_users_names(exploration: Exploration, failure: FailedRoute) -> Undeliver
     network, traffic, route = exploration.routing.network, exploration.traffic, failure.route
     source, dst = traffic.ends(route.flow)
     if failure.cause == "detour":
-        whole = tuple(nodes_of(network, completed(exploration, route)))
-        return Detour(source, dst, _distance_left(traffic, Route(route.flow, ())), whole, smallest=True)
+        route = completed(exploration, route)
+        whole, headers = tuple(nodes_of(network, route)), headers_of(exploration.routing, route)
+        return Detour(source, dst, _distance_left(traffic, route.up_to(0)), whole, None, True, headers)
     path = nodes_of(network, route)
     undelivered = partial(Undelivered, source, dst, tuple(path), failure.cause, smallest=exploration.small)
+    undelivered = partial(undelivered, headers=headers_of(exploration.routing, route))
     if failure.cause == "loop":
         loop = tuple(path[-failure.size - 1 :])
         return undelivered(f"goes round {show_path(loop)} for ever", loop=loop)
@@ -191,6 +194,8 @@ def _in_users_names(exploration: Exploration, failure: FailedRoute) -> Undeliver
         return undelivered(f"is offered no hop at {show(path[-1])}")
     if (stray := _stray_hop(exploration, route, path)) is None:
         return undelivered(f"is sent on from {show(path[-1])} over no link")
+    if stray is EJECT:
+        return undelivered(f"is ejected at {show(path[-1])}, which is not its destination", next=(None,))
     missing = "is not a link" if stray in network else "is outside the network"
     return undelivered(f"is sent from {show(path[-1])} to {show(stray)}, which {missing}", next=(stray,))
 
@@ -201,8 +206,13 @@ def _stray_hop(exploration: Exploration, route: Route, path: list[Address]) -> A
     if type(exploration.traffic) not in (AllPairs, Flows):
         return None
     vc = route.channels[-1][1] if route.channels else 0
-    state = State(path[-1], network.address(route.flow.dst), path[0], path[-2:][0], vc)
-    return next((hop.next for hop in routing.hops(state) if not network.linked(path[-1], hop.next)), None)
+    state = State(
+        path[-1], network.address(route.flow.dst), path[0], path[-2:][0], vc, *headers_of(routing, route)[-1:]
+    )
+    for hop in routing.hops(state):
+        if state.node != state.dst if hop.next is EJECT else not network.linked(state.node, hop.next):
+            return hop.next
+    return None
 
 
 def _distance_left(traffic: Traffic, route: Route) -> int:
@@ -212,22 +222,24 @@ def _distance_left(traffic: Traffic, route: Route) -> int:
 
 
 def _confirm(exploration: Exploration, failure: FailedRoute) -> None:
-    routing, traffic, (flow, channels) = exploration.routing, exploration.traffic, failure.route
-    offered = replay(routing, traffic, failure.route)
+    routing, traffic, route = exploration.routing, exploration.traffic, failure.route
+    ahead = replay(routing, traffic, route)
     if failure.cause == "no-hop":
-        require(offered == [], "a hop is offered after all")
+        require(not (ahead.channels or ahead.arrives), "a hop is offered after all")
     elif failure.cause == "not-a-link":
-        require(any(link == NONE for link, _ in offered or ()), "every hop is a link after all")
+        require(any(link == NONE for link, _ in ahead.channels), "every hop is a link after all")
     elif failure.cause == "loop":
-        # A packet that can take the same channels a second time is in the same state after each round.
-        require(replay(routing, traffic, Route(flow, channels + channels[-failure.size :])), "the loop ends")
+        # A packet that can take the same hops a second time is in the same state after each round.
+        flow, channels, headers = route
+        twice = Route(flow, channels + channels[-failure.size :], headers + headers[-failure.size :])
+        require(replay(routing, traffic, twice).channels, "the loop ends")
     else:
-        before = _distance_left(traffic, Route(flow, channels[:-1]))
-        require(_distance_left(traffic, failure.route) >= before, "the hop is no detour")
+        before = _distance_left(traffic, route.up_to(len(route.channels) - 1))
+        require(_distance_left(traffic, route) >= before, "the hop is no detour")
 
 
 def completed(exploration: Exploration, route: Route) -> Route:
     """The route, continued by the first hop offered until the packet arrives."""
-    while offered := replay(exploration.routing, exploration.traffic, route):
-        route = Route(route.flow, (*route.channels, offered[0]))
+    while not (ahead := replay(exploration.routing, exploration.traffic, route)).arrives:
+        route = Route(route.flow, (*route.channels, ahead.channels[0]), route.headers + ahead.headers[0])
     return route

@@ -1,14 +1,15 @@
 """Follow a route again on the routing as the user gave it, and describe it in the user's names."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from topocert.verify.delivery.explore import Channel, Route
 from topocert.verify.graphs.links import NONE
+from topocert.verify.hop import Header
 from topocert.verify.network import Address, Network, plain, show
-from topocert.verify.routing import Routing
+from topocert.verify.routing import EJECTED, Routing
 from topocert.verify.traffic import Traffic
 
 
@@ -21,27 +22,49 @@ def require(condition: object, what: str) -> None:
         raise ReplayFailed(what)
 
 
-def replay(routing: Routing, traffic: Traffic, route: Route) -> list[Channel] | None:
-    """Confirm that the flow is sent and may take the route. Give its next hops, or None if it has arrived."""
-    flow, links = route.flow, routing.network.links
+class Ahead(NamedTuple):
+    """What a packet may do at the end of its route."""
+
+    channels: list[Channel]
+    headers: list[tuple[int, ...]]
+    """For each of those, what it adds to the headers of the route."""
+    arrives: bool
+    """Whether it may leave the network."""
+
+
+def replay(routing: Routing, traffic: Traffic, route: Route) -> Ahead:
+    """Confirm that the flow is sent and may take the route, and give what it may do next."""
+    flow, links, has_header = route.flow, routing.network.links, "header" in routing.reads
     dst = np.array([flow.dst])
     require(flow.dst in traffic.destinations, f"nothing is sent to {flow.dst}")
     sources, _, labels = traffic.sent_to(dst)
     require(((sources == flow.source) & (labels == flow.label)).any(), f"{flow} is not sent")
     via, vc = np.array([(NONE, 0), *route.channels]).T
-    require((via[1:] != NONE).all(), "a route leaves the network")
+    require((via[1:] >= 0).all(), "a route leaves the network")
     node = np.append(flow.source, links.head[via[1:]])
-    arrived = node == traffic.target(dst)
-    require(not arrived[:-1].any(), "a route goes on after it has arrived")
-    same = np.ones_like(node)
-    states = routing.states(node, flow.dst * same, flow.label * same, via.copy(), vc.copy()).take(~arrived)
-    offers = routing.offers(states)
-    offered: list[list[Channel]] = [[] for _ in states.node]
-    for row, link, lane in zip(offers.rows.tolist(), offers.link.tolist(), offers.vcs.tolist(), strict=True):
-        offered[row].append((link, lane))
-    for channel, choices in zip(route.channels, offered, strict=False):
-        require(channel in choices, "a route takes a hop that is not offered")
-    return None if arrived[-1] else offered[-1]
+    is_there = node == traffic.target(dst)
+    require(len(route.headers) == len(node) * has_header, "a route has the wrong number of headers")
+    if has_header:
+        require(route.headers[0] in routing.first_headers(node[:1], dst)[1], "no source picks that header")
+    else:
+        require(not is_there[:-1].any(), "a route goes on after it has arrived")
+    same, header = np.ones_like(node), np.array(route.headers, np.int64)
+    states = routing.states(node, flow.dst * same, flow.label * same, via.copy(), vc.copy(), header)
+    offers = routing.offers(states.take(~is_there | has_header))
+    offered: list[list[tuple[Channel, tuple[int, ...]]]] = [[] for _ in node]
+    for hop, (row, link, lane) in enumerate(np.stack((offers.rows, offers.link, offers.vcs), 1).tolist()):
+        written = () if offers.header is None else (int(offers.header[hop]),)
+        offered[row].append(((link if is_there[row] else max(link, NONE), lane), written))
+    for step, channel in enumerate(route.channels):
+        taken = channel, route.headers[step + 1 : step + 2]
+        require(taken in offered[step], "a route takes a hop that is not offered")
+    onward = [hop for hop in offered[-1] if hop[0][0] != EJECTED]
+    arrives = len(onward) < len(offered[-1]) if has_header else bool(is_there[-1])
+    return Ahead([channel for channel, _ in onward], [written for _, written in onward], arrives)
+
+
+def headers_of(routing: Routing, route: Route) -> tuple[Header, ...]:
+    return tuple(routing.headers.values[number] for number in route.headers)
 
 
 def nodes_of(network: Network, route: Route) -> list[Address]:

@@ -12,6 +12,7 @@ import numpy as np
 from topocert.verify.functions.hidden_inputs import RANDOM
 from topocert.verify.functions.user_function import unsteady
 from topocert.verify.graphs.links import Ints, distinct, offsets, spans
+from topocert.verify.headers import MAX_HEADERS
 from topocert.verify.routing import MAX_VCS, Offers, Routing, States
 
 T = TypeVar("T")
@@ -62,4 +63,6 @@ def _choices(offers: Offers, states: int, rows: Ints) -> Ints:
     start = offsets(offers.rows, states)
     taken = spans(start[rows], counts := start[rows + 1] - start[rows])
     channel = offers.link[taken] * MAX_VCS + offers.vcs[taken]
+    if offers.header is not None:
+        channel = channel * MAX_HEADERS + offers.header[taken]
     return distinct(channel * len(rows) + np.arange(len(rows)).repeat(counts))

@@ -100,7 +100,7 @@ def _in_fabric_terms(result: Result, paths: LidFlows) -> Result:
     lids = routing.forwarding.addresses.lid
     headers = tuple(
         {"lid": int(lids[flow.dst])} | ({"sl": int(flow.label)} if routing.lanes else {})
-        for flow, _ in routes
+        for flow, *_ in routes
     )
     why = routing.why_stuck(routes[0])[0] if is_stuck(result, paths) else None
     failure = Addressed(result.failure, headers, why)

@@ -163,7 +163,7 @@ class FabricRouting(Routing):
         if lanes is None or not len(offers.link):
             return offers
         rows = offers.rows
-        _, dst, src, via, _ = states.take(rows)
+        _, dst, src, via, *_ = states.take(rows)
         sl = np.full(len(rows), 0 if src is None else ANY)
         if src is not None and self.levels:
             sl[:] = self.levels.of(src, dst)

@@ -1,4 +1,4 @@
-"""The decorator with which a routing states the router that it is meant for."""
+"""The decorator with which a routing states its headers, and the router that it is meant for."""
 
 from collections.abc import Callable
 from itertools import islice
@@ -16,19 +16,28 @@ STATED = "_topocert_router"
 class StatedRouter(NamedTuple):
     buffers: Buffers | None = None
     choice: Choice | None = None
+    headers: Callable[..., Any] | None = None
 
 
-def routing(*, buffers: Buffers | None = None, choice: Choice | None = None) -> Callable[[F], F]:
-    """State the router that a routing function is meant for. The function itself is returned.
+def routing(
+    *, headers: Callable[..., Any] | None = None, buffers: Buffers | None = None, choice: Choice | None = None
+) -> Callable[[F], F]:
+    """State a routing function's headers, and the router that it is meant for. The function itself is returned.
 
     Args:
+        headers: Gives the headers from which a source may pick. It names what it reads: src, dst, message and
+            the network's parameters. By default every packet starts with the header 0.
         buffers: one-packet or shared, as for `deadlock`.
-        choice: adaptive or oblivious, likewise.
+        choice: adaptive, oblivious or port, likewise.
     """
     for name, value, kind in (("buffers", buffers, Buffers), ("choice", choice, Choice)):
         if value is not None and value not in get_args(kind):
             raise InputError(f"{name} must be {' or '.join(get_args(kind))}, not {value!r}")
-    stated = StatedRouter(buffers, choice)
+    if headers is not None and not callable(headers):
+        raise InputError(
+            f"headers must be a function, such as lambda src, dst: range(4), not {headers!r:.80}"
+        )
+    stated = StatedRouter(buffers, choice, headers)
 
     def state(function: F) -> F:
         if not callable(function) or not hasattr(function, "__dict__") or hasattr(function, "__func__"):
@@ -39,7 +48,8 @@ def routing(*, buffers: Buffers | None = None, choice: Choice | None = None) -> 
             raise InputError(
                 "this function already states another router. State the second on a partial of it"
             )
-        setattr(function, STATED, stated)
+        inherited = copied.headers if isinstance(copied, StatedRouter) else None
+        setattr(function, STATED, stated._replace(headers=headers or inherited))
         return function
 
     return state
@@ -48,4 +58,6 @@ def routing(*, buffers: Buffers | None = None, choice: Choice | None = None) -> 
 def stated_router(function: Any) -> StatedRouter:
     """What the function states, or else the one that it hands its arguments to."""
     found = (getattr(layer, STATED, None) for layer in islice(layers(function), 100))
-    return next((stated for stated in found if isinstance(stated, StatedRouter)), StatedRouter())
+    layered = [stated for stated in found if isinstance(stated, StatedRouter)] or [StatedRouter()]
+    # A second router may be stated on a partial, whose packets still start with the same headers.
+    return layered[0]._replace(headers=next(filter(None, (stated.headers for stated in layered)), None))

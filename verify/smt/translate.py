@@ -19,6 +19,7 @@ from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
+from topocert.verify.hop import Hop
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt import library
 from topocert.verify.smt.bounds import Bounds
@@ -183,6 +184,8 @@ class Translator:
             return frame.each(
                 lambda *head: fold(frame, partial, *head, *arguments[1:], **keywords), *arguments[:1]
             )
+        if function is Hop and "header" in keywords:
+            raise Untranslatable("a hop writes a header")
         if kind is type and is_record(function):
             return fold(frame, function, *arguments, **keywords)
         method = inspect.getattr_static(kind, "__call__", None)

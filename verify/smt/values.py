@@ -10,6 +10,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from topocert.verify.hop import Hop
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, ite, not_, or_
 
@@ -103,11 +104,11 @@ def is_tuple(value: Value) -> bool:
 
 @lru_cache(maxsize=256)
 def is_record(kind: type) -> bool:
-    """Whether it is a NamedTuple with no operators or constructor of its own."""
+    """Whether it is a NamedTuple with no operators or constructor of its own, or a Hop with no header."""
     special = {name for name in vars(kind) if name.startswith("__") and callable(getattr(kind, name))}
     harmless = {"__new__", "__repr__", "__str__", "__getnewargs__", "__class_getitem__", "__replace__"}
     generated = getattr(kind.__new__, "__module__", None) == f"namedtuple_{kind.__name__}"
-    return generated and special <= harmless and kind.__bases__ == (tuple,)
+    return kind is Hop or (generated and special <= harmless and kind.__bases__ == (tuple,))
 
 
 def like(model: Value, items: Iterable[Value]) -> Value:

@@ -38,7 +38,7 @@ from topocert.verify.smt.terms import (
 )
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND
-from topocert.verify.symbolic.states import offers, whole_numbers
+from topocert.verify.symbolic.states import offers, require_provable, whole_numbers
 
 Terms = tuple[Any, ...]
 MAX_PORTS = 512
@@ -131,6 +131,7 @@ class System(Topology):
 
     def __init__(self, routing: FunctionRouting, sizes: Sizes | None = None) -> None:
         assert isinstance(routing.network, FormulaNetwork)
+        require_provable(routing)
         super().__init__(routing.network, sizes)
         self.routing = routing
         self.node, self.dst, self.src, self.prev, self.next, after = map(
@@ -280,7 +281,7 @@ def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[t
     if by_rank_alone:
         yield "the rank rises", implies(two_hops, below(rank, s.then(*rank)))
         return
-    yield "a blocked packet may take any hop", not model.tied
+    yield "a blocked packet may take any hop", model.takes_any
     is_way_out = and_(s.taken, escape, not_(below(rank, floor)))
     yield "an escape is offered", implies(invariant, *substitute([is_way_out], s.hop, way_out))
     yield "the rank of escapes rises", implies(and_(onward, escape), below(rank, s.then(*floor)))

@@ -17,7 +17,7 @@ from numba.extending import overload
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.arguments import arguments_of
 from topocert.verify.graphs.links import NONE
-from topocert.verify.hop import Hop, replace
+from topocert.verify.hop import Hop, HopFields, replace
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.limits import OutOfTime
@@ -34,13 +34,13 @@ def _as_hop(offer: Any) -> Any:
 
 @overload(_as_hop, strict=False)  # type: ignore[untyped-decorator]
 def _typed_as_hop(offer: Any) -> Any:
-    if getattr(offer, "instance_class", None) is Hop:
+    if getattr(offer, "instance_class", None) in (Hop, HopFields):
         return lambda offer: (offer[0], offer[1])
     return lambda offer: (offer, 0)
 
 
-def _hop(next: Any, vc: int = 0) -> Hop:
-    return Hop(next, vc)
+def _hop(next: Any, vc: int = 0) -> HopFields:
+    return HopFields(next, vc)
 
 
 def _for_numba(value: Any, compiled: dict[FunctionType, Any]) -> Any:

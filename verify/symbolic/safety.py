@@ -21,7 +21,7 @@ from topocert.verify.smt.source import Untranslatable, definition, survey
 from topocert.verify.smt.terms import is_bool, le, not_, or_, within
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND, EventKind, Value, is_number, is_tuple, leaves, options
-from topocert.verify.symbolic.states import routing_offers, unknown_state
+from topocert.verify.symbolic.states import require_provable, routing_offers, unknown_state
 
 LARGEST = 2**62 - 1
 """One bit is spare, for the difference that numba takes between the ends of a range."""
@@ -60,6 +60,7 @@ def why_not_compile(routing: FunctionRouting) -> str | None:
 
 
 def _prove(routing: FunctionRouting, network: FormulaNetwork) -> str | None:
+    require_provable(routing)
     if routing.function.args:
         raise Untranslatable("arguments are bound by position")
     _check_function(routing.function.func, set())

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.hop import Hop
+from topocert.verify.hop import EJECT, Hop
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import MAX_VCS
+from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.smt.domains import domain
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.operators import equal, plain, truth
@@ -31,6 +31,12 @@ class Offer(NamedTuple):
     """The condition under which the hop is offered."""
     next: Value
     vc: Expr
+
+
+def require_provable(routing: Routing) -> None:
+    """Proofs know a packet by its addresses and virtual channel alone, and take it to arrive at its first chance."""
+    if unknown := sorted(routing.reads - {"src", "prev", "vc"}):
+        raise Untranslatable(f"it reads `{unknown[0]}`, which no proof covers", routing.name)
 
 
 def address_type(network: FormulaNetwork) -> Any:
@@ -83,6 +89,9 @@ def offers(translator: Translator, function: Any, length: int | None, /, **argum
         found: list[Offer] = []
 
         def note(address: Value, vc: Value) -> None:
+            if address is EJECT and "header" in arguments:
+                found.append(Offer(frame.guard, EJECT, 0))
+                return
             parts, vc = whole_numbers(frame, address, length), plain(vc)
             usable = is_number(vc) and within(vc := number(vc), 0, MAX_VCS - 1)
             frame.fault_if(not_(usable), "the routing gives a bad virtual channel")

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -228,11 +229,14 @@ class _Table:
     def choice(self) -> Choice | None:
         if not self.has("choice"):
             return None
-        words = {"adaptive": 0, "oblivious": 1}
+        words = {word: place for place, word in enumerate(get_args(Choice))}
         choice = self.cells.read(self.columns["choice"], lambda text: words.get(heading(text), NONE))
         wrong = (choice == NONE) | (choice != choice[0])
-        self.cells.refuse(wrong, lambda _: "choice must be adaptive in every row, or oblivious in every row")
-        return "oblivious" if choice[0] else "adaptive"
+        self.cells.refuse(
+            wrong, lambda _: "choice must be adaptive in every row, or oblivious in every row, or port"
+        )
+        stated: Choice = get_args(Choice)[choice[0]]
+        return stated
 
     def reading(self) -> list[str]:
         """What a reader of the verdict should know about how the table was understood."""

@@ -23,8 +23,11 @@ def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
             "which a table of nodes cannot hold"
         )
 
+    if "header" in routing.reads:
+        raise InputError(f"{routing.name} reads `header`, which a table cannot hold")
+
     def rows(graph: StateGraph) -> dict[str, Ints]:
-        node, dst, src, via, vc = graph.states.take(graph.owner)
+        node, dst, src, via, vc, _ = graph.states.take(graph.owner)
         columns = {"node": node, "dst": traffic.target(dst), "next": graph.offers.link}
         columns |= {"next_vc": graph.vc, "place": np.arange(len(node)) - graph.start[graph.owner]}
         read = {"src": src, "prev": via, "vc": vc}

@@ -12,6 +12,7 @@ from topocert.verify.symbolic.all_sizes import System, Witness, goals
 from topocert.verify.symbolic.cut_off.expressions import Items, constant, require
 from topocert.verify.symbolic.cut_off.kinds import LOW, TRUTH, Fixed, ValueKind, are, compare, either, operate
 from topocert.verify.symbolic.cut_off.statements import PricedCall
+from topocert.verify.symbolic.states import require_provable
 
 ASSUMPTION = (
     "A failure on a large hypercube stays one when the dimensions that play no part in it are deleted. "
@@ -25,6 +26,7 @@ it flips, which show whether it is a link and whether it leads nearer."""
 
 def price_of_a_call(routing: FunctionRouting) -> int:
     """With these kept, the same hops are offered, less some, and a fault stays a fault. Raises Untranslatable."""
+    require_provable(routing)
     function = routing.function
     given = {
         name: ValueKind.POSITION if name == "n" else constant(v) for name, v in function.keywords.items()
