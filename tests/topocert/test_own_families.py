@@ -128,6 +128,11 @@ def test_the_spidergon_at_all_sizes():
     assert failure.counterexample["parameters"] == {"n": 8}
 
 
+def test_a_long_closed_range_takes_one_proof():
+    proof = topocert.deadlock(SPIDERGONS, f"{FILE}:across_first_dateline", for_="n=4..1000", timeout=60)
+    assert proof and (proof.method, proof.facts["sizes"], proof.facts["left_out"]) == ("smt", 499, 498)
+
+
 def test_products_of_rings_and_one_way_links_at_all_sizes():
     for check in (topocert.deadlock, partial(topocert.paths, minimal=True)):
         assert check(two_rings("{a}", "{b}"), by_axes, for_=["a=1..", "b=1.."]).scope.endswith("b ≥ 1")

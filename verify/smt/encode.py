@@ -13,7 +13,7 @@ from topocert.verify.smt.bounds import INF, Bounds, Interval, finite, signed_bit
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Symbol, Term, bottom_up
 
-_BITWISE = frozenset({"bitand", "bitor", "bitxor", "shl", "shr", "bit_count", "bit_length"})
+BITWISE = frozenset({"bitand", "bitor", "bitxor", "shl", "shr", "bit_count", "bit_length"})
 _FEW = 16
 """A factor or a divisor with no more values than this is split into cases, which are linear."""
 _MAX_SPELT_BITS = 256
@@ -52,7 +52,7 @@ def encode(facts: Sequence[Expr], prefer_words: bool | None = None) -> Script:
     products = (term for term in terms if term.op in ("mul", "div", "mod", "isqrt"))
     if prefer_words is None and finite(*ends):
         small = any(isinstance(term.args[-1], Term) for term in products) and signed_bits(0, *ends) <= 20
-        prefer_words = small or any(term.op in _BITWISE for term in terms)
+        prefer_words = small or any(term.op in BITWISE for term in terms)
     return (_Words if prefer_words and finite(*ends) else _Integers)(bounds, terms).script(facts)
 
 

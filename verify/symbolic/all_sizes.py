@@ -17,8 +17,9 @@ from topocert.verify.routing import MAX_VCS, Claim
 from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.bounds import Bounds
+from topocert.verify.smt.encode import BITWISE, encode
 from topocert.verify.smt.operators import truth
-from topocert.verify.smt.solver import Solution, Undecided, solve
+from topocert.verify.smt.solver import Solution, Undecided, decide, solve
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import (
     Expr,
@@ -96,6 +97,11 @@ class Topology:
         if self.most_ports > MAX_PORTS:
             why = f"a node may have more than {MAX_PORTS} ports" + ". Give the range an end" * bool(sizes)
             raise Untranslatable(why, "the network")
+
+    def solve(self, facts: Sequence[Expr], seconds: float | None = None) -> Solution | None:
+        """Over the integers where that can be. A step round a ring of unknown size is far harder on words."""
+        on_integers = self.sizes.unknowns and not any(term.op in BITWISE for term in bottom_up(facts))
+        return decide(encode(facts, prefer_words=False if on_integers else None), seconds)
 
     def unknown_address(self, name: str) -> Terms:
         return tuple(variable(f"{name}[{axis}]") for axis in range(self._length or 1))
@@ -197,10 +203,10 @@ class System(Topology):
         """Asks about all sizes at once, unless that is slow and the ports of a user's family vary with few values."""
         deciding = list(unknowns_in([self.sizes.ports])) if self.sizes.extents else []
         if len(deciding) != 1 or (span := deciding[0].label).high - span.low > MAX_PORTS:
-            yield {}, solve([facts])
+            yield {}, self.solve([facts])
             return
         try:
-            yield {}, solve([facts], _SECONDS_AT_ONCE)
+            yield {}, self.solve([facts], _SECONDS_AT_ONCE)
         except Undecided:
             for value in range(span.low, span.high + 1):
                 check_time()

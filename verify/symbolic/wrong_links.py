@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from topocert.verify.network import Address, FormulaNetwork
-from topocert.verify.smt.solver import solve
 from topocert.verify.smt.terms import Expr, and_, le, lt, not_, or_, variable
 from topocert.verify.symbolic.all_sizes import Sizes, Terms, Topology, same, substitute
 
@@ -34,15 +33,15 @@ def wrong_link(network: FormulaNetwork, sizes: Sizes | None = None) -> WrongLink
         yield not_(or_(same(head, node), *map(comes_back, range(topology.most_ports))))
 
     wrong: Expr = or_(trouble, not_(topology.is_node(head)))
-    if (found := solve([premise, wrong])) is None:
+    if (found := topology.solve([premise, wrong])) is None:
         for wrong in () if network.directed else one_way():
-            if (found := solve([premise, wrong])) is None:
+            if (found := topology.solve([premise, wrong])) is None:
                 break
     if found is None:
         return None
     # The solver's sizes may be huge, and a small network is easier to read.
     for most in (4, 8, 16, 64, 1024) if sizes.unknowns else ():
-        if small := solve([premise, wrong, *(le(unknown, most) for unknown in sizes.unknowns)]):
+        if small := topology.solve([premise, wrong, *(le(unknown, most) for unknown in sizes.unknowns)]):
             found = small
             break
     values = [found[unknown] for unknown in sizes.unknowns]
