@@ -68,7 +68,7 @@ class Comparison:
         return [answer for *_, answers in self.expected for answer in answers]
 
 
-NOT_PRINTED = ("{{", ":=", "None", "default=", "2.5", ":-1]", "reverse=", "z")
+NOT_PRINTED = ("{{", ":=", "None", "default=", "2.5", ":-1]", "reverse=", "z", "w =")
 MORE = {
     id(NUMBERS): [
         "({e} << {e} % 7 - 1)", "({e} >> {e})", "({c} | {c})", "{t}[{e}]", "min({t})", "max(xs)", "sum(h({e}))",
