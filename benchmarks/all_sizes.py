@@ -39,6 +39,7 @@ FAMILIES = EXAMPLES / "families.py"
 OWN_FAMILIES = [
     "info {0}:ltq:{{n}} --for n=5..12",
     "paths {0}:spidergon:{{n}} --for n=4.. --routing {0}:across_first --minimal",
+    "paths hex-cell:{{d}} --for d=1.. --minimal",
     "deadlock {0}:spidergon:16 --routing {0}:across_first",
     "deadlock {0}:spidergon:{{n}} --for n=4.. --routing {0}:across_first_dateline",
     "deadlock {0}:augmented_cube:{{n}} --for n=2..64 --routing {0}:mend_highest --rank {0}:minus_highest_flipped_bit",

@@ -169,3 +169,8 @@ def test_no_proof_has_a_small_size_that_fails(tmp_path):
         for size in ("1x4", "2x2", "2x5", "5x2", "3x3", "5x5"):
             assert topocert.deadlock(f"{family}:{size}", routing, jobs=1, **model), (seed, size)
     assert min(seen["proved"], seen["unproved"]) >= 3
+
+
+def test_shortest_routes_on_every_hex_cell():
+    proof = topocert.paths("hex-cell:{d}", minimal=True, for_="d=1..", timeout=600)
+    assert proof and proof.scope == "all sizes with d ≥ 1"
