@@ -21,6 +21,23 @@ PAPER = LeanPaper(
         Function(routing.two_length, (INTS, INTS, INTS, INTS, INT)),
     ),
     results=(
+        # These are not the paper's. Its proofs import them, and verdicts by z3 cite them.
+        LeanResult(
+            "packets/model",
+            "A rising rank rules out deadlock, as escape channels do where a blocked packet can choose again, "
+            "and without loops the network then drains",
+            "all networks and routings",
+            theorems=(
+                "Packets.rank_rules_out_deadlock",
+                "Packets.escapes_rule_out_deadlock",
+                "Packets.network_drains",
+                "Packets.ring_can_deadlock",
+                "Packets.progress_rules_out_loops",
+                "Packets.count_is_the_distance",
+                "Packets.hops_are_as_counted",
+                "Packets.no_path_beats_the_count",
+            ),
+        ),
         LeanResult(
             "hypercycle/e-cube",
             "Each hop of e-cube is a link, routes are shortest, and where m ≤ 4ρ on every axis the default "

@@ -1,22 +1,21 @@
 """A verdict by z3 cites the Lean theorem for each step from one hop to the whole network."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 import topocert
+from topocert.proofs.lean_papers import PAPERS
 from topocert.verify import lean_steps
 
-LEAN = Path(__file__).parents[2] / "proofs" / "lean"
 STEPS = [step for name, step in vars(lean_steps).items() if name.isupper() and name[0] != "_"]
 
 
 @pytest.mark.parametrize("step", STEPS)
-def test_each_cited_theorem_exists(step):
-    source = "".join((LEAN / name).read_text(encoding="utf-8") for name in ("Packets.lean", "Routes.lean"))
-    cited = set(re.findall(r"Packets\.(\w+)", step))
-    assert cited and cited <= set(re.findall(r"^theorem (\w+)", source, re.MULTILINE))
+def test_prove_checks_each_cited_theorem(step):
+    checked = {name for paper in PAPERS for result in paper.results for name in result.theorems}
+    cited = set(re.findall(r"Packets\.\w+", step))
+    assert cited and cited <= checked
 
 
 @pytest.mark.parametrize(
