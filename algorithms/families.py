@@ -6,7 +6,9 @@ from topocert.algorithms.hypercycle.family import complete, hypercube, hypercycl
 from topocert.algorithms.kms.family import kms, metacube
 from topocert.algorithms.lcq.family import lcq
 from topocert.algorithms.networks.circulant import circulant, lec
+from topocert.algorithms.networks.dragonfly import dragonfly
 from topocert.algorithms.networks.exchanged_cube import exchanged_crossed_cube, exchanged_cube
+from topocert.algorithms.networks.fat_tree import fat_tree
 from topocert.algorithms.networks.star import star, star_crossed_cube, star_cube
 from topocert.algorithms.networks.tree import tree
 from topocert.verify.network import Network
@@ -17,8 +19,10 @@ FAMILIES = {
         circulant,
         complete,
         crossed_cube,
+        dragonfly,
         exchanged_crossed_cube,
         exchanged_cube,
+        fat_tree,
         hex_cell,
         hypercube,
         hypercycle,

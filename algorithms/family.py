@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, cast
 from topocert.verify.family_definition import FamilyDefinition
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import Address, BaseFamily, FormulaNetwork, Network, Resized, is_integer
+from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError, NothingThere, refuse_above
 
 MAX_ADDRESS_BITS = 4096
@@ -37,6 +38,8 @@ class NamedRouting:
     """For each option, the number that the function is given for each word. The first is the default."""
     prepare: Callable[[FormulaNetwork], Mapping[str, Any]] | None = None
     """Gives further arguments, such as tables, or raises InputError if the routing does not apply."""
+    rank: Callable[..., tuple[int, ...]] | None = None
+    """Of `node`, `next` and `vc`, and meant to rise along every route. It is proposed to z3, and not trusted."""
 
 
 @dataclass(frozen=True)
@@ -208,6 +211,12 @@ def family_of(network: Network) -> Family | None:
 def traits(network: Network) -> Traits:
     """The network's family or, if it has none, the defaults."""
     return family_of(network) or _NO_TRAITS
+
+
+def own_rank(routing: Routing) -> Callable[..., tuple[int, ...]] | None:
+    """The rank that a family supplies for one of its own routings."""
+    named = traits(routing.network).routings.get(routing.name) if routing.built_in else None
+    return named.rank if named else None
 
 
 def require(condition: bool, name: str, need: str) -> None:

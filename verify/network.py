@@ -69,6 +69,8 @@ class Network(ABC):
     parameters: Mapping[str, Any] = {}
     """What a routing or a map may read by name."""
     directed: bool = False
+    senders: range | None = None
+    """The numbers of the nodes that send and receive, unless all do."""
     reading: str | None = None
     """For a network from a file, one sentence that says how the file was read."""
 

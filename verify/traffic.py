@@ -54,10 +54,12 @@ class Traffic(ABC):
 
 
 class AllPairs(Traffic):
-    """From each endpoint to each other one. Every node is an endpoint, unless they are listed."""
+    """From each endpoint to each other one. Unless they are listed, the endpoints are the network's senders."""
 
     def __init__(self, network: Network, endpoints: Ints | None = None, description: str = "") -> None:
         self.network = network
+        if endpoints is None and network.senders is not None:
+            endpoints = np.arange(network.links.size)[network.senders]
         self.endpoints = None if endpoints is None else distinct(endpoints)
         size = network.size if self.endpoints is None else len(self.endpoints)
         self.count = size * (size - 1)
@@ -77,6 +79,11 @@ class AllPairs(Traffic):
         ends = self.destinations
         source = np.where(ends[:-1] < block[:, None], ends[:-1], ends[1:]).ravel()
         return source, np.repeat(np.arange(len(block)), len(ends) - 1), source
+
+
+def own_traffic(network: Network, all_paths: bool) -> AllPairs:
+    """With `all_paths`, the nodes that only pass packets on send and receive too."""
+    return AllPairs(network, np.arange(network.links.size) if all_paths and network.senders else None)
 
 
 class Flows(Traffic):

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from topocert.algorithms.ranking.given import gap_in_words, given_witness
+from topocert.algorithms.family import own_rank
+from topocert.algorithms.ranking.given import gap_in_words, given_witness, translated
 from topocert.algorithms.ranking.hints import Hints
 from topocert.algorithms.ranking.search import NOTHING_GIVEN, Found, Search, Stuck
+from topocert.verify.functions.arguments import bind
 from topocert.verify.model import Model
 from topocert.verify.network import show
 from topocert.verify.routing import Claim
-from topocert.verify.symbolic.all_sizes import System, Witness
+from topocert.verify.symbolic.all_sizes import System, Witness, first_gap
 from topocert.verify.symbolic.witnessed import Proposal
 
 
@@ -39,6 +41,20 @@ def propose(
         for piece, entries in found.rank.items()
     ]
     return Proposal(found.witness, found.clauses, cases, tuple(_rank_in_words(system, found, cases)))
+
+
+def propose_own_rank(system: System, claim: Claim, model: Model) -> Proposal:
+    """The rank that the routing's family supplies, if that is a whole proof. Otherwise as `propose`."""
+    if rank := own_rank(system.routing):
+        node, head = system.address(system.node), system.address(system.next)
+        bound = bind(rank, system.network.parameters)
+        terms = translated(system, bound, "the family's rank", node=node, next=head, vc=system.next_vc)
+        witness = Witness(progress=terms, rank=terms)
+        if claim != "minimal" and first_gap(system, witness, claim, model) is None:
+            return Proposal(
+                witness, account=("Every route climbs the rank of channels that the family supplies.",)
+            )
+    return propose(system, claim, model)
 
 
 def propose_for_cut_off(system: System, claim: Claim, model: Model) -> Proposal:

@@ -16,7 +16,7 @@ from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.symbolic.repair import Repair
-from topocert.verify.traffic import AllPairs
+from topocert.verify.traffic import own_traffic
 
 
 def repair(
@@ -76,7 +76,9 @@ def repair(
         loaded = load_network(network)
         given, traffic = load_routing(loaded, routing), load_flows(loaded, flows)
         traffic = traffic or (
-            loaded.traffic(all_paths) if isinstance(loaded, DescribedNetwork) else AllPairs(loaded)
+            loaded.traffic(all_paths)
+            if isinstance(loaded, DescribedNetwork)
+            else own_traffic(loaded, all_paths)
         )
         wanted = Repair(given, traffic, vcs, minimal)
 

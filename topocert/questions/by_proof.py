@@ -10,7 +10,12 @@ from functools import partial
 
 from topocert.algorithms.family import family_of
 from topocert.algorithms.ranking.hints import Hints
-from topocert.algorithms.ranking.proposal import HintsFail, propose, propose_for_cut_off, propose_with
+from topocert.algorithms.ranking.proposal import (
+    HintsFail,
+    propose_for_cut_off,
+    propose_own_rank,
+    propose_with,
+)
 from topocert.algorithms.ranking.search import Stuck
 from topocert.algorithms.ranking.suspects import failing_route
 from topocert.proofs import certifier
@@ -34,6 +39,8 @@ def proved(routing: Routing, claim: Claim, model: Model) -> Result | None:
     """The verdict on all pairs without enumeration, or None if no proof method covers the routing."""
     network = routing.network
     if not isinstance(routing, FunctionRouting) or routing.reads & {"header", "message"}:
+        return None
+    if network.senders is not None:  # A proof, and so its counterexample, is about all pairs of nodes.
         return None
     known = _by_family(routing, claim, model)
     can_search = isinstance(network, FormulaNetwork) and (network.ports <= MAX_PORTS or network.is_hypercube)
@@ -80,7 +87,7 @@ def _by_search(routing: FunctionRouting, claim: Claim, model: Model) -> Result:
                 except (Stuck, Untranslatable) as error:
                     if n > MAX_PORTS:
                         return Result(words, Verdict.UNKNOWN, method="smt", reason=why_not_all_cubes(error))
-            return prove_on_network(routing, claim, model, propose)
+            return prove_on_network(routing, claim, model, propose_own_rank)
     except (Stuck, Untranslatable, OutOfTime) as error:
         if isinstance(error, Stuck) and (failure := failing_route(error, claim)) is not None:
             return failure

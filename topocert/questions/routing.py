@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.algorithms.family import traits
+from topocert.algorithms.family import own_rank, traits
 from topocert.algorithms.ranking.hints import NO_HINTS, Hints, noted
 from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
@@ -26,12 +26,14 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Claim, Routing, statement
 from topocert.verify.routing_failures import Deadlocked, Detour, Undelivered
 from topocert.verify.runtime.errors import InputError, TooLarge
-from topocert.verify.traffic import AllPairs, Flows, Traffic
+from topocert.verify.traffic import Flows, Traffic, own_traffic
 
 FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
 
 QUICK_PAIRS = 2**24
 """Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
+QUICK_PAIRS_WITH_RANK = 2**17
+"""The same where a pair has many states, and the family supplies a rank, so that a proof needs no search."""
 _NO_METHOD = "No proof method covers this routing on this network."
 
 
@@ -61,7 +63,7 @@ def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths:
         from topocert.verify.described.verdict import decide  # It loads all that fabrics need.
 
         return decide(check, network, routing, flows, all_paths)
-    return check(routing, flows or AllPairs(network))
+    return check(routing, flows or own_traffic(network, all_paths))
 
 
 class RoutingQuestion(NamedTuple):
@@ -113,6 +115,11 @@ class RoutingQuestion(NamedTuple):
         """The options that only enumeration serves."""
         return [name for name in ("certificate", "flows", "faults") if getattr(self, name) is not None]
 
+    @property
+    def _quick_pairs(self) -> int:
+        rank_serves = own_rank(self.routing) and self.claim != "minimal" and not self.model.half_duplex
+        return QUICK_PAIRS_WITH_RANK if rank_serves and self.routing.reads else QUICK_PAIRS
+
     def _with_hints(self) -> Result:
         """Hints that do not work leave the verdict to the other methods."""
         from topocert.questions.by_proof import proved_with
@@ -132,7 +139,7 @@ class RoutingQuestion(NamedTuple):
                 return proof
             words = statement(self.routing.name, self.routing.network.name, self.claim)
             return Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
-        if without_proof or self.routing.network.size**2 <= QUICK_PAIRS:
+        if without_proof or self.routing.network.size**2 <= self._quick_pairs:
             return self._enumerated()
         if self.method == "exhaustive":
             try:
