@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from topocert.commands.draw import draw as draw
     from topocert.commands.embed import embed as embed
     from topocert.commands.info import info as info
+    from topocert.commands.load import load as load
     from topocert.commands.paths import paths as paths
     from topocert.commands.protocol import protocol as protocol
     from topocert.commands.prove import prove as prove
@@ -56,6 +57,7 @@ COMMANDS = (
     "embed",
     "score",
     "repair",
+    "load",
     "check",
     "convert",
     "draw",

@@ -29,7 +29,7 @@ from topocert.verify.runtime.errors import InputError
 EXIT = {Verdict.HOLDS: 0, Verdict.REFUTED: 1, Verdict.UNKNOWN: 3}
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 70, 130
 
-SEVERAL_FILES = {"deadlock", "info", "paths", "repair"}
+SEVERAL_FILES = {"deadlock", "info", "load", "paths", "repair"}
 """Commands whose one network may be given as several files."""
 
 _PLACEHOLDERS = {

@@ -1,11 +1,12 @@
 """Which packets are sent. Every verdict on a routing is about some traffic."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.graphs.links import Ints, distinct, offsets, spans
+from topocert.verify.graphs.links import Floats, Ints, among_distinct, distinct, offsets, spans
 from topocert.verify.network import Address, Network
 
 
@@ -89,12 +90,24 @@ def own_traffic(network: Network, all_paths: bool) -> AllPairs:
 class Flows(Traffic):
     """The listed pairs of node numbers. A flow from a node to itself never enters the network."""
 
-    def __init__(self, network: Network, source: Ints, dst: Ints) -> None:
+    def __init__(self, network: Network, source: Ints, dst: Ints, rates: Floats | None = None) -> None:
         self.network, size = network, network.links.size
+        self.has_rates, self._listed = rates is not None, (source, dst, rates)
         self.dst, self.source = np.divmod(distinct((dst * size + source)[source != dst]), size)
         self.count = len(self.source)
         self.description = f"{self.count} given flow{'s' * (self.count != 1)}"
         self._start = offsets(self.dst, network.size)
+
+    def rate(self, source: Ints, dst: Ints) -> Floats:
+        """What each of these flows sends: the sum of its listed rates, or without any, 1 for each listing."""
+        pairs, sums = self._rates
+        return sums[np.searchsorted(pairs, dst * self.network.size + source)]
+
+    @cached_property
+    def _rates(self) -> tuple[Ints, Floats]:
+        source, dst, rates = self._listed
+        pairs, place = among_distinct(dst * self.network.size + source)
+        return pairs, np.bincount(place, rates).astype(float)
 
     @property
     def destinations(self) -> Ints:

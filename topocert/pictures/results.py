@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from topocert.pictures.embeddings import show_embedding, show_misplaced
+from topocert.pictures.loads import show_loads
 from topocert.pictures.look import PLAIN, Look
 from topocert.pictures.scene import (
     BLUE,
@@ -20,6 +21,7 @@ from topocert.pictures.scene import (
     Style,
     colour,
 )
+from topocert.verify.delivery.load import Loads
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.network import Address, ListedNetwork, Network, plain
 from topocert.verify.result import DONE, Result
@@ -56,7 +58,9 @@ def scenes_of(result: Result, *networks: Network, word: str | None = None, look:
             return [scene]
         scene.legend.insert(0, Key(f"Left: the guest, {networks[0].name}. Right: the host."))
         return [Scene(networks[0], title), scene]
-    if found.get("kind") == "deadlock" and (found.get("cycle") or "circuits" in found):
+    if isinstance(evidence, Loads):
+        show_loads(scene, evidence)
+    elif found.get("kind") == "deadlock" and (found.get("cycle") or "circuits" in found):
         _show_deadlock(scene, found, find)
     elif "path" in found or "path" in result.facts:
         _show_route(scene, found or result.facts, result.facts.get("vcs"), find)

@@ -37,13 +37,13 @@ QUICK_PAIRS_WITH_RANK = 2**17
 _NO_METHOD = "No proof method covers this routing on this network."
 
 
-def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
+def load_flows(network: Network, flows: FlowsLike, with_rates: bool = False) -> Traffic | None:
     if flows is None:
         return None
     if isinstance(flows, str | os.PathLike):
         from topocert.formats.tables.flows import read_flows
 
-        return read_flows(Path(flows), network)
+        return read_flows(Path(flows), network, with_rates)
     if not isinstance(flows, Iterable) or (
         isinstance(flows, Mapping) and not all(isinstance(rate, Real) for rate in flows.values())
     ):
@@ -54,7 +54,11 @@ def load_flows(network: Network, flows: FlowsLike) -> Traffic | None:
         if not isinstance(flow, tuple | list) or len(flow) != 2:
             raise InputError(f"a flow is a pair (src, dst), not {flow!r:.80}")
         pairs.append([network.number(load_address(network, end)) for end in flow])
-    return Flows(network, *np.array(pairs, np.int64).reshape(-1, 2).T)
+    rates = np.array(list(flows.values()), float) if with_rates and isinstance(flows, Mapping) else None
+    if rates is not None and not (np.isfinite(rates) & (rates >= 0)).all():
+        raise InputError("the rate of a flow is a number, at least 0")
+    source, dst = np.array(pairs, np.int64).reshape(-1, 2).T
+    return Flows(network, source, dst, rates)
 
 
 def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths: bool) -> Result:

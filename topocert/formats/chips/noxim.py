@@ -111,13 +111,17 @@ def is_noxim_traffic(text: str, network: Network) -> bool:
     return _is_plane_mesh(network) and start is not None and bool("%" in start[1] or start[2])
 
 
-def read_noxim_traffic(path: Path, text: str, network: Network) -> Flows:
+def read_noxim_traffic(path: Path, text: str, network: Network, with_rates: bool = False) -> Flows:
     """A row gives a source and a destination, and perhaps rates and times. A flow whose rates are 0 never sends."""
-    flows = []
+    flows, pir = [], []
     for line, row in _rows(path, text, _FLOW, "0 3 0.1"):
         if not (rates := row[3].split()[:2]) or any(map(float, rates)):
             flows.append((line, int(row[1]), int(row[2])))
+            pir += rates[:1] * with_rates
+            if pir and (len(pir) < len(flows) or not 0 <= float(pir[-1]) <= 1):
+                raise bad_line(path, line, "to measure load, give every flow a rate from 0 to 1, or none")
     lines, *ids = np.array(flows, np.int64).reshape(-1, 3).T
-    traffic = Flows(network, *_nodes(path, network, lines, np.array(ids)))
+    source, dst = _nodes(path, network, lines, np.array(ids))
+    traffic = Flows(network, source, dst, np.array(pir, float) if pir else None)
     traffic.description += f", where {_numbering(network)}"
     return traffic

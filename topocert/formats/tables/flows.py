@@ -1,6 +1,5 @@
 """Flows as CSV: who sends to whom."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from topocert.algorithms.routing.table import ANY
 from topocert.formats.chips.noxim import is_noxim_traffic, read_noxim_traffic
 from topocert.formats.node_names import NodeNames
+from topocert.formats.tables.rates import NAMES, RATES, SIZES, TIMES, read_rates
 from topocert.formats.tables.rows import read_rows
 from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
 from topocert.verify.graphs.links import spans
@@ -21,26 +21,24 @@ HEADINGS = {
     "dst": ("dest", "destination", "target", "to"),
     "endpoint": ("endpoints",),
 }
-HARMLESS = re.findall(
-    r"\w+",
-    "flow id name label rate injection pir bandwidth bw throughput demand load traffic volume weight probability "
-    "size length count packet packets flits bytes messages time start end duration latency mbps gbps mb gb",
-)
+HARMLESS = [*NAMES, *RATES, *SIZES, *TIMES]
 """Words for what a flow is called, how much it sends and when. A verdict covers any amounts at any times."""
 
 
 @interrupt_at_time_limit()
-def read_flows(path: Path, network: Network) -> Traffic:
+def read_flows(path: Path, network: Network, with_rates: bool = False) -> Traffic:
     """The columns src,dst, where * is every node; or one column, endpoint, for all pairs of those."""
     names = NodeNames(network)
     text = read_text(path, MAX_TABLE_BYTES)
     if is_noxim_traffic(text, network):
-        return read_noxim_traffic(path, text, network)
+        return read_noxim_traffic(path, text, network, with_rates)
     header, cells = read_rows(path, text, HEADINGS, [("src", "dst"), ("endpoint",)], names, harmless=HARMLESS)
-    size = network.links.size
+    size, rates = network.links.size, read_rates(header, cells) if with_rates else None
     if "endpoint" in header.columns:
         if len(header.columns) > 1:
             raise bad_line(path, header.line, "give the columns src,dst or the column endpoint, not both")
+        if rates is not None:
+            raise bad_line(path, header.line, "rates go with the columns src,dst, and not with endpoint")
         return AllPairs(network, names.column(cells, header.columns["endpoint"], "endpoint"))
     if header.end and all(map(names, titles := [header.cells[p] for p in header.columns.values()])):
         what = f"{quoted(','.join(titles))} could be the header or a flow, as nodes have these names"
@@ -48,7 +46,11 @@ def read_flows(path: Path, network: Network) -> Traffic:
     for title in ("src", "dst"):
         header.refuse_blank(cells, title)
     src, dst = (names.column(cells, header.columns[title], title, ANY) for title in ("src", "dst"))
-    if ((src == ANY) & (dst == ANY)).any():
+    if (everywhere := (src == ANY) & (dst == ANY)).any():
+        if rates is not None or (with_rates and len(cells) > 1):
+            cells.refuse(
+                everywhere, lambda _: "*,* cannot be weighed. Write a row for each source, such as 0,*"
+            )
         return AllPairs(network)
     counts = np.where((src == ANY) | (dst == ANY), size, 1)
     refuse_above(2**27, int(counts.sum()), f"{path} has {{}} flows", "List the endpoints instead.")
@@ -56,4 +58,4 @@ def read_flows(path: Path, network: Network) -> Traffic:
     src, dst = (np.where(end == ANY, every, end) for end in (src.repeat(counts), dst.repeat(counts)))
     if (src == dst).all():
         raise cells.error(0, "no flow leaves its node, so there is nothing to check")
-    return Flows(network, src, dst)
+    return Flows(network, src, dst, None if rates is None else rates.repeat(counts))

@@ -1,0 +1,31 @@
+"""The traffic under which `load` measures a routing."""
+
+from functools import partial
+from typing import Literal, get_args
+
+from topocert.questions.answering import Posed
+from topocert.questions.routing import enumerated
+from topocert.verify.delivery.load import measure_load
+from topocert.verify.fabric.routing import FabricRouting
+from topocert.verify.routing import Routing
+from topocert.verify.runtime.errors import InputError
+from topocert.verify.traffic import AllPairs, Traffic
+
+Pattern = Literal["uniform", "worst"]
+
+
+def posed_load(
+    routing: Routing, pattern: Pattern | None, flows: Traffic | None, all_paths: bool, jobs: int | None
+) -> Posed:
+    if pattern not in (None, *get_args(Pattern)):
+        raise InputError(f"traffic must be {' or '.join(get_args(Pattern))}, not {pattern!r:.80}")
+    if pattern and flows and not isinstance(flows, AllPairs):
+        raise InputError("give --traffic or --flows, not both, unless the flows only list the endpoints")
+    if isinstance(routing, FabricRouting):
+        raise InputError(
+            "load does not measure a fabric's own tables. Write them as a table with `convert`, and give that "
+            "as --routing"
+        )
+    measure = partial(measure_load, worst=pattern == "worst", jobs=jobs)
+    words = f"the load of {routing.name} routing on {routing.network.name} is measured"
+    return Posed(words, (routing.network,), partial(enumerated, measure, routing, flows, all_paths))
