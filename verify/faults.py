@@ -73,6 +73,9 @@ class Unchanged(Routing):
         if "header" in self.reads:
             self.headers = routing.headers
 
+    def for_message(self, message: str) -> Routing:
+        return Unchanged(self._routing.for_message(message), self.network, self._alive[:-1])
+
     def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
         return self._routing.first_headers(source, dst)
 

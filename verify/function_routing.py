@@ -1,5 +1,6 @@
 """A routing that is a plain Python function."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice, repeat
@@ -22,6 +23,7 @@ from topocert.verify.network import Address, Network, is_integer
 from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, State, States
 from topocert.verify.runtime.errors import InputError
 
+_READABLE = (*State._fields, "message")
 MAX_OFFERS = 2**16
 """Hops from one call of a routing, which bounds a generator that never ends."""
 WORTH_COMPILING = 1.5
@@ -44,9 +46,7 @@ class FunctionRouting(Routing):
         self._compiler = compiler
         self.network, self.name, self.built_in = network, name, built_in
         parameters = {**network.parameters, **(options or {})}
-        self.user = (
-            None if built_in else UserFunction(function, name, network.name, parameters, State._fields)
-        )
+        self.user = None if built_in else UserFunction(function, name, network.name, parameters, _READABLE)
         self.buffers, self.choice, headers = stated_router(function)
         named = arguments_of(function) or {}
         self.function = self.user.function if self.user else bind(function, parameters)
@@ -64,10 +64,20 @@ class FunctionRouting(Routing):
             self.assumptions = (f"What {name} offers depends on its arguments{others} alone.",)
         self.headers = Headers(name)
         self._first = FirstHeaders(headers, name, network.name, parameters) if headers else None
+        if "message" in named or (self._first and "message" in self._first.reads):
+            self.reads |= {"message"}
         if self._first and "header" not in self.reads:
             raise InputError(f"{name} states headers, but does not take the argument 'header'")
         if self._first and self.user:
             self.assumptions += (f"A source may pick any header that {self._first.user.name} gives.",)
+
+    def for_message(self, message: str) -> "FunctionRouting":
+        routing = copy.copy(self)
+        routing.function, routing.reads = bind(self.function, {"message": message}), self.reads - {"message"}
+        if self._first:
+            routing._first = copy.copy(self._first)
+            routing._first.function = bind(self._first.function, {"message": message})
+        return routing
 
     def headers_between(self, src: Address, dst: Address) -> list[Header]:
         return self._first.between(src, dst) if self._first else [0]
@@ -81,7 +91,6 @@ class FunctionRouting(Routing):
         return np.arange(len(each)).repeat(list(map(len, each))), np.concatenate(each)
 
     def confirm_unchanged(self) -> None:
-        """Refuse a user's function that has changed its data."""
         if self.user:
             self.user.confirm_unchanged()
         if self.user and self._first:

@@ -103,16 +103,21 @@ class Model:
         }
         return tuple(assumption for assumption, applies in made.items() if applies)
 
-    def describe(self, vcs: int | None = None, with_router: bool = False) -> str:
+    def describe(self, vcs: int | None = None, with_router: bool = False, vnets: int = 1) -> str:
         """The model in words. The router belongs in them where the verdict depends on it."""
         words = [self.switching, *["half duplex"] * self.half_duplex]
-        words += [] if vcs is None else [f"{vcs} virtual channel{'s' * (vcs != 1)}"]
+        each = f" in each of {vnets} virtual networks" * (vnets > 1)
+        words += [] if vcs is None else [f"{vcs} virtual channel{'s' * (vcs != 1)}{each}"]
         return ", ".join(words + [self.router] * with_router)
 
 
 ASSUMPTIONS = (
     "A destination consumes each packet that reaches it, whatever it has to send itself.",
     "A blocked packet keeps its channels. Bubble flow control, dropping and time-outs are not modelled.",
+)
+WITH_MESSAGES = (
+    "A packet that causes another keeps its channels until that takes its first. Any other is consumed on arrival.",
+    *ASSUMPTIONS[1:],
 )
 _ANY_TRAFFIC = "Packets may have any length and timing, and a source may have several under way."
 _ONE_PACKET = "A buffer holds one packet at a time: a channel is granted only when its buffer is empty."

@@ -9,6 +9,7 @@ from topocert.verify.graphs.links import NONE, Flags, Ints
 from topocert.verify.headers import Headers
 from topocert.verify.hop import EJECT, Header, Hop
 from topocert.verify.network import Address, Network
+from topocert.verify.runtime.errors import InputError
 
 MAX_VCS = 256
 EJECTED = -2
@@ -88,7 +89,9 @@ class Routing(ABC):
     name: str
     network: Network
     reads: frozenset[str] = frozenset()
-    """Which of "src", "prev", "vc" and "header" its hops may depend on. Every routing reads `node` and `dst`."""
+    """Which of "src", "prev", "vc", "header" and "message" its hops may depend on, besides `node` and `dst`."""
+    vnets: tuple[int, ...] = (0,)
+    """Its virtual networks. `Offers.vc` is a virtual channel times their count, plus the place of one of them."""
     headers: Headers
     """Only a routing that reads `header` has them. It is asked at the destination too, and must eject there."""
     choice: Choice | None = None
@@ -135,9 +138,21 @@ class Routing(ABC):
             dst,
             src if "src" in read else None,
             via if "prev" in read else None,
-            vc if "vc" in read else None,
+            vc // len(self.vnets) if "vc" in read else None,
             header if "header" in read else None,
         )
+
+    def for_message(self, message: str) -> "Routing":
+        """The routing of one class of messages. Only a routing that does not read `message` can be asked."""
+        self.require_askable()
+        return self
+
+    def require_askable(self) -> None:
+        if "message" in self.reads:
+            raise InputError(f"{self.name} reads `message`, so give --messages, or for a route --message")
+
+    def confirm_unchanged(self) -> None:  # noqa: B027
+        """Refuse a user's function that has changed its data."""
 
     def recomputed(self, network: Network, kept: Flags) -> "Routing | None":
         """For a routing that is computed from the graph, the same on a network that has only the kept links."""

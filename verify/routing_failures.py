@@ -18,8 +18,13 @@ def show_headers(headers: tuple[Header, ...]) -> tuple[str, ...]:
     return (f"Its header: {show_path([header for header, _ in groupby(headers)])}",) if headers else ()
 
 
-def _headers_json(headers: tuple[Header, ...]) -> dict[str, Any]:
-    return {"headers": list(map(plain, headers))} if headers else {}
+def _packet_json(headers: tuple[Header, ...], message: str | None) -> dict[str, Any]:
+    known = {"headers": list(map(plain, headers)), "message": message}
+    return {key: value for key, value in known.items() if value}
+
+
+def _show_packet(headers: tuple[Header, ...], message: str | None) -> tuple[str, ...]:
+    return (*show_headers(headers), *([f"Its class: {message}"] if message else []))
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Undelivered(Counterexample):
     """Whether no failure is shorter. None if only this packet was followed."""
     headers: tuple[Header, ...] = ()
     """At each node of the path, if the routing reads them."""
+    message: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         path = list(map(plain, self.path))
@@ -47,14 +53,14 @@ class Undelivered(Counterexample):
         for node in self.next:
             found["next"] = None if node is None else plain(node)
         found |= {"loop": list(map(plain, self.loop))} if self.loop else {}
-        found |= _headers_json(self.headers)
+        found |= _packet_json(self.headers, self.message)
         return found if self.smallest is None else {**found, "smallest": self.smallest}
 
     def words(self) -> tuple[str, ...]:
         lines = [f"A packet from {show(self.src)} to {show(self.dst)} {self.story}."]
         if len(self.path) > 1:
             lines.append(f"Its route: {show_path(self.path)}")
-        lines += show_headers(self.headers)
+        lines += _show_packet(self.headers, self.message)
         if self.smallest is False:
             lines.append("The search stopped at the first failure, so there may be a shorter one.")
         return tuple(lines)
@@ -74,6 +80,7 @@ class Detour(Counterexample):
     smallest: bool = False
     """Whether every route was searched, and none goes astray sooner."""
     headers: tuple[Header, ...] = ()
+    message: str | None = None
 
     @property
     def _arrives(self) -> bool:
@@ -90,7 +97,7 @@ class Detour(Counterexample):
             "hops": len(self.path) - 1 if self._arrives else None,
             "distance": self.distance,
             "smallest": self.smallest or None,
-            **_headers_json(self.headers),
+            **_packet_json(self.headers, self.message),
         }
         return {key: value for key, value in found.items() if value is not None}
 
@@ -104,7 +111,7 @@ class Detour(Counterexample):
             return (f"A packet from {src} to its neighbour {dst} takes {hops} hops: {route}",)
         enough = f"{self.distance} suffice{'s' * (self.distance == 1)}"
         story = f"A packet from {src} to {dst} takes {hops} hops where {enough}."
-        return story, f"Its route: {route}", *show_headers(self.headers)
+        return story, f"Its route: {route}", *_show_packet(self.headers, self.message)
 
 
 class HeldChannel(NamedTuple):
@@ -115,10 +122,13 @@ class HeldChannel(NamedTuple):
     vc: int
     flow: tuple[Address, Address]
     port: Address | None = None
+    message: str | None = None
+    vnet: int = 0
 
     def to_json(self) -> dict[str, Any]:
         channel = {"from": plain(self.tail), "to": plain(self.head), "vc": self.vc}
         channel |= {} if self.port is None else {"port": plain(self.port)}
+        channel |= {} if self.message is None else {"vnet": self.vnet, "message": self.message}
         return {**channel, "flow": list(map(plain, self.flow))}
 
 

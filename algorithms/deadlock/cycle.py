@@ -1,11 +1,13 @@
 """Try to turn a cycle of dependencies into a real deadlock, with one packet on each of its channels."""
 
+from functools import cache
+
 import numpy as np
 
 from topocert.verify.deadlock.dependencies import consecutive_offers
 from topocert.verify.deadlock.table import depths
 from topocert.verify.deadlock.trace import BlockedPacket, Deadlock
-from topocert.verify.delivery.explore import Exploration, StateGraph
+from topocert.verify.delivery.explore import Channel, Exploration, Route, StateGraph
 from topocert.verify.delivery.paths import (
     FailedRoute,
     longest_route,
@@ -14,8 +16,10 @@ from topocert.verify.delivery.paths import (
     without_failures,
 )
 from topocert.verify.graphs.links import NONE, Ints, Links
+from topocert.verify.messages import Messages
 from topocert.verify.model import Model
 from topocert.verify.runtime.limits import check_time
+from topocert.verify.traffic import Flow
 
 CANDIDATES = 6
 """Packets tried for each channel of the cycle."""
@@ -30,6 +34,10 @@ def packets_on(
     """
     links, order = exploration.routing.network.links, np.argsort(cycle)
 
+    @cache
+    def sent_after(dst: int, step: int) -> tuple[Channel, Route] | None:
+        return _caused(exploration, model, dst, cycle[(step + 1) % len(cycle)])
+
     def search(graph: StateGraph) -> tuple[StateGraph, Ints, Ints, Ints] | FailedRoute:
         if longest_route(graph) is None:
             return shortest_loop(graph)
@@ -42,7 +50,13 @@ def packets_on(
             on_cycle &= np.diff(graph.start)[graph.successor[held]] == 1
         if not model.tied and graph.ejects is not None:
             on_cycle &= ~graph.arrives[held]
-        return graph, held[on_cycle], wanted[on_cycle], place[held[on_cycle]]
+        held, wanted = held[on_cycle], wanted[on_cycle]
+        if isinstance(exploration.traffic, Messages):
+            last = np.flatnonzero(graph.arrives & (place != NONE))
+            ends = zip(graph.states.dst[graph.owner[last]].tolist(), place[last].tolist(), strict=True)
+            last = last[np.array([sent_after(*end) is not None for end in ends], bool)]
+            held, wanted = np.append(held, last), np.append(wanted, np.full(len(last), NONE))
+        return graph, held, wanted, place[held]
 
     loops: list[FailedRoute] = []
     found: list[list[tuple[int, BlockedPacket]]] = [[] for _ in cycle]
@@ -52,7 +66,7 @@ def packets_on(
         graph, held, wanted, steps = answer
         if not bar[steps].any():
             continue
-        costs = 2 * depths(graph)[graph.owner[held]] + (graph.successor[wanted] != NONE)
+        costs = 2 * depths(graph)[graph.owner[held]] + ((wanted != NONE) & (graph.successor[wanted] != NONE))
         ranked = np.flatnonzero(costs < bar[steps])
         ranked = ranked[np.lexsort((held[ranked], costs[ranked], steps[ranked]))]
         among_step = np.arange(len(ranked)) - np.searchsorted(steps[ranked], steps[ranked])
@@ -61,12 +75,35 @@ def packets_on(
             if (cost := int(costs[pick])) < bar[step := steps[pick]]:
                 route = graph.route_to(graph.owner[held[pick]], held[pick])
                 length = len(route.channels) if model.switching == "circuit" else 1
-                found[step].append((cost, BlockedPacket(route, length, graph.channel(wanted[pick]))))
-                kept = found[step] = sorted(found[step])[:CANDIDATES]
+                sends = sent_after(route.flow.dst, int(step)) if wanted[pick] == NONE else None
+                waits_for, caused = sends or (graph.channel(wanted[pick]), None)
+                found[step].append((cost, BlockedPacket(route, length, waits_for, caused)))
+                kept = found[step] = sorted(found[step], key=lambda one: (one[0], one[1][:3]))[:CANDIDATES]
                 if kept[0][0] <= 1 or len(kept) == CANDIDATES:
                     # One that starts on the channel is in nobody's way, so it needs no stand-in.
                     bar[step] = kept[0 if kept[0][0] <= 1 else -1][0]
     return smallest(loops) or [[packet for _, packet in step] for step in found]
+
+
+def _caused(exploration: Exploration, model: Model, dst: int, resource: int) -> tuple[Channel, Route] | None:
+    """A packet that one for `dst` may cause, and that must wait for the resource; and the channel that it wants."""
+    routing, messages, links = exploration.routing, exploration.traffic, exploration.routing.network.links
+    assert isinstance(messages, Messages)
+    if not len(ends := messages.caused(dst)):
+        return None
+    source, header = np.full(len(ends), dst % links.size), None
+    if "header" in routing.reads:
+        flow, header = routing.first_headers(source, ends)
+        source, ends = source[flow], ends[flow]
+    offers = routing.offers(routing.states(source, ends, source, np.full_like(ends, NONE), ends * 0, header))
+    fits = model.resource(links, offers.link, offers.vcs) == resource
+    fits &= model.tied | (np.bincount(offers.rows)[offers.rows] == 1)
+    if not fits.any():
+        return None
+    row = offers.rows[hop := fits.argmax()]
+    start = Flow(int(source[row]), int(ends[row]), int(source[row]))
+    route = Route(start, (), () if header is None else (int(header[row]),))
+    return (int(offers.link[hop]), int(offers.vcs[hop])), route
 
 
 def fill(cycle: Ints, candidates: list[list[BlockedPacket]], links: Links, model: Model) -> Deadlock | None:

@@ -132,5 +132,5 @@ class DeadlockSearch:
             route = table.route_through(places[::-1])
             wanted = awaited(table, self._model, worm, held)[0]
             hop = next(hop for hop in table.hops_of(worm[-1].state) if table.resource[hop] == wanted)
-            packets.append(BlockedPacket(route, len(worm), table.channel(hop)))
+            packets.append(BlockedPacket(route, len(worm), table.channel(hop), table.sends(worm[-1].state)))
         return Deadlock(tuple(packets), tuple(reversed(moves)))

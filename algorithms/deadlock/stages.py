@@ -113,7 +113,8 @@ class _Stages:
     def _unknown(self, why: str) -> Result:
         if "_cycle" in vars(self):
             shown = [divmod(resource, MAX_VCS) for resource in self._cycle[:12].tolist()]
-            steps = [show_channel(self.network, channel, self.found.vcs > 1) for channel in shown]
+            vnets = self.judge.exploration.routing.vnets
+            steps = [show_channel(self.network, channel, self.judge.vcs > 1, vnets) for channel in shown]
             steps += ["…"] * (len(self._cycle) > len(steps))
             self.learnt.append(f"A shortest cycle, which may be harmless: {', '.join(steps)}")
         return self.judge.unknown(why, self.learnt)

@@ -6,6 +6,7 @@ import numpy as np
 
 from topocert.algorithms.deadlock.stages import check_deadlock
 from topocert.algorithms.repair.plans import RepairPlan, Rerouting, forced_cycle, keep_routes, on_one_vc
+from topocert.algorithms.repair.virtual_networks import fewest_vnets
 from topocert.algorithms.routing.shortest import ShortestPaths
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.paths import check_paths
@@ -28,13 +29,32 @@ def find_repair(repair: Repair, seed: int) -> Result:
     size = repair.traffic.network.size
     cells = size * (len(repair.traffic.destinations) if size <= MAX_CELLS else 1)
     refuse_above(MAX_CELLS, cells, "the table has {} entries or more", "Try a smaller network.")
-    if "header" in repair.given.reads and repair.keeps_routes:
+    if repair.keeps_routes and (unkept := repair.given.reads & {"header", "message"}):
+        if repair.messages and (result := _with_messages(repair, repair.given, None)):
+            return result
         raise InputError(
-            f"{repair.given.name} reads `header`, so its routes cannot be kept in a table. "
+            f"{repair.given.name} reads `{min(unkept)}`, so its hops cannot be given new virtual channels. "
             "Give --minimal or --vcs to choose the routes afresh"
         )
     rng = np.random.default_rng(abs(seed))
-    return _keep(repair, rng) if repair.keeps_routes else _reroute(repair, rng)
+    result = _keep(repair, rng) if repair.keeps_routes else _reroute(repair, rng)
+    if not (result and repair.messages):
+        return result
+    assert isinstance(result.evidence, DeadlockEvidence)
+    return _with_messages(repair, result.evidence.exploration.routing, result)
+
+
+def _with_messages(repair: Repair, routing: Routing, alone: Result | None) -> Result:
+    """`alone` is the verdict on the repaired routing for one class of messages. Without it, the routing is as given."""
+    assert repair.messages is not None
+    found = fewest_vnets(routing, repair.messages, STRICTEST)
+    result = repair.by_vnets(routing, found.vnets if found else None)
+    if not (found and result):
+        return result
+    facts = {**(alone.facts if alone else {}), **result.facts, "vnets_optimal": found.optimal}
+    details = (*(alone.details if alone else ["The routing is kept as it is."]), *result.details)
+    by_solver = alone is not None and BY_SOLVER in alone.assumptions
+    return replace(result, facts=facts, details=details).assuming(*[BY_SOLVER] * by_solver)
 
 
 def _decided(routing: Routing, traffic: Traffic, model: Model) -> Result:
@@ -66,7 +86,7 @@ def _reroute(repair: Repair, rng: np.random.Generator) -> Result:
         return repair.by_lost_packet(delivery)
     if repair.minimal and repair.vcs == 1 and (forced := forced_cycle(traffic)):
         return repair.by_forced_flows(forced, _decided(ShortestPaths(network, every=True), forced, Model()))
-    is_hint = "header" not in given.reads and check_paths(given, traffic, minimal=True)
+    is_hint = not given.reads & {"header", "message"} and check_paths(given, traffic, minimal=True)
     search = Rerouting(traffic, [given] if is_hint else [], rng)
     if repair.vcs is None:
         return _checked(repair, search.minimal(), "vcs", _SHORTEST)

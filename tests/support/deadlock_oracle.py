@@ -4,7 +4,8 @@ Run as a script, it compares the two on many seeded random routings, in every mo
 
     python tests/support/deadlock_oracle.py [COUNT [FIRST_SEED [packets]]]
 
-With the word "packets", the routings have headers, or their messages cause others, or both.
+With the word "packets", the routings have headers, or their messages cause others, or both. Each is
+then compared in three models, drawn mostly from those in which a cycle may be harmless.
 """
 
 import itertools
@@ -22,6 +23,7 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.stated_router import routing as stating
 from topocert.verify.graphs.links import Links
 from topocert.verify.hop import EJECT, Hop
+from topocert.verify.messages import CausedFlows, Chains, NamedFlow
 from topocert.verify.model import Model
 from topocert.verify.network import ListedNetwork
 from topocert.verify.traffic import Flows
@@ -35,6 +37,9 @@ MODELS = [
         ("one-packet", "shared"),
     )
 ]
+
+
+_FORGIVING = [model for model in MODELS if not (model.tied or model.half_duplex)]
 
 
 class Sent(NamedTuple):
@@ -58,7 +63,7 @@ class Case(NamedTuple):
     headers: dict | None = None
     """From (src, dst) to the headers that a packet may start with."""
     vnets: dict | None = None
-    chains: str | None = None
+    chains: list | None = None
     """If the flows are just what these chains of classes make of some pairs."""
 
     def offered(self, channel, sent):
@@ -107,8 +112,12 @@ class Case(NamedTuple):
 
     def check(self, model):
         routing = self.routing()
-        pairs = np.array([flow[:2] for flow in self.flows]).T
-        return check_deadlock(routing, Flows(routing.network, *pairs), model)
+        traffic = Flows(routing.network, *np.array([flow[:2] for flow in self.flows]).T)
+        if self.chains:
+            traffic = Chains(traffic, self.chains)
+        elif len(self.flows[0]) > 2:
+            traffic = CausedFlows(routing.network, [NamedFlow(str(flow), *flow) for flow in self.flows])
+        return check_deadlock(routing, traffic.on(self.vnets) if self.vnets else traffic, model)
 
 
 def resource(channel, model):
@@ -323,20 +332,69 @@ def _random_walks(dice, graph, vcs, pairs, reads):
     return table, headers
 
 
-def _random_packets(dice):
-    size, vcs = dice.choice([(3, 1), (3, 2), (3, 2), (4, 1), (4, 2), (5, 1)])
+def _random_walks_case(dice):
+    size, vcs = dice.choice([(3, 2), (4, 1), (4, 2), (4, 2), (5, 1), (5, 2)])
     graph = _random_graph(dice, size, dice.randint(0, 4))
-    pairs = dice.sample(list(itertools.permutations(graph, 2)), dice.randint(2, 4))
+    pairs = dice.sample(list(itertools.permutations(graph, 2)), dice.randint(2, 3))
     reads = (*(name for name in ("src", "prev", "vc") if dice.random() < 0.25), "header")
     return Case(sorted(graph.edges), pairs, reads, *_random_walks(dice, graph, vcs, pairs, reads))
+
+
+def _with_exits(dice, case):
+    """The same routes, with a straight way out of most states, so that many cycles are harmless."""
+    table = dict(case.table)
+    for number, ((node, dst, *read), hops) in enumerate(case.table.items()):
+        if node != dst and hops and dice.random() < 0.8:
+            table[node, dst, *read] = [*hops, (dst, 1, -1 - number)]
+            known = dict(zip(case.reads, read, strict=True)) | {"prev": node, "vc": 1, "header": -1 - number}
+            table[dst, dst, *(known[name] for name in case.reads)] = [EJECT]
+    links = {(node, hop[0]) for (node, *_), hops in table.items() for hop in hops if hop is not EJECT}
+    return case._replace(
+        table=table, links=sorted({*case.links, *(link for link in links if link[0] != link[1])})
+    )
+
+
+def _with_messages(dice, case):
+    """Some of the pairs, with classes and causes. The routing may give each class its own order of virtual channels."""
+    pairs = dice.sample(case.flows, min(len(case.flows), 4))
+    chains = dice.choice([None, None, None, ["ab"], ["ab"], ["abc"], ["ab", "cb"], ["aa"]])
+    classes = sorted(set("".join(chains or ["abc"])))
+    if chains:
+        flows = [(*pair, name) for pair in pairs[:3] for name in classes]
+    else:
+        flows = [(*pair, dice.choice(classes)) for pair in pairs + dice.sample(pairs, 1)]
+
+    def causes(one, other):
+        follows = any(one[2] + other[2] in chain for chain in chains) if chains else dice.random() < 0.6
+        return one[1] == other[0] and follows
+
+    flows = [(*flow, tuple(at for at, other in enumerate(flows) if causes(flow, other))) for flow in flows]
+    vnets = dice.choice([None, {name: dice.choice([0, 3]) for _, _, name, _ in flows}])
+    if "vc" not in case.reads and dice.random() < 0.3:
+        table = {
+            (*state, name): [
+                hop if hop is EJECT else (hop[0], hop[1] ^ (name == "b"), *hop[2:]) for hop in hops
+            ]
+            for state, hops in case.table.items()
+            for name in classes
+        }
+        case = case._replace(table=table, reads=(*case.reads, "message"))
+    return case._replace(flows=flows, vnets=vnets, chains=chains)
 
 
 def random_packet_case(seed):
     """As `random_case`, with headers, or messages that cause others, or both."""
     dice = random.Random(seed)
+    with_header, with_messages = dice.choice([(True, False), (False, True), (True, True), (True, True)])
+    with_exits = with_header and dice.random() < 0.6
     while True:
-        case = _random_packets(dice)
-        if dice.random() < 0.05 or not nx.is_directed_acyclic_graph(dependency_graph(case, Model())):
+        case = _random_walks_case(dice) if with_header else _random_table(dice)
+        case = _with_exits(dice, case) if with_exits else case
+        alone = nx.is_directed_acyclic_graph(dependency_graph(case, Model()))
+        if with_messages and not alone and dice.random() < 0.9:
+            continue
+        case = _with_messages(dice, case) if with_messages else case
+        if dice.random() < 0.02 or not nx.is_directed_acyclic_graph(dependency_graph(case, Model())):
             return case
 
 
@@ -367,13 +425,13 @@ def main(count=2000, first=0, kind=""):
     outcomes, count, first = Counter(), int(count), int(first)
     for seed in range(first, first + count):
         case = random_packet_case(seed) if kind == "packets" else random_case(seed)
-        for model in MODELS:
+        for model in random.Random(seed).sample([*MODELS, *_FORGIVING * 8], 3) if kind else MODELS:
             try:
-                outcomes[compare(case, model)] += 1
+                outcomes[compare(case, model, 3000 if kind else 30_000)] += 1
             except Exception as error:
                 error.add_note(f"seed {seed}, {model}")
                 raise
-    print(f"{count} routings in {len(MODELS)} models, with no disagreement:")
+    print(f"{count} routings in {3 if kind else len(MODELS)} models each, with no disagreement:")
     for outcome in sorted({*outcomes, "unknown"}):
         print(f"{outcomes[outcome]:8} {outcome}")
 

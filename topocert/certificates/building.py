@@ -17,6 +17,7 @@ from topocert.verify.delivery.paths import DeliveryEvidence, completed
 from topocert.verify.embedding.failures import Congested, LongLink
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.embedding.obstacles import Obstacle
+from topocert.verify.messages import Messages
 from topocert.verify.network import Network
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS
@@ -32,6 +33,8 @@ def certificate_of(result: Result) -> dict[str, Any] | None:
     ) and "header" in exploration.routing.reads:
         return None
     if isinstance(result.evidence, DeadlockEvidence) and result.evidence.model.choice == "port":
+        return None
+    if exploration and isinstance(exploration.traffic, Messages):
         return None
     found = parts(result.evidence)
     if found is None:

@@ -7,6 +7,7 @@ from topocert.names import FunctionLike, NetworkLike, RoutingLike, load_hints, l
 from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod
+from topocert.questions.messages import VnetsLike, load_messages
 from topocert.questions.routing import FlowsLike, RoutingQuestion, load_flows, prove_all_sizes
 from topocert.sweeps.ranges import RangesLike
 from topocert.verify.described.network import DescribedNetwork
@@ -24,6 +25,8 @@ def deadlock(
     half_duplex: bool = False,
     buffers: Buffers | None = None,
     flows: FlowsLike = None,
+    messages: str | None = None,
+    vnets: VnetsLike = None,
     all_paths: bool = False,
     faults: int | None = None,
     method: CheckMethod = "auto",
@@ -50,7 +53,9 @@ def deadlock(
         half_duplex: The two directions of a link share its virtual channels.
         buffers: Whether a buffer holds one packet at a time. By default, as the file or the routing states.
             A verdict that depends on an unstated choice or buffers is unknown.
-        flows: A CSV file with the columns src,dst. The default is all pairs.
+        flows: A CSV file with the columns src,dst, or name,src,dst,causes. The default is all pairs.
+        messages: Chains of classes, as in 'req>fwd>rsp'. On arrival each may cause the next, to any endpoint.
+        vnets: The virtual network of each class, as in req=0,rsp=1. By default all share one.
         all_paths: In a fabric, switches send and receive too.
         faults: Claim it for each set of up to this many failed links.
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
@@ -89,6 +94,7 @@ def deadlock(
             jobs,
             scheduler,
             hints=load_hints(loaded, rank=rank, invariant=invariant),
+            messages=load_messages(messages, vnets),
         ).posed()
 
     return answer(deadlock, locals(), pose, partial(prove_all_sizes, deadlock, "deadlock", model_for))

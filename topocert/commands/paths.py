@@ -7,6 +7,7 @@ from topocert.names import FunctionLike, NetworkLike, RoutingLike, load_hints, l
 from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod
+from topocert.questions.messages import load_messages
 from topocert.questions.routing import FlowsLike, RoutingQuestion, load_flows, prove_all_sizes
 from topocert.sweeps.ranges import RangesLike
 from topocert.verify.model import Model
@@ -20,6 +21,7 @@ def paths(
     *,
     minimal: bool = False,
     flows: FlowsLike = None,
+    messages: str | None = None,
     all_paths: bool = False,
     faults: int | None = None,
     method: CheckMethod = "auto",
@@ -41,7 +43,8 @@ def paths(
         network: A name such as torus:8x4, or files.
         routing: NAME[:option=value,…], FILE.py:NAME or TABLE.csv. The default is the network's own.
         minimal: Claim also that every route is a shortest one.
-        flows: A CSV file with the columns src,dst. The default is all pairs.
+        flows: A CSV file with the columns src,dst, or name,src,dst,causes. The default is all pairs.
+        messages: Chains of classes, as in 'req>fwd>rsp'. On arrival each may cause the next, to any endpoint.
         all_paths: In a fabric, switches send and receive too.
         faults: Claim it for each set of up to this many failed links.
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
@@ -77,6 +80,7 @@ def paths(
             jobs,
             scheduler,
             hints=load_hints(loaded, distance=distance, invariant=invariant),
+            messages=load_messages(messages, None),
         ).posed()
 
     return answer(paths, locals(), pose, partial(prove_all_sizes, paths, claim, lambda _: Model()))

@@ -9,10 +9,12 @@ from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import certified, require_positive
+from topocert.questions.messages import load_messages
 from topocert.questions.routing import FlowsLike, load_flows
 from topocert.sweeps.ranges import RangesLike
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.described.network import DescribedNetwork
+from topocert.verify.messages import Messages
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.symbolic.repair import Repair
@@ -26,6 +28,7 @@ def repair(
     vcs: int | None = None,
     minimal: bool = False,
     flows: FlowsLike = None,
+    messages: str | None = None,
     all_paths: bool = False,
     output: PathLike | None = None,
     certificate: PathLike | None = None,
@@ -42,7 +45,7 @@ def repair(
     """Find a routing that cannot deadlock, and verify it.
 
     By default the given routes are kept, on the fewest virtual channels. With --vcs or --minimal the routes
-    are chosen afresh.
+    are chosen afresh. Messages that cause others are then put on the fewest virtual networks.
 
     Args:
         network: A name such as torus:8x4, or files.
@@ -50,7 +53,8 @@ def repair(
             network's own.
         vcs: Use at most this many virtual channels, and lengthen routes as little as possible.
         minimal: Use shortest routes only.
-        flows: A CSV file with the columns src,dst. The default is all pairs.
+        flows: A CSV file with the columns src,dst, or name,src,dst,causes. The default is all pairs.
+        messages: Chains of classes, as in 'req>fwd>rsp'. On arrival each may cause the next, to any endpoint.
         all_paths: In a fabric, switches send and receive too.
         output: Write the routing table to this .csv file.
         certificate: Write a certificate that the table cannot deadlock to this file.
@@ -80,12 +84,20 @@ def repair(
             if isinstance(loaded, DescribedNetwork)
             else own_traffic(loaded, all_paths)
         )
-        wanted = Repair(given, traffic, vcs, minimal)
+        if options := load_messages(messages, None):
+            traffic = options.applied_to(traffic)
+        sent, traffic = (traffic, traffic.pairs) if isinstance(traffic, Messages) else (None, traffic)
+        if isinstance(loaded, DescribedNetwork):
+            from topocert.verify.described.verdict import refuse_messages
+
+            refuse_messages(given, sent is not None)
+        wanted = Repair(given, traffic, vcs, minimal, messages=sent)
 
         def decide() -> Result:
             result = find_repair(wanted, seed)
             if result and output and isinstance(result.evidence, DeadlockEvidence):
-                rows = write_routing_table(output, result.evidence.exploration.routing, traffic)
+                found = result.evidence.exploration
+                rows = write_routing_table(output, found.routing, found.traffic)
                 result = replace(result, details=(*result.details, f"Table: {output}, {rows:,} rows"))
             return certified(result, certificate)
 

@@ -18,6 +18,7 @@ def route(
     routing: RoutingLike = None,
     *,
     header: Address = None,
+    message: str | None = None,
     timeout: float | None = None,
     for_: RangesLike = (),
     jobs: int | None = None,
@@ -35,6 +36,7 @@ def route(
         dst: Where it is bound.
         routing: NAME[:option=value,…], FILE.py:NAME or TABLE.csv. The default is the network's own.
         header: The header that it starts with: 5 or 0,2,1. The default is the first that its source may pick.
+        message: Its class, for a routing that reads `message`.
         timeout: Seconds, after which the verdict is unknown.
         for_: A range for a {name} in the arguments: k=2..8, k=4,8,16, or k=2.. for all sizes. Repeatable.
         jobs: Cores to use. The default is all.
@@ -53,6 +55,7 @@ def route(
         ends, chosen = (load_address(loaded, src), load_address(loaded, dst)), load_routing(loaded, routing)
         if isinstance(loaded, FormulaNetwork) and loaded.distance:
             refuse_long_route(int(loaded.distance(*ends)))
+        chosen = chosen if message is None else chosen.for_message(message)
         first = None if header is None else load_header(header)
         claim = f"{chosen.name} routing on {loaded.name} delivers the packet"
         return Posed(claim, (loaded,), lambda: walk(chosen, *ends, first))

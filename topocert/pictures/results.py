@@ -132,6 +132,7 @@ def _show_deadlock(scene: Scene, found: Json, find: Finder) -> None:
     held = [packet["route"][-packet["holds"] :] for packet in shown]
     wanted = [[packet["waits_for"], *packet.get("also_waits_for", ())] for packet in shown]
     with_vc = any(channel["vc"] for channels in held + wanted for channel in channels)
+    with_vnet = any(channel.get("vnet") for channels in held + wanted for channel in channels)
 
     def stroke(channel: Json, tint: str, style: Style, tag: str = "") -> Stroke:
         return Stroke(find(channel["from"]), find(channel["to"]), tint, style, tag, channel.get("port"))
@@ -139,7 +140,8 @@ def _show_deadlock(scene: Scene, found: Json, find: Finder) -> None:
     def words(channel: Json) -> str:
         port = f"[{channel['port']}]" if "port" in channel else ""
         ends = f"{scene.name(find(channel['from']))}{port}→{scene.name(find(channel['to']))}"
-        return f"{ends} (VC {channel['vc']})" if with_vc else ends
+        notes = [f"vnet {channel.get('vnet')}"] * with_vnet + [f"VC {channel['vc']}"] * with_vc
+        return f"{ends} ({', '.join(notes)})" if notes else ends
 
     scene.legend += [
         Key("a packet holds this channel", GREY, "arrow"),
@@ -157,7 +159,10 @@ def _show_deadlock(scene: Scene, found: Json, find: Finder) -> None:
                 ", ".join(map(words, held[number])) or "nothing",
                 " or ".join(map(words, wanted[number])),
             )
-            scene.legend.append(Key(f"{source} to {dst}: holds {holds}, waits for {waits}", tint, None, tag))
+            name = f"{packet['name']} " if "name" in packet else ""
+            sends = f"to send {packet['sends']['name']} on" if "sends" in packet else "for"
+            story = f"{name}{source} to {dst}: holds {holds}, waits {sends} {waits}"
+            scene.legend.append(Key(story, tint, None, tag))
     if count > MAX_PACKETS_LISTED:
         cut = f", of which the first {len(shown):,} are drawn" if len(shown) < count else ""
         scene.legend.append(Key(f"There are {count:,} packets{cut}."))

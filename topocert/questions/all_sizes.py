@@ -55,7 +55,7 @@ def for_all_sizes(
     varies = any(names_in(str(function)) for function in (given, *hinted.values()))
     if arguments.get("method", "auto") not in ("auto", "smt") or varies:
         return None
-    for option in ("flows", "faults", "certificate"):
+    for option in ("flows", "faults", "certificate", "messages", "vnets"):
         if arguments.get(option) is not None:
             return f"No proof for all sizes serves --{option}."
     if not isinstance(template, str) or not (parts := family_and_sides(template)):
@@ -78,8 +78,8 @@ def for_all_sizes(
         return None
     if not isinstance(routing, FunctionRouting):
         return _NEEDS_A_FUNCTION
-    if "header" in routing.reads:
-        return "No proof for all sizes covers a routing that reads `header`."
+    if unproved := routing.reads & {"header", "message"}:
+        return f"No proof for all sizes covers a routing that reads `{min(unproved)}`."
 
     def at(size: Mapping[str, int], **options: Any) -> Result:
         unhinted = dict.fromkeys(hints.given())

@@ -16,6 +16,7 @@ from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
 from topocert.questions.answering import Posed
 from topocert.questions.deciding import CheckMethod, certified, check_method
+from topocert.questions.messages import MessageOptions
 from topocert.sweeps.ranges import Command
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.described.network import Check, DescribedNetwork
@@ -84,6 +85,7 @@ class RoutingQuestion(NamedTuple):
     jobs: int | None
     scheduler: str | None
     hints: Hints = NO_HINTS
+    messages: MessageOptions | None = None
 
     def posed(self) -> Posed:
         check_method(self.method, CheckMethod)
@@ -103,6 +105,12 @@ class RoutingQuestion(NamedTuple):
             from topocert.algorithms.deadlock.stages import check_deadlock
 
             check = partial(check_deadlock, model=self.model, jobs=jobs)
+        if self.messages:
+            if isinstance(self.routing.network, DescribedNetwork):
+                from topocert.verify.described.verdict import refuse_messages
+
+                refuse_messages(self.routing, with_messages=True)
+            check = partial(self.messages.run, check)
         if self.faults is not None:
             from topocert.sweeps.faults import FaultSweep
 
@@ -117,7 +125,9 @@ class RoutingQuestion(NamedTuple):
     @property
     def _without_proof(self) -> list[str]:
         """The options that only enumeration serves."""
-        return [name for name in ("certificate", "flows", "faults") if getattr(self, name) is not None]
+        return [
+            name for name in ("certificate", "flows", "faults", "messages") if getattr(self, name) is not None
+        ]
 
     @property
     def _quick_pairs(self) -> int:
@@ -189,6 +199,9 @@ def _with_advice(result: Result, routing: Routing, model: Model, flows: Traffic 
         failure = failure.failure if isinstance(failure, Addressed) else failure
     if not isinstance(failure, Deadlocked) or model.half_duplex or "header" in routing.reads:
         return result
+    if "vnets" in result.facts:
+        advice = "`topocert repair` with the same messages finds the fewest virtual networks."
+        return replace(result, details=(*result.details, advice))
     advice = "`topocert repair` finds a routing that cannot deadlock."
     on_one_vc = result.facts.get("vcs", 1) == 1 and flows is None
     if isinstance(network, FormulaNetwork) and (advise := traits(network).advice):

@@ -1,8 +1,8 @@
 """Make each choice that a packet cannot take back part of its state.
 
 A packet that is tied to a link is blocked once the channels offered on that link are held. So its state becomes one
-state for each link, and a hop into it becomes one hop into each. A packet is then blocked exactly when every hop of
-its state is held, which is all that the checks and searches on a table need to know.
+state for each link, and a hop into it becomes one hop into each. Which packet it causes is such a choice too. A packet
+is then blocked exactly when every hop of its state is held, which is all that the checks and searches need to know.
 """
 
 from dataclasses import replace
@@ -11,6 +11,8 @@ import numpy as np
 
 from topocert.verify.deadlock.table import MAX_HOPS, HopTable
 from topocert.verify.graphs.links import NONE, Ints, offsets, spans
+from topocert.verify.graphs.rows import Rows
+from topocert.verify.messages import Messages
 from topocert.verify.runtime.errors import refuse_above
 
 _OF_STATES = ("node", "dst", "label", "depth", "header", "ejects")
@@ -56,3 +58,37 @@ def by_port(table: HopTable) -> HopTable:
     first = start[table.successor]
     counts = np.where(table.successor == NONE, 1, start[table.successor + 1] - first)
     return _leading_to(table, counts, spans(first, counts))
+
+
+def with_causes(table: HopTable, messages: Messages) -> HopTable:
+    """A hop by which a packet may arrive also leads to a state for each way in which a packet that it causes can start.
+
+    Such a state has the first hops of that packet, and they lead nowhere, since the packet that waits takes none.
+    """
+    assert table.arrives is not None
+    starts = np.flatnonzero(table.depth == 0)
+    where = messages.kind(table.dst[starts]) * messages.network.size + table.node[starts]
+    unlike = _with_different_hops(table, starts, where)
+    starts, where = starts[unlike], where[unlike]
+    arriving = np.flatnonzero(table.arrives)
+    arrival, start = messages.matches(table.dst[table.owner[arriving]], where)
+    used, start = np.unique(start, return_inverse=True)
+    first_hops, place, _ = table.leaving(starts[used])
+    hops = np.concatenate((np.arange(len(table.owner)), arriving[arrival], first_hops))
+    refuse_above(MAX_HOPS, len(hops), "the packets have {} hops", "Try a smaller network.")
+    owner = np.concatenate((table.owner, table.owner[arriving[arrival]], table.states + place))
+    successor = np.concatenate((table.successor, table.states + start, np.full(len(place), NONE)))
+    order = np.argsort(owner, kind="stable")
+    whole = _taken(table, np.append(np.arange(table.states), starts[used]), hops[order], owner[order])
+    whole.depth[table.states :] = 1
+    return replace(whole, successor=successor[order].astype(np.int32), sending_from=table.states)
+
+
+def _with_different_hops(table: HopTable, states: Ints, group: Ints) -> Ints:
+    """The places of the states whose resources no earlier state of their group has."""
+    first, counts = table.start[states], np.diff(table.start)[states]
+    so_far, fresh = Rows().assign(group)
+    for hop in range(counts.max()):
+        resource = np.where(counts > hop, table.resource.take(first + hop, mode="clip"), table.resources)
+        so_far, fresh = Rows().assign(so_far * (table.resources + 1) + resource)
+    return fresh

@@ -23,6 +23,7 @@ from topocert.verify.delivery.paths import (
     without_failures,
 )
 from topocert.verify.graphs.links import NONE, Ints, Links, offsets, spans
+from topocert.verify.messages import Messages
 from topocert.verify.model import Model
 from topocert.verify.routing import MAX_VCS
 from topocert.verify.runtime.jit import HotLoop
@@ -108,7 +109,11 @@ class HopTable:
     """For each state, whether its packet may leave the network instead."""
     written: Column | None = None
     """For each hop, the header after it."""
+    # Under messages:
     arrives: Column | None = None
+    """For each hop, whether its packet may leave the network after it."""
+    sending_from: int | None = None
+    """In the states from this one on, a packet has arrived, and waits to send one that starts as the row says."""
     _entries: dict[PacketPlace, tuple[Flow | None, list[PacketPlace]]] = field(default_factory=dict)
 
     @property
@@ -163,6 +168,10 @@ class HopTable:
         flow = Flow(int(self.node[state]), int(self.dst[state]), int(self.label[state]))
         return Route(flow, (), () if self.header is None else (int(self.header[state]),))
 
+    def sends(self, state: int) -> Route | None:
+        """The packet that one in this state waits to send, if any."""
+        return None if self.sending_from is None or state < self.sending_from else self.start_in(state)
+
     def route_through(self, places: Sequence[PacketPlace]) -> Route:
         """A packet whose first hop leads to the first of the places, and which goes on through the others."""
         first = self.hops_to(places[0])
@@ -211,6 +220,8 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
             extra["header"] = graph.states.header.astype(np.int32)
             extra["written"] = graph.offers.header.astype(np.int32)
             extra["ejects"] = np.zeros(len(graph), bool) if graph.ejects is None else graph.ejects
+        if isinstance(exploration.traffic, Messages):
+            extra["arrives"] = graph.arrives
         return extra | {
             "node": graph.states.node.astype(np.int32),
             "dst": graph.states.dst,
@@ -237,5 +248,5 @@ def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> Hop
             filled[name] += len(column)
     if loop := smallest(loops):
         return loop
-    joined = {name: column[: filled[name]] for name, column in whole.items()}
+    joined: dict[str, Any] = {name: column[: filled[name]] for name, column in whole.items()}
     return HopTable(links, found.resources // MAX_VCS, **joined, _entries={})

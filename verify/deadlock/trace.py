@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from topocert.verify.delivery.explore import Channel, Exploration, Route
 from topocert.verify.delivery.replay import replay, require
+from topocert.verify.messages import Messages
 from topocert.verify.model import Model
 from topocert.verify.runtime.limits import tracked
 
@@ -14,7 +15,9 @@ class BlockedPacket(NamedTuple):
     length: int
     """It holds this many channels, the last of its route."""
     waits_for: Channel
-    """One of the hops that it is offered at the end."""
+    """One of the hops that it is offered at the end, or that the packet which it sends is offered first."""
+    sends: Route | None = None
+    """If it has arrived, the packet that it causes, which has taken no channel yet."""
 
     @property
     def held(self) -> tuple[Channel, ...]:
@@ -26,6 +29,13 @@ class Deadlock:
     packets: tuple[BlockedPacket, ...]
     moves: tuple[int, ...]
     """Each is the number of a packet, whose header takes the next channel of its route."""
+
+
+def _causes(exploration: Exploration, route: Route, sends: Route) -> bool:
+    messages, dst = exploration.traffic, route.flow.dst
+    if not isinstance(messages, Messages) or sends.channels:
+        return False
+    return sends.flow.source == dst % messages.network.size and sends.flow.dst in messages.caused(dst)
 
 
 def confirm(deadlock: Deadlock, exploration: Exploration, model: Model) -> list[tuple[Channel, ...]]:
@@ -54,6 +64,11 @@ def confirm(deadlock: Deadlock, exploration: Exploration, model: Model) -> list[
         lengths = {"packet": [1], "circuit": [hops], "wormhole": range(1, hops + 1)}
         require(packet.length in lengths[model.switching], "a packet's length does not fit the switching")
         ahead = replay(routing, exploration.traffic, packet.route)
+        if sends := packet.sends:
+            require(
+                ahead.arrives and _causes(exploration, packet.route, sends), "a packet causes no such packet"
+            )
+            ahead = replay(routing, exploration.traffic, sends)
         require(packet.waits_for in ahead.channels, "a packet waits for a hop that it is not offered")
         if tied:
             blocked_on.append((packet.waits_for,))

@@ -9,7 +9,7 @@ import numpy as np
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.escape import Escapes, is_sound
 from topocert.verify.deadlock.exhaust import Exhaustion
-from topocert.verify.deadlock.picking import by_port, with_ejections
+from topocert.verify.deadlock.picking import by_port, with_causes, with_ejections
 from topocert.verify.deadlock.report import Report
 from topocert.verify.deadlock.table import HopTable, tabulate
 from topocert.verify.deadlock.trace import Deadlock, confirm
@@ -18,7 +18,8 @@ from topocert.verify.delivery.paths import FailedRoute
 from topocert.verify.delivery.replay import require
 from topocert.verify.graphs.digraph import ranks, rises
 from topocert.verify.graphs.links import Ints, distinct
-from topocert.verify.model import ASSUMPTIONS, Model, on_either_router
+from topocert.verify.messages import Messages
+from topocert.verify.model import ASSUMPTIONS, WITH_MESSAGES, Model, on_either_router
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, statement
 
@@ -47,14 +48,18 @@ class Judge:
 
     def __init__(self, exploration: Exploration, model: Model, found: Dependencies) -> None:
         self.exploration, self.model, self.found = exploration, model, found
-        self._routing = exploration.routing
+        self._routing, self._vnets = exploration.routing, len(exploration.routing.vnets)
+        self._messages = exploration.traffic if isinstance(exploration.traffic, Messages) else None
+        self.vcs = -(-found.vcs // self._vnets)
+        """In each virtual network."""
 
     @cached_property
     def table(self) -> HopTable | FailedRoute:
         if isinstance(table := tabulate(self.exploration, self.found, self.model), FailedRoute):
             return table
         table = with_ejections(table)
-        return by_port(table) if self.model.choice == "port" else table
+        table = by_port(table) if self.model.choice == "port" else table
+        return with_causes(table, self._messages) if self._messages else table
 
     def by_rank(self) -> Result | None:
         """None if the dependencies have a cycle. A rising rank also rules out loops: no channel is taken twice."""
@@ -67,9 +72,9 @@ class Judge:
         sound = isinstance(self.table, HopTable) and is_sound(escapes, self.table, self.model)
         require(sound and escapes.complete, "the escape channels do not meet Duato's condition")
         rank = escapes.rank[: len(self.found.resources)]  # The table may add one for ejection.
-        vcs = distinct(self.found.resources[rank > 0] % MAX_VCS).tolist()
+        vcs = distinct(self.found.resources[rank > 0] % MAX_VCS // self._vnets).tolist()
         count = int(np.count_nonzero(rank))
-        which = f" on VC {', '.join(map(str, vcs))}" * (len(vcs) < self.found.vcs)
+        which = f" on VC {', '.join(map(str, vcs))}" * (len(vcs) < self.vcs)
         kinds = "direct and cross" if self.model.switching == "packet" else "direct, indirect and cross"
         details = (
             f"The dependencies have a cycle, but every packet has an escape among {count:,} channels{which}.",
@@ -110,7 +115,7 @@ class Judge:
         subject, model = f"{self._routing.name} routing on {self._routing.network.name}", self.model
         smallest = sum(packet.length for packet in deadlock.packets) == fewest
         report = Report(self.exploration, deadlock, confirm(deadlock, self.exploration, model), smallest)
-        failure = report.counterexample(model, with_vc=self.found.vcs > 1)
+        failure = report.counterexample(model, with_vc=self.vcs > 1)
         details = failure.words()
         if by_router := self.found.with_choices and not model.takes_any:
             cause = "the choice is oblivious" if model.choice == "oblivious" else "buffers are shared"
@@ -124,7 +129,7 @@ class Judge:
             self._cyclic,
             with_router=by_router,
             failure=failure,
-            headline=f"{subject} can deadlock ({model.describe(self.found.vcs, by_router)})",
+            headline=f"{subject} can deadlock ({model.describe(self.vcs, by_router, self._vnets)})",
             details=details,
         )
 
@@ -140,7 +145,7 @@ class Judge:
 
     def _claim(self, with_router: bool = False) -> str:
         words = statement(self._routing.name, self._routing.network.name, "deadlock")
-        return f"{words} ({self.model.describe(self.found.vcs, with_router)})"
+        return f"{words} ({self.model.describe(self.vcs, with_router, self._vnets)})"
 
     def _result(
         self,
@@ -151,13 +156,14 @@ class Judge:
         with_router: bool = False,
         **rest: Any,
     ) -> Result:
-        routing, graph, vcs = self._routing, self.found.graph, self.found.vcs
+        routing, graph = self._routing, self.found.graph
+        counts = {"vcs": self.vcs, **({"vnets": self._vnets} if self._messages else {})}
         return Result(
             self._claim(with_router),
             verdict,
             self.exploration.traffic.scope,
-            assumptions=(*routing.assumptions, *ASSUMPTIONS, *assumed),
-            facts={"channels": graph.size, "dependencies": len(graph), "vcs": vcs, **(facts or {})},
+            assumptions=(*routing.assumptions, *(WITH_MESSAGES if self._messages else ASSUMPTIONS), *assumed),
+            facts={"channels": graph.size, "dependencies": len(graph), **counts, **(facts or {})},
             evidence=evidence,
             **rest,
         )

@@ -9,15 +9,16 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from topocert.verify.delivery.steady import ask_again, refusing_randomness
-from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.graphs.links import NONE, Flags, Ints, offsets
 from topocert.verify.graphs.rows import Rows
 from topocert.verify.headers import most_changes, unbounded
+from topocert.verify.messages import ByMessage, Chains, Messages
 from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.errors import NothingThere, refuse_above
 from topocert.verify.runtime.limits import check_time, tracked
@@ -89,7 +90,7 @@ class StateGraph:
     @property
     def asked(self) -> tuple[States, Offers]:
         """Each state in which the routing was asked, and its answers."""
-        graph = self.with_ejections or self
+        graph = self if self.with_ejections is None else self.with_ejections
         return graph.states, graph.offers
 
     @cached_property
@@ -172,7 +173,7 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
         moving = np.flatnonzero(goes_on & (heads != target[group]) if header is None else goes_on)
         group, node, header = group[moving], heads[moving], _some(offers.header, moving)
         via = None if via is None else offers.link[moving]
-        vc = None if vc is None else offers.vcs[moving]
+        vc = None if vc is None else offers.vcs[moving] // len(routing.vnets)
         successor = np.full(len(heads), NONE)
         successor[moving], fresh = arrive(group, node, via, vc, header)
         levels.append(StateGraph(states, len(labels), labels, offers, successor))
@@ -277,7 +278,16 @@ class Exploration:
 
     def __init__(self, routing: Routing, traffic: Traffic | None = None, jobs: int | None = None) -> None:
         network = routing.network
+        if isinstance(traffic, Messages) and not isinstance(routing, ByMessage):
+            routing = ByMessage(routing, traffic)
+        routing.require_askable()
         self.routing, self.traffic, self.jobs = routing, traffic or AllPairs(network), jobs
+        self.of_one_class: Exploration | None = None
+        """Where all classes of messages take the same routes, they are explored only once."""
+        if isinstance(traffic, Chains) and isinstance(routing, ByMessage) and routing.treats_alike:
+            self.of_one_class = Exploration(routing.given, traffic.pairs, jobs)
+            self.small: bool = self.of_one_class.small
+            return
         flows, what = self.traffic.count, f"{network.name} has {{}} pairs to enumerate"
         if flows == 0:
             raise NothingThere(
@@ -323,6 +333,10 @@ class Exploration:
 
     def each(self, function: Callable[[StateGraph], R], description: str) -> Iterator[R]:
         """Apply the function to every state graph, on several threads, and give the answers in order."""
+        if self.of_one_class:
+            each = self.of_one_class.each(lambda graph: [*map(function, self._by_class(graph))], description)
+            yield from chain.from_iterable(each)
+            return
 
         def work(number: int) -> tuple[StateGraph, R]:
             graph = self._kept[number] if self._kept else self._explore(number)
@@ -340,6 +354,18 @@ class Exploration:
         if len(kept) == count:
             self._kept = kept
 
+    def _by_class(self, graph: StateGraph) -> Iterator[StateGraph]:
+        routing, messages = self.routing, self.traffic
+        assert isinstance(routing, ByMessage) and isinstance(messages, Chains)
+
+        def of_kind(graph: StateGraph, kind: int) -> StateGraph:
+            states = graph.states._replace(dst=graph.states.dst + kind * routing.network.size)
+            offers = graph.offers._replace(vc=routing.lanes(graph.vc, kind))
+            found = None if graph.with_ejections is None else of_kind(graph.with_ejections, kind)
+            return replace(graph, states=states, offers=offers, with_ejections=found)
+
+        return (of_kind(graph, kind) for kind in range(len(messages.classes)))
+
     def _explore(self, number: int) -> StateGraph:
         routing, fast = self.routing, self._fast
         work = partial(explore, fast or routing, self.traffic, self._blocks[number])
@@ -348,7 +374,6 @@ class Exploration:
         graph = work() if fast and "header" not in routing.reads else refusing_randomness(routing.name, work)
         if number.bit_count() <= 1:
             ask_again(routing, *graph.asked)
-        is_first_or_last = number in (0, len(self._blocks) - 1)
-        if is_first_or_last and isinstance(routing, FunctionRouting):
+        if number in (0, len(self._blocks) - 1):
             routing.confirm_unchanged()
         return graph

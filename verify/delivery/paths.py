@@ -13,6 +13,7 @@ from topocert.verify.graphs.digraph import ranks, shortest_cycle
 from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Links, among_distinct
 from topocert.verify.hop import EJECT
+from topocert.verify.messages import ByMessage, Messages
 from topocert.verify.network import Address, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State, statement
@@ -180,13 +181,16 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
 def _in_users_names(exploration: Exploration, failure: FailedRoute) -> Undelivered | Detour:
     network, traffic, route = exploration.routing.network, exploration.traffic, failure.route
     source, dst = traffic.ends(route.flow)
+    message = traffic.message(route.flow) if isinstance(traffic, Messages) else None
     if failure.cause == "detour":
         route = completed(exploration, route)
         whole, headers = tuple(nodes_of(network, route)), headers_of(exploration.routing, route)
-        return Detour(source, dst, _distance_left(traffic, route.up_to(0)), whole, None, True, headers)
+        return Detour(
+            source, dst, _distance_left(traffic, route.up_to(0)), whole, None, True, headers, message
+        )
     path = nodes_of(network, route)
     undelivered = partial(Undelivered, source, dst, tuple(path), failure.cause, smallest=exploration.small)
-    undelivered = partial(undelivered, headers=headers_of(exploration.routing, route))
+    undelivered = partial(undelivered, headers=headers_of(exploration.routing, route), message=message)
     if failure.cause == "loop":
         loop = tuple(path[-failure.size - 1 :])
         return undelivered(f"goes round {show_path(loop)} for ever", loop=loop)
@@ -203,11 +207,13 @@ def _in_users_names(exploration: Exploration, failure: FailedRoute) -> Undeliver
 def _stray_hop(exploration: Exploration, route: Route, path: list[Address]) -> Address | None:
     """Where the hop over no link leads, if the routing can be asked by address and knows."""
     routing, network = exploration.routing, exploration.routing.network
-    if type(exploration.traffic) not in (AllPairs, Flows):
+    vc, traffic = route.channels[-1][1] // len(routing.vnets) if route.channels else 0, exploration.traffic
+    if isinstance(routing, ByMessage) and isinstance(traffic, Messages):
+        routing = routing.given.for_message(traffic.message(route.flow))
+    elif type(traffic) not in (AllPairs, Flows):
         return None
-    vc = route.channels[-1][1] if route.channels else 0
     state = State(
-        path[-1], network.address(route.flow.dst), path[0], path[-2:][0], vc, *headers_of(routing, route)[-1:]
+        path[-1], traffic.ends(route.flow)[1], path[0], path[-2:][0], vc, *headers_of(routing, route)[-1:]
     )
     for hop in routing.hops(state):
         if state.node != state.dst if hop.next is EJECT else not network.linked(state.node, hop.next):

@@ -79,15 +79,16 @@ def show_path(path: Sequence[Address]) -> str:
     return "→".join(shown)
 
 
-def channel_json(network: Network, channel: Channel) -> dict[str, Any]:
-    links, (link, vc) = network.links, channel
+def channel_json(network: Network, channel: Channel, vnets: Sequence[int] = ()) -> dict[str, Any]:
+    links, link, (vc, vnet) = network.links, channel[0], divmod(channel[1], len(vnets) or 1)
     tail, head = (plain(network.address(end[link])) for end in (links.tail, links.head))
     port = {} if links.ports is None else {"port": plain(links.ports[link])}
-    return {"from": tail, "to": head, "vc": vc, **port}
+    return {"from": tail, "to": head, "vc": vc, **({"vnet": vnets[vnet]} if vnets else {}), **port}
 
 
-def show_channel(network: Network, channel: Channel, with_vc: bool) -> str:
-    links, (link, vc) = network.links, channel
+def show_channel(network: Network, channel: Channel, with_vc: bool, vnets: Sequence[int] = (0,)) -> str:
+    links, link, (vc, vnet) = network.links, channel[0], divmod(channel[1], len(vnets))
     port = "" if links.ports is None else f"[{links.ports[link]}]"
     text = f"{show(network.address(links.tail[link]))}{port}→{show(network.address(links.head[link]))}"
-    return f"{text} (VC {vc})" if with_vc else text
+    notes = [f"vnet {vnets[vnet]}"] * (len(vnets) > 1) + [f"VC {vc}"] * with_vc
+    return f"{text} ({', '.join(notes)})" if notes else text

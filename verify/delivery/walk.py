@@ -35,6 +35,7 @@ def _first_header(routing: Routing, src: Address, dst: Address, wanted: Header |
 
 def walk(routing: Routing, src: Address, dst: Address, header: Header | None = None) -> Result:
     """Follow the first hop offered in each state. The facts are `path`, `hops`, `vcs` and perhaps `headers`."""
+    routing.require_askable()
     network, headers = routing.network, _first_header(routing, src, dst, header)
     state, path, vcs = State(src, dst, src, src, 0, *headers), [src], list[int]()
     had = set(headers)

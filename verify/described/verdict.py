@@ -4,10 +4,16 @@ from topocert.verify.described.doubts import heeding_files
 from topocert.verify.described.network import Check, DescribedNetwork
 from topocert.verify.fabric.deciding import decide_fabric
 from topocert.verify.fabric.routing import FabricRouting
+from topocert.verify.messages import Messages
 from topocert.verify.result import Result
 from topocert.verify.routing import Routing
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.traffic import Traffic
+
+
+def refuse_messages(routing: Routing, with_messages: bool) -> None:
+    if with_messages and isinstance(routing, FabricRouting):
+        raise InputError("a fabric's own routing is not checked with messages that cause messages")
 
 
 def decide(
@@ -18,5 +24,6 @@ def decide(
         raise InputError("give --flows or --all-paths, not both")
     traffic = flows or network.traffic(all_paths)
     if isinstance(routing, FabricRouting):
+        refuse_messages(routing, isinstance(traffic, Messages))
         return heeding_files(decide_fabric(check, routing, traffic), network, routing)
     return heeding_files(check(routing, traffic), network, routing)

@@ -1,5 +1,6 @@
 """Every verdict of `repair`. A search proposes a routing, or a reason why there is none, and this checks it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from topocert.verify.described.doubts import heeding_files
 from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Ints, distinct
+from topocert.verify.messages import Messages, show_vnets
 from topocert.verify.model import Model
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Offers, Routing
@@ -26,6 +28,12 @@ STRICTEST = Model(choice="oblivious", buffers="shared")
 BY_SOLVER = "z3 is right that no routing without cyclic dependencies does better. Only it vouches for that."
 
 
+def _with_rising_ranks(routing: Routing, traffic: Traffic) -> Result | None:
+    exploration = Exploration(routing, traffic)
+    found = find_dependencies(exploration, STRICTEST)
+    return None if isinstance(found, FailedRoute) else Judge(exploration, STRICTEST, found).by_rank()
+
+
 @dataclass(frozen=True)
 class Repair:
     """The claim that the given routes can be made free of deadlock, or with `vcs` or `minimal`, that some can."""
@@ -34,6 +42,8 @@ class Repair:
     traffic: Traffic
     vcs: int | None = None
     minimal: bool = False
+    messages: Messages | None = None
+    """What is sent between the pairs of `traffic`, if some of it causes more."""
 
     @property
     def keeps_routes(self) -> bool:
@@ -49,9 +59,7 @@ class Repair:
 
     def by_routing(self, routing: Routing) -> Result:
         """Holds, once the routing is found to have rising ranks and to keep to what was asked."""
-        exploration = Exploration(routing, self.traffic)
-        found = find_dependencies(exploration, STRICTEST)
-        safe = None if isinstance(found, FailedRoute) else Judge(exploration, STRICTEST, found).by_rank()
+        safe = _with_rising_ranks(routing, self.traffic)
         delivery = check_paths(routing, self.traffic)
         require(safe and delivery, "the repaired routing fails its check")
         assert safe is not None
@@ -60,6 +68,22 @@ class Repair:
         require(facts["minimal"] or not self.minimal, "the repair takes a detour")
         require(not self.keeps_routes or self._has_given_routes(routing), "the repair changes a route")
         return self._worded(safe.assuming("Links are full duplex."), facts=facts)
+
+    def by_vnets(self, routing: Routing, vnets: Mapping[str, int] | None) -> Result:
+        """Holds, once the routing is found to have rising ranks with the messages on these virtual networks.
+
+        The routing is the given one, or one that `by_routing` has accepted.
+        """
+        assert self.messages is not None
+        if vnets is None:
+            reason = "The dependencies have a cycle even with each class on a virtual network of its own."
+            return self._worded(Result(self.claim, Verdict.UNKNOWN, self.messages.scope, reason=reason))
+        safe = _with_rising_ranks(routing, self.messages.on(vnets))
+        require(safe, "the virtual networks fail their check")
+        assert safe is not None
+        facts = {"vcs": safe.facts["vcs"], "vnets": safe.facts["vnets"], "assignment": dict(vnets)}
+        details = (f"Use --vnets {show_vnets(vnets)}",)
+        return self._worded(safe.assuming("Links are full duplex."), facts=facts, details=details)
 
     def _has_given_routes(self, routing: Routing) -> bool:
         """Whether it offers the same links as the given routing, wherever that one can take a packet."""

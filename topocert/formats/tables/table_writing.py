@@ -9,6 +9,7 @@ from topocert.formats.output import PathLike, writing_text
 from topocert.formats.text import MAX_TABLE_BYTES
 from topocert.verify.delivery.explore import Exploration, StateGraph
 from topocert.verify.graphs.links import NONE, Ints, distinct
+from topocert.verify.messages import ByMessage, Messages
 from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.traffic import AllPairs, Flows, Traffic
@@ -49,6 +50,10 @@ def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | Non
 
     A hop over no link has a blank `next`.
     """
+    if isinstance(traffic, Messages):
+        routing, traffic = routing.given if isinstance(routing, ByMessage) else routing, traffic.pairs
+    if "message" in routing.reads:
+        raise InputError(f"{routing.name} reads `message`, which a table cannot hold")
     network, links = routing.network, routing.network.links
     rows = _reachable_rows(routing, traffic or AllPairs(network))
     names = [*distinct_names(network, csv_cell), ""]
