@@ -20,10 +20,15 @@ from math import inf
 from typing import Any
 
 FORMAT = "topocert-certificate/2"
+EXTENDED_FORMAT = (
+    "topocert-certificate/3"  # The same, and it may have headers, messages or the choice "port".
+)
+EJECT = ("eject", 0, None)  # in place of a hop
 MAX_TRIES = 2**20  # at placing a part of a guest
 
 Channel = tuple[Any, int]  # a link, or None for a hop over no link; and a virtual channel
-Hops = dict[Channel, int]  # the state to which each hop leads
+Hop = tuple[Any, int, Any]  # a channel, and the header after it or None
+Hops = dict[Hop, int]  # the state to which each hop leads
 
 
 class Unreadable(Exception):
@@ -87,14 +92,18 @@ class Graph:
 class Routing:
     """A rule is a state, [node, label, previous link, virtual channel], and then its hops. What the routing does
     not read is null, as is the previous link at injection. The table names the rules for each destination.
+
+    If the routing reads a header, that ends each rule and each hop, and a packet arrives only by the hop "eject".
+    With several virtual networks, the routing reads a hop's virtual channel divided by their number.
     """
 
     def __init__(self, subject: Any, built_in: Container[str]) -> None:
         self.graph = graph = Graph(subject["network"], "network" in built_in)
         routing, traffic = subject["routing"], subject["traffic"]
         self.reads = set(routing["reads"])
-        need(self.reads <= {"src", "prev", "vc"}, "the routing reads something unknown")
-        self.states_at: dict[int | None, dict[Any, int]] = defaultdict(dict)
+        need(self.reads <= {"src", "prev", "vc", "header"}, "the routing reads something unknown")
+        self.has_header, self.vnets = "header" in self.reads, whole(routing.get("vnets", 1) - 1) + 1
+        self.states_at: dict[int | str | None, dict[Any, int]] = defaultdict(dict)
         self.unused_numbers = count()
         self.rules = {str(name): self.rule(*rule) for name, rule in enumerate(routing["rules"])}
         self.table = {whole(dst): names for dst, names in routing["table"]}
@@ -102,7 +111,7 @@ class Routing:
 
         need(len(traffic) == 1, "the traffic must be either endpoints or flows")
         self.target: dict[int, Any] = {whole(node, graph.size): node for node in traffic.get("endpoints", ())}
-        self.endpoints = {node: self.state(node, node, None, 0) for node in self.target}
+        self.endpoints = {node: self.state(node, node, None, 0, None) for node in self.target}
         self.sources: dict[int, dict[int, str]] = defaultdict(dict)  # by destination and label
         nodes, flows = set(map(str, range(graph.size))), len(self.endpoints) * (len(self.endpoints) - 1)
         for sources, dst, label, target in traffic.get("flows", ()):
@@ -113,25 +122,63 @@ class Routing:
             need(target is None or whole(target) < graph.size, "a flow ends at no node")
             flows += len(names)
         need(flows > 0, "no packet is sent")
+        self.first_headers: dict[tuple[int, int], list[int]] = {}  # by destination and source
+        for dst, sources, headers in routing["first_headers"] if self.has_header else ():
+            need(headers := list(map(whole, headers)), "a flow has no header")
+            for source in map(int, sources.split()):
+                need(
+                    self.first_headers.setdefault((dst, source), headers) is headers,
+                    "headers are listed twice",
+                )
+        self.causes: dict[int, list[int]] = {whole(dst): others for dst, others in subject.get("causes", ())}
+        need(len(self.causes) == len(subject.get("causes", ())), "causes are listed twice")
         kind = "the built-in routing" if "routing" in built_in else "the listed routing, labelled"
         sent = "all pairs" if len(self.endpoints) == graph.size else f"{flows} listed flows"
+        sent += ", with the listed causes" * bool(self.causes) + ", with the listed headers" * self.has_header
         self.title = f"{kind} {routing['name']!r} on {graph.title}, for {sent}"
 
-    def number(self, node: int | None, *known: int | None) -> int:
+    def number(self, node: int | str | None, *known: int | None) -> int:
         return self.states_at[node].setdefault(known, next(self.unused_numbers))
 
-    def state(self, node: int | None, label: int, link: int | None, vc: int) -> int:
+    def state(self, node: int | None, label: int, link: int | None, vc: int, header: int | None) -> int:
         src, prev, lane = "src" in self.reads, "prev" in self.reads, "vc" in self.reads
-        return self.number(node, label if src else None, link if prev else None, vc if lane else None)
+        known = label if src else None, link if prev else None, vc // self.vnets if lane else None
+        return self.number(node, *known, header)
 
-    def rule(self, node: int, label: int, via: int, lane: int, offered: Any) -> tuple[int, Hops]:
-        """To offer nothing counts as a hop over no link. That leads to a state at no node, which has no rule."""
+    def hop(self, link: int | None, vc: int, *header: int) -> Hop:
+        need(len(header) == self.has_header, "a header is missing, or is not read")
+        return link if link is None else whole(link), whole(vc), whole(header[0]) if header else None
+
+    def rule(
+        self, node: int, label: int, via: int, lane: int, offered: Any, *header: int
+    ) -> tuple[int, Hops]:
+        """To offer nothing counts as a hop over no link. That leads to a state at no node, which has no rule.
+
+        So does ejection, unless this node is the destination.
+        """
         hops: Hops = {}
-        for link, vc in [*offered] or [(None, 0)]:
-            need(link is None or self.graph.tail[whole(link)] == node, "a rule takes another node's link")
-            head = None if link is None else self.graph.head[link]
-            hops[link, whole(vc)] = self.state(head, label, link, vc)
-        return self.number(whole(node, self.graph.size), label, via, lane), hops
+        for listed in [*offered] or [(None, 0, *header)]:
+            if self.has_header and listed == "eject":
+                hops[EJECT] = self.number(f"out of {node}")
+                continue
+            link, vc, written = hop = self.hop(*listed)
+            need(link is None or self.graph.tail[link] == node, "a rule takes another node's link")
+            hops[hop] = self.state(None if link is None else self.graph.head[link], label, link, vc, written)
+        return self.number(
+            whole(node, self.graph.size), label, via, lane, self.hop(None, 0, *header)[2]
+        ), hops
+
+    def arrivals(self, dst: int) -> Any:
+        """The states of a packet that has arrived."""
+        return self.states_at[f"out of {self.target[dst]}" if self.has_header else self.target[dst]].values()
+
+    def starts(self, source: int, dst: int, label: int) -> list[int]:
+        headers = self.first_headers[dst, source] if self.has_header else [None]
+        return [self.state(source, label, None, 0, header) for header in headers]
+
+    def is_sent(self, source: int, dst: int, label: int) -> bool:
+        pair = label == source != dst and source in self.endpoints and dst in self.endpoints
+        return pair or str(source) in self.sources[dst].get(label, "").split()
 
     def rows(self, dst: int, rules: dict[str, tuple[int, Any]]) -> dict[int, Any]:
         """What `rules` says about each state in the table of one destination."""
@@ -143,19 +190,36 @@ class Routing:
     def climb(self, rank: Any, floor_of: Any, stretches: bool) -> Iterator[tuple[int, dict[int, float]]]:
         """Search depth first from every source: each packet must arrive, and each hop rank below the next floor.
 
-        A state's floor is `floor_of` the ranks of its hops or, if a packet stretches, any lower floor ahead of it.
-        Yield each destination with the floor of each state that is reached, which is infinite on arrival.
+        A state's floor is `floor_of` its hops or, if a packet stretches or is ejected, any lower floor ahead of it.
+        On arrival it is infinite or, if the packet may cause others, the lowest that their first hops give.
+        Yield each destination with the floor of each state that is reached.
         """
         ranked = {}
         for name, (state, hops) in self.rules.items():
-            ranked[name] = state, (floor_of(map(rank, hops)), [(rank(hop), hops[hop]) for hop in hops])
-        start = cache(lambda source, label: self.state(int(source), label, None, 0))
+            ranked[name] = state, (floor_of(hops), [(rank(hop), hops[hop]) for hop in hops])
+        on_arrival, causing = dict.fromkeys(self.target, inf), defaultdict(list)
+        for dst, others in self.causes.items():
+            for other in others:
+                causing[other].append(dst)
+        for other, dsts in causing.items():
+            rows = self.rows(other, ranked)
+            for dst in dsts:
+                need(self.is_sent(node := self.target[dst], other, node), "a flow that is caused is not sent")
+                on_arrival[dst] = min(on_arrival[dst], *(rows[s][0] for s in self.starts(node, other, node)))
+        start = cache(lambda source, label: self.state(int(source), label, None, 0, None))
         for dst, target in self.target.items():
             need(target is not None, "a destination is at no node")
-            rows, floor = self.rows(dst, ranked), dict.fromkeys(self.states_at[target].values(), inf)
-            starts = [*self.endpoints.values()]
-            for label, sources in self.sources[dst].items():
-                starts += map(start, sources.split(), repeat(label))
+            rows, floor = self.rows(dst, ranked), dict.fromkeys(self.arrivals(dst), on_arrival[dst])
+            if self.has_header:
+                flows = [(node, node) for node in self.endpoints if node != dst]
+                flows += [
+                    (int(s), label) for label, names in self.sources[dst].items() for s in names.split()
+                ]
+                starts = [state for source, label in flows for state in self.starts(source, dst, label)]
+            else:
+                starts = [*self.endpoints.values()]
+                for label, sources in self.sources[dst].items():
+                    starts += map(start, sources.split(), repeat(label))
             for state in filterfalse(floor.__contains__, starts):
                 path = [state]
                 while path:
@@ -168,43 +232,48 @@ class Routing:
                             break
                         if ahead <= height:
                             raise Invalid("a packet can wait for no higher rank")
-                        if ahead < lowest and stretches:
+                        if ahead < lowest and (stretches or height < 0):
                             lowest = ahead
                     else:
                         floor[path.pop()] = lowest
             yield dst, floor
 
-    def follow(self, packet: Any) -> tuple[list[int], Hops | None]:
-        """The states along a packet's route, and the hops that it is then offered, or None if it has arrived."""
+    def follow(self, packet: Any) -> tuple[list[int], Hops, bool]:
+        """The states along a packet's route, the hops that it is then offered, and whether it may arrive."""
         source, dst, label = map(whole, packet["flow"])
-        pair = label == source != dst and source in self.endpoints and dst in self.endpoints
-        need(pair or str(source) in self.sources[dst][label].split(), "a flow is not sent")
-        rows, states = self.rows(dst, self.rules), [self.state(source, label, None, 0)]
+        need(self.is_sent(source, dst, label), "a flow is not sent")
+        rows, arrivals = self.rows(dst, self.rules), set(self.arrivals(dst))
+        states = [self.state(source, label, None, 0, whole(packet["header"]) if self.has_header else None)]
+        need(states[0] in self.starts(source, dst, label), "no source picks that header")
         hops = rows[states[0]]
-        for link, vc in packet["route"]:
-            need(hops and (whole(link), whole(vc)) in hops, "a packet takes a hop that it is not offered")
-            states.append(hops[link, vc])
-            hops = None if self.graph.head[link] == self.target[dst] else rows[states[-1]]
-        return states, hops
+        for listed in packet["route"]:
+            hop = self.hop(*listed)
+            need(hop[0] is not None and hop in hops, "a packet takes a hop that it is not offered")
+            states.append(hops[hop])
+            hops = {} if states[-1] in arrivals else rows[states[-1]]
+        return states, hops, not hops or hops.get(EJECT) in arrivals
 
 
 def check_delivered(routing: Routing, minimal: bool) -> None:
     for dst, floor in routing.climb(lambda _: 0, lambda _: 1, stretches=False):
         if minimal:
             graph, rows = routing.graph, routing.rows(dst, routing.rules)
-            distance = graph.distances_to(routing.target[dst])
-            taken = {link for state in floor if floor[state] < inf for link, _ in rows[state]}
+            distance, on_the_way = (
+                graph.distances_to(routing.target[dst]),
+                floor.keys() - routing.arrivals(dst),
+            )
+            taken = {hop[0] for state in on_the_way for hop in rows[state] if hop != EJECT}
             nearer = all(distance[graph.head[link]] < distance[graph.tail[link]] for link in taken)
             need(nearer, "a hop brings its packet no nearer")
 
 
 def check_undelivered(routing: Routing, packet: Any, minimal: bool) -> None:
-    (*earlier, last), hops = routing.follow(packet)
-    if hops is None:
-        distance = routing.graph.distances_to(routing.target[packet["flow"][1]])[packet["flow"][0]]
-        need(minimal and len(earlier) > distance, "the packet arrives as claimed")
-    else:
-        need(last in earlier or any(link is None for link, _ in hops), "the packet is not shown to fail")
+    (*earlier, last), hops, arrives = routing.follow(packet)
+    if last in earlier or any(hop[0] is None for hop in hops) or (EJECT in hops and not arrives):
+        return
+    need(arrives, "the packet is not shown to fail")
+    distance = routing.graph.distances_to(routing.target[packet["flow"][1]])[packet["flow"][0]]
+    need(minimal and len(earlier) > distance, "the packet arrives as claimed")
 
 
 def resource(graph: Graph, claim: Any, channel: Any) -> Channel:
@@ -223,6 +292,15 @@ def is_tied(claim: Any, short_packets: bool = True) -> bool:
     return bool(claim["choice"] == "oblivious" or (queues and short_packets))
 
 
+def waits(claim: Any, tied: bool, hops: Hops) -> list[list[Hop]]:
+    """The sets of hops among which a packet may be left waiting for one to become free."""
+    if tied:
+        return [[hop] for hop in hops]
+    if claim["choice"] == "port":
+        return [[hop for hop in hops if hop[0] == link] for link in {hop[0] for hop in hops}]
+    return [list(hops)]
+
+
 def check_rank(routing: Routing, claim: Any, witness: Any) -> None:
     """Wherever its header waits, a packet can take a hop that ranks above all that it holds. So the holder of the
     highest channel in use can move. This is Duato's condition, and for a packet with no choice, Dally and Seitz's.
@@ -230,10 +308,17 @@ def check_rank(routing: Routing, claim: Any, witness: Any) -> None:
     rank = {resource(routing.graph, claim, channel): whole(height) for *channel, height in witness["rank"]}
     need(len(rank) == len(witness["rank"]), "a channel has two ranks")
 
-    def rank_of(hop: Channel) -> float:  # Nothing is above a hop with no rank, so none may be reached.
+    @cache
+    def rank_of(hop: Hop) -> float:  # Nothing is above a hop with no rank, so none may be reached.
+        if hop == EJECT:  # It holds no channel.
+            return -1
         return inf if hop[0] is None else rank.get(resource(routing.graph, claim, hop), inf)
 
-    for _ in routing.climb(cache(rank_of), min if is_tied(claim) else max, claim["switching"] != "packet"):
+    def floor_of(hops: Hops) -> float:  # Ejection never has to wait, unless for a packet that it causes.
+        each = waits(claim, is_tied(claim), hops)
+        return min(inf if EJECT in some else max(map(rank_of, some)) for some in each)
+
+    for _ in routing.climb(rank_of, floor_of, claim["switching"] != "packet"):
         pass
 
 
@@ -254,10 +339,15 @@ def check_deadlock(routing: Routing, claim: Any, witness: Any) -> None:
     for packet, route in zip(packets, routes, strict=True):
         lengths = {"packet": [1], "circuit": [len(route)], "wormhole": range(1, len(route) + 1)}
         need(route and packet["holds"] in lengths[claim["switching"]], "a packet's length does not fit")
-        if (hops := routing.follow(packet)[1]) is None:
-            raise Invalid("a packet has arrived")
-        blocked = [resource(routing.graph, claim, hop) in held for hop in hops]
-        need(any(blocked) if tied else all(blocked), "a packet can still move")
+        _, hops, arrives = routing.follow(packet)
+        if sends := packet.get("sends"):
+            dst, (source, other, label) = packet["flow"][1], sends["flow"]
+            causes = arrives and source == label == routing.target[dst] and other in routing.causes[dst]
+            need(causes and not sends["route"], "a packet causes no such packet")
+            hops = routing.follow(sends)[1]
+        need(hops, "a packet has arrived")
+        busy = {hop for hop in hops if hop != EJECT and resource(routing.graph, claim, hop) in held}
+        need(any(map(busy.issuperset, waits(claim, tied, hops))), "a packet can still move")
 
 
 def check_routing(claim: Any, holds: bool, subject: Any, witness: Any, built_in: Container[str]) -> str:
@@ -271,7 +361,7 @@ def check_routing(claim: Any, holds: bool, subject: Any, witness: Any, built_in:
             check_undelivered(routing, witness["undelivered"], claim["minimal"])
         return f"{routing.title}, delivers every packet{' by a shortest route' * claim['minimal']}"
     need(claim["switching"] in ("wormhole", "packet", "circuit"), "the switching is unknown")
-    need(claim["choice"] in ("adaptive", "oblivious"), "the choice is unknown")
+    need(claim["choice"] in ("adaptive", "oblivious", "port"), "the choice is unknown")
     need(claim["buffers"] in ("one-packet", "shared"), "the buffers are unknown")
     need(len(claim) == 5 and type(claim["half_duplex"]) is bool, "the claim is malformed")
     if holds:
@@ -433,9 +523,16 @@ def read(path: Any) -> Any:
             certificate = json.load(file, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"it is cut short or is not JSON ({error})") from None
-    if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
-        raise Unreadable(f"its format is not {FORMAT}")
+    if not isinstance(certificate, dict) or certificate.get("format") not in (FORMAT, EXTENDED_FORMAT):
+        raise Unreadable(f"its format is not {FORMAT} or {EXTENDED_FORMAT}")
     return certificate
+
+
+def format_for(claim: Any, subject: Any) -> str:
+    """The oldest format that holds them. A checker of that alone would pass over what it does not know."""
+    routing = subject.get("routing", {})
+    is_new = claim.get("choice") == "port" or "causes" in subject or "vnets" in routing
+    return EXTENDED_FORMAT if is_new or "header" in routing.get("reads", ()) else FORMAT
 
 
 def check(certificate: Any, built_in: Container[str] = ()) -> str:
@@ -447,6 +544,7 @@ def check(certificate: Any, built_in: Container[str] = ()) -> str:
         need(certificate.keys() == {"format", "claim", "verdict", "subject", "witness"}, "its keys are wrong")
         claim, verdict, subject = certificate["claim"], certificate["verdict"], certificate["subject"]
         need(verdict in ("holds", "refuted"), "the verdict must be holds or refuted")
+        need(certificate["format"] in (format_for(claim, subject), EXTENDED_FORMAT), "its format is too old")
         return CHECKS[claim["property"]](claim, verdict == "holds", subject, certificate["witness"], built_in)
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         raise Invalid(f"a part is missing or malformed ({type(error).__name__}: {error})") from None

@@ -9,6 +9,7 @@ then compared in three models, drawn mostly from those in which a cycle may be h
 """
 
 import itertools
+import json
 import random
 import sys
 from collections import Counter
@@ -19,6 +20,8 @@ import networkx as nx
 import numpy as np
 
 from topocert.algorithms.deadlock.stages import check_deadlock
+from topocert.certificates.building import certificate_of
+from topocert.verify import checker
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.stated_router import routing as stating
 from topocert.verify.graphs.links import Links
@@ -383,7 +386,7 @@ def _with_messages(dice, case):
 
 
 def random_packet_case(seed):
-    """As `random_case`, with headers, or messages that cause others, or both."""
+    """As `random_case`, with headers, or messages that cause others, or both. Few plain deadlocks are kept."""
     dice = random.Random(seed)
     with_header, with_messages = dice.choice([(True, False), (False, True), (True, True), (True, True)])
     with_exits = with_header and dice.random() < 0.6
@@ -394,13 +397,20 @@ def random_packet_case(seed):
         if with_messages and not alone and dice.random() < 0.9:
             continue
         case = _with_messages(dice, case) if with_messages else case
-        if dice.random() < 0.02 or not nx.is_directed_acyclic_graph(dependency_graph(case, Model())):
+        if not moves_of(case)[1] or nx.is_directed_acyclic_graph(dependency_graph(case, Model())):
+            if dice.random() < 0.003:
+                return case
+        elif dice.random() < {None: 0, True: 0.05, False: 1}[can_deadlock(case, Model("packet"), 150)]:
             return case
 
 
 def compare(case, model, most=30_000):
-    """How the checker reached its verdict. Raises AssertionError if brute force disagrees."""
+    """How the checker reached its verdict. Raises AssertionError if brute force disagrees, and
+    checker.Invalid if the certificate does not stand.
+    """
     result = case.check(model)
+    if result.verdict != "unknown" and (certificate := certificate_of(result)):
+        checker.check(json.loads(json.dumps(certificate)))
     kind = (result.counterexample or {}).get("kind")
     assert (kind == "undelivered") == (not moves_of(case)[1])
     if kind == "undelivered":

@@ -10,14 +10,13 @@ import numpy as np
 from topocert.algorithms.families import is_built_in
 from topocert.certificates.subject import routing_subject
 from topocert.verify.certificates.listing import describe_network, limit_items
-from topocert.verify.checker import FORMAT, Embedding, TooLong
+from topocert.verify.checker import Embedding, TooLong, format_for
 from topocert.verify.deadlock.verdict import DeadlockEvidence
 from topocert.verify.delivery.explore import Route
 from topocert.verify.delivery.paths import DeliveryEvidence, completed
 from topocert.verify.embedding.failures import Congested, LongLink
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.embedding.obstacles import Obstacle
-from topocert.verify.messages import Messages
 from topocert.verify.network import Network
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS
@@ -28,20 +27,12 @@ Parts = tuple[dict[str, Any], dict[str, Any], dict[str, Any]]
 
 def certificate_of(result: Result) -> dict[str, Any] | None:
     """None if the verdict rests on something that the checker cannot confirm."""
-    if (
-        exploration := getattr(result.evidence, "exploration", None)
-    ) and "header" in exploration.routing.reads:
-        return None
-    if isinstance(result.evidence, DeadlockEvidence) and result.evidence.model.choice == "port":
-        return None
-    if exploration and isinstance(exploration.traffic, Messages):
-        return None
     found = parts(result.evidence)
     if found is None:
         return None
     claim, subject, witness = found
     return {
-        "format": FORMAT,
+        "format": format_for(claim, subject),
         "claim": claim,
         "verdict": result.verdict.value,
         "subject": subject,
@@ -55,7 +46,12 @@ def parts(evidence: object) -> Parts | None:
 
 
 def _packet(route: Route) -> dict[str, Any]:
-    return {"flow": list(route.flow), "route": list(map(list, route.channels))}
+    hops = [[*channel, *route.headers[step + 1 : step + 2]] for step, channel in enumerate(route.channels)]
+    return {
+        "flow": list(route.flow),
+        **({"header": route.headers[0]} if route.headers else {}),
+        "route": hops,
+    }
 
 
 @parts.register
@@ -73,8 +69,16 @@ def _deadlock(evidence: DeadlockEvidence) -> Parts | None:
     model = {key: value for key, value in asdict(evidence.model).items() if key != "unstated"}
     claim, exploration = {"property": "deadlock-freedom", **model}, evidence.exploration
     if deadlock := evidence.deadlock:
-        packets = [{**_packet(packet.route), "holds": packet.length} for packet in deadlock.packets]
-        subject = routing_subject(exploration, [packet.route for packet in deadlock.packets])
+        packets = [
+            {
+                **_packet(packet.route),
+                "holds": packet.length,
+                **({"sends": _packet(packet.sends)} if packet.sends else {}),
+            }
+            for packet in deadlock.packets
+        ]
+        routes = [route for packet in deadlock.packets for route in (packet.route, packet.sends) if route]
+        subject = routing_subject(exploration, routes)
         return claim, subject, {"packets": packets, "moves": list(deadlock.moves)}
     heights = evidence.escapes if evidence.rank is None else evidence.rank
     if evidence.dependencies is None or heights is None:

@@ -1,7 +1,7 @@
 """List what a certificate is about: a network, a routing's table and its traffic."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,10 @@ from topocert.verify.certificates.listing import ADVICE, describe_network, limit
 from topocert.verify.delivery.explore import BLOCK_STATES, Exploration, Route
 from topocert.verify.graphs.links import NONE, Ints, distinct, offsets, spans
 from topocert.verify.graphs.rows import Rows
-from topocert.verify.network import Network
-from topocert.verify.routing import MAX_VCS, Offers, Routing, States
+from topocert.verify.headers import MAX_HEADERS
+from topocert.verify.messages import Messages
+from topocert.verify.network import Network, plain
+from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.errors import refuse_above
 from topocert.verify.runtime.limits import tracked
 from topocert.verify.traffic import AllPairs, Traffic
@@ -40,15 +42,19 @@ class _Rules:
         self.listed: list[list[Any]] = []
         self._size, self._places = network.size, network.size + len(network.links)
         self._states, self._beginnings, self._whole = Rows(), Rows(), Rows()
+        self._places_met, self._hops = Rows(), Rows()
 
     def number(self, states: States, offers: Offers) -> Ints:
         """The rule of each state."""
-        node, _, label, via, lane, _ = states
+        node, _, label, via, lane, header = states
         key = node if via is None else np.where(via == NONE, node, via + self._size)
         key = key if lane is None else key + lane * self._places
         key = key if label is None else key + label * self._places * MAX_VCS
         vc = offers.vcs
-        channel = (offers.link - NONE) * MAX_VCS + vc
+        channel = (offers.link - EJECTED) * MAX_VCS + vc
+        if header is not None and offers.header is not None:
+            key = self._places_met.assign(key)[0] * MAX_HEADERS + header
+            channel = self._hops.assign(channel * MAX_HEADERS + offers.header)[0]
         start = offsets(offers.rows, len(node))
         # A state has an even number. With each further hop it gets an odd one, which stands for all so far.
         so_far, counts = 2 * self._states.assign(key)[0], np.diff(start)
@@ -61,10 +67,17 @@ class _Rules:
         limit_items(self._whole.count, "rules")
         counts = counts[fresh]
         taken = spans(start[fresh], counts)
-        hops = list(map(list, zip(nullable(offers.link[taken]), vc[taken].tolist(), strict=True)))
+        written = [] if offers.header is None else [offers.header[taken].tolist()]
+        hops: list[Any] = list(
+            map(list, zip(nullable(offers.link[taken]), vc[taken].tolist(), *written, strict=True))
+        )
+        for hop in np.flatnonzero(offers.link[taken] == EJECTED).tolist():
+            hops[hop] = "eject"
         columns = [[None] * len(fresh) if c is None else nullable(c[fresh]) for c in (node, label, via, lane)]
         offered = (hops[first:last] for first, last in pairwise([0, *counts.cumsum().tolist()]))
-        self.listed += map(list, zip(*columns, offered, strict=True))
+        self.listed += map(
+            list, zip(*columns, offered, *([] if header is None else [header[fresh].tolist()]), strict=True)
+        )
         return numbers
 
 
@@ -97,7 +110,7 @@ def routing_subject(exploration: Exploration, routes: list[Route] | None = None)
         rows = 0 if all_pairs else traffic.count
         _limit_rows(rows + traffic.count)
         destinations = traffic.destinations
-        pieces = exploration.each(lambda graph: (graph.states, graph.offers), "Listing the table")
+        pieces = exploration.each(lambda graph: graph.asked, "Listing the table")
     else:
         destinations = distinct(np.array([route.flow.dst for route in routes]))
         pieces = _along(routes, routing, traffic)
@@ -107,22 +120,57 @@ def routing_subject(exploration: Exploration, routes: list[Route] | None = None)
     for states, offers in pieces:
         _limit_rows(rows := rows + len(states.dst))
         table += numerals.grouped(states.dst, rules.number(states, offers))
-    named = {"name": routing.name, "built_in": routing.built_in, "reads": sorted(routing.reads)}
+    # What is listed for messages is a routing on all their virtual networks, which no built-in is.
+    built_in = routing.built_in and not isinstance(traffic, Messages)
+    named: dict[str, Any] = {"name": routing.name, "built_in": built_in, "reads": sorted(routing.reads)}
     sent = traffic.destinations.tolist() if all_pairs else _flows(traffic, destinations)
+    if "header" in routing.reads:
+        named["first_headers"] = _first_headers(routing, traffic, destinations)
+        named["headers"] = list(map(plain, routing.headers.values))
+    causes = {}
+    if isinstance(traffic, Messages):
+        named["vnets"], causes["causes"] = len(routing.vnets), _causes(traffic, destinations)
     return {
         "network": network,
         "routing": named | {"rules": rules.listed, "table": table},
         "traffic": {"endpoints" if all_pairs else "flows": sent},
+        **causes,
     }
+
+
+def _first_headers(routing: Routing, traffic: Traffic, destinations: Ints) -> list[list[Any]]:
+    """Each is a destination, some sources, and the headers from which each of those may pick."""
+    listed: list[list[Any]] = []
+    for dst in tracked(destinations.tolist(), len(destinations), "Listing the headers"):
+        source = distinct(traffic.sent_to(np.array([dst]))[0])
+        flow, header = routing.first_headers(source, np.full(len(source), dst))
+        sources: dict[tuple[int, ...], list[str]] = {}
+        for node, some in zip(
+            source.tolist(), np.split(header, offsets(flow, len(source))[1:-1]), strict=True
+        ):
+            sources.setdefault(tuple(some.tolist()), []).append(str(node))
+        listed += [[dst, " ".join(names), list(some)] for some, names in sources.items()]
+    return listed
+
+
+def _causes(messages: Messages, destinations: Ints) -> list[list[Any]]:
+    each = (
+        (dst, np.intersect1d(messages.caused(dst), destinations).tolist()) for dst in destinations.tolist()
+    )
+    return [[dst, others] for dst, others in each if others]
 
 
 def _along(routes: list[Route], routing: Routing, traffic: Traffic) -> Iterator[tuple[States, Offers]]:
     head, rows = routing.network.links.head, []
-    for (source, dst, label), channels, _ in routes:
-        rows.append((source, dst, label, NONE, 0))
-        rows += ((head[link], dst, label, link, vc) for link, vc in channels)
+    for (source, dst, label), channels, headers in routes:
+        stops = [(source, NONE, 0), *((head[link], link, vc) for link, vc in channels)]
+        rows += [
+            (node, dst, label, link, vc, header)
+            for (node, link, vc), header in zip(stops, headers or repeat(0), strict=False)
+        ]
     passed = routing.states(*np.array(rows, np.int64).T)
-    passed = passed.take(passed.node != traffic.target(passed.dst))
+    if passed.header is None:
+        passed = passed.take(passed.node != traffic.target(passed.dst))
     for block in _blocks(distinct(passed.dst), routing.network):
         states = passed.take(np.isin(passed.dst, block))
         yield states, routing.offers(states)
@@ -131,7 +179,11 @@ def _along(routes: list[Route], routing: Routing, traffic: Traffic) -> Iterator[
 def _amounts_to_all_pairs(routing: Routing, traffic: Traffic) -> bool:
     """As a fabric's traffic does, if it has one LID for each port and no use for service levels."""
     ends = traffic.destinations
-    if "src" in routing.reads or not np.array_equal(traffic.target(ends), ends):
+    if (
+        "src" in routing.reads
+        or isinstance(traffic, Messages)
+        or not np.array_equal(traffic.target(ends), ends)
+    ):
         return False
     pairs = AllPairs(traffic.network, ends)
     return all(

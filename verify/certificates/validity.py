@@ -10,9 +10,10 @@ from topocert.verify import checker
 from topocert.verify.certificates.listing import describe_network
 from topocert.verify.delivery.explore import BLOCK_STATES
 from topocert.verify.graphs.links import NONE, Ints, Links, spans
+from topocert.verify.headers import as_header
 from topocert.verify.network import ListedNetwork, Network
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import MAX_VCS, Routing
+from topocert.verify.routing import EJECTED, MAX_VCS, Routing
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import tracked
 
@@ -119,7 +120,7 @@ def _confirm_table(
     checker.need(in_order, "its links are not in order of tail and head, as a built-in routing numbers them")
     routing, rules = built_ins.routing(network, listed["name"]), listed["rules"]
     complaint = f"its table is not that of {routing.name} routing on {network.name}"
-    checker.need(listed["reads"] == sorted(routing.reads), complaint)
+    checker.need(listed["reads"] == sorted(routing.reads) and "vnets" not in listed, complaint)
     between_nodes = (
         (sources, dst) == (str(label), target) for sources, dst, label, target in traffic.get("flows", ())
     )
@@ -131,17 +132,41 @@ def _confirm_table(
     for column, low, high in [(node, 0, size), *(bounds[read] for read in routing.reads)]:
         checker.need(((low <= column) & (column < high)).all(), complaint)
     counts = _numbers(len(rule[4]) for rule in rules)
-    link, lane = (_numbers(hop[column] for rule in rules for hop in rule[4]) for column in range(2))
+    offered_hops = [(EJECTED, 0, 0) if hop == "eject" else hop for rule in rules for hop in rule[4]]
+    link, lane = (_numbers(hop[column] for hop in offered_hops) for column in range(2))
+    header = written = None
+    if "header" in routing.reads:
+        number = _confirm_headers(listed, routing, complaint)
+        header, written = number[[rule[5] for rule in rules]], number[[hop[2] for hop in offered_hops]]
     first = counts.cumsum() - counts
     rows = sum(names.count(" ") for _, names in listed["table"])
     routing = routing.accelerated(rows * SECONDS_PER_CALL) or routing
     for dst, rule in _rows(listed, BLOCK_STATES // size + 1):
-        checker.need(((dst >= 0) & (dst < size) & (dst != node[rule])).all(), complaint)
-        offers = routing.offers(routing.states(node[rule], dst, src[rule], via[rule], vc[rule]))
+        checker.need(
+            ((dst >= 0) & (dst < size) & ((dst != node[rule]) | (header is not None))).all(), complaint
+        )
+        carried = None if header is None else header[rule]
+        offers = routing.offers(routing.states(node[rule], dst, src[rule], via[rule], vc[rule], carried))
         hops = spans(first[rule], counts[rule])
         offered = np.bincount(offers.rows, minlength=len(rule))
         same = (counts[rule] == offered).all() and (link[hops] == offers.link).all()
-        checker.need(same and (lane[hops] == offers.vcs).all(), complaint)
+        checker.need(same, complaint)
+        agrees = (lane[hops] == offers.vcs) & (True if written is None else written[hops] == offers.header)
+        checker.need((agrees | (offers.link == EJECTED)).all(), complaint)
+
+
+def _confirm_headers(listed: dict[str, Any], routing: Routing, complaint: str) -> Ints:
+    """Compare the headers that packets start with, and give the routing's own number for each that is listed."""
+    values = [as_header(tuple(value) if isinstance(value, list) else value) for value in listed["headers"]]
+    headers = [value for value in values if value is not None]
+    checker.need(len(set(headers)) == len(values), "the headers are malformed or repeated")
+    number = routing.headers.numbers(headers)
+    for dst, sources, first in listed["first_headers"]:
+        source = _numbers(checker.whole(int(name), routing.network.size) for name in sources.split())
+        found = routing.first_headers(source, np.full(len(source), checker.whole(dst, routing.network.size)))
+        expected = np.arange(len(source)).repeat(len(first)), np.tile(number[first], len(source))
+        checker.need(np.array_equal(found, expected), complaint)
+    return number
 
 
 def _numbers(values: Iterable[int | None]) -> Ints:

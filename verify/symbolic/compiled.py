@@ -16,11 +16,16 @@ from numba.extending import overload
 
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.arguments import arguments_of
-from topocert.verify.graphs.links import NONE
-from topocert.verify.hop import Hop, HopFields, replace
+from topocert.verify.graphs.links import NONE, Ints
+from topocert.verify.graphs.rows import Rows
+from topocert.verify.hop import EJECT, Header, Hop, HopFields, replace
 from topocert.verify.network import FormulaNetwork
-from topocert.verify.routing import MAX_VCS, Offers, Routing, States
+from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.limits import OutOfTime
+from topocert.verify.symbolic.safety import HEADER_LIMIT, header_length
+
+_NO_VALUE = -(2**63)
+"""Beyond all that a compiled routing computes. As a field of a header it is "keep", and as a channel, "eject"."""
 
 
 @overload(replace, strict=False)  # type: ignore[untyped-decorator]
@@ -28,25 +33,38 @@ def _replace(node: Any, axis: Any, value: Any) -> Any:
     return lambda node, axis, value: tuple_setitem(node, axis + len(node) * (axis < 0), value)
 
 
-def _as_hop(offer: Any) -> Any:
-    """Only compiled code calls this."""
+def _as_hop(offer: Any, keep: Any) -> Any:
+    """The address, the virtual channel and the header. Only compiled code calls this."""
 
 
 @overload(_as_hop, strict=False)  # type: ignore[untyped-decorator]
-def _typed_as_hop(offer: Any) -> Any:
+def _typed_as_hop(offer: Any, keep: Any) -> Any:
     if getattr(offer, "instance_class", None) in (Hop, HopFields):
-        return lambda offer: (offer[0], offer[1])
-    return lambda offer: (offer, 0)
+        return lambda offer, keep: (offer[0], offer[1], keep)
+    if isinstance(offer, numba.types.BaseTuple) and isinstance(offer[0], numba.types.BaseTuple):
+        return lambda offer, keep: offer[0]
+    return lambda offer, keep: (offer, 0, keep)
+
+
+def _stand_ins(address: Any, keep: Header) -> dict[Any, Any]:
+    """In a routing with a header, `Hop` and `EJECT` give one type: a triple inside a tuple, which no address is."""
+
+    def hop(next: Any, vc: int = 0, header: Header = keep) -> Any:
+        return ((next, vc, header),)
+
+    return {Hop: numba.njit(hop), EJECT: ((address, _NO_VALUE, keep),)}
 
 
 def _hop(next: Any, vc: int = 0) -> HopFields:
     return HopFields(next, vc)
 
 
-def _for_numba(value: Any, compiled: dict[FunctionType, Any]) -> Any:
+def _for_numba(value: Any, compiled: dict[Any, Any]) -> Any:
     """A function becomes the same bytecode compiled, with all that it refers to converted in turn."""
     if isinstance(value, bytes):  # arithmetic on its items would be that of uint8
         return np.frombuffer(value, np.uint8).astype(np.int64)
+    if (value is Hop or value is EJECT) and value in compiled:
+        return compiled[value]
     if value is Hop:
         value = _hop
     elif not isinstance(value, FunctionType) or value is replace:
@@ -64,11 +82,11 @@ def _for_numba(value: Any, compiled: dict[FunctionType, Any]) -> Any:
 
 
 _EVALUATE = """
-def evaluate(node, dst, src, prev, vc, start, head, table, rows, links, vcs):
+def evaluate(node, dst, src, prev, vc, header, start, head, table, fields, rows, links, vcs, written):
     count = 0
     for row in range(len(node)):
         for offer in {offers}:
-            wanted, lane = as_hop(offer)
+            wanted, lane, new = as_hop(offer, keep)
             link, left = start[index(node[row])], start[index(node[row] + 1)] - start[index(node[row])]
             while left > 1:
                 half = left >> 1
@@ -77,6 +95,7 @@ def evaluate(node, dst, src, prev, vc, start, head, table, rows, links, vcs):
             link = link if left and wanted == {other} else {none}
             if count < len(links):
                 rows[count], links[count], vcs[count] = row, link, lane
+                {write}
             count += 1
     return count
 """
@@ -86,6 +105,9 @@ class CompiledRouting(Routing):
     def __init__(self, plain: FunctionRouting, network: FormulaNetwork) -> None:
         self.name, self.network, self.reads, self._plain = plain.name, network, plain.reads, plain
         function: Any = plain.function.func
+        self._length = header_length(plain) if "header" in plain.reads else None
+        self._fields = np.empty((0, 1 if self._length is None else self._length), np.int64)
+        """Of each header, by its number. One that the proof of safety does not cover starts with _NO_VALUE."""
         length = network.numbering.length
         self._table = np.array(network.addresses, np.int64).reshape(network.size, -1)
         numbered = length is None and np.array_equal(self._table[:, 0], np.arange(network.size))
@@ -96,12 +118,19 @@ class CompiledRouting(Routing):
             return "(" + "".join(f"table[{number}, {axis}], " for axis in range(length)) + ")"
 
         # Arguments go by position, defaults included, so that numba sees each as a constant.
-        scope: dict[str, Any] = {"route": _for_numba(function, {}), "as_hop": _as_hop}
+        keep = _NO_VALUE if self._length is None else (_NO_VALUE,) * self._length
+        stand_ins, header, write = {}, "", "pass"
+        if "header" in plain.reads:
+            self.headers, stand_ins = plain.headers, _stand_ins(0 if length is None else (0,) * length, keep)
+            comma, fields = "," * (self._length is not None), range(self._fields.shape[1])
+            header = "(" + "".join(f"fields[index(header[row]), {field}]{comma}" for field in fields) + ")"
+            write = "".join(f"written[{field}, count]{comma}" for field in fields) + " = new"
+        scope: dict[str, Any] = {"route": _for_numba(function, stand_ins), "as_hop": _as_hop, "keep": keep}
         scope["index"] = np.uint64  # spares numba its test for a negative index
         arguments = []
         for place, (name, parameter) in enumerate((arguments_of(plain.function) or {}).items()):
             if name in plain.arguments:
-                arguments.append("vc[row]" if name == "vc" else address(f"{name}[row]"))
+                arguments.append({"vc": "vc[row]", "header": header}.get(name) or address(f"{name}[row]"))
             else:
                 scope[f"constant_{place}"] = _for_numba(parameter.default, {})
                 arguments.append(f"constant_{place}")
@@ -114,25 +143,66 @@ class CompiledRouting(Routing):
                 middle=address("head[index(link + half)]"),
                 other=address("head[index(link)]"),
                 none=NONE,
+                write=write,
             ),
             scope,
         )
-        column = numba.int64[::1]
-        signature = numba.int64(*[column] * 7, numba.int64[:, ::1], *[column] * 3)
+        column, matrix = numba.int64[::1], numba.int64[:, ::1]
+        signature = numba.int64(*[column] * 8, matrix, matrix, *[column] * 3, matrix)
         self._evaluate: Callable[..., int] = numba.njit(signature, nogil=True)(scope["evaluate"])
 
     def offers(self, states: States) -> Offers:
         links, node = self.network.links, states.node
         prev = node if states.via is None else links.previous(node, states.via)
-        columns = [node if c is None else c for c in (node, states.dst, states.src, prev, states.vc)]
-        arrays = [*map(np.ascontiguousarray, (*columns, links.start, links.head)), self._table]
-        found = np.empty((3, len(node) * (3 if self._several else 1)), np.int64)
-        while (count := self._evaluate(*arrays, *found)) > found.shape[1]:
-            found = np.empty((3, count), np.int64)
-        rows, link, vc = found[:, :count]
+        columns = [
+            node if c is None else c for c in (node, states.dst, states.src, prev, states.vc, states.header)
+        ]
+        fields = self._fields if states.header is None else self._fields_so_far()
+        if states.header is not None and (fields[:, 0] == _NO_VALUE).take(states.header).any():
+            return self._plain.offers(states)
+        arrays = [*map(np.ascontiguousarray, (*columns, links.start, links.head)), self._table, fields]
+        height = 3 if states.header is None else 3 + fields.shape[1]
+        found = np.empty((height, len(node) * (3 if self._several else 1)), np.int64)
+        while (count := self._evaluate(*arrays, *found[:3], found[3:])) > found.shape[1]:
+            found = np.empty((height, count), np.int64)
+        (rows, link, vc), header = found[:3, :count], None
+        if states.header is not None:
+            ejects = np.flatnonzero(vc == _NO_VALUE)
+            link[ejects], vc[ejects] = EJECTED, 0
+            header = self._numbered(found[3:, :count], states.header[rows], fields)
         if (highest := vc.view(np.uint64).max(initial=0)) >= MAX_VCS:
             return self._plain.offers(states)  # which says what is wrong
-        return Offers(rows if self._several else None, link, vc if highest else None)
+        return Offers(rows if self._several else None, link, vc if highest else None, header)
+
+    def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
+        return self._plain.first_headers(source, dst)
+
+    def _fields_so_far(self) -> Ints:
+        fields = self._fields
+
+        def row(header: Header) -> tuple[int, ...]:
+            parts, length = (header, len(header)) if isinstance(header, tuple) else ((header,), None)
+            is_covered = length == self._length and max(map(abs, parts)) <= HEADER_LIMIT
+            return parts if is_covered else (_NO_VALUE,) * fields.shape[1]
+
+        if fresh := self.headers.values[len(fields) :]:
+            self._fields = fields = np.vstack((fields, list(map(row, fresh))))
+        return fields
+
+    def _numbered(self, written: Ints, header: Ints, fields: Ints) -> Ints:
+        """The header after each hop, from the fields that it writes and the header before it."""
+        changed = np.zeros(len(header), bool)
+        for new, old in zip(written, fields.T, strict=True):
+            changed |= new != old.take(header)
+        if len(hops := np.flatnonzero(changed & (written[0] != _NO_VALUE))):
+            kind = firsts = np.zeros_like(hops)
+            for field in written[:, hops]:
+                kind, firsts = Rows().assign(kind * len(hops) + np.unique(field, return_inverse=True)[1])
+            values = [
+                row[0] if self._length is None else tuple(row) for row in written.T[hops[firsts]].tolist()
+            ]
+            header[hops] = self.headers.numbers(values)[kind]
+        return header
 
 
 def compile_routing(routing: FunctionRouting, network: FormulaNetwork) -> Routing | None:

@@ -12,19 +12,21 @@ from typing import Any
 
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.arguments import global_value
-from topocert.verify.hop import Hop, replace
+from topocert.verify.hop import EJECT, Hop, replace
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
 from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.solver import solve
 from topocert.verify.smt.source import Untranslatable, definition, survey
-from topocert.verify.smt.terms import is_bool, le, not_, or_, within
+from topocert.verify.smt.terms import is_bool, le, not_, or_, variable, within
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND, EventKind, Value, is_number, is_tuple, leaves, options
-from topocert.verify.symbolic.states import require_provable, routing_offers, unknown_state
+from topocert.verify.symbolic.states import routing_offers, unknown_state
 
 LARGEST = 2**62 - 1
 """One bit is spare, for the difference that numba takes between the ends of a range."""
+HEADER_LIMIT = 2**24
+"""The proof covers headers whose fields are no larger. A state with another is left to the interpreter."""
 SECONDS = 5.0
 
 _BUILT_INS = (abs, bool, divmod, enumerate, int, len, max, min, range, sum, zip, Hop, replace)
@@ -60,13 +62,23 @@ def why_not_compile(routing: FunctionRouting) -> str | None:
 
 
 def _prove(routing: FunctionRouting, network: FormulaNetwork) -> str | None:
-    require_provable(routing)
+    if unknown := routing.reads - {"src", "prev", "vc", "header"}:
+        raise Untranslatable(f"it reads `{min(unknown)}`")
     if routing.function.args:
         raise Untranslatable("arguments are bound by position")
-    _check_function(routing.function.func, set())
+    seen: set[FunctionType] = set()
+    _check_function(routing.function.func, seen, (*_BUILT_INS, *[EJECT] * ("header" in routing.reads)))
     _check_data(tuple(routing.function.keywords.values()))
-    state, premises = unknown_state(network)
+    state, premises = unknown_state(network, may_have_arrived="header" in routing.reads)
+    if "header" in routing.reads:
+        _require_hops_untouched(seen)
+        length = header_length(routing)
+        fields = tuple(
+            variable(f"header[{field}]", -HEADER_LIMIT, HEADER_LIMIT) for field in range(length or 1)
+        )
+        state["header"] = fields if length else fields[0]
     translator = _Machine(premises)
+    translator.writes_headers = "header" in routing.reads
     events = [*routing_offers(translator, routing, state).events]
     events += translator.perform(lambda frame: translator.must_fit(frame, tuple(state.values()))).events
     events = [event for event in events if not translator.never(event.condition)]
@@ -74,6 +86,34 @@ def _prove(routing: FunctionRouting, network: FormulaNetwork) -> str | None:
         first = next((event for event in events if model[event.condition]), events[0])
         return f"In some state, {first.what} ({first.where or routing.name})."
     return None
+
+
+def header_length(routing: FunctionRouting) -> int | None:
+    """The fields of the first header that was met, or None if it is an integer. Only its like are compiled for."""
+    if routing.headers.values[:1] in ([], [()]):
+        raise Untranslatable("no header with a field is known")
+    first = routing.headers.values[0]
+    return len(first) if isinstance(first, tuple) else None
+
+
+def _require_hops_untouched(functions: set[FunctionType]) -> None:
+    """With headers, compiled hops are not pairs. So they may only be returned or yielded, by whatever makes them."""
+    makers: list[Any] = [Hop, EJECT]
+    for maker in makers:
+        for function in functions:
+            nodes = list(_syntax_of(function))
+            handed = [node.value for node in nodes if isinstance(node, ast.Return | ast.Yield)]
+            handed += [body] if isinstance(body := definition(function).body, ast.expr) else []
+            for value in handed:
+                handed += [value.body, value.orelse] if isinstance(value, ast.IfExp) else []
+            heads = [value.func if isinstance(value, ast.Call) else value for value in handed]
+            for node in nodes:
+                if isinstance(node, ast.Name) and global_value(function, node.id, UNBOUND) is maker:
+                    if node not in heads or (maker is not EJECT and node in handed):
+                        raise Untranslatable(
+                            f"{function.__name__} does more with a hop than to return or yield it"
+                        )
+                    makers += [function] * (function not in makers)
 
 
 def _check_data(value: Value) -> None:
@@ -102,7 +142,12 @@ def _syntax(node: ast.AST) -> Iterator[ast.AST]:
         yield from _syntax(part)
 
 
-def _check_function(function: Any, seen: set[FunctionType]) -> None:
+def _syntax_of(function: FunctionType) -> Iterator[ast.AST]:
+    body = definition(function).body
+    return (part for statement in (body if isinstance(body, list) else [body]) for part in _syntax(statement))
+
+
+def _check_function(function: Any, seen: set[FunctionType], built_ins: Sequence[Any]) -> None:
     if type(function) is not FunctionType or {"__wrapped__", "__signature__"} & vars(function).keys():
         raise Untranslatable("only a plain function is compiled")
     seen.add(function)
@@ -114,24 +159,23 @@ def _check_function(function: Any, seen: set[FunctionType]) -> None:
         if constant is not None:
             _check_data((constant,) if type(constant) is not bytes else None)
     local = {*survey(node)[0], *code.co_varnames}
-    for statement in node.body if isinstance(node.body, list) else [node.body]:
-        for part in _syntax(statement):
-            if not (
-                isinstance(part, _SYNTAX) or (isinstance(part, ast.Attribute) and part.attr in Hop._fields)
-            ):
-                raise Untranslatable(f"{code.co_name} uses {type(part).__name__}, which is not compiled")
-            if isinstance(part, ast.Name) and part.id not in local:
-                value = global_value(function, part.id, UNBOUND)
-                if any(value is known for known in (*_BUILT_INS, *seen)):
-                    continue
-                if type(value) is FunctionType:
-                    _check_function(value, seen)
-                else:
-                    _check_data((value,))
+    for part in _syntax_of(function):
+        if not (isinstance(part, _SYNTAX) or (isinstance(part, ast.Attribute) and part.attr in Hop._fields)):
+            raise Untranslatable(f"{code.co_name} uses {type(part).__name__}, which is not compiled")
+        if isinstance(part, ast.Name) and part.id not in local:
+            value = global_value(function, part.id, UNBOUND)
+            if any(value is known for known in (*built_ins, *seen)):
+                continue
+            if type(value) is FunctionType:
+                _check_function(value, seen, built_ins)
+            else:
+                _check_data((value,))
 
 
 class _Machine(Translator):
     """Records, as limits, the places where numba's meaning would part from Python's."""
+
+    writes_headers = False
 
     def must_fit(self, frame: Frame, value: Value) -> None:
         for leaf in leaves(value):
@@ -166,6 +210,9 @@ class _Machine(Translator):
             raise Untranslatable(f"numba may give {function.__name__} of a Boolean another meaning")
         if function is replace and type([*arguments, keywords.get("node")][0]) is not tuple:
             raise Untranslatable("numba would keep the class of the tuple")
+        if function is Hop and self.writes_headers and "header" in keywords:
+            self.must_fit(frame, keywords["header"])
+            keywords = {name: value for name, value in keywords.items() if name != "header"}
         result = super().call(frame, function, arguments, keywords)
         if function is abs:
             self.must_fit(frame, result)

@@ -55,12 +55,14 @@ def unknown_node(network: FormulaNetwork, name: str) -> tuple[Value, Expr]:
     return address, run.value
 
 
-def unknown_state(network: FormulaNetwork) -> tuple[dict[str, Value], list[Expr]]:
-    """Any state of a packet that has not arrived, reachable or not, and the premises that make it one."""
+def unknown_state(
+    network: FormulaNetwork, may_have_arrived: bool = False
+) -> tuple[dict[str, Value], list[Expr]]:
+    """Any state in which a routing is asked, reachable or not, and the premises that make it one."""
     nodes = {name: unknown_node(network, name) for name in ("node", "dst", "src", "prev")}
     state = {name: address for name, (address, _) in nodes.items()}
     arrived = equal(Frame(Translator(), {}), state["node"], state["dst"])
-    premises = [*(is_node for _, is_node in nodes.values()), not_(arrived)]
+    premises = [*(is_node for _, is_node in nodes.values()), may_have_arrived or not_(arrived)]
     return {**state, "vc": variable("vc", 0, MAX_VCS - 1)}, premises
 
 
