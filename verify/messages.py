@@ -70,7 +70,7 @@ class Messages(Traffic):
         return self.network.address(flow.source), self.network.address(flow.dst % self.network.size)
 
     def message(self, flow: Flow) -> str:
-        return self.classes[self.class_of[flow.dst // self.network.size]]
+        return self.classes[int(self.class_of[flow.dst // self.network.size])]
 
     def name(self, flow: Flow) -> str:
         """What the user calls the flow."""
@@ -95,7 +95,7 @@ class Messages(Traffic):
         wanted = (
             caused[spans((counts.cumsum() - counts)[kind], counts[kind])] * size + arrivals[arrival] % size
         )
-        first, last = (np.searchsorted(starts[order], wanted, side) for side in ("left", "right"))  # type: ignore[call-overload]
+        first, last = (np.searchsorted(starts[order], wanted, side) for side in ("left", "right"))
         return arrival.repeat(last - first), order[spans(first, last - first)]
 
 
@@ -161,7 +161,7 @@ class CausedFlows(Messages):
 
     @property
     def destinations(self) -> Ints:
-        return np.arange(len(self._ends)) * self.network.size + self._ends
+        return np.asarray(np.arange(len(self._ends)) * self.network.size + self._ends)
 
     def sent_to(self, block: Ints) -> tuple[Ints, Ints, Ints]:
         first, last = (np.searchsorted(self._kind, self.kind(block) + step) for step in (0, 1))
@@ -172,7 +172,7 @@ class CausedFlows(Messages):
         return self._names[flow.dst // self.network.size, flow.source]
 
     def _nodes_from(self, source: int, kind: int) -> Ints:
-        return self._ends[kind : kind + ((kind, source) in self._names)]
+        return np.array([self._ends[kind]] if (kind, source) in self._names else [], np.int64)
 
 
 class ByMessage(Routing):

@@ -129,7 +129,7 @@ def _confirm_table(
     # A compiled routing checks no bounds.
     size = network.size
     bounds = {"src": (src, 0, size), "prev": (via, NONE, len(network.links)), "vc": (vc, 0, MAX_VCS)}
-    for column, low, high in [(node, 0, size), *(bounds[read] for read in routing.reads)]:
+    for column, low, high in [(node, 0, size), *(bounds[read] for read in routing.reads - {"header"})]:
         checker.need(((low <= column) & (column < high)).all(), complaint)
     counts = _numbers(len(rule[4]) for rule in rules)
     offered_hops = [(EJECTED, 0, 0) if hop == "eject" else hop for rule in rules for hop in rule[4]]
