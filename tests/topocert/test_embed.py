@@ -309,3 +309,16 @@ def test_a_proof_that_runs_out_of_time_is_unknown(monkeypatch):
 
     monkeypatch.setattr(Answers, "_proved", give_up)
     assert topocert.embed("ring:6", "hypercube:30", copies="all", timeout=0.2).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("guest", "host", "bounds"),
+    [
+        ("complete:4", "hypercube:12", {"dilation": 2}),
+        ("complete:4", "hypercube:13", {"dilation": 2, "congestion": 2}),
+        ("complete:4", "hypercube:100", {"dilation": 2, "congestion": 3, "pin": ["0=77"]}),
+        ("complete:3", "complete:5000", {}),
+    ],
+)
+def test_a_small_guest_is_found_in_a_piece_of_a_large_host(guest, host, bounds):
+    assert topocert.embed(guest, host, **bounds).facts["dilation"] == bounds.get("dilation", 1)

@@ -176,6 +176,8 @@ def _degrees(question: Question) -> Iterator[Result]:
 
 def _crowding(question: Question) -> Iterator[Result]:
     guest, host, hops = question.guest.links, question.host.links, question.hops
+    if np.count_nonzero(_linked_to(host)[1] >= guest.size - 1) >= question.nodes:
+        return  # Enough host nodes have room for the whole guest among their neighbours.
     if max(guest.size, host.size) <= MAX_MEASURED_NODES:
         wanted, room = _within(guest), _within(host)
     elif hops == 1:

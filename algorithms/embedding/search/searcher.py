@@ -1,5 +1,6 @@
 """Run the searches for an embedding side by side. They only propose a map, which verify/ then checks."""
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 
@@ -13,16 +14,17 @@ from topocert.algorithms.embedding.search.first_fit import first_fit
 from topocert.algorithms.embedding.search.graph import MAX_NODES, DenseGraph
 from topocert.algorithms.embedding.search.part import misfit
 from topocert.algorithms.embedding.search.rotations import as_line
-from topocert.algorithms.embedding.search.steps import Steps, race
+from topocert.algorithms.embedding.search.steps import Steps, attempt, race
 from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph, pinned
 from topocert.algorithms.embedding.search.symmetry import orbits
 from topocert.algorithms.embedding.search.window import window
 from topocert.verify.embedding.answers import PINNED_SEARCH, SAT_ENCODING, SEARCH_ALONE, check_proposal
 from topocert.verify.embedding.congestion import bottleneck
+from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.embedding.obstacles import Question, addresses, countable, names
 from topocert.verify.graphs.distance import distances_from
-from topocert.verify.graphs.links import NONE, Ints
-from topocert.verify.network import FormulaNetwork, Network
+from topocert.verify.graphs.links import NONE, Ints, Links
+from topocert.verify.network import FormulaNetwork, ListedNetwork, Network
 from topocert.verify.placement import Demand, Paths, listed, number_type
 from topocert.verify.result import Result, Verdict
 
@@ -30,7 +32,12 @@ ROUNDS = 40
 MAX_FIRST_FIT = 2**17
 SMALL_GUEST = 2**10
 """Up to this many nodes, a first fit is quicker than counting, and is tried before it."""
-MAX_WINDOW_PORTS = 2**10
+SMALL_WINDOWS = 8, 16, 64
+WINDOWS = *SMALL_WINDOWS, MAX_NODES // 16, MAX_NODES // 4, MAX_NODES
+"""The nodes in a piece of a large host. Only the small pieces are searched for paths of several hops."""
+MAX_WINDOW_PORTS = 2**22
+"""In a whole piece."""
+BRIEF_WORK = 2**26
 CERTIFIED_SYMMETRY_ENTRIES = 2**17
 
 
@@ -52,8 +59,12 @@ class Searcher:
         return distances_from(self.network.links, np.arange(self.network.size)).astype(np.int64)
 
     def at_once(self, question: Question) -> Result | None:
-        """An embedding of a small guest, if a greedy try finds one."""
-        return self._first_fit(question) if question.nodes <= SMALL_GUEST else None
+        """An embedding of a small guest, if a greedy try or a brief search of a small piece of the host finds one."""
+        if question.nodes > SMALL_GUEST:
+            return None
+        if (fitted := self._first_fit(question)) or self.network.size <= 16 * SMALL_WINDOWS[-1]:
+            return fitted
+        return attempt(self._in_window(question, SMALL_WINDOWS), BRIEF_WORK)
 
     def _first_fit(self, question: Question) -> Result | None:
         """An embedding of dilation 1, if the first few tries find one."""
@@ -73,7 +84,7 @@ class Searcher:
         if question.nodes <= MAX_NODES:
             guest = DenseGraph.of(question.guest.links, question.copies)
             if self.network.size > MAX_NODES:
-                jobs.append(self._in_window(question, guest))
+                jobs.append(self._in_window(question, WINDOWS))
             elif question.hops == 1 or not len(guest.links):
                 jobs.append(self._on_links(question, guest, exact=True))
             else:
@@ -90,22 +101,31 @@ class Searcher:
         line = as_line(question)
         return None if line is None else _checked(question, (yield from line.placed(question, self.seed)))
 
-    def _in_window(self, question: Question, guest: DenseGraph) -> Steps[Result | None]:
-        if isinstance(self.network, FormulaNetwork) and self.network.ports > MAX_WINDOW_PORTS:
-            return None
+    def _in_window(self, question: Question, sizes: tuple[int, ...]) -> Steps[Result | None]:
+        """Search pieces of the host that have so many nodes. Finding nothing there proves nothing."""
+        ports = self.network.ports if isinstance(self.network, FormulaNetwork) else 0
 
         def within(size: int) -> Steps[Result | None]:
             yield size * size * 8
+            guest = DenseGraph.of(question.guest.links, question.copies)
             nodes, piece = window(self.network, size, [at for _, at in question.pins])
-            pins = [(node, nodes.index(at)) for node, at in question.pins]
-            needed = _links_needed(guest, question)
-            images = yield from find_subgraph(needed, Host(piece), self.seed, pins=pins)
-            if images is None:
+            pins = tuple((node, nodes.index(at)) for node, at in question.pins)
+            number: Ints = np.array(nodes, number_type(self.network))
+            if question.dilation == 1 or not len(guest.links) or size not in SMALL_WINDOWS:
+                needed = _links_needed(guest, question)
+                images = yield from find_subgraph(needed, Host(piece), self.seed, pins=pins)
+                return None if images is None else _checked(question, number[images])
+            links = Links(len(nodes), *np.nonzero(piece.count))
+            part = ListedNetwork(self.network.name, range(len(nodes)), links, self.network.directed)
+            found = yield from Searcher(part, self.seed).decide(replace(question, host=part, pins=pins))
+            if not found:
                 return None
-            return _checked(question, np.array(nodes, number_type(self.network))[images])
+            assert isinstance(found.evidence, EmbeddingEvidence)
+            images, paths = found.evidence.placement.images.ravel(), found.evidence.paths
+            return _checked(question, number[images], paths and Paths(paths.start, number[paths.nodes]))
 
-        sizes = MAX_NODES // 16, MAX_NODES // 4, MAX_NODES
-        return (yield from race(within(size) for size in sizes if size >= guest.size))
+        fitting = (size for size in sizes if question.nodes <= size and size * ports <= MAX_WINDOW_PORTS)
+        return (yield from race(map(within, fitting)))
 
     def _on_links(self, question: Question, guest: DenseGraph, exact: bool) -> Steps[Result | None]:
         """Search for an embedding of dilation 1. If `exact`, finding none refutes the claim."""
