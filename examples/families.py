@@ -64,3 +64,8 @@ def mend_highest(node, dst):
 def minus_highest_flipped_bit(node, next):
     """A rank for `mend_highest`: it rises along every route."""
     return -(node ^ next).bit_length()
+
+
+def counting_order(node):
+    """A map for `score`: node i of a ring goes on the word i."""
+    return node

@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -14,6 +15,7 @@ from topocert.names import load_network
 STORED = Path(__file__).parents[1] / "fixtures" / "formats-1"
 RING, CUBE = load_network("ring:4"), load_network("hypercube:3")
 GRAY = "guest,host\n0,4\n1,5\n3,6\n2,7\n"
+OTHER_TARGETS = "deco", "dist", "ltleaf", "sub", "varcmplt", "varhcub"
 TRIANGLE = "0\n3 6\n0 111\n30 4 2 1 10 2 20\n10 2 2 5 20 1 30\n20 1 2 5 10 2 30\n"
 
 
@@ -157,10 +159,46 @@ def test_vertices_count_from_the_base_whatever_the_lines(tmp_path, base):
         ("g.grf", "0\n3 2\n0 000\n1 1\n0\n1 0\n", 4, "does not list"),
         ("g.grf", "0\n2 2\n0 010\n1 5 1\n1 6 0\n", 4, "another weight"),
         ("g.grf", "0\n2 0\n0 100\n7 0\n7 0\n", 5, "label 7"),
-        ("t.tgt", "\ntleaf 2 4 1 2 1", 2, "not 'tleaf'"),
+        ("t.tgt", "\nring 4", 2, "not 'ring'"),
+        *(("t.tgt", f"{kind} 1 2 1", 1, f"'{kind}' is not read") for kind in OTHER_TARGETS),
+        ("t.tgt", "tleaf 2 4 1 2", 1, "the children and the cost"),
+        ("t.tgt", "tleaf 2 4 1 1 1", 1, "at least 2 children"),
+        ("t.tgt", "tleaf 1 4 0", 1, "cost of at least 1"),
+        ("t.tgt", "cmpltw 3 1 2", 1, "3 positive"),
+        ("t.tgt", "cmpltw 2 1 0", 1, "2 positive"),
         ("t.tgt", "mesh2D 4", 1, "2 positive"),
         ("t.tgt", "torus2D 4 0", 1, "2 positive"),
     ],
 )
 def test_a_bad_scotch_file_is_refused(tmp_path, name, text, line, cause):
     assert cause in refusal(load_network, saved(tmp_path, name, text), line)
+
+
+def test_a_tleaf_adds_the_cost_of_each_level_as_gmtst_does(tmp_path):
+    target = saved(tmp_path, "t.tgt", "tleaf 2 2 10 3 1")
+    score = partial(topocert.score, "ring:6", target, dict(enumerate([0, 1, 3, 2, 4, 5])))
+    facts = score(dilation=11).facts
+    assert (facts["dilation"], facts["dilation_sum"]) == (11, 46)  # gmtst 7.0.3 gives 46.
+    assert "congestion" not in facts and score(dilation=11)
+    assert score(dilation=10).counterexample["distance"] == 11
+    weighted = topocert.score(saved(tmp_path, "g.grf", TRIANGLE), target, {10: 0, 20: 5, 30: 0}).facts
+    assert (weighted["dilation_sum"], weighted["weighted_load"]) == (22, 6)
+
+
+def test_what_needs_links_is_refused_on_a_tleaf(tmp_path):
+    target = saved(tmp_path, "t.tgt", "tleaf 1 4 3")
+    score = partial(topocert.score, "ring:4", target, lambda node: node)
+    for ask in (
+        partial(score, congestion=1),
+        partial(score, certificate=tmp_path / "c.json"),
+        partial(topocert.embed, "ring:3", target),
+        partial(topocert.deadlock, target),
+        partial(topocert.info, target),
+    ):
+        with pytest.raises(topocert.InputError, match="tleaf target"):
+            ask()
+
+
+def test_a_weighted_complete_graph_says_that_its_weights_play_no_part(tmp_path):
+    target = load_network(saved(tmp_path, "t.tgt", "cmpltw 4 7 1 2 2"))
+    assert is_same_graph(target, nx.complete_graph(4)) and "weights play no part" in target.reading

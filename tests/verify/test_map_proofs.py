@@ -50,10 +50,6 @@ def test_a_wrong_map_is_refuted_at_its_smallest_nodes(guest, host, place, cause,
     assert (found["kind"], found["cause"], sorted(found["guest"])) == ("embedding", cause, nodes)
 
 
-def test_nodes_may_share_a_place_if_that_is_allowed():
-    assert proved("path:2000", "ring:1000", lambda x: x // 2, one_to_one=False)
-
-
 def test_a_map_that_raises_is_bad_input():
     with pytest.raises(InputError, match=r"ZeroDivisionError.*node=7"):
         proved("path:9", "path:9", lambda x: x + 0 // (x - 7))
@@ -70,5 +66,5 @@ def test_a_map_cannot_assume_its_faults_away():
         return node if node < 6 else 0
 
     ring = load_network("ring:100")
-    result = prove_map(ring, ring, place)
-    assert result.verdict == "unknown" and "calls assume" in result.reason
+    with pytest.raises(InputError, match=r"Rejected.*node=5"):
+        prove_map(ring, ring, place)

@@ -1,7 +1,8 @@
 """Does a guest fit a host?"""
 
+from collections.abc import Mapping
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from topocert.algorithms.family import traits
 from topocert.formats.output import PathLike
@@ -16,6 +17,7 @@ from topocert.verify.embedding.answers import BOUNDS, after_certifying
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.embedding.obstacles import Question
 from topocert.verify.network import is_integer
+from topocert.verify.ranges import Ranges
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import overtime
@@ -145,7 +147,13 @@ def embed(
             return Posed(f"{question.claim}, in every case", (placed, place), decide_each_case)
         return Posed(question.claim, (placed, place), decide)
 
-    return answer(embed, locals(), pose)
+    return answer(embed, locals(), pose, _all_sizes)
+
+
+def _all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
+    from topocert.questions.embedding_sizes import for_all_sizes
+
+    return for_all_sizes(embed, arguments, ranges)
 
 
 def _count(copies: int | str) -> int | None:

@@ -1,20 +1,19 @@
 """How good is a given map?"""
 
-import os
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from topocert.formats.output import PathLike
 from topocert.names import NetworkLike, load_network
 from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
 from topocert.questions.deciding import CheckMethod, check_method, require_positive
-from topocert.questions.scoring import score_map
+from topocert.questions.scoring import load_map, score_map
 from topocert.sweeps.ranges import RangesLike
-from topocert.user_code.loading import load_object, names_code
 from topocert.verify.embedding.answers import as_measurement
-from topocert.verify.embedding.function_map import bound_map
 from topocert.verify.embedding.obstacles import Question
 from topocert.verify.network import Address
+from topocert.verify.ranges import Ranges
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 
@@ -68,11 +67,7 @@ def score(
 
     def pose() -> Posed:
         source, target = load_network(guest), load_network(host)
-        given = load_object(map) if isinstance(map, str | os.PathLike) and names_code(map) else map
-        name = str(map) if isinstance(map, str | os.PathLike) else "the map"
-        if callable(given):
-            given = bound_map(given, name, source, target)
-            name = given.name
+        given, name = load_map(map, source, target)
 
         if method == "smt" and certificate:
             raise InputError("--method smt lists no map, so it cannot be used with --certificate")
@@ -84,4 +79,10 @@ def score(
 
         return Posed(f"{name} places {source.name} in {target.name}", (source, target), decide)
 
-    return answer(score, locals(), pose)
+    return answer(score, locals(), pose, _all_sizes)
+
+
+def _all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
+    from topocert.questions.embedding_sizes import for_all_sizes
+
+    return for_all_sizes(score, arguments, ranges)

@@ -12,7 +12,7 @@ from topocert.formats.graphs.node_order import in_order, listed_order
 from topocert.formats.output import PathLike, writing_text
 from topocert.formats.text import MAX_BYTES, MAX_TABLE_BYTES, as_text, counted, read_bytes, refuse_large
 from topocert.verify.graphs.links import NONE
-from topocert.verify.network import ListedNetwork, Network, show
+from topocert.verify.network import FormulaNetwork, ListedNetwork, Network, show
 from topocert.verify.runtime.alarm import interrupt_at_time_limit
 from topocert.verify.runtime.errors import InputError, refuse_above
 
@@ -75,7 +75,12 @@ FORMATS = (
         max_bytes=MAX_BYTES,
         numbered="as Scotch numbers them",
     ),
-    Format("a Scotch target", "scotch_target", (".tgt",), r"(hcub|cmplt|(mesh|torus)[23x]d)(\s+\d+)+\s*\Z"),
+    Format(
+        "a Scotch target",
+        "scotch_target",
+        (".tgt",),
+        r"(hcub|cmpltw?|l?tleaf|(mesh|torus)[23x]d)(\s+\d+)+\s*\Z",
+    ),
     Format("a METIS graph", "metis", (".graph", ".metis"), vague=True),
     Format("Matrix Market", "matrix_market", (".mtx",), r"%+MatrixMarket"),
     Format("Pajek", "pajek", (".net", ".pajek", ".paj"), r"(%.*\s+)*+\*(network|vertices)", vague=True),
@@ -144,7 +149,8 @@ def read_network(paths: list[Path]) -> Network:
 
 def _with_reading(network: Network, paths: list[Path], title: str) -> Network:
     """Say in one sentence how the files were read, ending with the reader's own choices."""
-    links = "two-way links"  # A formula may give too many to count.
+    # A formula may give too many links to count.
+    links = "two-way links" if isinstance(network, FormulaNetwork) else "the costs between them"
     if isinstance(network, ListedNetwork):
         count = len(network.links)
         links = counted(count, "one-way link") if network.directed else counted(count // 2, "two-way link")

@@ -14,19 +14,31 @@ from topocert.formats.addresses import load_address
 from topocert.formats.graphs.scotch_graph import ScotchGraph
 from topocert.formats.output import PathLike
 from topocert.questions.deciding import CheckMethod, certified
+from topocert.user_code.loading import load_object, names_code
 from topocert.verify.embedding.failures import Outside, UnlinkedEnds
-from topocert.verify.embedding.function_map import images_of
+from topocert.verify.embedding.function_map import bound_map, images_of
 from topocert.verify.embedding.measure import EmbeddingEvidence, expansion
 from topocert.verify.embedding.obstacles import Question, countable
+from topocert.verify.embedding.tree_leaves import TreeLeaves, check_costs
 from topocert.verify.functions.user_function import UserFunction
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import MAX_LINKS, FormulaNetwork, Network, show
-from topocert.verify.placement import listed, number_type
+from topocert.verify.placement import Placement, listed, number_type
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 
 QUICK_NODES = 2**20
 """Up to this many guest nodes, `auto` checks each link."""
+
+
+def load_map(map: Any, guest: Network, host: Network) -> tuple[Any, str]:
+    """The file, dictionary or `UserFunction` that was given, and its name in a claim."""
+    is_text = isinstance(map, str | os.PathLike)
+    given, name = load_object(map) if is_text and names_code(map) else map, str(map) if is_text else "the map"
+    if not callable(given):
+        return given, name
+    function = bound_map(given, name, guest, host)
+    return function, function.name
 
 
 def score_map(
@@ -39,6 +51,15 @@ def score_map(
 ) -> Result:
     """Measure a file, a dictionary or a function as a map, and decide the bounds of the question for it."""
     guest, host = question.guest, question.host
+    if isinstance(host, TreeLeaves):
+        if question.congestion or certificate or method == "smt":
+            raise InputError(
+                f"{host.name} is a tleaf target, which has costs and no links, so it cannot be used with "
+                "--congestion, --certificate or --method smt"
+            )
+        placement = listed(guest, host, _images(given, name, guest, host), name)
+        result, costs = check_costs(placement, question.dilation)
+        return _with_weights(result, placement, costs)
     if method == "smt" or (method == "auto" and guest.size > QUICK_NODES and not certificate):
         proof = _proved(given, name, guest, host, question.dilation)
         if method == "smt" or proof or (guest.size > MAX_LINKS and proof.verdict is Verdict.REFUTED):
@@ -47,7 +68,9 @@ def score_map(
     result = check_with_detours(
         placement, question.dilation, question.congestion, one_to_one=False, jobs=jobs
     )
-    return certified(_with_weights(result), certificate)
+    if isinstance(result.evidence, EmbeddingEvidence):
+        result = _with_weights(result, placement, result.evidence.distance)
+    return certified(result, certificate)
 
 
 def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int | None) -> Result:
@@ -89,18 +112,15 @@ def _with_dilation_sum(proved: Result, guest: FormulaNetwork) -> Result:
     return replace(proved, facts={**proved.facts, "dilation_sum": links, "mean_dilation": min(links, 1)})
 
 
-def _with_weights(result: Result) -> Result:
+def _with_weights(result: Result, placement: Placement, distance: Ints | None) -> Result:
     """Add what the weights of a Scotch graph make of the load and of the sum of dilations."""
-    evidence = result.evidence
-    if not isinstance(evidence, EmbeddingEvidence) or not isinstance(
-        guest := evidence.placement.guest, ScotchGraph
-    ):
+    guest, facts = placement.guest, dict(result.facts)
+    if not isinstance(guest, ScotchGraph):
         return result
-    placement, facts = evidence.placement, dict(result.facts)
     if guest.link_weights is not None and "dilation_sum" in facts:
         weights = guest.link_weights[(guest.links.tail < guest.links.head) | (not placement.two_way)]
         weights = np.tile(_summable(weights, facts["dilation_sum"]), placement.copies)
-        hops = 1 if evidence.distance is None else evidence.distance
+        hops = 1 if distance is None else distance
         facts["weighted_dilation_sum"] = int((weights * hops).sum())
     if guest.node_weights is not None:
         images = placement.images.ravel()

@@ -113,6 +113,7 @@ class Sweep:
             names_code(name) or name.strip().lower().startswith("hypercube")
             for name in _texts_of(arguments.get("network"))
         )
+        may_grow = may_grow or "guest" in arguments  # An embedding judges that for itself.
         return (may_grow or any(map(arguments.get, Hints._fields))) and not arguments.get("draw")
 
     def _try(self, until_refuted: bool) -> tuple[list[tuple[Size, Result | NothingThere]], str | None]:

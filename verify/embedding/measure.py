@@ -45,10 +45,10 @@ class EmbeddingEvidence:
 
 def embedding_claim(guest: str, host: str, copies: int, dilation: int | None, congestion: int | None) -> str:
     what = f"{guest} embeds" if copies == 1 else f"{copies} disjoint copies of {guest} embed"
-    return f"{what} in {host}{_bounds(dilation, congestion)}"
+    return f"{what} in {host}{bounds_in_words(dilation, congestion)}"
 
 
-def _bounds(dilation: int | None, congestion: int | None) -> str:
+def bounds_in_words(dilation: int | None, congestion: int | None) -> str:
     bounds = {"dilation": dilation, "congestion": congestion}
     given = [f"{name} at most {bound}" for name, bound in bounds.items() if bound is not None]
     return f" with {' and '.join(given)}" if given else ""
@@ -74,7 +74,7 @@ def check_embedding(
     if not images.size:
         raise InputError("there is nothing to check: no copy of the guest is placed")
     claim = f"{placement.name} places {guest.name} in {host.name}{' one-to-one' * one_to_one}"
-    claim += _bounds(dilation, congestion)
+    claim += bounds_in_words(dilation, congestion)
     evidence = EmbeddingEvidence(placement, one_to_one, dilation, congestion)
     facts: dict[str, Any] = {"dilation": None, "congestion": None, "expansion": expansion(guest, host)}
     facts["copies"] = placement.copies

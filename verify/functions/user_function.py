@@ -92,7 +92,7 @@ class UserFunction(OwnCode):
     ) -> None:
         super().__init__(function, name, _FOR_A_ROUTING if state else _FOR_A_MAP)
         self._is_map, self._role = not state, role if state else "map"
-        bound = bound_by_name(function)
+        self.bound = bound = bound_by_name(function)
         if self._is_map:
             parameters = {key: value for key, value in parameters.items() if key not in bound}
         self.taken = self._arguments()

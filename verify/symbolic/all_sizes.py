@@ -90,11 +90,11 @@ class Topology:
     An address is a tuple here, even on a network whose addresses are integers. Raises Untranslatable.
     """
 
-    def __init__(self, network: FormulaNetwork, sizes: Sizes | None = None) -> None:
+    def __init__(self, network: FormulaNetwork, sizes: Sizes | None = None, few_ports: bool = True) -> None:
         self.network, self._length = network, network.numbering.length
         self.sizes = sizes or Sizes((), True, network.parameters, network.numbering.is_node, network.ports)
         self.most_ports: int = Bounds([self.sizes.premise])[self.sizes.ports][1]
-        if self.most_ports > MAX_PORTS:
+        if few_ports and self.most_ports > MAX_PORTS:
             why = f"a node may have more than {MAX_PORTS} ports" + ". Give the range an end" * bool(sizes)
             raise Untranslatable(why, "the network")
 
