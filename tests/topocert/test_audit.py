@@ -33,6 +33,18 @@ def outcomes(audit):
     return {each.name: (each.verdict.value, each.facts["audit"]["status"]) for each in audit.results}
 
 
+def test_the_sixth_paper():
+    audit = topocert.audit(EXAMPLE.with_name("sixth_paper.py"))
+    refuted = {each.name.removeprefix("sixth/") for each in audit.results if each.verdict == "refuted"}
+    assert audit and sum(map(bool, audit.results)) == 6
+    assert refuted == {
+        "spidergon-no-deadlock",
+        "augmented-connectivity",
+        "crossed-three-links",
+        "mesh-pinned",
+    }
+
+
 def test_the_lcq_paper():
     audit = topocert.audit("LCQ")
     found = {each.name.removeprefix("lcq/"): each for each in audit.results}
