@@ -18,7 +18,8 @@ def heeding_files(result: Result, network: Network, routing: Routing | None) -> 
     result = result.assuming(*network.assumptions)
     for doubt in network.doubts:
         applies = doubt.about is None or isinstance(routing, doubt.about)
-        if applies and not (doubt.only_adds_routes and is_misrouted(result)):
+        refutes = result.verdict is Verdict.REFUTED and doubt.only_harms
+        if applies and not refutes and not (doubt.only_adds_routes and is_misrouted(result)):
             finding = f"Apart from that, the claim {'holds' if result else 'fails'}. {doubt.advice}".strip()
             if result.verdict is Verdict.UNKNOWN:
                 finding = result.reason or ""

@@ -25,6 +25,8 @@ class Doubt(NamedTuple):
     """Whether the modelled routes are real all the same, so that a lost packet or a detour still refutes."""
     advice: str = ""
     """A sentence on how to get the verdict that is withheld."""
+    only_harms: bool = False
+    """Whether it is a further fault of the design, so that every counterexample still refutes."""
 
 
 class DescribedNetwork(ListedNetwork):
