@@ -41,6 +41,8 @@ def packets_on(
     def search(graph: StateGraph) -> tuple[StateGraph, Ints, Ints, Ints] | FailedRoute:
         if longest_route(graph) is None:
             return shortest_loop(graph)
+        if not bar.any():  # No better packets are to be found, and only a loop is still of interest.
+            return graph, cycle[:0], cycle[:0], cycle[:0]
         resource = model.resource(links, graph.offers.link, graph.vc)
         place = order[np.searchsorted(cycle[order], resource) % len(cycle)]
         place[cycle[place] != resource] = NONE

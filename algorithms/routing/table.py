@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.graphs.links import NONE, Ints, offsets, spans
+from topocert.verify.graphs.links import Ints, offsets, spans
+from topocert.verify.headers import MAX_HEADERS, Headers
 from topocert.verify.hop import Hop
 from topocert.verify.network import Address, Network
 from topocert.verify.routing import MAX_VCS, Offers, Routing, State, States
-from topocert.verify.runtime.errors import refuse_above
+from topocert.verify.runtime.errors import InputError, refuse_above
 
 ANY = -2
 """In any column of a row's state but `node`, this matches every value."""
@@ -27,6 +28,16 @@ class _Index(NamedTuple):
     """The sorted key of each entry, and one beyond all. None where each key is its own entry."""
     start: Ints
     rows: Ints
+
+
+class TableHeaders(NamedTuple):
+    """What a table needs if its packets have a header. A row's link may then be EJECTED."""
+
+    numbering: Headers
+    written: Ints
+    """For each row, the number of the header that it writes, or ANY if it keeps it."""
+    first: Routing
+    """For each source and destination, it offers the numbers of the headers to start with, in place of links."""
 
 
 class TableRouting(Routing):
@@ -45,12 +56,16 @@ class TableRouting(Routing):
         link: Ints,
         vc: Ints | None = None,
         strays: Mapping[int, Address] | None = None,
+        headers: TableHeaders | None = None,
     ) -> None:
         self.network, self.name, self.table = network, name, states
         self.link, self.vc = link, vc if vc is not None and vc.any() else None
         self._strays = strays or {}
         size, columns = network.size, {f: c for f, c in states._asdict().items() if c is not None}
         self._radix = {"node": size, "dst": size, "src": size, "via": len(network.links) + 1, "vc": MAX_VCS}
+        self._headers = headers
+        if headers:
+            self.headers, self._radix["header"] = headers.numbering, len(headers.numbering.values)
         pattern = np.zeros(len(link), np.uint8)
         for bit, column in enumerate(columns.values()):
             pattern |= (column != ANY).view(np.uint8) << bit
@@ -63,7 +78,7 @@ class TableRouting(Routing):
         ]
         self._indexes.sort(key=lambda index: "dst" not in index.fields)
         read = {"prev" if field == "via" else field for index in self._indexes for field in index.fields}
-        self.reads = frozenset(read - {"node", "dst"})
+        self.reads = frozenset(read - {"node", "dst"} | ({"header"} if headers else set()))
 
     def _keys(self, states: States, fields: Fields) -> Ints:
         key = np.zeros_like(states.node)
@@ -81,6 +96,8 @@ class TableRouting(Routing):
         if (keys[1:] == keys[:-1]).any():
             # A repeated row is one choice, not two.
             channel = (self.link[rows] + 1) * MAX_VCS + (0 if self.vc is None else self.vc[rows])
+            if self._headers:
+                channel = channel * (MAX_HEADERS - ANY) + self._headers.written[rows]
             order = np.lexsort((channel, keys))
             fresh = np.append(True, (np.diff(keys[order]) != 0) | (np.diff(channel[order]) != 0))
             kept = np.sort(order[fresh])
@@ -118,18 +135,26 @@ class TableRouting(Routing):
 
     def offers(self, states: States) -> Offers:
         owner, rows = self._matches(states)
-        return Offers(owner, self.link[rows], None if self.vc is None else self.vc[rows])
+        offers = Offers(owner, self.link[rows], None if self.vc is None else self.vc[rows])
+        if self._headers is None or states.header is None:
+            return offers
+        written = self._headers.written[rows]
+        return offers._replace(header=np.where(written == ANY, states.header[offers.rows], written))
+
+    def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
+        """A flow for which the table has none starts with 0."""
+        assert self._headers is not None
+        listed = self._headers.first.offers(States(source, dst, None, None, None))
+        others = np.setdiff1d(np.arange(len(source)), listed.rows)
+        flow = np.append(listed.rows, others)
+        order = np.argsort(flow, kind="stable")
+        return flow[order], np.append(listed.link, np.full(len(others), self.headers.number(0)))[order]
 
     def hops(self, state: State) -> tuple[Hop, ...]:
-        network, links = self.network, self.network.links
-        node, dst, src, prev = np.array([[network.number(address)] for address in state[:4]])
-        rows = self._matches(self.states(node, dst, src, links.find(prev, node), np.array([state.vc])))[1]
+        rows = self._matches(self.one_state(state))[1].tolist()
         return tuple(
-            Hop(
-                self._strays.get(row) if link == NONE else network.address(links.head[link]),
-                0 if self.vc is None else int(self.vc[row]),
-            )
-            for row, link in zip(rows.tolist(), self.link[rows].tolist(), strict=True)
+            hop._replace(next=self._strays.get(row)) if hop.next is None else hop
+            for row, hop in zip(rows, super().hops(state), strict=True)
         )
 
     def overlaps(self) -> Iterator[tuple[int, int]]:
@@ -147,3 +172,27 @@ class TableRouting(Routing):
         for index in self._indexes:
             for first in index.start[:-1][np.diff(index.start) > 1][:1]:
                 yield int(index.rows[first]), int(index.rows[first + 1])
+
+
+class TablesByClass(Routing):
+    """A table for each class of messages. They share their headers."""
+
+    def __init__(self, tables: Mapping[str, TableRouting]) -> None:
+        self._tables, one = tables, next(iter(tables.values()))
+        self.network, self.name = one.network, one.name
+        self.reads = frozenset({"message"}).union(*(table.reads for table in tables.values()))
+        self.assumptions = tuple(
+            dict.fromkeys(note for table in tables.values() for note in table.assumptions)
+        )
+        if "header" in self.reads:
+            self.headers = one.headers
+
+    def for_message(self, message: str) -> Routing:
+        if message not in self._tables:
+            raise InputError(
+                f"{self.name} has rows for {', '.join(self._tables):.200}, but none for '{message}'"
+            )
+        return self._tables[message]
+
+    def offers(self, states: States) -> Offers:
+        raise AssertionError("only the table of one class can be asked")

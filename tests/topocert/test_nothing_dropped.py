@@ -29,7 +29,7 @@ def flows_of(tmp_path, text, network=RING):
     return sorted(zip(flows.source.tolist(), flows.dst.tolist(), strict=True))
 
 
-@pytest.mark.parametrize("title", ["causes", "class", "vc", "via", "flow class", "reply to", "dst2"])
+@pytest.mark.parametrize("title", ["priority", "vc", "via", "flow class", "reply to", "dst2"])
 def test_an_unknown_column_of_flows_is_refused_by_name(tmp_path, title):
     path = saved(tmp_path, "f.csv", f"Flows\nsrc,dst,{title}\n0,2,1\n")
     assert f"'{title}' is not known" in refusal(read_flows, path, 2, RING)
@@ -69,7 +69,7 @@ def test_what_has_no_bearing_on_flows_is_accepted(tmp_path, text):
         ("1,9\nsrc,dst\n0,2\n", 1, "above the header"),
         ("endpoint\n1\n3\nsrc,dst\n0,2\n", 2, "above the header"),
         ("# columns: destination, source\n2,0\n", 1, "dst before src"),
-        ("# src dst class\n0 2 1\n", 1, "'class'"),
+        ("# src dst priority\n0 2 1\n", 1, "'priority'"),
         ('src,dst,note\n0,2,bulk\n1,3,"\n2,0,"\n', 3, "takes in the rows"),
     ],
 )

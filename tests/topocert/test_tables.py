@@ -91,7 +91,7 @@ def test_wildcards_and_default_routes(tmp_path):
         ("node,dst,next,next_vc\n0,1,1,256\n", 2, "from 0 to 255"),
         ("node,dst,next,vc,next_vc\n0,1,1,0,1\n0,1,1,1,\n", 3, "must be a number"),
         ("node,dst,next,prev\n0,2,1,\n0,2,1,4\n", 3, "line 2"),
-        ("node,dst,next,class\n0,2,1,request\n0,2,4,reply\n", 1, "'class'"),
+        ("node,dst,next,priority\n0,2,1,high\n0,2,4,low\n", 1, "'priority'"),
         ("node,dst,next,choice\n0,2,1,oblivious\n0,2,4,adaptive\n", 3, "every row"),
     ],
 )

@@ -111,7 +111,7 @@ def test_a_header_that_grows_without_bound_is_refused_quickly(function):
 @pytest.mark.parametrize(
     ("function", "words"),
     [
-        (routing(headers=list)(lambda node, header: EJECT), "gave none"),
+        (routing(headers=lambda: range(0))(lambda node, header: EJECT), "gave none"),
         (routing(headers=lambda: [0.5])(lambda node, header: EJECT), "gave the header 0.5"),
         (routing(headers=lambda: [random.randrange(2)])(lambda node, header: EJECT), "random"),
         (routing(headers=lambda: [0])(lambda node, dst: dst), "does not take the argument 'header'"),
@@ -186,6 +186,32 @@ def test_single_flows_that_cause_others(tmp_path):
     assert "ask 0→2 holds 1→2 and waits to send tell 2→0" in str(deadlock("path:3", flows=both))
     found = repair("path:3", flows=both).facts
     assert found["vnets"] == 2 and deadlock("path:3", flows=both, vnets=found["assignment"])
+
+
+@pytest.mark.parametrize(
+    ("network", "given"),
+    [("mesh:2x3", VALIANT + "on_mesh"), ("path:4", VALIANT + "booksim"), ("path:4", counts_hops)],
+)
+def test_a_table_holds_headers(tmp_path, network, given):
+    topocert.convert(network, table := tmp_path / "table.csv", routing=given)
+    ours, theirs = (deadlock(network, each, buffers="shared") for each in (table, given))
+    assert (ours.verdict, ours.facts) == (theirs.verdict, theirs.facts)
+    table.write_text(table.read_text().replace("eject", "", 1))
+    assert deadlock(network, table).counterexample["kind"] == "undelivered"
+
+
+def test_a_table_may_have_rows_for_each_class(tmp_path):
+    rows = [
+        f"{node},{1 - node},{1 - node},{vc},{name}\n"
+        for node in (0, 1)
+        for vc, name in enumerate(("req", "rsp"))
+    ]
+    table = written(tmp_path / "table.csv", "node,dst,next,next_vc,message\n" + "".join(rows))
+    assert deadlock("path:2", table, messages="req>rsp")
+    assert deadlock("path:2", table, messages="req>rsp>req").verdict == "refuted"
+    for messages, words in ((None, "give --messages"), ("req>ack", "none for 'ack'")):
+        with pytest.raises(InputError, match=words):
+            deadlock("path:2", table, messages=messages)
 
 
 def by_class(node, dst, message):
@@ -290,7 +316,7 @@ def test_the_checker_heeds_causes_headers_and_ejection():
 
 def test_a_certificate_names_a_built_in_only_with_its_own_headers(tmp_path):
     path = tmp_path / "c.json"
-    assert deadlock("dragonfly:2,1", "valiant", certificate=path) and topocert.check(path)
+    assert deadlock("dragonfly:2,2", "valiant", certificate=path) and topocert.check(path)
     content = json.loads(path.read_text())
     next(entry for entry in content["subject"]["routing"]["first_headers"] if len(entry[2]) > 1)[2].pop()
     assert checker.check(content) and not topocert.check(written(path, json.dumps(content)))

@@ -31,21 +31,25 @@ HARMLESS = [*NAMES, *RATES, *SIZES, *TIMES]
 """Words for what a flow is called, how much it sends and when. A verdict covers any amounts at any times."""
 
 
+def _is_filled(header: Header, cells: Cells, title: str) -> bool:
+    return title in header.columns and bool(cells.codes[:, header.columns[title]].any())
+
+
 def _named_flows(path: Path, header: Header, cells: Cells, src: list[int], dst: list[int]) -> list[NamedFlow]:
     """A flow with no class is a class of its own."""
     titles = [heading(title) for title in header.cells]
     named = [
         titles.index(title) for title in map(heading, ("name", "flow", "flow name", "id")) if title in titles
     ]
-    if "causes" in header.columns and not named:
+    if _is_filled(header, cells, "causes") and not named:
         raise bad_line(path, header.line, "the column causes names flows, so there must be a column name")
 
     def column(place: int | None) -> list[str]:
         return ["" if place is None else cells.text(row, place).strip() for row in range(len(cells))]
 
-    if "class" in header.columns:
-        header.refuse_blank(cells, "class")
     classes, causes = column(header.columns.get("class")), column(header.columns.get("causes"))
+    if any(classes):
+        cells.refuse(np.array(classes) == "", lambda _: "class is blank. Give every flow one, or none")
     names = [
         name or message for name, message in zip(column(named[0] if named else None), classes, strict=True)
     ]
@@ -94,7 +98,7 @@ def read_flows(path: Path, network: Network, with_rates: bool = False) -> Traffi
     for title in ("src", "dst"):
         header.refuse_blank(cells, title)
     src, dst = (names.column(cells, header.columns[title], title, ANY) for title in ("src", "dst"))
-    if header.columns.keys() & {"causes", "class"} and not with_rates:
+    if not with_rates and any(_is_filled(header, cells, title) for title in ("causes", "class")):
         cells.refuse(
             (src == ANY) | (dst == ANY), lambda _: "with causes or classes, write each flow out, with no *"
         )

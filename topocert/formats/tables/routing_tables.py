@@ -1,19 +1,22 @@
 """Read a routing table from CSV. A row gives the `next` hop of a packet at `node` that is bound for `dst`."""
 
+import copy
 import re
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
-from topocert.algorithms.routing.table import ANY, TableRouting
+from topocert.algorithms.routing.table import ANY, TableHeaders, TableRouting, TablesByClass
+from topocert.formats.addresses import parse_header
 from topocert.formats.cells import Cells, heading, is_about
 from topocert.formats.node_names import NodeNames, plainly
 from topocert.formats.tables.rows import read_rows
 from topocert.formats.text import MAX_TABLE_BYTES, bad_line, quoted, read_text
 from topocert.verify.graphs.links import NONE, Flags, Ints, Links, spans
+from topocert.verify.headers import WANTED, Headers
 from topocert.verify.network import Network, show
-from topocert.verify.routing import MAX_VCS, Choice, Routing, States
+from topocert.verify.routing import EJECTED, MAX_VCS, Choice, Routing, States
 from topocert.verify.runtime.alarm import interrupt_at_time_limit
 
 HEADINGS = {
@@ -27,6 +30,9 @@ HEADINGS = {
     "port": ("out port",),
     "prev_port": (),
     "choice": (),
+    "header": (),
+    "next_header": (),
+    "message": ("class",),
 }
 COSTS = ("cost", "metric", "distance", "hops", "hop", "count", "latency")
 """Words for what a route costs. Such a column can matter only where there are routes to choose from."""
@@ -43,9 +49,69 @@ class _Table:
         self.header.refuse_blank(cells, "dst")
         node = self.names.column(cells, self.columns["node"], "node")
         dst = self.names.column(cells, self.columns["dst"], "dst", ANY)
-        self.refuse_hops_after_arrival(cells.take(node == dst), node[node == dst])
-        self.cells, self.node, self.dst = cells.take(node != dst), node[node != dst], dst[node != dst]
+        self.cells, self.node, self.dst = cells, node, dst
         self.notes: list[str] = []
+        self.headers = Headers(str(path)) if self.has("header") or self.has("next_header") else None
+        if self.headers is None:
+            self.refuse_hops_after_arrival(cells.take(node == dst), node[node == dst])
+            self.cells, self.node, self.dst = cells.take(node != dst), node[node != dst], dst[node != dst]
+        else:
+            # A table's keys are made for the headers that are known by then.
+            self.headers.number(0)
+            for title in ("header", "next_header"):
+                self.header_numbers(title)
+
+    def only(self, rows: Flags) -> "_Table":
+        some = copy.copy(self)
+        some.cells, some.node, some.dst = self.cells.take(rows), self.node[rows], self.dst[rows]
+        return some
+
+    def says(self, word: str) -> Flags:
+        """The rows that have this word in place of a next node, in a table with headers."""
+        if self.headers is None:
+            return np.zeros(len(self.cells), bool)
+        rows: Flags = self.cells.read(self.columns["next"], lambda text: heading(text) == word) == 1
+        if self.names(word):
+            self.cells.refuse(
+                rows, lambda _: f"next is {word}, which is also the name of a node. Rename that"
+            )
+        return rows
+
+    def header_numbers(self, title: str) -> Ints:
+        def number(text: str) -> int:
+            assert self.headers is not None
+            if text.strip() in ("", "*"):
+                return ANY
+            return NONE if (header := parse_header(text)) is None else self.headers.number(header)
+
+        if title not in self.columns:
+            return np.full(len(self.cells), ANY)
+        numbers = self.cells.read(self.columns[title], number)
+        self.cells.refuse(
+            numbers == NONE, lambda row: f"{title} is {quoted(self.text(row, title))}, not {WANTED}"
+        )
+        return numbers
+
+    def first_headers(self) -> Routing:
+        """These rows all say start."""
+        written = self.header_numbers("next_header")
+        self.cells.refuse(written == ANY, lambda _: "next is start, so next_header must give the header")
+        for title in self.columns.keys() & {"src", "prev", "vc", "header", "next_vc", "port", "prev_port"}:
+            filled = self.cells.read(self.columns[title], lambda text: text.strip() not in ("", "*")) == 1
+            self.cells.refuse(filled, lambda _: "next is start, so give only node, dst and next_header")
+        return TableRouting(
+            self.network, str(self.cells.path), States(self.node, self.dst, None, None, None), written
+        )
+
+    def by_class(self) -> Routing:
+        unnamed = self.cells.read(self.columns["message"], lambda text: text.strip() in ("", "*")) == 1
+        self.cells.refuse(unnamed, lambda _: "this row names no message. Write a row for each class")
+        names: dict[str, int] = {}
+        of = self.cells.read(self.columns["message"], lambda text: names.setdefault(text.strip(), len(names)))
+        used = {name: of == number for name, number in names.items() if (of == number).any()}
+        routing = TablesByClass({name: self.only(rows).routing() for name, rows in used.items()})
+        routing.choice = self.choice()
+        return routing
 
     def refuse_hops_after_arrival(self, cells: Cells, node: Ints) -> None:
         """A packet stops where it arrives. Its row may say local, - or a filler that all such rows share."""
@@ -182,8 +248,16 @@ class _Table:
         return rows.repeat(counts), spans(np.where(prev == ANY, ANY, first), counts)
 
     def routing(self) -> TableRouting:
+        starts = self.says("start")
+        if starts.all():
+            raise self.cells.error(0, "next is start in every such row, so no packet is routed")
+        if self.headers is None:
+            return self.routing_from(None)
+        return self.only(~starts).routing_from(self.only(starts).first_headers())
+
+    def routing_from(self, first_headers: Routing | None) -> TableRouting:
         head = self.cells.read_together(self.columns["next"], self.names.numbers)
-        if (head == NONE).all() and self.has("next"):
+        if (head == NONE).all() and self.has("next") and not self.says("eject").any():
             row = int(self.cells.codes[:, self.columns["next"]].nonzero()[0][0])
             why = self.names.complaint(self.text(row, "next"))
             raise self.cells.error(row, f"next must name a node, not a port or a direction. {why}")
@@ -192,12 +266,17 @@ class _Table:
             self.notes.append("A row that names no port takes the first of its parallel links.")
         (vc, next_vc), (rows, via) = self.virtual_channels(link), self.ways_in()
         states = States(self.node, self.dst, self.nodes("src"), None, vc).take(rows)._replace(via=via)
+        headers = None
+        if self.headers and first_headers:
+            link[self.says("eject")] = EJECTED
+            states = states._replace(header=self.header_numbers("header")[rows])
+            headers = TableHeaders(self.headers, self.header_numbers("next_header")[rows], first_headers)
         strays = {}
         for place in np.flatnonzero(link[rows] == NONE).tolist():
             to, text = head[rows[place]], self.text(rows[place], "next")
             strays[place] = self.network.address(to) if to != NONE else text or None
         name, vcs = str(self.cells.path), None if next_vc is None else next_vc[rows]
-        routing = TableRouting(self.network, name, states, link[rows], vcs, strays)
+        routing = TableRouting(self.network, name, states, link[rows], vcs, strays, headers)
         self.refuse_ambiguity(routing, rows)
         routing.choice = self.choice()
         routing.assumptions = (*self.notes, *self.reading())
@@ -272,4 +351,4 @@ def read_routing_table(path: Path, network: Network) -> Routing:
     table = _Table(path, network)
     if not len(table.cells):
         raise bad_line(path, table.header.line, "node is dst in every row, so no packet is routed")
-    return table.routing()
+    return table.by_class() if table.has("message") else table.routing()

@@ -8,11 +8,14 @@ from topocert.formats.node_names import csv_cell, distinct_names
 from topocert.formats.output import PathLike, writing_text
 from topocert.formats.text import MAX_TABLE_BYTES
 from topocert.verify.delivery.explore import Exploration, StateGraph
-from topocert.verify.graphs.links import NONE, Ints, distinct
+from topocert.verify.graphs.links import NONE, Ints, distinct, offsets
 from topocert.verify.messages import ByMessage, Messages
-from topocert.verify.routing import MAX_VCS, Routing
+from topocert.verify.routing import EJECTED, MAX_VCS, Routing
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.traffic import AllPairs, Flows, Traffic
+
+_START = -3
+"""In place of a link: the row gives a header that a packet may start with."""
 
 
 def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
@@ -24,15 +27,22 @@ def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
             "which a table of nodes cannot hold"
         )
 
-    if "header" in routing.reads:
-        raise InputError(f"{routing.name} reads `header`, which a table cannot hold")
-
     def rows(graph: StateGraph) -> dict[str, Ints]:
-        node, dst, src, via, vc, _ = graph.states.take(graph.owner)
-        columns = {"node": node, "dst": traffic.target(dst), "next": graph.offers.link}
-        columns |= {"next_vc": graph.vc, "place": np.arange(len(node)) - graph.start[graph.owner]}
-        read = {"src": src, "prev": via, "vc": vc}
-        return {t: c.astype(np.int32) for t, c in (columns | read).items() if c is not None}
+        states, offers = graph.asked
+        node, dst, src, via, vc, header = states.take(owner := offers.rows)
+        columns = {"node": node, "dst": traffic.target(dst), "next": offers.link, "next_vc": offers.vcs}
+        columns["place"] = np.arange(len(node)) - offsets(owner, len(states.node))[owner]
+        read = {"src": src, "prev": via, "vc": vc, "header": header, "next_header": offers.header}
+        found = {t: c.astype(np.int32) for t, c in (columns | read).items() if c is not None}
+        if states.header is None:
+            return found
+        first = {"node": states.node, "dst": states.dst, "next_header": states.header}
+        blank = {"next": _START, "place": 0}
+        starts = {
+            t: first[t][: graph.injected] if t in first else np.full(graph.injected, blank.get(t, NONE))
+            for t in found
+        }
+        return {title: np.append(starts[title], column).astype(np.int32) for title, column in found.items()}
 
     # No row is shorter than this, and a longer file could not be read back.
     most, what = MAX_TABLE_BYTES // 16, f"the table of {routing.name} has at least {{}} rows"
@@ -53,13 +63,15 @@ def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | Non
     if isinstance(traffic, Messages):
         routing, traffic = routing.given if isinstance(routing, ByMessage) else routing, traffic.pairs
     if "message" in routing.reads:
-        raise InputError(f"{routing.name} reads `message`, which a table cannot hold")
+        raise InputError(
+            f"{routing.name} reads `message`, so it has a table for each class, and those are not written"
+        )
     network, links = routing.network, routing.network.links
     rows = _reachable_rows(routing, traffic or AllPairs(network))
-    names = [*distinct_names(network, csv_cell), ""]
-    numerals, node = list(map(str, range(MAX_VCS))), rows["node"]
-    # A last entry in each of these serves the link NONE.
-    head, tail = np.append(links.head, NONE), np.append(links.tail, NONE)
+    # The last entries of these serve _START, EJECTED and NONE.
+    names, special = [*distinct_names(network, csv_cell), "start", "eject", ""], [_START, EJECTED, NONE]
+    numerals, node = [*map(str, range(MAX_VCS)), ""], rows["node"]
+    head, tail = np.append(links.head, special), np.append(links.tail, special)
     # Each column is a list of texts, and for each row the place of its text in that list.
     columns: dict[str, tuple[Sequence[str], Ints]] = {
         "node": (names, node),
@@ -69,13 +81,22 @@ def write_routing_table(path: PathLike, routing: Routing, traffic: Traffic | Non
     if "src" in rows:
         columns["src"] = names, rows["src"]
     if "prev" in rows:
-        columns["prev"] = names, np.where(rows["prev"] == NONE, node, tail[rows["prev"]])
+        columns["prev"] = (
+            names,
+            np.where((rows["prev"] == NONE) & (rows["next"] != _START), node, tail[rows["prev"]]),
+        )
     if "vc" in rows:
         columns["vc"] = numerals, rows["vc"]
-    if "vc" in rows or rows["next_vc"].any():
+    if "vc" in rows or (rows["next_vc"] > 0).any():
         columns["next_vc"] = numerals, rows["next_vc"]
+    if "header" in rows:
+        headers = [
+            *(f'"{value}"' if isinstance(value, tuple) else str(value) for value in routing.headers.values),
+            "",
+        ]
+        columns |= {title: (headers, rows[title]) for title in ("header", "next_header")}
     if links.ports is not None and links.has_parallel:
-        ports = [*map(csv_cell, links.ports.tolist()), ""]
+        ports = [*map(csv_cell, links.ports.tolist()), "", "", ""]
         columns |= {t: (ports, rows[of]) for t, of in (("port", "next"), ("prev_port", "prev")) if of in rows}
     if routing.choice and rows["place"].any():
         columns["choice"] = [routing.choice], np.zeros_like(node)
