@@ -1,6 +1,7 @@
 """Write the table of a routing as CSV."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def _reachable_rows(routing: Routing, traffic: Traffic) -> dict[str, Ints]:
         columns = {"node": node, "dst": traffic.target(dst), "next": offers.link, "next_vc": offers.vcs}
         columns["place"] = np.arange(len(node)) - offsets(owner, len(states.node))[owner]
         read = {"src": src, "prev": via, "vc": vc, "header": header, "next_header": offers.header}
-        found = {t: c.astype(np.int32) for t, c in (columns | read).items() if c is not None}
+        found: dict[str, Any] = {t: c.astype(np.int32) for t, c in (columns | read).items() if c is not None}
         if states.header is None:
             return found
         first = {"node": states.node, "dst": states.dst, "next_header": states.header}
