@@ -78,6 +78,19 @@ def test_what_is_not_modelled_is_unknown_unless_the_user_gives_a_routing(tmp_pat
     assert decided(tmp_path, text, routing="garnet") and decided(tmp_path, text, routing="up-down")
 
 
+@pytest.mark.parametrize(
+    ("stock", "changed"),
+    [
+        ("src_outport=To6", "src_outport=To6\nenabled=false"),
+        ("router_id=3", "router_id=3\nrouting_algorithm=2"),
+        ("type=GarnetRouter", "type=BypassRouter"),
+    ],
+)
+def test_a_router_or_link_of_a_fork_is_unknown(tmp_path, stock, changed):
+    result = decided(tmp_path, config(16, mesh_links(4)).replace(stock, changed, 1))
+    assert result.verdict is Verdict.UNKNOWN and changed.split()[-1] in result.reason
+
+
 def test_a_path_too_heavy_for_gem5_is_unknown(tmp_path):
     assert decided(tmp_path, config(16, mesh_links(4, vertical=3000)))
     assert "gem5 takes for no path" in decided(tmp_path, config(16, mesh_links(4, vertical=3400))).reason

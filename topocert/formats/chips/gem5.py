@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,18 @@ _KNOWN_SETTINGS = frozenset(
     buffers_per_data_vc buffers_per_ctrl_vc routing_algorithm enable_fault_model fault_model garnet_deadlock_threshold
     buffer_size endpoint_bandwidth physical_vnets_channels physical_vnets_bandwidth int_link_buffers""".split()  # noqa: SIM905
 )
+_KNOWN_OF_PARTS = frozenset(
+    """type children eventq_index clk_domain power_model power_state default_p_state p_state_clk_gate_bins
+    p_state_clk_gate_max p_state_clk_gate_min latency router_id vcs_per_vnet virt_nets width port_buffers routing_unit
+    int_routing_latency ext_routing_latency link_id bandwidth_factor weight supported_vnets buffers ext_node int_node
+    src_node dst_node src_outport dst_inport network_link network_links credit_link credit_links""".split()  # noqa: SIM905
+) | {
+    f"{end}_{unit}"
+    for end in ("src", "dst", "ext", "int")
+    for unit in ("cdc", "serdes", "net_bridge", "cred_bridge")
+}
+"""The settings of a stock router or link."""
+_PART_TYPES = ("GarnetRouter", "GarnetIntLink", "GarnetExtLink", "Switch", "SimpleIntLink", "SimpleExtLink")
 _OFF = ("", "0", "false", "null")
 
 
@@ -152,7 +165,7 @@ def read(path: Path, text: str) -> Gem5Network:
         raise top.error("links one controller to the network twice, which topocert does not model")
     weights: dict[tuple[int, int], Ints] = {}
     ports: dict[tuple[int, int], str] = {}
-    for link in config.listed(top, "int_links"):
+    for link in (cables := config.listed(top, "int_links")):
         ends, carried = (router_at(link, "src_node"), router_at(link, "dst_node")), link.vnets(vnets)
         weight = weights.setdefault(ends, np.zeros(vnets, np.int64))
         if weight[carried].any() or ends[0] == ends[1]:
@@ -180,7 +193,11 @@ def read(path: Path, text: str) -> Gem5Network:
     heaviest_ends = 2 * max((link.number("weight", 1, NO_LINK) for link in endpoints), default=0)
     network.doubts = tuple(
         Doubt(f"In {path}, {what}.", own, advice=advice)
-        for what in (*_unmodelled(config, top, routers), *_too_heavy(network, NO_LINK - heaviest_ends))
+        for what in (
+            *_unmodelled(config, top, routers),
+            *islice(_not_stock([*routers, *cables, *endpoints]), 1),
+            *_too_heavy(network, NO_LINK - heaviest_ends),
+        )
         for own in (_OwnTable, _OwnPlainTable)
     )
     network.reading = (
@@ -207,6 +224,15 @@ def _unmodelled(config: _Config, top: _Section, routers: list[_Section]) -> Iter
     for key, value in top.settings.items():
         if key not in _KNOWN_SETTINGS and value.lower() not in _OFF:
             yield f"the network has the setting {quoted(f'{key}={value}')}, which topocert does not model"
+
+
+def _not_stock(parts: list[_Section]) -> Iterator[str]:
+    """A fork of gem5 may fail a link, or choose a router's algorithm, in the section of that part."""
+    for part in parts:
+        for key, value in part.settings.items():
+            # Here 0 and false may be what is unusual, as in enabled=false.
+            if key not in _KNOWN_OF_PARTS or (key == "type" and value not in _PART_TYPES):
+                yield f"{quoted(part.name)} has the setting {quoted(f'{key}={value}')}, which topocert does not model"
 
 
 def _too_heavy(network: Gem5Network, limit: int) -> Iterator[str]:
