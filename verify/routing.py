@@ -99,6 +99,10 @@ class Routing(ABC):
     """With `choice`, the router that the routing is meant for, as far as it says."""
     built_in: bool = False
     assumptions: tuple[str, ...] = ()
+    parts_classes: bool = False
+    """Whether it keeps its own classes of message apart, so that the user's cannot be laid over it."""
+    flaw: str = ""
+    """A sentence on how its own tool would misread its file. A counterexample stands, but nothing holds."""
 
     @abstractmethod
     def offers(self, states: States) -> Offers:

@@ -86,6 +86,7 @@ class Stream(NamedTuple):
 class FlooRouting(Routing):
     choice = "oblivious"
     buffers = "shared"
+    parts_classes = True
 
     def __init__(
         self, network: Network, name: str, port: Ints, is_router: Flags, streams: Sequence[Stream]

@@ -149,6 +149,11 @@ def test_a_faulty_design_is_refused(tmp_path, design, cause):
         decided(tmp_path, design)
 
 
+def test_other_messages_are_not_laid_over_the_designs_own(tmp_path):
+    with pytest.raises(InputError, match="its own requests and responses"):
+        decided(tmp_path, mesh("XY"), messages="req>rsp")
+
+
 def test_an_endpoint_with_two_links_is_refused(tmp_path):
     design = graph("ID", 2, [(0, 1)])
     design["connections"].append({"src": "tile_0", "dst": "r1"})

@@ -4,7 +4,7 @@ import pytest
 from files import saved
 
 import topocert
-from topocert import InputError
+from topocert import InputError, Verdict
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "noxim"
 TABLE, TRAFFIC = (EXAMPLE / "table.rt").read_text(), EXAMPLE / "traffic.txt"
@@ -54,12 +54,22 @@ def test_a_missing_row_or_a_hop_over_no_link_refutes(tmp_path):
         (TABLE.replace("\n ", "\n"), "skips the first character on line 2"),
         (TABLE.replace("             ", " "), "looks for the outgoing links from column 23"),
         (TABLE.replace(",", ""), "needs a comma"),
+        ("%" * 127 + "\n" + TABLE, "stops after 126 characters on line 1"),
     ],
     ids=lambda value: value[-12:],
 )
-def test_a_typed_table_is_read_as_meant_and_says_what_noxim_would_do(tmp_path, text, quirk):
+def test_a_typed_table_that_noxim_would_misread_can_fail_but_not_hold(tmp_path, text, quirk):
     result = topocert.deadlock("mesh:2x2", saved(tmp_path, "t.rt", text), flows=TRAFFIC)
     assert result.counterexample["kind"] == "deadlock" and quirk in str(result)
+    result = topocert.paths("mesh:2x2", tmp_path / "t.rt", flows=TRAFFIC)
+    assert result.verdict is Verdict.UNKNOWN and quirk in result.reason
+
+
+def test_a_rate_on_any_row_shows_a_traffic_table(tmp_path):
+    flows = saved(tmp_path, "flows.txt", "0 3\n1 2\n3 0 0.1\n2 1\n")
+    assert (
+        topocert.deadlock("mesh:2x2", EXAMPLE / "table.rt", flows=flows).counterexample["kind"] == "deadlock"
+    )
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from topocert.questions.deciding import CheckMethod, certified, check_method
 from topocert.questions.messages import MessageOptions
 from topocert.sweeps.ranges import Command
 from topocert.verify.delivery.paths import check_paths
+from topocert.verify.described.doubts import heeding_files
 from topocert.verify.described.network import Check, DescribedNetwork
 from topocert.verify.model import Model
 from topocert.verify.network import Address, FormulaNetwork, Network
@@ -68,7 +69,7 @@ def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths:
         from topocert.verify.described.verdict import decide  # It loads all that fabrics need.
 
         return decide(check, network, routing, flows, all_paths)
-    return check(routing, flows or own_traffic(network, all_paths))
+    return heeding_files(check(routing, flows or own_traffic(network, all_paths)), network, routing)
 
 
 class RoutingQuestion(NamedTuple):

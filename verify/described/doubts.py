@@ -1,7 +1,7 @@
 """Withhold a verdict where the files behind a network leave it in doubt."""
 
 from topocert.verify.delivery.paths import DeliveryEvidence
-from topocert.verify.described.network import DescribedNetwork
+from topocert.verify.described.network import DescribedNetwork, Doubt
 from topocert.verify.network import Network
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, statement
@@ -13,10 +13,11 @@ def heeding_files(result: Result, network: Network, routing: Routing | None) -> 
 
     `routing` is None if the claim is about no given routing, as when routes are chosen afresh.
     """
-    if not isinstance(network, DescribedNetwork):
-        return result
-    result = result.assuming(*network.assumptions)
-    for doubt in network.doubts:
+    doubts = [Doubt(routing.flaw, only_harms=True)] if routing and routing.flaw else []
+    if isinstance(network, DescribedNetwork):
+        result = result.assuming(*network.assumptions)
+        doubts += network.doubts
+    for doubt in doubts:
         applies = doubt.about is None or isinstance(routing, doubt.about)
         refutes = result.verdict is Verdict.REFUTED and doubt.only_harms
         if applies and not refutes and not (doubt.only_adds_routes and is_misrouted(result)):

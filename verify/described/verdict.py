@@ -14,6 +14,11 @@ from topocert.verify.traffic import Traffic
 def refuse_messages(routing: Routing, with_messages: bool) -> None:
     if with_messages and isinstance(routing, FabricRouting):
         raise InputError("a fabric's own routing is not checked with messages that cause messages")
+    if with_messages and routing.parts_classes:
+        raise InputError(
+            f"{routing.network.name} has its own requests and responses, on separate links, and both are checked. "
+            "Leave out the classes and causes of messages"
+        )
 
 
 def decide(
@@ -23,7 +28,7 @@ def decide(
     if flows and all_paths:
         raise InputError("give --flows or --all-paths, not both")
     traffic = flows or network.traffic(all_paths)
+    refuse_messages(routing, isinstance(traffic, Messages))
     if isinstance(routing, FabricRouting):
-        refuse_messages(routing, isinstance(traffic, Messages))
         return heeding_files(decide_fabric(check, routing, traffic), network, routing)
     return heeding_files(check(routing, traffic), network, routing)

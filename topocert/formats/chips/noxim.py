@@ -19,6 +19,8 @@ from topocert.verify.traffic import Flows
 MAX_BYTES = 2**28
 OUTPUT_COLUMN = 22
 """Where Noxim starts to read the outgoing links of a row, counting from 0."""
+LONGEST_ROW = 126
+"""Noxim's buffer holds no more, even of a comment."""
 
 _LINK = r"([0-9]{1,9})\s*->\s*([0-9]{1,9})"
 _ROW = re.compile(rf"\s*([0-9]{{1,9}})\s+{_LINK}\s+([0-9]{{1,9}})\s+(?P<outs>(?:{_LINK}[\s,]*+)++)")
@@ -76,6 +78,9 @@ def read_noxim_routing(path: Path, network: Network) -> TableRouting:
         raise bad_line(path, 1, "the table has no rows")
     if (empty := f"\n{text}".find("\n\n")) >= 0 and (line := text.count("\n", 0, empty) + 1) < hops[-1][0]:
         quirks["stops at the empty row"] = line
+    for line, content in enumerate(text.split("\n", hops[-1][0])[: hops[-1][0]], 1):
+        if len(content) > LONGEST_ROW:
+            quirks.setdefault(f"stops after {LONGEST_ROW} characters", line)
     lines, *ids = np.array(hops, np.int64).T
     node, prev, dst, head = _nodes(path, network, lines, np.array(ids))
     via, link = network.links.find(prev, node), network.links.find(node, head)
@@ -86,11 +91,12 @@ def read_noxim_routing(path: Path, network: Network) -> TableRouting:
     routing.buffers = "shared"  # Noxim reserves an output whether or not the next buffer has room.
     routing.assumptions = (
         f"{_numbering(network)}. A packet keeps its virtual channel, so one stands for them all.",
-        *(
-            f"The table is read as it was meant, but Noxim {quirk} on line {line}."
-            for quirk, line in quirks.items()
-        ),
+        "Packets use the mesh alone, and no wireless hub.",
     )
+    if quirks:
+        slips = ", and ".join(f"{quirk} on line {line}" for quirk, line in quirks.items())
+        routing.flaw = f"{path} is read as it was meant, but Noxim {slips}."
+        routing.assumptions += (routing.flaw,)
     return routing
 
 
@@ -107,8 +113,10 @@ def _misreading(row: re.Match[str]) -> str | None:
 
 def is_noxim_traffic(text: str, network: Network) -> bool:
     """Whether flows on a 2-D mesh start with two whole numbers, and a % comment or a rate shows whose they are."""
-    start = re.match(r"((?:\s+|%.*)*+)[0-9]+[ \t]+[0-9]+\b([ \t]+[01]?\.[0-9]|[ \t]+[0-9]+[eE]-)?", text)
-    return _is_plane_mesh(network) and start is not None and bool("%" in start[1] or start[2])
+    if not _is_plane_mesh(network) or not re.match(r"(?:\s+|%.*)*+[0-9]+[ \t]+[0-9]+\b", text):
+        return False
+    sign = r"^[ \t]*(%|[0-9]+[ \t]+[0-9]+[ \t]+([01]?\.[0-9]|[0-9]+[eE]-))"
+    return re.search(sign, text, re.MULTILINE) is not None
 
 
 def read_noxim_traffic(path: Path, text: str, network: Network, with_rates: bool = False) -> Flows:
