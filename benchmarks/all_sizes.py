@@ -43,6 +43,10 @@ OWN_FAMILIES = [
     "deadlock {0}:spidergon:16 --routing {0}:across_first",
     "deadlock {0}:spidergon:{{n}} --for n=4.. --routing {0}:across_first_dateline",
     "deadlock {0}:augmented_cube:{{n}} --for n=2..64 --routing {0}:mend_highest --rank {0}:minus_highest_flipped_bit",
+    "score ring:{{2**n}} {0}:augmented_cube:{{n}} {0}:counting_order --dilation 1 --for n=2..64",
+    "embed path:{{6*d**2}} hex-cell:{{d}} --for d=1..",
+    "embed ring:{{4*k*k}} mesh:{{2*k}}x{{2*k}} --for k=1..",
+    "embed ring:{{2**n}} hypercube:{{n}} --for n=2..64",
 ]
 
 

@@ -44,8 +44,9 @@ CERTIFIED_SYMMETRY_ENTRIES = 2**17
 class Searcher:
     """Searches one host for any guests, and keeps its distances and symmetries between questions."""
 
-    def __init__(self, host: Network, seed: int = 0) -> None:
-        self.network, self.seed = host, seed
+    def __init__(self, host: Network, seed: int = 0, head_start: int = 2**22) -> None:
+        """`head_start` is the work that the other searches get before the SAT solver joins them."""
+        self.network, self.seed, self._head_start = host, seed, head_start
 
     @cached_property
     def _host(self) -> Host:
@@ -117,7 +118,8 @@ class Searcher:
                 return None if images is None else _checked(question, number[images])
             links = Links(len(nodes), *np.nonzero(piece.count))
             part = ListedNetwork(self.network.name, range(len(nodes)), links, self.network.directed)
-            found = yield from Searcher(part, self.seed).decide(replace(question, host=part, pins=pins))
+            searcher = Searcher(part, self.seed, head_start=size**4)
+            found = yield from searcher.decide(replace(question, host=part, pins=pins))
             if not found:
                 return None
             assert isinstance(found.evidence, EmbeddingEvidence)
@@ -213,7 +215,7 @@ class Searcher:
 
     def _solved(self, question: Question, guest: DenseGraph, cables: Cables) -> Steps[Result | None]:
         assert question.congestion is not None
-        yield 2**22  # Let the others try first.
+        yield self._head_start
         size = self.network.size
         room = self.network.links.degree * min(question.congestion, len(question.guest.links))
         options = pinned(room >= guest.count.sum(axis=1)[:, None], question.pins)
