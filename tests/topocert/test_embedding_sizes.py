@@ -119,3 +119,8 @@ def test_a_parameter_is_replaced_only_where_it_has_one_meaning():
     assert "sets n" in attempt(host="path:{k}", map=fixed)
     with pytest.raises(InputError, match="for k=2"):
         attempt(host="path:{k}", map=partial(fixed, n=1))
+
+
+def test_a_short_range_is_swept_and_keeps_its_measures():
+    result = topocert.embed("path:{k**3}", "mesh:{k}x{k}x{k}", for_="k=2..4", jobs=1)
+    assert [each.facts["dilation_sum"] for each in result.results] == [7, 26, 63]

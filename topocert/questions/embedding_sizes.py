@@ -27,7 +27,7 @@ from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.ranges import Ranges, Size, in_rising_order, is_open, names_in, show_size
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError, NothingThere, TooLarge
-from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
+from topocert.verify.runtime.limits import OutOfTime, check_time, seconds_left, time_limit
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.symbolic.all_sizes import Terms, Topology
 from topocert.verify.symbolic.sized_claim import family_and_sides
@@ -35,8 +35,12 @@ from topocert.verify.symbolic.sized_map import Named, SizedMap, Unproved
 
 QUICK_NODES = 2**18
 """A closed range is swept, which gives the measures too, if its sizes times its last networks' nodes are no more."""
+QUICK_ON_ARRAYS = 2**24
+"""The same for `embed` on built-in networks, where a construction is checked on whole arrays."""
 SECONDS_EACH = 15
-"""For the proof of one construction."""
+"""For the proof of one construction, or a third of the time that is left, if that is more."""
+SECONDS_BEFORE_A_SWEEP = 5
+"""For a proof on a closed range whose host has a fixed degree. It grows slowly enough to be swept instead."""
 _SIZES_SEARCHED = 4096
 _COVERED = {"guest", "host", "map", "dilation", "congestion", "method"}
 _ONLY_THE_MEANS = {"timeout", "jobs", "seed", "scheduler", "labels", "no_title"}
@@ -50,8 +54,9 @@ def for_all_sizes(command: Command, arguments: Mapping[str, Any], ranges: Ranges
         is_unset = value == [] or (option, str(value)) == ("copies", "1")
         if option not in _COVERED | _ONLY_THE_MEANS and not is_unset:
             return f"No proof for all sizes serves --{option.replace('_', '-')}."
+    may_sweep = not is_open(ranges) and arguments.get("method") != "smt"
     try:
-        if not is_open(ranges) and arguments.get("method") != "smt" and _is_quick(arguments, ranges):
+        if may_sweep and _is_quick(arguments, ranges):
             return None
         if isinstance(asked := _claim(arguments, ranges), str):
             return asked
@@ -59,7 +64,9 @@ def for_all_sizes(command: Command, arguments: Mapping[str, Any], ranges: Ranges
         return None  # The sweep reports it, at the size that has it.
     try:
         with proving_time():
-            found = _by_given_map(asked) if asked.given else _by_construction(asked)
+            is_brief = may_sweep and isinstance(asked.topologies[1].sizes.ports, int)
+            with time_limit(SECONDS_BEFORE_A_SWEEP if is_brief else None):
+                found = _by_given_map(asked) if asked.given else _by_construction(asked)
     except (Untranslatable, OutOfTime) as error:
         return why_unproved(error)
     return (
@@ -80,7 +87,9 @@ def _is_quick(arguments: Mapping[str, Any], ranges: Ranges) -> bool:
     sizes = in_rising_order(ranges)
     for place in sorted({*range(0, len(sizes), len(sizes) // 16 + 1), len(sizes) - 1}):
         with suppress(NothingThere):
-            if max(net.size for net in _first_networks(arguments, [sizes[place]])) * len(sizes) > QUICK_NODES:
+            networks = _first_networks(arguments, [sizes[place]])
+            in_bulk = "map" not in arguments and all(getattr(net, "on_arrays", False) for net in networks)
+            if max(net.size for net in networks) * len(sizes) > (QUICK_ON_ARRAYS if in_bulk else QUICK_NODES):
                 return False
     return True
 
@@ -147,7 +156,7 @@ def _by_construction(asked: SizedMap) -> Result | Unproved | str:
     gaps, why = [], ""
     for way, dilation in tries:
         try:
-            with time_limit(SECONDS_EACH):
+            with time_limit(max(SECONDS_EACH, seconds_left() / 3)):
                 found = asked.prove_construction(way.name, way.place, dilation)
         except (Untranslatable, OutOfTime) as error:
             check_time()

@@ -66,11 +66,10 @@ class MapGoals:
             other = self._any_spot("other")
             meet = and_(_known(one, other), same(one.at, other.at), not_(same(_key(one), _key(other))))
             yield Goal("collision", meet, (one, other))
-        # Ports that are the same at each size are quicker one at a time.
+        # A few guest ports are quicker one at a time, unless the host's vary with the size.
         ports = self.guest.sizes.ports
-        for port in (
-            range(ports) if isinstance(ports, int) and ports <= MAX_CASES else [self._any_port("any port")]
-        ):
+        are_few = isinstance(ports, int) and ports <= MAX_CASES and isinstance(self.host.sizes.ports, int)
+        for port in range(self.guest.most_ports) if are_few else [self._any_port("any port")]:
             far, fails = self._across(one, port)
             yield Goal("guest", and_(_known(one), fails), (one,))
             near = self._near(one.at, far.at, dilation, known := _known(one, far))
