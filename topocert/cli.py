@@ -37,7 +37,7 @@ _PLACEHOLDERS = {
     "timeout": "SECONDS",
     "pin": "GUEST=HOST",
     "scheduler": "ADDRESS",
-    **dict.fromkeys(("certificate", "draw", "flows", "output", "report", "save_test"), "FILE"),
+    **dict.fromkeys(("certificate", "draw", "flows", "keep", "output", "report", "save_test"), "FILE"),
     **dict.fromkeys(("rank", "distance", "invariant"), "FILE.py:NAME"),
     **dict.fromkeys(("export", "recheck"), "FOLDER"),
     **dict.fromkeys(("faults", "node_faults", "jobs", "vcs"), "N"),

@@ -10,7 +10,7 @@ import numpy as np
 from topocert.verify.counterexample import Counterexample
 from topocert.verify.delivery.replay import channel_json
 from topocert.verify.graphs.links import NONE, Flags, Ints, Links
-from topocert.verify.network import ListedNetwork, Network, show
+from topocert.verify.network import Address, ListedNetwork, Network, show
 from topocert.verify.routing import Offers, Routing, States
 from topocert.verify.traffic import Traffic
 
@@ -63,7 +63,7 @@ def _renumbered(kept: Flags) -> Ints:
 
 
 class Unchanged(Routing):
-    """A routing that knows nothing of the failures. Its hops over failed links are no longer offered."""
+    """A routing on the whole network, less its hops over failed links."""
 
     def __init__(self, routing: Routing, network: Network, kept: Flags) -> None:
         self.name, self.network, self.reads = routing.name, network, routing.reads
@@ -75,6 +75,9 @@ class Unchanged(Routing):
 
     def for_message(self, message: str) -> Routing:
         return Unchanged(self._routing.for_message(message), self.network, self._alive[:-1])
+
+    def confirm_unchanged(self) -> None:
+        self._routing.confirm_unchanged()
 
     def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
         return self._routing.first_headers(source, dst)
@@ -91,13 +94,22 @@ class Unchanged(Routing):
         return self if self._routing.accelerated(0) else None
 
 
+def _failed_hops(network: Network, kept: Flags) -> frozenset[tuple[Address, Address]]:
+    """Of several links between two nodes, a function's hop takes the first, so only that one counts."""
+    links, gone = network.links, np.flatnonzero(~kept)
+    gone = gone[links.find(links.tail[gone], links.head[gone]) == gone]
+    return frozenset((network.address(links.tail[link]), network.address(links.head[link])) for link in gone)
+
+
 def after_failure(routing: Routing, traffic: Traffic, failed: Sequence[int]) -> tuple[Routing, Traffic]:
-    """A routing that is computed from the graph is computed again. Any other stays as it is."""
+    """A routing that is computed from the graph is computed again. One that reads `failed` is told."""
     if not failed:
         return routing, traffic
     network, kept = without(routing.network, failed)
     traffic = copy.copy(traffic)
     traffic.network = network
+    if routing.sees_failures:
+        routing = routing.told_of(_failed_hops(routing.network, kept))
     return routing.recomputed(network, kept) or Unchanged(routing, network, kept), traffic
 
 

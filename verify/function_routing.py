@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice, repeat
 from types import GeneratorType
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from topocert.verify.functions.arguments import arguments_of, bind
+from topocert.verify.functions.arguments import arguments_of, bind, bound_by_name
 from topocert.verify.functions.call import GuardedCall
 from topocert.verify.functions.first_headers import FirstHeaders
 from topocert.verify.functions.stated_router import stated_router
@@ -46,11 +47,15 @@ class FunctionRouting(Routing):
         self._compiler = compiler
         self.network, self.name, self.built_in = network, name, built_in
         parameters = {**network.parameters, **(options or {})}
-        self.user = None if built_in else UserFunction(function, name, network.name, parameters, _READABLE)
+        self.sees_failures = _sees_failures(function) and "failed" not in parameters
+        readable = (*_READABLE, "failed") if self.sees_failures else _READABLE
+        self.user = None if built_in else UserFunction(function, name, network.name, parameters, readable)
         self.buffers, self.choice, headers = stated_router(function)
         named = arguments_of(function) or {}
         self.function = self.user.function if self.user else bind(function, parameters)
         """The function with the network's parameters fixed. It takes `arguments` by name."""
+        if self.sees_failures:
+            self.function = bind(self.function, {"failed": frozenset()})
         self.arguments = tuple(name for name in named if name in State._fields)
         leading = list(named.values())[: len(self.arguments)]
         self._by_position = all(
@@ -77,6 +82,11 @@ class FunctionRouting(Routing):
         if self._first:
             routing._first = copy.copy(self._first)
             routing._first.function = bind(self._first.function, {"message": message})
+        return routing
+
+    def told_of(self, failed: frozenset[tuple[Address, Address]]) -> "FunctionRouting":
+        routing = copy.copy(self)
+        routing.function = bind(self.function, {"failed": failed})
         return routing
 
     def headers_between(self, src: Address, dst: Address) -> list[Header]:
@@ -185,6 +195,16 @@ class FunctionRouting(Routing):
 
 
 _SINGLE = frozenset({int, tuple, Hop, type(Hop(0, header=0)), str})
+
+
+def _sees_failures(function: Callable[..., Any]) -> bool:
+    """Whether it takes `failed`, and the user has not given that a value of their own."""
+    with suppress(ValueError):  # `UserFunction` says what is wrong.
+        if (taken := (arguments_of(function) or {}).get("failed")) and "failed" not in bound_by_name(
+            function
+        ):
+            return taken.default is taken.empty or not taken.default
+    return False
 
 
 def _normalised(hop: Hop) -> Hop:

@@ -98,6 +98,8 @@ class Routing(ABC):
     buffers: Buffers | None = None
     """With `choice`, the router that the routing is meant for, as far as it says."""
     built_in: bool = False
+    sees_failures: bool = False
+    """Whether it reads `failed`. That is empty, except in a routing that `told_of` gives."""
     assumptions: tuple[str, ...] = ()
     parts_classes: bool = False
     """Whether it keeps its own classes of message apart, so that the user's cannot be laid over it."""
@@ -136,15 +138,11 @@ class Routing(ABC):
         self, node: Ints, dst: Ints, src: Ints, via: Ints, vc: Ints, header: Ints | None = None
     ) -> States:
         """The given columns, less those that this routing does not read."""
-        read = self.reads
-        return States(
-            node,
-            dst,
-            src if "src" in read else None,
-            via if "prev" in read else None,
-            vc // len(self.vnets) if "vc" in read else None,
-            header if "header" in read else None,
-        )
+        return self.only_read(States(node, dst, src, via, vc, header))
+
+    def only_read(self, states: States) -> States:
+        columns = zip(("src", "prev", "vc", "header"), states[2:], strict=True)
+        return States(states.node, states.dst, *(c if name in self.reads else None for name, c in columns))
 
     def for_message(self, message: str) -> "Routing":
         """The routing of one class of messages. Only a routing that does not read `message` can be asked."""
@@ -157,6 +155,10 @@ class Routing(ABC):
 
     def confirm_unchanged(self) -> None:  # noqa: B027
         """Refuse a user's function that has changed its data."""
+
+    def told_of(self, failed: frozenset[tuple[Address, Address]]) -> "Routing":
+        """The hops of a routing that sees failures, when it cannot go from the first of each pair to the second."""
+        raise NotImplementedError
 
     def recomputed(self, network: Network, kept: Flags) -> "Routing | None":
         """For a routing that is computed from the graph, the same on a network that has only the kept links."""

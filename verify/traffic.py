@@ -90,7 +90,7 @@ def own_traffic(network: Network, all_paths: bool) -> AllPairs:
 class Flows(Traffic):
     """The listed pairs of node numbers. A flow from a node to itself never enters the network."""
 
-    def __init__(self, network: Network, source: Ints, dst: Ints, rates: Floats | None = None) -> None:
+    def __init__(self, network: Network, source: Ints, dst: Ints, *, rates: Floats | None = None) -> None:
         self.network, size = network, network.links.size
         self.has_rates, self._listed = rates is not None, (source, dst, rates)
         self.dst, self.source = np.divmod(distinct((dst * size + source)[source != dst]), size)

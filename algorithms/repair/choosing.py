@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from topocert.algorithms.deadlock.stages import check_deadlock
+from topocert.algorithms.repair.keeping import repair_around
 from topocert.algorithms.repair.plans import RepairPlan, Rerouting, forced_cycle, keep_routes, on_one_vc
 from topocert.algorithms.repair.virtual_networks import fewest_vnets
 from topocert.algorithms.routing.shortest import ShortestPaths
@@ -16,6 +17,7 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.runtime.errors import InputError, refuse_above
 from topocert.verify.runtime.limits import check_time
+from topocert.verify.symbolic.keeping import RepairKeeping
 from topocert.verify.symbolic.repair import BY_SOLVER, STRICTEST, Repair
 from topocert.verify.traffic import Traffic
 
@@ -37,7 +39,10 @@ def find_repair(repair: Repair, seed: int) -> Result:
             "Give --minimal or --vcs to choose the routes afresh"
         )
     rng = np.random.default_rng(abs(seed))
-    result = _keep(repair, rng) if repair.keeps_routes else _reroute(repair, rng)
+    if isinstance(repair, RepairKeeping):
+        result = repair_around(repair, rng)
+    else:
+        result = _keep(repair, rng) if repair.keeps_routes else _reroute(repair, rng)
     if not (result and repair.messages):
         return result
     assert isinstance(result.evidence, DeadlockEvidence)

@@ -9,7 +9,7 @@ import numpy as np
 
 from topocert.algorithms.repair.merging import appearances
 from topocert.verify.graphs.distance import distances_from, distances_to
-from topocert.verify.graphs.links import NONE, Ints, Links, distinct
+from topocert.verify.graphs.links import NONE, Flags, Ints, Links, distinct
 from topocert.verify.network import Network
 from topocert.verify.routing import MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.jit import HotLoop
@@ -100,6 +100,7 @@ def _anneal(
     shortest: Any,
     moves: Any,
     slack: Any,
+    tied: Any,
 ) -> None:
     """Move one channel at a time. `record` is the current cost, then the best's worst and total extra hops."""
     width = len(blank) // record[3]
@@ -107,6 +108,9 @@ def _anneal(
         source, target = moves[2 * move], moves[2 * move + 1]
         step = 1 if target > source else -1
         for place in range(source, target, step):
+            if len(tied) and tied[order[place] * len(tail) + order[place + step]]:
+                target = place
+                break
             order[place], order[place + step] = order[place + step], order[place]
         for cell in range(len(blank)):
             hops[cell] = blank[cell]
@@ -135,6 +139,9 @@ def _anneal(
 class Lengths:
     """Judges orders by the extra hops that they cost some traffic: first the worst flow's, then the total."""
 
+    tied: Flags = np.zeros(0, bool)
+    """For each pair of links, if any are tied: whether their channels must stay in the same order."""
+
     def __init__(self, traffic: Traffic) -> None:
         self.links, dsts = traffic.network.links, traffic.destinations
         source, place, _ = traffic.sent_to(dsts)
@@ -161,7 +168,7 @@ class Lengths:
         for first in range(0, count, stride := 1 + 2**28 // each):
             check_time()
             some = moves[2 * first : 2 * (first + stride)], slack[first : first + stride]
-            _anneal(*ends, order, best, record, self._blank, hops, self._shortest, *some)
+            _anneal(*ends, order, best, record, self._blank, hops, self._shortest, *some, self.tied)
             if record[1] == 0:
                 break
         return best, (int(record[1]), int(record[2]))

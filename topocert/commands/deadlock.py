@@ -29,6 +29,7 @@ def deadlock(
     vnets: VnetsLike = None,
     all_paths: bool = False,
     faults: int | None = None,
+    connected_only: bool = False,
     method: CheckMethod = "auto",
     rank: FunctionLike = None,
     invariant: FunctionLike = None,
@@ -58,6 +59,7 @@ def deadlock(
         vnets: The virtual network of each class, as in req=0,rsp=1. By default all share one.
         all_paths: In a fabric, switches send and receive too.
         faults: Claim it for each set of up to this many failed links.
+        connected_only: With --faults, ask only about the pairs that still have a path.
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
         rank: A function of node, next and vc, which gives a number or a tuple that rises along every route.
         invariant: A function that is true in every state that a packet reaches, for a proof.
@@ -95,6 +97,7 @@ def deadlock(
             scheduler,
             hints=load_hints(loaded, rank=rank, invariant=invariant),
             messages=load_messages(messages, vnets),
+            connected_only=connected_only,
         ).posed()
 
     return answer(deadlock, locals(), pose, partial(prove_all_sizes, deadlock, "deadlock", model_for))

@@ -24,6 +24,7 @@ def paths(
     messages: str | None = None,
     all_paths: bool = False,
     faults: int | None = None,
+    connected_only: bool = False,
     method: CheckMethod = "auto",
     distance: FunctionLike = None,
     invariant: FunctionLike = None,
@@ -47,6 +48,7 @@ def paths(
         messages: Chains of classes, as in 'req>fwd>rsp'. On arrival each may cause the next, to any endpoint.
         all_paths: In a fabric, switches send and receive too.
         faults: Claim it for each set of up to this many failed links.
+        connected_only: With --faults, ask only about the pairs that still have a path.
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
         distance: A function of node and dst, for a proof. Without --minimal, it need only fall at each hop.
         invariant: A function that is true in every state that a packet reaches, for a proof.
@@ -81,6 +83,7 @@ def paths(
             scheduler,
             hints=load_hints(loaded, distance=distance, invariant=invariant),
             messages=load_messages(messages, None),
+            connected_only=connected_only,
         ).posed()
 
     return answer(paths, locals(), pose, partial(prove_all_sizes, paths, claim, lambda _: Model()))

@@ -8,6 +8,7 @@ from topocert.formats.tables.table_writing import write_routing_table
 from topocert.names import NetworkLike, RoutingLike, load_network, load_routing
 from topocert.pictures.look import Labels
 from topocert.questions.answering import Posed, answer
+from topocert.questions.congestion import with_loads
 from topocert.questions.deciding import certified, require_positive
 from topocert.questions.messages import load_messages
 from topocert.questions.routing import FlowsLike, load_flows
@@ -17,6 +18,7 @@ from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.messages import Messages
 from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
+from topocert.verify.symbolic.keeping import RepairKeeping
 from topocert.verify.symbolic.repair import Repair
 from topocert.verify.traffic import own_traffic
 
@@ -27,6 +29,7 @@ def repair(
     *,
     vcs: int | None = None,
     minimal: bool = False,
+    keep: FlowsLike = None,
     flows: FlowsLike = None,
     messages: str | None = None,
     all_paths: bool = False,
@@ -53,6 +56,7 @@ def repair(
             network's own.
         vcs: Use at most this many virtual channels, and lengthen routes as little as possible.
         minimal: Use shortest routes only.
+        keep: A CSV file with the columns src,dst. These flows keep their routes, and the others are chosen afresh.
         flows: A CSV file with the columns src,dst, or name,src,dst,causes. The default is all pairs.
         messages: Chains of classes, as in 'req>fwd>rsp'. On arrival each may cause the next, to any endpoint.
         all_paths: In a fabric, switches send and receive too.
@@ -92,6 +96,8 @@ def repair(
 
             refuse_messages(given, sent is not None)
         wanted = Repair(given, traffic, vcs, minimal, messages=sent)
+        if kept := load_flows(loaded, keep):
+            wanted = RepairKeeping(given, traffic, vcs, minimal, messages=sent, kept=kept)
 
         def decide() -> Result:
             result = find_repair(wanted, seed)
@@ -99,7 +105,7 @@ def repair(
                 found = result.evidence.exploration
                 rows = write_routing_table(output, found.routing, found.traffic)
                 result = replace(result, details=(*result.details, f"Table: {output}, {rows:,} rows"))
-            return certified(result, certificate)
+            return with_loads(certified(result, certificate), given, traffic, flows)
 
         return Posed(wanted.claim, (loaded,), decide)
 

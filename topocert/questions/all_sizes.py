@@ -55,6 +55,8 @@ def for_all_sizes(
     varies = any(names_in(str(function)) for function in (given, *hinted.values()))
     if arguments.get("method", "auto") not in ("auto", "smt") or varies:
         return None
+    if arguments.get("connected_only") and arguments.get("faults") is None:
+        return None  # The sweep refuses it.
     for option in ("flows", "faults", "certificate", "messages", "vnets"):
         if arguments.get(option) is not None:
             return f"No proof for all sizes serves --{option}."

@@ -17,7 +17,7 @@ P = ParamSpec("P")
 
 _WRITTEN_AT_EACH_SIZE = ("certificate", "draw", "output", "report")
 _READ = (
-    *("network", "networks", "guest", "host", "routing", "map", "flows", "loads", "paper", "subject"),
+    *("network", "networks", "guest", "host", "routing", "map", "flows", "keep", "loads", "paper", "subject"),
     *("rank", "distance", "invariant"),
 )
 

@@ -60,7 +60,7 @@ def load_flows(network: Network, flows: FlowsLike, with_rates: bool = False) -> 
     if rates is not None and not (np.isfinite(rates) & (rates >= 0)).all():
         raise InputError("the rate of a flow is a number, at least 0")
     source, dst = np.array(pairs, np.int64).reshape(-1, 2).T
-    return Flows(network, source, dst, rates)
+    return Flows(network, source, dst, rates=rates)
 
 
 def enumerated(check: Check, routing: Routing, flows: Traffic | None, all_paths: bool) -> Result:
@@ -87,9 +87,12 @@ class RoutingQuestion(NamedTuple):
     scheduler: str | None
     hints: Hints = NO_HINTS
     messages: MessageOptions | None = None
+    connected_only: bool = False
 
     def posed(self) -> Posed:
         check_method(self.method, CheckMethod)
+        if self.connected_only and self.faults is None:
+            raise InputError("--connected-only needs --faults, which may be 0")
         network = self.routing.network
         return Posed(statement(self.routing.name, network.name, self.claim), (network,), self.decide)
 
@@ -115,7 +118,9 @@ class RoutingQuestion(NamedTuple):
         if self.faults is not None:
             from topocert.sweeps.faults import FaultSweep
 
-            check = FaultSweep(check, self.faults, self.claim == "deadlock", self.jobs, self.scheduler)
+            check = FaultSweep(
+                check, self.faults, self.claim == "deadlock", self.jobs, self.scheduler, self.connected_only
+            )
         return enumerated(check, self.routing, self.flows, self.all_paths)
 
     def _proved(self) -> Result | None:

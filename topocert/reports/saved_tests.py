@@ -21,7 +21,18 @@ from topocert.verify.result import Result
 from topocert.verify.runtime.errors import InputError
 
 _LEFT_OUT = ("certificate", "draw", "jobs", "labels", "no_title", "output", "scheduler")
-_MAY_BE_FILES = ("network", "guest", "host", "routing", "map", "flows", "rank", "distance", "invariant")
+_MAY_BE_FILES = (
+    "network",
+    "guest",
+    "host",
+    "routing",
+    "map",
+    "flows",
+    "keep",
+    "rank",
+    "distance",
+    "invariant",
+)
 
 _TEMPLATE = '''\
 """A counterexample that topocert found. The test fails until the claim holds."""

@@ -43,12 +43,13 @@ class FaultSweep:
     """Among the smallest sets, prefer one that deadlocks to one that merely leaves a packet undelivered."""
     jobs: int | None
     scheduler: str | None
+    connected_only: bool = False
 
     def __call__(self, routing: Routing, traffic: Traffic) -> Result:
         # A family's formula knows no failures, but what this name promises can be computed from the graph.
         by_formula = isinstance(routing, FunctionRouting) and routing.built_in and routing.name == "shortest"
         afterwards = ShortestPaths(routing.network) if by_formula else routing
-        subject = FallibleRouting(self.check, routing, afterwards, traffic)
+        subject = FallibleRouting(self.check, routing, afterwards, traffic, self.connected_only)
         so_far = UnderFaults(subject, self.most)
         return over_failures(so_far, self.jobs, self.scheduler, self.seek_deadlock and subject.adapts)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
+from topocert.verify.delivery.connected import cut_off, still_connected
 from topocert.verify.delivery.explore import refuse_many_flows
 from topocert.verify.delivery.replay import require
 from topocert.verify.described.network import Check
@@ -38,6 +39,8 @@ class Fallible(ABC):
     effort: int
     """The steps that one set of failures takes to decide: the pairs to enumerate, or the nodes to place."""
     assumptions: tuple[str, ...] = ()
+    limits: str = ""
+    """Words that end the claim and its scope, where not everything is asked of what is left."""
 
     @abstractmethod
     def after(self, failed: Failed) -> Result:
@@ -47,26 +50,50 @@ class Fallible(ABC):
         """The claim in words that are true of whatever is left."""
         return intact.claim
 
+    def remarks(self, failed: Failed) -> tuple[str, ...]:
+        """What a person should know about a set of failures that refutes the claim."""
+        return ()
+
 
 class FallibleRouting(Fallible):
-    """A check of a routing. Only links fail."""
+    """A check of a routing. Only links fail. With `connected_only`, a flow that has no path left is not sent."""
 
-    def __init__(self, check: Check, intact: Routing, afterwards: Routing, traffic: Traffic) -> None:
+    def __init__(
+        self,
+        check: Check,
+        intact: Routing,
+        afterwards: Routing,
+        traffic: Traffic,
+        connected_only: bool = False,
+    ) -> None:
         refuse_many_flows(traffic)
         self._check, self._intact, self._afterwards, self._traffic = check, intact, afterwards, traffic
-        self.network, self.effort = intact.network, traffic.count
-        self.adapts = afterwards.recomputed(*without(self.network, [])) is not None
-        then = (
-            "is computed afresh, with no packet left from before"
-            if self.adapts
-            else "offers the same hops, less those over failed links"
-        )
+        self.network, self.effort, self._connected_only = intact.network, traffic.count, connected_only
+        self.adapts = True
+        if afterwards.sees_failures:
+            then = "knows of it at every node, takes no failed link, and has no packet left from before"
+        elif afterwards.recomputed(*without(self.network, [])) is not None:
+            then = "is computed afresh, with no packet left from before"
+        else:
+            self.adapts, then = False, "offers the same hops, less those over failed links"
         self.assumptions = (f"After a failure, {afterwards.name} routing {then}.",)
+        self.limits = ", between nodes that are still connected" * connected_only
 
     def after(self, failed: Failed) -> Result:
         require(not failed.nodes, "a routing is not checked under failed nodes")
         routing = self._afterwards if failed.links else self._intact
-        return self._check(*after_failure(routing, self._traffic, failed.links))
+        routing, traffic = after_failure(routing, self._traffic, failed.links)
+        if self._connected_only:
+            traffic = still_connected(traffic)
+            if failed.links and not traffic.count:
+                return Result("no packet is sent", Verdict.HOLDS)
+        return self._check(routing, traffic)
+
+    def remarks(self, failed: Failed) -> tuple[str, ...]:
+        if self._connected_only:
+            return ()
+        sentence = cut_off(after_failure(self._afterwards, self._traffic, failed.links)[1])
+        return (sentence,) if sentence else ()
 
 
 class Finding(NamedTuple):
@@ -84,10 +111,13 @@ class Tally:
     held: int = 0
     finding: Finding | None = None
     assumptions: frozenset[str] = frozenset()
+    vcs: int = 0
+    """The most virtual channels that a verdict on deadlock counted."""
 
     def __add__(self, other: "Tally") -> "Tally":
         finding = min(filter(None, (self.finding, other.finding)), default=None)
-        return Tally(self.held + other.held, finding, self.assumptions | other.assumptions)
+        assumptions = self.assumptions | other.assumptions
+        return Tally(self.held + other.held, finding, assumptions, max(self.vcs, other.vcs))
 
 
 def examine(subject: Fallible, sets: Sequence[Failed]) -> Tally:
@@ -98,7 +128,8 @@ def examine(subject: Fallible, sets: Sequence[Failed]) -> Tally:
         finding = Finding(
             not isinstance(result.failure, Deadlocked), result.verdict is Verdict.UNKNOWN, failed
         )
-        tally += Tally(int(bool(result)), None if result else finding, frozenset(result.assumptions))
+        assumptions, vcs = frozenset(result.assumptions), result.facts.get("vcs", 0)
+        tally += Tally(int(bool(result)), None if result else finding, assumptions, vcs)
     return tally
 
 
@@ -112,6 +143,7 @@ class UnderFaults:
     """How many of each may fail together. None is as 0, and goes unsaid."""
     _levels: list[Result] = field(default_factory=list)
     _assumptions: frozenset[str] = frozenset()
+    _vcs: int = 0
     _failed: Failed = field(default_factory=Failed)
 
     def __post_init__(self) -> None:
@@ -176,6 +208,7 @@ class UnderFaults:
         """Take what the `sets` have shown. `gap` says why some were not examined."""
         intact, finding = self._levels[0], tally.finding
         self._assumptions |= tally.assumptions
+        self._vcs = max(self._vcs, tally.vcs)
         if finding and not finding.undecided:
             with overtime():  # Workers keep their evidence, so the failure is found again here.
                 again = self.subject.after(finding.failed)
@@ -199,20 +232,25 @@ class UnderFaults:
         nodes = [plain(network.address(node)) for node in self._failed.nodes]
         held = [level for level in self._levels if level]
         lines = [f"With {level.name}, it holds in all {level.facts['sets']:,} cases." for level in held[1:]]
+        with overtime():
+            remarks = self.subject.remarks(self._failed) if last.verdict is Verdict.REFUTED else ()
         whichever = " and ".join(f"{most} or fewer {kind}s" for kind, most in self._asked.items())
         up_to = " and ".join(f"up to {most} failed {kind}s" for kind, most in self._asked.items())
+        more = f", and then on up to {self._vcs} virtual channels" * (
+            self._vcs > intact.facts.get("vcs", self._vcs)
+        )
         return replace(
             last,
             name=None,
             parameters=None,
-            claim=f"{self.subject.claim(intact)}, whichever {whichever} fail",
-            scope=f"{intact.scope}, with each set of {up_to}",
+            claim=f"{self.subject.claim(intact)}, whichever {whichever} fail{self.subject.limits}{more}",
+            scope=f"{intact.scope}, with each set of {up_to}{self.subject.limits}",
             assumptions=tuple(sorted({*self._assumptions, *self.subject.assumptions})),
             facts={"sets": sum(level.facts["sets"] for level in held), "links": len(self.links)},
             failure=last.failure and WithFailedLinks(last.failure, links, nodes),
             results=tuple(self._levels),
             headline=last.headline if last.verdict is Verdict.REFUTED else None,
-            details=(*(() if last else last.details), *lines),
+            details=(*(() if last else last.details), *remarks, *lines),
             # One certificate can show one failure, but not that there is none.
             evidence=None if last else last.evidence,
         )

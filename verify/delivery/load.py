@@ -12,6 +12,7 @@ import numpy as np
 from topocert.verify.delivery.explore import Exploration, StateGraph
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.replay import require, show_channel
+from topocert.verify.described.doubts import heeding_files
 from topocert.verify.faults import link_json
 from topocert.verify.graphs.links import NONE, Floats, Ints, among_distinct
 from topocert.verify.network import Network, plain, show
@@ -169,8 +170,9 @@ def measure_load(
     if not (delivery := check_paths(routing, traffic, jobs=jobs)):
         return replace(delivery, details=(*delivery.details, "No load is measured, as packets are lost."))
     if not worst:
-        under = "uniform traffic" if isinstance(traffic, AllPairs) else "the given flows"
-        return _worded(routing, link_loads(routing, traffic, jobs), under, f"{traffic.scope}, {sent}")
+        return _worded(
+            routing, link_loads(routing, traffic, jobs), _name_of(traffic), f"{traffic.scope}, {sent}"
+        )
     assert isinstance(traffic, AllPairs)
     network, ends = routing.network, traffic.destinations
     exploration = Exploration(routing, traffic, jobs)
@@ -207,3 +209,25 @@ def _worded(routing: Routing, loads: Loads, under: str, scope: str) -> Result:
         details=(f"The link {show_channel(network, (link, 0), with_vc=False)} carries the most.{others}",),
         evidence=loads,
     )
+
+
+def with_change_of_load(result: Result, before: Routing, after: Routing, traffic: Traffic) -> Result:
+    """The result, with the busiest link's load under each routing that delivers every packet."""
+    routings = {"max_load_before": before, "max_load": after}
+    loads = {
+        fact: link_loads(routing, traffic)
+        for fact, routing in routings.items()
+        if "message" not in routing.reads
+        and heeding_files(check_paths(routing, traffic), routing.network, routing)
+    }
+    if "max_load" not in loads:
+        return result
+    old = f", and carried {loads['max_load_before'].most:.6g} before" if len(loads) == 2 else ""
+    line = f"Under {_name_of(traffic)}, the busiest link carries {loads['max_load'].most:.6g}{old}."
+    line += " Choices split the load evenly." * any(found.with_choices for found in loads.values())
+    facts = {**result.facts, **{fact: found.most for fact, found in loads.items()}}
+    return replace(result, facts=facts, details=(*result.details, line))
+
+
+def _name_of(traffic: Traffic) -> str:
+    return "uniform traffic" if isinstance(traffic, AllPairs) else "the given flows"

@@ -121,7 +121,7 @@ def is_noxim_traffic(text: str, network: Network) -> bool:
 
 def read_noxim_traffic(path: Path, text: str, network: Network, with_rates: bool = False) -> Flows:
     """A row gives a source and a destination, and perhaps rates and times. A flow whose rates are 0 never sends."""
-    flows, pir = [], []
+    flows, pir = [], list[str]()
     for line, row in _rows(path, text, _FLOW, "0 3 0.1"):
         if not (rates := row[3].split()[:2]) or any(map(float, rates)):
             flows.append((line, int(row[1]), int(row[2])))
@@ -130,6 +130,6 @@ def read_noxim_traffic(path: Path, text: str, network: Network, with_rates: bool
                 raise bad_line(path, line, "to measure load, give every flow a rate from 0 to 1, or none")
     lines, *ids = np.array(flows, np.int64).reshape(-1, 3).T
     source, dst = _nodes(path, network, lines, np.array(ids))
-    traffic = Flows(network, source, dst, np.array(pir, float) if pir else None)
+    traffic = Flows(network, source, dst, rates=np.array(pir, np.float64) if pir else None)
     traffic.description += f", where {_numbering(network)}"
     return traffic

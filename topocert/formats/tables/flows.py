@@ -116,4 +116,4 @@ def read_flows(path: Path, network: Network, with_rates: bool = False) -> Traffi
     src, dst = (np.where(end == ANY, every, end) for end in (src.repeat(counts), dst.repeat(counts)))
     if (src == dst).all():
         raise cells.error(0, "no flow leaves its node, so there is nothing to check")
-    return Flows(network, src, dst, None if rates is None else rates.repeat(counts))
+    return Flows(network, src, dst, rates=None if rates is None else rates.repeat(counts))
