@@ -24,14 +24,20 @@ def posed_load(
 ) -> Posed:
     if pattern not in (None, *get_args(Pattern)):
         raise InputError(f"traffic must be {' or '.join(get_args(Pattern))}, not {pattern!r:.80}")
-    if pattern and flows and not isinstance(flows, AllPairs):
-        raise InputError("give --traffic or --flows, not both, unless the flows only list the endpoints")
     if isinstance(routing, FabricRouting):
         raise InputError(
             "load does not measure a fabric's own tables. Write them as a table with `convert`, and give that "
             "as --routing"
         )
-    measure = partial(measure_load, worst=pattern == "worst", jobs=jobs)
+
+    def measure(routing: Routing, traffic: Traffic) -> Result:
+        if pattern and not isinstance(traffic, AllPairs):
+            raise InputError(
+                f"--traffic needs endpoints that all send to each other, and here there are {traffic.description}. "
+                "Give --traffic or --flows, not both, unless the flows only list the endpoints"
+            )
+        return measure_load(routing, traffic, worst=pattern == "worst", jobs=jobs)
+
     words = f"the load of {routing.name} routing on {routing.network.name} is measured"
     return Posed(words, (routing.network,), partial(enumerated, measure, routing, flows, all_paths))
 
