@@ -104,7 +104,7 @@ class _Parts:
         )
 
     def by_source(self) -> PortRule:
-        with_id, steps = {part.id.id: self.number[part.name] for part in self.interfaces}, []
+        with_id, steps = {part.id.id: self.number[part.name] for part in self.interfaces}, list[int]()
         for source in self.interfaces:
             for rule in source.table.routes:
                 link = source.mgr_link

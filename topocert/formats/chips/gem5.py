@@ -74,7 +74,8 @@ class Gem5Network(DescribedNetwork):
         ends = np.flatnonzero(members.any(axis=0))
         if all_paths or members[:, ends].all(axis=1).any():
             return AllPairs(self, None if all_paths else ends)
-        return Flows(self, *np.nonzero(members.T @ members))
+        source, dst = np.nonzero(members.T @ members)
+        return Flows(self, source, dst)
 
 
 class _Section:
