@@ -88,7 +88,7 @@ class Traits:
     """Places a guest, given first, in a host of this family. It gives None for a guest that it does not know."""
     why_not_dilation_one: Callable[[Network, Network], Impossible | None] | None = None
     """Why a construction of greater dilation cannot be bettered, where that is known."""
-    layout: Literal["honeycomb", "grid", "line", "circle", "cube", "exchanged cube"] | None = None
+    layout: Literal["honeycomb", "grid", "line", "circle", "cube", "exchanged cube", "levels"] | None = None
     """How pictures arrange the nodes."""
     advice: Callable[[FormulaNetwork, bool], str | None] | None = None
     """What to try after a deadlock. It is told whether all pairs were sending, on one virtual channel."""

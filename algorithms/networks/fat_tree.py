@@ -70,4 +70,5 @@ fat_tree = Family(
     _measures,
     routings={"d-mod-k": NamedRouting(d_mod_k), "adaptive": NamedRouting(adaptive)},
     two_way=True,
+    layout="levels",
 )

@@ -38,6 +38,8 @@ def natural_layout(network: Network, nodes: Sequence[Address]) -> Positions | No
         return Positions(snake(len(nodes)))
     if layout in ("circle", "grid"):
         return Positions(circle(len(nodes)), "circle")
+    if layout == "levels":
+        return Positions(np.array(nodes, float)[:, ::-1], "tiers")
     if layout in ("cube", "exchanged cube"):
         return Positions(_cube(network, np.array(nodes)))
     if isinstance(network, ListedNetwork) and _has_coordinates(network):

@@ -62,7 +62,9 @@ class RepairKeeping(Repair):
     def __post_init__(self) -> None:
         network = self.traffic.network
         if unkept := self.given.reads & {"header", "message"}:
-            raise InputError(f"{self.given.name} reads `{min(unkept)}`, so a table cannot keep its routes")
+            raise InputError(
+                f"{self.given.name} reads `{min(unkept)}`, so its routes cannot be kept among new ones"
+            )
         if type(self.kept) not in (AllPairs, Flows):
             raise InputError(
                 "--keep takes the columns src,dst or the column endpoint, with no class or causes"
