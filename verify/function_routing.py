@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from topocert.verify.functions.arguments import arguments_of, bind, bound_by_name
 from topocert.verify.functions.call import GuardedCall
 from topocert.verify.functions.first_headers import FirstHeaders
-from topocert.verify.functions.stated_router import stated_router
+from topocert.verify.functions.stated_router import refuse_unstated_headers, stated_router
 from topocert.verify.functions.user_function import UserFunction
 from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.graphs.rows import Rows
@@ -75,6 +75,9 @@ class FunctionRouting(Routing):
             raise InputError(f"{name} states headers, but does not take the argument 'header'")
         if self._first and self.user:
             self.assumptions += (f"A source may pick any header that {self._first.user.name} gives.",)
+        elif self.user and "header" in self.reads:
+            refuse_unstated_headers(name, named["header"], self.user.hidden.reached)
+            self.assumptions += ("Every packet starts with the header 0, since no `headers` are stated.",)
 
     def for_message(self, message: str) -> "FunctionRouting":
         routing = copy.copy(self)

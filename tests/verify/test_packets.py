@@ -35,6 +35,33 @@ def towards(node, target):
     return node + (1 if target > node else -1)
 
 
+def test_packets_are_not_started_with_0_where_the_code_says_otherwise():
+    @routing(headers=lambda: [0, 1])
+    def either(node, dst, header):
+        return EJECT if node == dst else (node + 1) % 4 if header else towards(node, dst)
+
+    def wrapper(node, dst, header):
+        return either(node, dst, header)
+
+    def with_default(node, dst, header=1):
+        return EJECT if node == dst else (node + 1) % 4 if header else towards(node, dst)
+
+    for function, words in ((wrapper, "refers to either"), (with_default, "default header=1")):
+        with pytest.raises(InputError, match=words):
+            deadlock("ring:4", function)
+    assert deadlock("ring:4", routing(headers=lambda: [0])(wrapper))
+    assert deadlock("ring:4", routing(headers=lambda: [1])(with_default)).verdict == "refuted"
+    plain = deadlock("path:3", lambda node, dst, header: EJECT if node == dst else towards(node, dst))
+    assert plain and any("starts with the header 0" in words for words in plain.assumptions)
+
+
+def test_a_table_has_no_rows_for_a_header_that_no_packet_gets(tmp_path):
+    rows = "node,dst,header,next,next_header\n0,0,,eject,\n1,1,,eject,\n1,0,,0,\n0,1,0,1,\n0,1,1,,\n"
+    with pytest.raises(InputError, match="line 6: header is '1', but no next_header"):
+        deadlock("path:2", written(tmp_path / "table.csv", rows))
+    assert deadlock("path:2", written(tmp_path / "table.csv", rows + "0,1,,start,1\n")).verdict == "refuted"
+
+
 def test_a_hop_is_still_a_pair():
     hop = Hop(3, 1, header=(2, 5))
     assert [*hop] == [3, 1] and Hop(3, 1) == (3, 1) and Hop(3).header is None
@@ -245,6 +272,7 @@ def test_no_virtual_networks_mend_a_class_that_causes_itself():
         ({"messages": "req>rsp", "vnets": "req=0,rsp=1,ack=2"}, "names 'ack'"),
         ({"messages": "req>rsp", "vnets": "req=0,rsp=1,req=2"}, "needs one virtual network"),
         ({"messages": "req>rsp", "flows": ASK}, "leave out --messages"),
+        ({"messages": "req>rsp", "flows": "src,dst\n0,2\n"}, "have 0→2 but not 2→0"),
         ({"flows": ASK.replace("tell,2,0", "told,2,0")}, "no flow has that name"),
         ({"flows": ASK.replace("tell,2,0", "tell,1,0")}, "does not start where it ends"),
         ({"flows": ASK + "tell,2,1,\n"}, "several flows have"),

@@ -96,7 +96,7 @@ def deadlock(
             jobs,
             scheduler,
             hints=load_hints(loaded, rank=rank, invariant=invariant),
-            messages=load_messages(messages, vnets),
+            messages=load_messages(messages, vnets, traffic),
             connected_only=connected_only,
         ).posed()
 

@@ -88,7 +88,7 @@ def repair(
             if isinstance(loaded, DescribedNetwork)
             else own_traffic(loaded, all_paths)
         )
-        if options := load_messages(messages, None):
+        if options := load_messages(messages, None, None if flows is None else traffic):
             traffic = options.applied_to(traffic)
         sent, traffic = (traffic, traffic.pairs) if isinstance(traffic, Messages) else (None, traffic)
         if isinstance(loaded, DescribedNetwork):

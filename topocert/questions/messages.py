@@ -4,13 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from topocert.verify.described.network import Check
 from topocert.verify.messages import Chains, Messages
-from topocert.verify.network import is_integer
+from topocert.verify.network import is_integer, show
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS, Routing
 from topocert.verify.runtime.errors import InputError, refuse_above
-from topocert.verify.traffic import Traffic
+from topocert.verify.traffic import Flows, Traffic
 
 VnetsLike = str | Mapping[str, int] | None
 
@@ -33,12 +35,26 @@ class MessageOptions(NamedTuple):
         return check(routing, self.applied_to(traffic))
 
 
-def load_messages(messages: str | None, vnets: VnetsLike) -> MessageOptions | None:
+def load_messages(
+    messages: str | None, vnets: VnetsLike, flows: Traffic | None = None
+) -> MessageOptions | None:
     if messages is None and vnets is None:
         return None
-    return MessageOptions(
-        () if messages is None else _chains(messages), None if vnets is None else _vnets(vnets)
-    )
+    chains = () if messages is None else _chains(messages)
+    if isinstance(flows, Flows) and any(len(chain) > 1 for chain in chains):
+        _require_ways_back(flows)
+    return MessageOptions(chains, None if vnets is None else _vnets(vnets))
+
+
+def _require_ways_back(flows: Flows) -> None:
+    """Only listed pairs send, so a list of the requests alone would leave their replies unchecked."""
+    network, size = flows.network, flows.network.size
+    for pair in np.setdiff1d(flows.source * size + flows.dst, flows.dst * size + flows.source)[:1].tolist():
+        source, dst = (show(network.address(end)) for end in divmod(pair, size))
+        raise InputError(
+            f"the flows have {source}→{dst} but not {dst}→{source}, so a reply would go unchecked. List the way "
+            "back too, or leave out --messages and say what each flow causes in the columns name,src,dst,causes"
+        )
 
 
 def _chains(text: object) -> tuple[tuple[str, ...], ...]:

@@ -87,6 +87,11 @@ class HiddenInputs:
             for label, owner, followed in self._owners:
                 self._follow_attributes(label, owner, followed)
 
+    @property
+    def reached(self) -> list[Any]:
+        """The function, and all that it refers to, at any depth."""
+        return list(self._seen.values())
+
     def _is_users(self, module: object, file: str | None) -> bool:
         """The package that the function comes from is the user's, even if it is installed."""
         package = str(module).partition(".")[0]

@@ -1,6 +1,7 @@
 """The decorator with which a routing states its headers, and the router that it is meant for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from inspect import Parameter, getattr_static
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar, get_args
 
@@ -61,3 +62,17 @@ def stated_router(function: Any) -> StatedRouter:
     layered = [stated for stated in found if isinstance(stated, StatedRouter)] or [StatedRouter()]
     # A second router may be stated on a partial, whose packets still start with the same headers.
     return layered[0]._replace(headers=next(filter(None, (stated.headers for stated in layered)), None))
+
+
+def refuse_unstated_headers(name: str, header: Parameter, reached: Iterable[Any]) -> None:
+    """Without `headers`, packets start with 0. Refuse a routing whose code says that they start otherwise."""
+    advice = "State what a source may pick, as in @routing(headers=lambda: [0])"
+    default = header.default
+    if default is not header.empty and not (isinstance(default, int) and default == 0):
+        raise InputError(
+            f"{name} has the default header={default!r:.40}, which no packet would get. {advice}"
+        )
+    for function in filter(callable, reached):
+        if isinstance(stated := getattr_static(function, STATED, None), StatedRouter) and stated.headers:
+            other = getattr(function, "__name__", "a routing")
+            raise InputError(f"{name} states no headers, but refers to {other}, which does. {advice}")

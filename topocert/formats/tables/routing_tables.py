@@ -253,6 +253,15 @@ class _Table:
             raise self.cells.error(0, "next is start in every such row, so no packet is routed")
         if self.headers is None:
             return self.routing_from(None)
+        read, written = self.header_numbers("header"), self.header_numbers("next_header")
+        # Rows for a header that no packet gets are meant for packets that would go unchecked.
+        self.cells.refuse(
+            ~np.isin(read, np.append(written, (ANY, self.headers.number(0)))),
+            lambda row: (
+                f"header is {quoted(self.text(row, 'header'))}, but no next_header gives a packet that. If they "
+                "may start with it, add rows whose next is start; if not, remove this row"
+            ),
+        )
         return self.only(~starts).routing_from(self.only(starts).first_headers())
 
     def routing_from(self, first_headers: Routing | None) -> TableRouting:
