@@ -175,5 +175,5 @@ def test_reading_runs_nothing_and_writes_nothing(tmp_path, monkeypatch, code):
 def test_without_floogen_the_refusal_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "topocert.formats.chips.floogen_design", raising=False)
     monkeypatch.setitem(sys.modules, "floogen.model.graph", None)
-    with pytest.raises(InputError, match=r"topocert\[floogen\]"):
+    with pytest.raises(InputError, match="needs the extra floogen"):
         decided(tmp_path, mesh("XY"))

@@ -130,7 +130,7 @@ def read(path: Path, text: str) -> FlooNetwork:
         from topocert.formats.chips.floogen_design import built
     except ImportError as error:
         raise InputError(
-            f"{path} is a design for floogen, which needs the extra floogen: pip install 'topocert[floogen]'"
+            f"{path} is a design for floogen, which needs the extra floogen. In a clone: pip install '.[floogen]'"
         ) from error
     parts = _Parts(path, built(path, text))
     (links, port), algorithm = parts.links(), parts.routing.route_algo.name
