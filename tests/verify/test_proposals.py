@@ -28,7 +28,7 @@ def test_a_witness_with_a_gap_is_refused():
 
 
 def test_a_proof_for_all_sizes_keeps_its_system_and_witness():
-    system, witness = topocert.deadlock("mesh:{k}x{k}", for_="k=2..").evidence
+    system, witness, *_ = topocert.deadlock("mesh:{k}x{k}", for_="k=2..").evidence
     assert system.sizes.unknowns and first_gap(system, witness, "deadlock", Model()) is None
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from topocert.built_in import built_in_network, named_routing
 from topocert.formats.output import PathLike
 from topocert.formats.text import collector_paused
+from topocert.questions.deciding import is_for_lean
 from topocert.verify import checker
 from topocert.verify.certificates.validity import BuiltIns, check_certificate
 from topocert.verify.result import Result
@@ -24,6 +25,8 @@ def check(certificate: PathLike) -> Result:
         certificate: A file written by --certificate.
     """
     path = Path(certificate)
+    if is_for_lean(path):
+        raise InputError(f"checking a Lean file runs the code in it. If you trust {path}, run `lean` on it")
     try:
         refuse_above(
             MAX_BYTES, path.stat().st_size, f"{path} has {{}} bytes", "topocert writes none so large."

@@ -63,7 +63,7 @@ def deadlock(
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
         rank: A function of node, next and vc, which gives a number or a tuple that rises along every route.
         invariant: A function that is true in every state that a packet reaches, for a proof.
-        certificate: Write a certificate of the verdict to this file.
+        certificate: Write a certificate of the verdict to this file. For a range of sizes, name a .lean file.
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.

@@ -52,7 +52,7 @@ def paths(
         method: exhaustive enumerates every state, smt asks the solver, and auto picks by size.
         distance: A function of node and dst, for a proof. Without --minimal, it need only fall at each hop.
         invariant: A function that is true in every state that a packet reaches, for a proof.
-        certificate: Write a certificate of the verdict to this file.
+        certificate: Write a certificate of the verdict to this file. For a range of sizes, name a .lean file.
         timeout: Seconds, after which the verdict is unknown.
         jobs: Cores to use. The default is all.
         scheduler: The address of a Dask scheduler, to spread a sweep over its cluster.

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from topocert.formats.output import check_writable
 from topocert.pictures import check_picture, pictured
 from topocert.pictures.look import look_of
-from topocert.questions.deciding import timed_out, with_reading
+from topocert.questions.deciding import is_for_lean, refuse_lean_file, timed_out, with_reading
 from topocert.questions.files import sparing_inputs
 from topocert.sweeps.ranges import AllSizes, Command, at_size, parse_ranges
 from topocert.user_code.loading import as_one_question
 from topocert.verify.network import Network
+from topocert.verify.ranges import names_in
 from topocert.verify.result import Result, Verdict
 from topocert.verify.runtime.errors import InputError
 from topocert.verify.runtime.limits import OutOfTime, time_limit
@@ -47,13 +48,24 @@ def answer(
     check_writable(test)
     if test is not None and Path(test).suffix != ".py":
         raise InputError(f"a test is saved as a .py file, not as {test}")
-    sweep = None
+    sweep, outputs, lean_file = None, {**arguments, "save_test": test}, None
+    if ranges and command.__name__ in ("deadlock", "paths") and is_for_lean(arguments.get("certificate")):
+        check_writable(lean_file := arguments.pop("certificate"))
+        if names_in(str(lean_file)):
+            raise InputError(
+                f"one Lean file covers all the sizes, so its name cannot vary as {lean_file} does"
+            )
+    refuse_lean_file(arguments.get("certificate"))
     if ranges:
         from topocert.sweeps.sizes import Sweep
 
-        sweep = Sweep(command, arguments, ranges)
-    with sparing_inputs({**arguments, "save_test": test}, sweep.sizes if sweep else None):
+        sweep = Sweep(command, arguments, ranges, wants_proof=lean_file is not None)
+    with sparing_inputs(outputs, sweep.sizes if sweep else None):
         result = sweep.run(all_sizes) if sweep else as_one_question(partial(_once, command, arguments, pose))
+        if lean_file is not None:
+            from topocert.certificates.lean_writing import write_lean_certificate
+
+            result = write_lean_certificate(result, lean_file, arguments.get("timeout"))
         if test is None or result.verdict is not Verdict.REFUTED:
             return result
         from topocert.reports.saved_tests import save_test

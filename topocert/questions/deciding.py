@@ -40,10 +40,23 @@ def with_reading(result: Result, *networks: Network) -> Result:
     return replace(result, read=tuple(dict.fromkeys([*result.read, *sentences])))
 
 
+def is_for_lean(certificate: object) -> bool:
+    return str(certificate).lower().endswith(".lean")
+
+
+def refuse_lean_file(certificate: PathLike | None) -> None:
+    if is_for_lean(certificate):
+        raise InputError(
+            f"{certificate} would be a Lean file, and only `deadlock` and `paths` write one, for a range of sizes "
+            "such as 'mesh:{k}x{k}' --for k=2.. . For one network, name a .json file"
+        )
+
+
 def certified(result: Result, certificate: PathLike | None) -> Result:
     """Write the certificate, if one is wanted."""
     if certificate is None:
         return result
+    refuse_lean_file(certificate)
     from topocert.certificates.writing import write_certificate
 
     return write_certificate(result, certificate)

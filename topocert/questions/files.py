@@ -10,7 +10,7 @@ from typing import Any, ParamSpec
 
 from topocert.formats.overwriting import sparing
 from topocert.user_code.neighbours import each_file_once
-from topocert.verify.ranges import filled
+from topocert.verify.ranges import filled, names_in
 from topocert.verify.result import Result
 
 P = ParamSpec("P")
@@ -32,7 +32,7 @@ def sparing_inputs(
 
     def named(options: Iterable[str]) -> Iterator[str]:
         for text in _texts([arguments.get(option) for option in options]):
-            yield from (filled(text, size) for size in every) if every else [text]
+            yield from (filled(text, size) for size in every) if every and names_in(text) else [text]
 
     outputs = [*named(_WRITTEN_AT_EACH_SIZE), *_texts(arguments.get("save_test"))]
     return sparing(_files_behind(named(_READ)), outputs)

@@ -67,7 +67,11 @@ def _at_one_size(command: Command, arguments: Mapping[str, Any]) -> Result | Inp
 class Sweep:
     """A command whose arguments have a {name} for each of the ranges."""
 
-    def __init__(self, command: Command, arguments: dict[str, Any], ranges: Ranges) -> None:
+    def __init__(
+        self, command: Command, arguments: dict[str, Any], ranges: Ranges, wants_proof: bool = False
+    ) -> None:
+        """With `wants_proof`, one proof is tried even where it is quicker to check each size."""
+        self._wants_proof = wants_proof
         self._command, self._arguments, self._ranges = command, arguments, ranges
         self._inputs = {
             text
@@ -95,7 +99,9 @@ class Sweep:
         with time_limit(timeout):
             proof = None
             with suppress(OutOfTime):
-                if all_sizes and (endless or self._is_one_proof_quicker()):
+                if all_sizes and self._wants_proof:
+                    proof = all_sizes({"method": "smt"} | self._arguments, self._ranges)
+                elif all_sizes and (endless or self._is_one_proof_quicker()):
                     proof = all_sizes(self._arguments, self._ranges)
             if isinstance(proof, Result):
                 return proof

@@ -43,6 +43,8 @@ class Proof(NamedTuple):
 
     system: System
     witness: Witness
+    claim: Claim
+    model: Model
 
 
 Propose = Callable[[System, Claim, Model], Proposal]
@@ -141,7 +143,7 @@ def checked(
         assumptions=assumptions,
         facts={"rank": list(proposal.rank)} if claim == "deadlock" else _lengths(system, witness.distance),
         details=(*details, *proposal.account),
-        evidence=Proof(system, witness),
+        evidence=Proof(system, witness, claim, model),
     )
     if not (by_escapes and model.if_tied):
         return holds
