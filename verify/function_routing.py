@@ -92,6 +92,10 @@ class FunctionRouting(Routing):
         routing.function = bind(self.function, {"failed": failed})
         return routing
 
+    @property
+    def stated_headers(self) -> FirstHeaders | None:
+        return self._first
+
     def headers_between(self, src: Address, dst: Address) -> list[Header]:
         return self._first.between(src, dst) if self._first else [0]
 

@@ -36,10 +36,10 @@ def translated(
 def given_witness(system: System, hints: Hints) -> Witness:
     """The parts that are given. A distance is put under `distance`, whatever it will serve for."""
     s, parts = system, dict[str, Any]()
-    addresses = {"node": s.node, "dst": s.dst, "src": s.src, "prev": s.prev, "next": s.next}
-    state = {name: s.address(address) for name, address in addresses.items()}
+    on_channel = {"next": s.address(s.next), "vc": s.next_vc}
+    on_channel |= {"header": s.layout.value(s.next_header)} if s.has_header else {}
     for part, user in hints.given().items():
-        known = state | {"vc": s.next_vc if part == "rank" else s.vc}
+        known = s.arguments() | (on_channel if part == "rank" else {})
         arguments = {a.name: known[a.name] for a in user.taken if a.name in known}
         terms = translated(s, user.function, user.name, as_truth=part == "invariant", **arguments)
         parts[part] = terms[0] if part == "invariant" else terms
@@ -64,8 +64,11 @@ def gap_in_words(system: System, gap: Gap, hints: Hints) -> str:
         f"{name}={address(getattr(s, name))}" for name in ("node", "dst", "src", "prev") if name in read
     ]
     state += [f"vc={at[s.vc]}"] * ("vc" in read)
+    state += [f"header={show(s.layout.value(tuple(map(at.get, s.header))))}"] if s.has_header else []
+    state += [f"message={s.classes[at[message]]}" for message in s.message]
     hops = [s.hop, s.second_hop]
     made = substitute([s.taken, *s.then(s.taken)], list(at), list(at.values()))
-    route = [f"{address(hop[:-1])} on VC {at[hop[-1]]}" for hop in hops[: 2 if all(made) else int(made[0])]]
+    hops = hops[: 2 if all(made) else int(made[0])]
+    route = [f"{address(hop[: len(s.node)])} on VC {at[hop[-1]]}" for hop in hops]
     onward = f", going to {' and then '.join(route)}" if route else f", with next={address(s.next)}"
     return f"At {', '.join(state)}{onward}, it is false that {gap.goal}."

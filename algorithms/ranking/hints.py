@@ -9,8 +9,8 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import State
 
 ARGUMENTS: Mapping[str, tuple[str, ...]] = {
-    "rank": ("node", "next", "vc"),
-    "distance": ("node", "dst"),
+    "rank": ("node", "next", "vc", "header"),
+    "distance": ("node", "dst", "header"),
     "invariant": State._fields,
 }
 """What each may read, besides the network's parameters."""

@@ -5,6 +5,7 @@ Flanagan and Leino, "Houdini, an annotation assistant for ESC/Java".
 
 import numpy as np
 
+from topocert.algorithms.ranking.header_terms import header_tests, phases
 from topocert.algorithms.ranking.samples import Rows, values
 from topocert.algorithms.ranking.vocabulary import MAX_LANES, Vocabulary
 from topocert.verify.smt.terms import Expr, and_, eq, implies, le, not_, or_
@@ -29,6 +30,10 @@ def guess_invariant(words: Vocabulary, rows: Rows) -> list[Expr]:
         clauses += [or_(s.injected, linked), or_(*lanes)]
     if "src" in s.routing.reads:
         cases += [*heading, *(not_(eq(x, origin)) for x, origin in zip(s.node, s.src, strict=True))]
+    cases += [eq(message, at) for message in s.message for at in range(len(s.classes))]
+    if s.has_header:
+        tests += header_tests(words)
+        cases += [case for phase in phases(words) for case in (phase, not_(phase))]
     tests = list(dict.fromkeys([*tests, *map(not_, tests)]))
     truths = np.array(values(tests, rows))
     known = np.zeros(len(tests), bool)

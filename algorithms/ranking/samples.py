@@ -9,7 +9,7 @@ from topocert.verify.graphs.links import Ints
 from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.bounds import MAX_SHIFT, finite
-from topocert.verify.smt.terms import MEANING, Expr, Term, bottom_up, not_
+from topocert.verify.smt.terms import MEANING, Expr, Term, and_, bottom_up, not_
 from topocert.verify.symbolic.all_sizes import System, Terms
 
 Rows = dict[Term, Any]
@@ -74,13 +74,14 @@ class Samples:
         # Chords need room to differ from other links, and a user's family may skip sizes.
         self._spread = 32 if system.sizes.extents and not self._may_overflow else 9
         self._parts: list[Rows] = []
+        self._ended: list[Rows] = []
         self.earlier = self.later = np.zeros(0, np.int64)
         self.failed: Rows | None = None
         """States that offer no hop, or a wrong one."""
         first = self._injected(extents, max(min(2_000_000 // len(terms), 4000), 100))
         if count(first):
             self._follow(first, [])
-        elif point := system.counterexample(not_(system.injected)):  # The family has few small members.
+        elif point := system.counterexample(not_(system.starts)):  # The family has few small members.
             self.add(point)
         else:
             raise NothingThere("no network of these sizes has two nodes")
@@ -89,6 +90,11 @@ class Samples:
     def rows(self) -> Rows:
         self._parts = [joined(self._parts)]
         return self._parts[0]
+
+    @property
+    def states(self) -> Rows:
+        """`rows`, and the states in which a packet can only eject."""
+        return joined([self.rows, *self._ended])
 
     def add(self, point: dict[Term, int]) -> None:
         """Route packets from a state that the solver found, by its hops first."""
@@ -125,14 +131,33 @@ class Samples:
             near = (ends[0] + self._pick(range(-2, 3), size)) % extent
             rows[src], rows[dst] = ends[0], np.where(random.random(size) < 0.25, near, ends[1])
         rows = assigned(rows, (*s.node, *s.prev), (*s.src, *s.src))
-        return self._narrowed(take(rows, values([s.premise], rows)[0]))
+        for message in s.message:
+            rows[message] = self._pick(range(len(s.classes)), size)
+        rows = take(rows, values([s.premise], rows)[0])
+        return self._narrowed(self._with_a_header(rows) if s.has_header else rows)
+
+    def _with_a_header(self, rows: Rows) -> Rows:
+        """Each pick is anywhere in its range, or near a coordinate of the flow, so that short routes reach it."""
+        s, size, picked = self.system, count(rows), dict(rows)
+        for item, among in s.picks:
+            start, stop, *ends = values([among.start, among.stop, *s.src, *s.dst], picked)
+            marks = [start, self._random.integers(2**62, size=size).astype(object) ** 3, *ends]
+            mark = np.choose(self._random.integers(len(marks), size=size), marks)
+            steps = (mark - start) // among.step + self._pick(range(-2, 3), size)
+            picked[item] = start + steps % np.maximum(-((start - stop) // among.step), 1) * among.step
+        header, is_given = self._one_of(s.first_headers, picked, [rows[s.vc]] * len(s.header))
+        return take({**rows, **dict(zip(s.header, header, strict=True))}, is_given)
 
     def _follow(self, rows: Rows, wanted: list[list[int]]) -> None:
         s, before = self.system, None
         for step in range(self._length):
             check_time()
             rows = self._with_a_hop(rows, wanted[step] if step < len(wanted) else None)
-            *checks, goes_on = values([s.runs, s.can_move, s.linked, s.goes_on], rows)
+            if s.has_header:
+                (ends,) = values([and_(s.runs, s.can_move, not_(s.moves))], rows)
+                self._ended.append(take(rows, ends))
+                rows, before = take(rows, ~ends), None if before is None else before[~ends]
+            *checks, goes_on = values([s.runs, s.can_move, s.linked, s.is_asked_again], rows)
             numbers: Ints = sum(map(count, self._parts)) + np.arange(count(rows))
             self._parts.append(rows)
             if before is not None:
@@ -145,13 +170,20 @@ class Samples:
             rows, before = assigned(take(rows, goes_on), s.state, s.successor), numbers[goes_on]
 
     def _with_a_hop(self, rows: Rows, wanted: list[int] | None) -> Rows:
-        s, size = self.system, count(rows)
-        columns = iter(values((part for offered, hop in s.offers for part in (offered, *hop)), rows))
-        best, chosen = np.zeros(size), [rows[unknown] for unknown in (*s.node, s.vc)]
-        for _ in s.offers:
-            offered, hop = next(columns), [next(columns) for _ in s.hop]
+        s = self.system
+        hop, _ = self._one_of(s.offers, rows, [rows[x] for x in (*s.node, *s.header, s.vc)], wanted)
+        return {**rows, **dict(zip(s.hop, hop, strict=True))}
+
+    def _one_of(
+        self, offers: list[tuple[Expr, Terms]], rows: Rows, chosen: list[Any], wanted: list[int] | None = None
+    ) -> tuple[list[Any], Any]:
+        """For each row, the wanted offer or else any, and whether there is one. Where not, `chosen` stands."""
+        columns = iter(values((part for offered, hop in offers for part in (offered, *hop)), rows))
+        best = np.zeros(size := count(rows))
+        for _ in offers:
+            offered, hop = next(columns), [next(columns) for _ in chosen]
             is_wanted = wanted is not None and np.all([a == b for a, b in zip(hop, wanted, strict=True)], 0)
             score = offered * (self._random.random(size) + is_wanted)
             chosen = [np.where(score > best, new, old) for new, old in zip(hop, chosen, strict=True)]
             best = np.maximum(best, score)
-        return {**rows, **dict(zip(s.hop, chosen, strict=True))}
+        return chosen, best > 0

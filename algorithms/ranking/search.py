@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topocert.algorithms.ranking.by_ports import vocabulary
+from topocert.algorithms.ranking.header_terms import far_limit, ways_with_header
 from topocert.algorithms.ranking.invariant import guess_invariant
 from topocert.algorithms.ranking.rank import Edges, Rank, Ranking, as_terms
 from topocert.algorithms.ranking.samples import Rows, Samples, assigned, count, joined, take, values
@@ -14,7 +15,7 @@ from topocert.algorithms.ranking.vocabulary import Named, Vocabulary, bits_of
 from topocert.verify.model import Model
 from topocert.verify.routing import Claim
 from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub, variable
-from topocert.verify.symbolic.all_sizes import Gap, System, Terms, Witness, first_gap, substitute
+from topocert.verify.symbolic.all_sizes import Gap, System, Terms, Witness, first_gap, substitute, unknowns_in
 
 MAX_GUESSES = 200
 MAX_ESCAPES = 8
@@ -75,6 +76,8 @@ class Search:
                 gap, last = first_gap(self.system, found.witness, self.claim, self.model), found.witness
                 if gap is None:
                     return found
+                if gap.is_before_injection:
+                    raise Stuck(self.system, f"It is not proved that {gap.goal}.", self.samples.rows)
                 self.samples.add(gap.values)
             raise Stuck(self.system, f"It is not proved that {gap and gap.goal}.", self.samples.rows)
         except Stuck as stuck:
@@ -85,7 +88,7 @@ class Search:
         s, rows = self.system, self.samples.rows
         if self.samples.failed:
             raise Stuck(self.system, self._fault(self.samples.failed), self.samples.failed)
-        clauses = guess_invariant(self.words, rows)
+        clauses = guess_invariant(self.words, self.samples.states)
         clauses += [self.given.invariant] * (self.given.invariant is not True)
         found = Found(
             Witness(and_(*clauses)),
@@ -121,7 +124,8 @@ class Search:
         for event, happens in zip(events, values((e.condition for e in events), rows), strict=True):
             if happens.any():
                 return f"It is not ruled out that {event.what} ({event.where or self.system.routing.name})."
-        return "It is not proved that a hop is always offered, and that each is a link."
+        ejection = " or an ejection at the destination" * self.system.has_header
+        return f"It is not proved that a hop is always offered, and that each is a link{ejection}."
 
     def _dependencies(self) -> Edges:
         return Edges(self.samples.earlier, self.samples.later, np.ones(len(self.samples.later), bool))
@@ -132,10 +136,14 @@ class Search:
     def _with_delivery(self, witness: Witness) -> Witness:
         s, rows = self.system, self.samples.rows
         if given := self.given.distance:
+            if self.claim == "minimal" and unknowns_in(given) & set(s.header):
+                raise Stuck(s, "The distance between two nodes cannot depend on the header.", rows)
             if self.claim == "minimal":
                 counts_bits = len(given) == 1 and getattr(given[0], "op", None) == "bit_count"
                 return witness._replace(distance=bits_of(given[0].args[0], s) if counts_bits else given)
-            return witness._replace(progress=tuple(sub(0, part) for part in given))
+            return witness._replace(
+                progress=tuple(sub(0, part) for part in given), limit=far_limit(self.words)
+            )
         distance = self.words.distance_on(rows)
         gain = sum(values(map(sub, distance, s.then(*distance)), rows), np.zeros(count(rows), np.int64))
         if distance and (gain == 1).all():
@@ -147,11 +155,11 @@ class Search:
                 else "No formula gives the distance: try --distance."
             )
             raise Stuck(self.system, why, take(rows, gain != 1))
-        nearness = [Named("", sub(0, way)) for way in self.words.ways_to_go()]
+        nearness = [Named("", sub(0, way)) for way in ways_with_header(self.words)]
         ranking = Ranking(self.words, [*nearness, *self.words.potentials()], rows, self._dependencies())
         if len(ranking.stuck):
             raise Stuck(self.system, "It is not proved that no packet loops.", self._rows_of(ranking))
-        return witness._replace(progress=as_terms(ranking.rank))
+        return witness._replace(progress=as_terms(ranking.rank), limit=far_limit(self.words))
 
     def _with_escapes(self, found: Found, escapes: tuple[int, ...]) -> Found | None:
         """A witness of Duato's condition with these virtual channels as escapes, if one fits the samples.
@@ -160,7 +168,7 @@ class Search:
         """
         s, rows = self.system, self.samples.rows
         escape = or_(*(eq(s.next_vc, vc) for vc in escapes))
-        first: Terms = (*s.node, 0)
+        first: Terms = (*s.node, *s.header, 0)
         has_one = False
         for offered, hop in reversed(s.offers):
             usable = and_(offered, *substitute([escape], s.hop, hop))

@@ -7,7 +7,8 @@ from dataclasses import replace
 from topocert.algorithms.ranking.samples import count
 from topocert.algorithms.ranking.search import Stuck
 from topocert.verify.delivery.walk import walk
-from topocert.verify.hop import Hop
+from topocert.verify.headers import MAX_HEADERS
+from topocert.verify.hop import Header, Hop
 from topocert.verify.network import Address
 from topocert.verify.result import Result
 from topocert.verify.routing import Claim, Offers, Routing, State, States
@@ -25,10 +26,14 @@ class _Steered(Routing):
 
     def __init__(self, routing: Routing, via: Address, sampled: dict[Address, Hop]) -> None:
         self.name, self.network, self.reads = routing.name, routing.network, routing.reads
+        self.headers = routing.headers
         self._routing, self._via, self._sampled = routing, via, sampled
 
     def offers(self, states: States) -> Offers:
         return self._routing.offers(states)
+
+    def headers_between(self, src: Address, dst: Address) -> list[Header]:
+        return self._routing.headers_between(src, dst)
 
     def hops(self, state: State) -> tuple[Hop, ...]:
         def order(hop: Hop) -> tuple[bool, bool, int]:
@@ -43,6 +48,10 @@ class _Steered(Routing):
 def failing_route(stuck: Stuck, claim: Claim) -> Result | None:
     """A refutation, if one is found. The latest suspects, which are the solver's, come first."""
     system, rows = stuck.system, stuck.suspects
+    if system.message or (system.has_header and system.network.size > MAX_HEADERS):
+        return (
+            None  # A replay knows no class, and lists the headers, of which there may be one for each node.
+        )
 
     def address(unknowns: Sequence[Term], row: int) -> Address:
         return system.address(tuple(int(rows[unknown][row]) for unknown in unknowns))
@@ -60,7 +69,8 @@ def failing_route(stuck: Stuck, claim: Claim) -> Result | None:
     for src, via, dst in list(routes)[:REPLAYS]:
         steered = _Steered(system.routing, via, sampled[dst])
         with suppress(OutOfTime, TooLarge), time_limit(REPLAY_SECONDS / min(len(routes), REPLAYS)):
-            detour = detour_before(steered, system.network, src, via, dst) if claim == "minimal" else None
+            is_measured = claim == "minimal" and not system.has_header
+            detour = detour_before(steered, system.network, src, via, dst) if is_measured else None
             if detour is not None:
                 return detour
             if not (route := walk(steered, src, dst)):

@@ -285,7 +285,7 @@ class Grid(Vocabulary):
     def is_tie(self, hop: Terms) -> Expr:
         ties = (
             and_(not_(eq(x, there)), eq(_twice(absolute(sub(t, x))), m))
-            for (x, t, m), there in zip(self._axes, hop[:-1], strict=True)
+            for (x, t, m), there in zip(self._axes, hop[: len(self._axes)], strict=True)
         )
         return self.wraps and or_(*ties)
 

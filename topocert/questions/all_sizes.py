@@ -80,8 +80,6 @@ def for_all_sizes(
         return None
     if not isinstance(routing, FunctionRouting):
         return _NEEDS_A_FUNCTION
-    if unproved := routing.reads & {"header", "message"}:
-        return f"No proof for all sizes covers a routing that reads `{min(unproved)}`."
 
     def at(size: Mapping[str, int], **options: Any) -> Result:
         unhinted = dict.fromkeys(hints.given())

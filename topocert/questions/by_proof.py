@@ -38,7 +38,7 @@ PROVING_SECONDS = 60
 def proved(routing: Routing, claim: Claim, model: Model) -> Result | None:
     """The verdict on all pairs without enumeration, or None if no proof method covers the routing."""
     network = routing.network
-    if not isinstance(routing, FunctionRouting) or routing.reads & {"header", "message"}:
+    if not isinstance(routing, FunctionRouting) or "message" in routing.reads:
         return None
     if network.senders is not None:  # A proof, and so its counterexample, is about all pairs of nodes.
         return None
@@ -69,7 +69,9 @@ def attempt(hints: Hints, prove: Callable[[], Result]) -> Result | str:
 
 def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
     family = family_of(routing.network)
-    if not (routing.built_in and family and routing.name.partition(":")[0] in family.routings):
+    if "header" in routing.reads or not (
+        routing.built_in and family and routing.name.partition(":")[0] in family.routings
+    ):
         return None
     certify = certifier(routing.network, "certify_routing")
     return certify(routing, claim, model.half_duplex) if certify else None

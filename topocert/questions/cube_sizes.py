@@ -52,7 +52,8 @@ def on_open_range(question: SizeQuestion) -> Result | str:
         return str(stuck) if asked.open_from is None else smallest_failure(question, stuck)
     if bounded.evidence is None:  # Even the small cubes depend on a router that nobody has stated.
         return bounded
-    if asked.open_from is not None and (tried := _failure_past_the_proof(question)):
+    can_replay = asked.open_from is not None and not asked.routing.reads & {"header", "message"}
+    if can_replay and (tried := _failure_past_the_proof(question)):
         return asked.refuted(tried)
     return bounded.undecided(why)
 

@@ -18,6 +18,7 @@ from topocert.verify.smt.values import (
     Event,
     EventKind,
     Guarded,
+    HopWithHeader,
     Span,
     Stream,
     Value,
@@ -192,6 +193,8 @@ class Frame:
         """What iterating over the value gives."""
         if is_tuple(value) or type(value) in (list, str, bytes, dict):
             return [(True, item) for item in value]
+        if isinstance(value, HopWithHeader):
+            return [(True, value.next), (True, value.vc)]
         if type(value) is range:
             if value[MAX_ITEMS:]:
                 raise Untranslatable(f"the range has more than {MAX_ITEMS:,} items")

@@ -38,6 +38,7 @@ from topocert.verify.smt.values import (
     Event,
     EventKind,
     Guarded,
+    HopWithHeader,
     Method,
     Span,
     Stream,
@@ -185,7 +186,8 @@ class Translator:
                 lambda *head: fold(frame, partial, *head, *arguments[1:], **keywords), *arguments[:1]
             )
         if function is Hop and "header" in keywords:
-            raise Untranslatable("a hop writes a header")
+            hop = fold(frame, Hop, *arguments, **{**keywords, "header": None})
+            return frame.each(lambda h: hop if h is None else HopWithHeader(*hop, h), keywords["header"])
         if kind is type and is_record(function):
             return fold(frame, function, *arguments, **keywords)
         method = inspect.getattr_static(kind, "__call__", None)

@@ -76,6 +76,15 @@ class Span:
 
 
 @dataclass(frozen=True, eq=False)
+class HopWithHeader:
+    """A Hop that writes a header. As a tuple it would lose that."""
+
+    next: Value
+    vc: Value
+    header: Value
+
+
+@dataclass(frozen=True, eq=False)
 class Arbitrary:
     """Any function at all between these shapes. The leaves are 0 in the first and variables in the second."""
 

@@ -2,15 +2,18 @@
 
 The proof is given as a witness: an invariant, which is true of every state that a packet can reach, and quantities
 that rise or fall along its route. A search supplies the witness, and nothing in it is trusted. Each network is
-finite, so a quantity that rises at every hop rules out loops, and needs no bound.
+finite, so a quantity that rises at every hop rules out loops. It needs a bound only if it reads the header.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
 
 from topocert.verify.function_routing import FunctionRouting
+from topocert.verify.functions.arguments import arguments_of
+from topocert.verify.hop import EJECT
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import MAX_VCS, Claim
@@ -18,12 +21,15 @@ from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.encode import BITWISE, encode
+from topocert.verify.smt.frame import Frame
 from topocert.verify.smt.operators import truth
 from topocert.verify.smt.solver import Solution, Undecided, decide, solve
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import (
     Expr,
     Term,
+    absolute,
+    add,
     and_,
     arithmetic,
     bottom_up,
@@ -37,14 +43,20 @@ from topocert.verify.smt.terms import (
     sub,
     variable,
 )
-from topocert.verify.smt.translate import Translator
-from topocert.verify.smt.values import UNBOUND
-from topocert.verify.symbolic.states import offers, require_provable, whole_numbers
+from topocert.verify.smt.translate import Run, Translator
+from topocert.verify.smt.values import UNBOUND, Value, first_of
+from topocert.verify.symbolic.first_headers import Pick, Picking
+from topocert.verify.symbolic.header_layout import HeaderLayout, NewShape
+from topocert.verify.symbolic.states import offers, whole_numbers
 
 Terms = tuple[Any, ...]
 MAX_PORTS = 512
 """Of one node, for a proof."""
 _SECONDS_AT_ONCE = 1.0
+_SPARE_BITS = 16
+"""A field of a header may have so many more than an address, where that is bounded."""
+_HEADERS_RUN, _HEADERS_EXIST = "`headers` runs without fault", "each source has a header to pick"
+_KNOWN = {"src", "prev", "vc", "header"}
 _MAKERS: dict[str, Callable[..., Any]] = {"le": le, "eq": eq, "not": not_, "and": and_, "ite": ite}
 
 
@@ -133,38 +145,68 @@ class Topology:
 
 
 class System(Topology):
-    """A packet's state, its next hop, and the hop after that, as unknowns; and what the running code says of them."""
+    """A packet's state, its next hop, and the hop after that, as unknowns; and what the running code says of them.
 
-    def __init__(self, routing: FunctionRouting, sizes: Sizes | None = None) -> None:
+    A hop is the next node, the header after the hop, and last the virtual channel. Unless the routing reads them, the
+    header and the message have no terms. `classes` are the messages that a packet may be of.
+    """
+
+    def __init__(
+        self, routing: FunctionRouting, sizes: Sizes | None = None, classes: Sequence[str] = ()
+    ) -> None:
         assert isinstance(routing.network, FormulaNetwork)
-        require_provable(routing)
+        if unknown := sorted(routing.reads - _KNOWN - ({"message"} if classes else set())):
+            raise Untranslatable(f"it reads `{unknown[0]}`, which no proof covers", routing.name)
         super().__init__(routing.network, sizes)
-        self.routing = routing
+        self.routing, self.classes, self.has_header = routing, classes, "header" in routing.reads
         self.node, self.dst, self.src, self.prev, self.next, after = map(
             self.unknown_address, ("node", "dst", "src", "prev", "next", "after")
         )
         self.vc, self.next_vc, after_vc = (variable(f"vc[{hops}]", 0, MAX_VCS - 1) for hops in range(3))
-        self.state: Terms = (*self.node, *self.dst, *self.src, *self.prev, self.vc)
-        self.successor: Terms = (*self.next, *self.dst, *self.src, *self.node, self.next_vc)
-        self.hop: Terms = (*self.next, self.next_vc)
-        self.second_hop: Terms = (*after, after_vc)
+        self.message: Terms = (variable("message", 0, len(classes) - 1),) * ("message" in routing.reads)
         nodes = map(self.is_node, (self.node, self.dst, self.src, self.prev))
-        self.premise = and_(self.sizes.premise, *nodes, not_(same(self.node, self.dst)))
+        # A packet with a header is also asked at its destination.
+        apart = not_(same(self.src if self.has_header else self.node, self.dst))
+        self.premise = and_(self.sizes.premise, *nodes, apart)
         self.injected = and_(same(self.node, self.src), same(self.node, self.prev), eq(self.vc, 0))
         self._proved: set[Expr] = set()
 
         translator = Translator([self.premise])
-        addresses = {"node": self.node, "dst": self.dst, "src": self.src, "prev": self.prev}
-        given = {name: self.address(value) for name, value in addresses.items()} | {"vc": self.vc}
-        arguments = {name: given[name] for name in routing.arguments}
-        run = offers(translator, self.resized(routing.function), self._length, **arguments)
-        self.events = run.events
+        run, first = self._translated(translator)
+        self.next_header, after_header = (
+            self._unknown_header("next header"),
+            self._unknown_header("last header"),
+        )
+        fixed = (*self.dst, *self.src)
+        self.state: Terms = (*self.node, *fixed, *self.prev, *self.message, *self.header, self.vc)
+        self.successor: Terms = (
+            *self.next,
+            *fixed,
+            *self.node,
+            *self.message,
+            *self.next_header,
+            self.next_vc,
+        )
+        self.hop: Terms = (*self.next, *self.next_header, self.next_vc)
+        self.second_hop: Terms = (*after, *after_header, after_vc)
+
+        self.first_headers: list[tuple[Expr, Terms]] = [] if first.value is UNBOUND else first.value
+        """Each with the condition under which a source may pick it. Both may read `picks`."""
+        self.starts = and_(
+            self.injected, or_(*(and_(o, same(h, self.header)) for o, h in self.first_headers))
+        )
+        self.first_events, self.events = first.events, run.events
+        answers = () if run.value is UNBOUND else run.value
         self.offers: list[tuple[Expr, Terms]] = [
-            (offered, (*(to if self._length else (to,)), vc))
-            for offered, to, vc in (() if run.value is UNBOUND else run.value)
+            (offered, (*(to if self._length else (to,)), *(header or self.header), vc))
+            for offered, to, vc, header in answers
+            if to is not EJECT
         ]
+        self.moves = or_(*(offered for offered, _ in self.offers))
         self.taken = and_(self.is_node(self.next), or_(*(and_(o, same(h, self.hop)) for o, h in self.offers)))
-        self.goes_on = not_(same(self.next, self.dst))
+        self.is_asked_again = self.has_header or not_(same(self.next, self.dst))
+        self.goes_on = self.then(self.moves)[0] if self.has_header else self.is_asked_again
+        """Whether the packet may take another hop after this one."""
 
         ports = [
             (lt(port, self.sizes.ports), *self._through(translator, self.node, port))
@@ -175,8 +217,71 @@ class System(Topology):
         ways = (and_(present, same(head, self.next)) for present, head, _ in ports)
         self.linked = and_(self.is_node(self.next), or_(*ways), not_(same(self.node, self.next)))
         self.runs = not_(or_(run.trouble, *(and_(present, fails) for present, _, fails in ports)))
-        stays_inside = (implies(offered, self.is_node(hop[:-1])) for offered, hop in self.offers)
-        self.can_move = and_(or_(*(offered for offered, _ in self.offers)), *stays_inside)
+        stays_inside = (implies(offered, self.is_node(hop[: len(after)])) for offered, hop in self.offers)
+        ejects = or_(*(answer.offered for answer in answers if answer.next is EJECT))
+        self.can_move = and_(
+            or_(self.moves, ejects), *stays_inside, implies(ejects, same(self.node, self.dst))
+        )
+
+    def _unknown_header(self, name: str) -> Terms:
+        return self.layout.unknown(name) if self.has_header else ()
+
+    def arguments(self, with_header: bool = True) -> dict[str, Value]:
+        """The state, as a function is given it."""
+        addresses = {"node": self.node, "dst": self.dst, "src": self.src, "prev": self.prev}
+        given = {name: self.address(value) for name, value in addresses.items()} | {"vc": self.vc}
+        if self.message:
+            given["message"] = first_of((eq(*self.message, at), one) for at, one in enumerate(self.classes))
+        return given | {"header": self.layout.value(self.header) if self.has_header and with_header else 0}
+
+    def _translated(self, translator: Translator) -> tuple[Run, Run]:
+        """The offers and the first headers. They are translated again until the layout has each header's shape."""
+        bounds = (translator.bounds[x] for x in self.node)
+        most = max(abs(end) for ends in bounds for end in ends)
+        self.layout = HeaderLayout((), most if most == math.inf else (int(most) + 1) << _SPARE_BITS)
+        function = self.resized(self.routing.function)
+        writing = [lambda frame, header: self.layout.terms(frame, header)] * self.has_header
+        while True:
+            self.header = self._unknown_header("header")
+            try:
+                first = self._first_headers()
+                if self.has_header and not self.layout.shapes:
+                    raise Untranslatable("it gives no header", f"`headers` of {self.routing.name}")
+                given = self.arguments()
+                arguments = {name: given[name] for name in arguments_of(function) or () if name in given}
+                return offers(translator, function, self._length, *writing, **arguments), first
+            except NewShape as new:
+                self.layout = self.layout.widened(new.shape)
+
+    def _first_headers(self) -> Run:
+        translator, stated = Picking([self.premise]), self.routing.stated_headers
+        self.picks: list[Pick] = translator.picks
+
+        def read(frame: Frame) -> list[tuple[Expr, Terms]]:
+            headers, found = [0], list[tuple[Expr, Terms]]()
+            if stated:
+                given = self.arguments(with_header=False)
+                arguments = {name: given[name] for name in stated.reads}
+                headers = translator.call(frame, self.resized(stated.function), [], arguments)
+
+            def note(header: Value) -> None:
+                terms = self.layout.terms(frame, header)
+                found.append((frame.guard, terms))
+
+            for present, header in frame.entries(headers):
+                frame.when(present, partial(note, header))
+            return found
+
+        return translator.perform(read) if self.has_header else Run([(True, ())], ())
+
+    @property
+    def has_a_first_header(self) -> Expr:
+        """Whether some header is given, with each pick near an end of its range, or a coordinate of the flow."""
+        found = or_(*(given for given, _ in self.first_headers))
+        for item, among in reversed(self.picks):
+            near = [*(add(among.start, steps * among.step) for steps in range(3)), sub(among.stop, 1)]
+            found = or_(*(substitute([found], [item], [x])[0] for x in (*near, *self.src, *self.dst)))
+        return found  # type: ignore[no-any-return]
 
     def where(self, condition: Expr) -> "System":
         """The same routing on fewer sizes."""
@@ -228,12 +333,19 @@ class Witness(NamedTuple):
     """A rank that a packet in this state is sure to be offered, as in `deadlock.escape`."""
     way_out: Terms = ()
     """The hop that offers it."""
+    limit: Expr = 0
+    """No part of `progress` that reads the header is further from 0 than this."""
 
 
 class Gap(NamedTuple):
     goal: str
     values: dict[Term, int]
     """Where it is false. No packet need be able to get there."""
+
+    @property
+    def is_before_injection(self) -> bool:
+        """Whether the goal is about the first headers alone, so that no other witness would meet it."""
+        return self.goal in (_HEADERS_RUN, _HEADERS_EXIST)
 
 
 def first_gap(system: System, witness: Witness, claim: Claim, model: Model) -> Gap | None:
@@ -253,20 +365,27 @@ def _require_only(terms: Iterable[Expr], allowed: Iterable[Term]) -> None:
 
 def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[tuple[str, Expr]]:
     """Each goal relies on those before it."""
-    invariant, distance, progress, rank, escape, floor, way_out = witness
+    invariant, distance, progress, rank, escape, floor, way_out, limit = witness
     _require_only([invariant, *floor, *way_out], (*s.sizes.unknowns, *s.state))
     _require_only(distance, (*s.sizes.unknowns, *s.node, *s.dst))
     _require_only(progress, (*s.sizes.unknowns, *s.state, *s.hop))
-    _require_only([*rank, escape], (*s.sizes.unknowns, *s.node, *s.hop))
+    _require_only([limit], s.sizes.unknowns)
+    channel = (*s.sizes.unknowns, *s.node, *s.next, s.next_vc)
+    _require_only([escape], channel)
+    _require_only(rank, (*channel, *s.next_header) if escape is True else channel)
 
     one_hop = and_(invariant, s.taken)
     onward = and_(one_hop, s.goes_on)
     two_hops = and_(onward, *s.then(s.taken))
-    yield "the invariant holds at injection", implies(s.injected, invariant)
+    if s.has_header:
+        yield _HEADERS_RUN, not_(or_(*(e.condition for e in s.first_events)))
+        yield _HEADERS_EXIST, s.has_a_first_header
+    yield "the invariant holds at injection", implies(s.starts, invariant)
     yield "the routing runs without fault", implies(invariant, s.runs)
-    yield "a hop is offered, and each leads to a node", implies(invariant, s.can_move)
+    ejection = ", or ejects at the destination" * s.has_header
+    yield f"a hop is offered, and each leads to a node{ejection}", implies(invariant, s.can_move)
     yield "each hop is a link", implies(one_hop, s.linked)
-    yield "each hop keeps the invariant", implies(onward, *s.then(invariant))
+    yield "each hop keeps the invariant", implies(and_(one_hop, s.is_asked_again), *s.then(invariant))
 
     by_rank_alone = claim == "deadlock" and escape is True
     if claim == "minimal" or distance:
@@ -278,10 +397,17 @@ def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[t
         yield "each hop is nearer", implies(one_hop, nearer)
     elif not by_rank_alone:
         yield "no packet loops", implies(two_hops, below(progress, s.then(*progress)))
+        if unbounded := [part for part in progress if unknowns_in([part]) & {*s.header, *s.next_header}]:
+            yield (
+                "the progress is bounded",
+                implies(one_hop, and_(*(le(absolute(p), limit) for p in unbounded))),
+            )
     if claim != "deadlock":
         return
 
-    if model.half_duplex:
+    if unknowns_in(rank) & set(s.next_header):
+        yield "all packets on a channel give it one rank", _ranked_alike(s, one_hop, rank, model.half_duplex)
+    elif model.half_duplex:
         backwards = substitute([*rank, escape], (*s.node, *s.next), (*s.next, *s.node))
         yield "both ways over a link rank alike", implies(one_hop, same((*rank, escape), backwards))
     if by_rank_alone:
@@ -289,10 +415,23 @@ def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[t
         return
     yield "a blocked packet may take any hop", model.takes_any
     is_way_out = and_(s.taken, escape, not_(below(rank, floor)))
-    yield "an escape is offered", implies(invariant, *substitute([is_way_out], s.hop, way_out))
+    may_wait = and_(invariant, s.moves) if s.has_header else invariant
+    yield "an escape is offered", implies(may_wait, *substitute([is_way_out], s.hop, way_out))
     yield "the rank of escapes rises", implies(and_(onward, escape), below(rank, s.then(*floor)))
     if model.switching != "packet":
         yield "other hops lead to no lower escape", implies(onward, not_(below(s.then(*floor), floor)))
+
+
+def _ranked_alike(s: System, one_hop: Expr, rank: Terms, half_duplex: bool) -> Any:
+    """That a second packet, of which nothing else is known, has the same rank if it takes the same channel."""
+    own = (*s.state, *s.hop)
+    others = [variable(f"other {x.label.name}", x.label.low, x.label.high) for x in own]
+    link, back = (*s.node, *s.next, s.next_vc), (*s.next, *s.node, s.next_vc)
+    other_link, other_rank = (substitute(terms, own, others) for terms in (link, rank))
+    shares = or_(same(link, other_link), and_(half_duplex, same(back, other_link)))
+    return implies(
+        and_(one_hop, *substitute([s.premise, one_hop], own, others), shares), same(rank, other_rank)
+    )
 
 
 def _at_most_one(gains: Sequence[Expr]) -> Any:

@@ -213,7 +213,9 @@ class SizedClaim(RangeClaim):
         network = self.routing.network
         assert isinstance(network, FormulaNetwork)
         sizes = sizes_of(network, sides, list(unknowns.values()), within)
-        for argument in self.routing.user.taken if self.routing.user and self.definition else ():
+        first = self.routing.stated_headers
+        users = [self.routing.user, first and first.user] if self.definition else []
+        for argument in (argument for user in users if user for argument in user.taken):
             if argument.name in sizes.parameters and argument.default not in (argument.empty, None):
                 raise Untranslatable(
                     f"it sets {argument.name}, which the sizes would replace", self.routing.name

@@ -1,5 +1,6 @@
 """Unknown nodes of a network, and the hops that a routing offers there."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from topocert.verify.smt.translate import Run, Translator
 from topocert.verify.smt.values import (
     Choice,
     Guarded,
+    HopWithHeader,
     Stream,
     Value,
     is_number,
@@ -31,12 +33,16 @@ class Offer(NamedTuple):
     """The condition under which the hop is offered."""
     next: Value
     vc: Expr
+    header: Value = None
+    """What the hop writes, as `read_header` gives it. None keeps the header."""
 
 
 def require_provable(routing: Routing) -> None:
-    """Proofs know a packet by its addresses and virtual channel alone, and take it to arrive at its first chance."""
+    """For methods that know only a packet's addresses and virtual channel, and let it arrive at its first chance."""
     if unknown := sorted(routing.reads - {"src", "prev", "vc"}):
-        raise Untranslatable(f"it reads `{unknown[0]}`, which no proof covers", routing.name)
+        raise Untranslatable(
+            f"it reads `{unknown[0]}`, which this method of proof does not cover", routing.name
+        )
 
 
 def address_type(network: FormulaNetwork) -> Any:
@@ -81,7 +87,18 @@ def whole_numbers(frame: Frame, value: Value, length: int | None, or_truths: boo
     return frame.each(parts_of, value)  # type: ignore[no-any-return]
 
 
-def offers(translator: Translator, function: Any, length: int | None, /, **arguments: Value) -> Run:
+def _no_header(frame: Frame, header: Value) -> Value:
+    raise Untranslatable("a hop writes a header")
+
+
+def offers(
+    translator: Translator,
+    function: Any,
+    length: int | None,
+    read_header: Callable[[Frame, Value], Value] = _no_header,
+    /,
+    **arguments: Value,
+) -> Run:
     """Call a routing. The value is a list of Offers, whose addresses have `length` coordinates.
 
     An answer of another kind, or a virtual channel out of range, is a fault. None offers nothing.
@@ -90,17 +107,19 @@ def offers(translator: Translator, function: Any, length: int | None, /, **argum
     def read(frame: Frame) -> list[Offer]:
         found: list[Offer] = []
 
-        def note(address: Value, vc: Value) -> None:
-            if address is EJECT and "header" in arguments:
-                found.append(Offer(frame.guard, EJECT, 0))
-                return
-            parts, vc = whole_numbers(frame, address, length), plain(vc)
-            usable = is_number(vc) and within(vc := number(vc), 0, MAX_VCS - 1)
+        def note(address: Value, vc: Value, header: Value = None) -> None:
+            if not (address is EJECT and "header" in arguments):
+                parts = whole_numbers(frame, address, length)
+                address = parts[0] if length is None else parts
+            usable = is_number(vc := plain(vc)) and within(vc := number(vc), 0, MAX_VCS - 1)
             frame.fault_if(not_(usable), "the routing gives a bad virtual channel")
-            found.append(Offer(frame.guard, parts[0] if length is None else parts, vc))
+            found.append(Offer(frame.guard, address, vc, header))
 
         def read_hop(hop: Value) -> None:
-            frame.each(note, *(hop if isinstance(hop, Hop) else Hop(hop)))
+            if isinstance(hop, HopWithHeader):
+                frame.each(note, hop.next, hop.vc, read_header(frame, hop.header))
+            else:
+                frame.each(note, *(hop if isinstance(hop, Hop) else Hop(hop)))
 
         for guard, answer in options(translator.call(frame, function, [], arguments)):
             several = (answer.kind if isinstance(answer, Guarded) else type(answer)) in (Stream, list, set)

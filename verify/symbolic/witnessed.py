@@ -126,6 +126,10 @@ def checked(
     states = f"states that meet an invariant of {clauses} clauses" if clauses else "states"
     progress = "leads nearer" if witness.distance else "makes progress"
     details = (f"In all {states}, a hop is offered, and each is over a link and {progress}.",)
+    if system.has_header:
+        details += (
+            "That covers each header that a source may pick, and a packet ejects only at its destination.",
+        )
     by_escapes = claim == "deadlock" and witness.escape is not True
     if claim == "deadlock":
         words += f" ({model.describe(with_router=by_escapes)})"
