@@ -56,9 +56,7 @@ class Messages(Traffic):
 
     @property
     def description(self) -> str:  # type: ignore[override]
-        if self.vnets is None or len(self.vnet_numbers) == 1:
-            return f"{self._what}, on one virtual network"
-        return f"{self._what}, on the virtual networks {show_vnets(self.vnets)}"
+        return on_vnets(self._what, self.vnets)
 
     def kind(self, dst: Ints) -> Ints:
         return dst // self.network.size
@@ -103,10 +101,21 @@ def show_vnets(vnets: Mapping[str, int]) -> str:
     return ",".join(f"{name}={number}" for name, number in vnets.items())
 
 
+def on_vnets(what: str, vnets: Mapping[str, int] | None) -> str:
+    if vnets is None or len(set(vnets.values())) == 1:
+        return f"{what}, on one virtual network"
+    return f"{what}, on the virtual networks {show_vnets(vnets)}"
+
+
+def show_chains(chains: Sequence[Sequence[str]], pairs: str) -> str:
+    return f"the messages {', '.join(map('>'.join, chains))} between {pairs}"
+
+
 class Chains(Messages):
     """Every class is sent between all the pairs, and may cause the next class of its chain. A kind is a class."""
 
     def __init__(self, pairs: Traffic, chains: Sequence[Sequence[str]]) -> None:
+        _ = pairs.network.links  # A network that is too large is refused before its nodes are listed.
         if not np.array_equal(pairs.target(pairs.destinations), pairs.destinations):
             raise InputError(f"--messages needs traffic between nodes, not {pairs.description}")
         self.network, self.pairs, self.subject = pairs.network, pairs, pairs.subject
@@ -114,7 +123,7 @@ class Chains(Messages):
         self.class_of, self.count = np.arange(len(self.classes)), pairs.count * len(self.classes)
         steps = dict.fromkeys(step for chain in chains for step in pairwise(chain))
         self.causes = [[self.classes.index(b) for a, b in steps if a == name] for name in self.classes]
-        self._what = f"the messages {', '.join(map('>'.join, chains))} between {pairs.description}"
+        self._what = show_chains(chains, pairs.description)
 
     @property
     def destinations(self) -> Ints:

@@ -14,7 +14,8 @@ from topocert.algorithms.ranking.samples import Rows, Samples, assigned, count, 
 from topocert.algorithms.ranking.vocabulary import Named, Vocabulary, bits_of
 from topocert.verify.model import Model
 from topocert.verify.routing import Claim
-from topocert.verify.smt.terms import and_, eq, ite, not_, or_, sub, variable
+from topocert.verify.smt.terms import Term, and_, eq, ite, not_, or_, sub, variable
+from topocert.verify.smt.values import first_of
 from topocert.verify.symbolic.all_sizes import Gap, System, Terms, Witness, first_gap, substitute, unknowns_in
 
 MAX_GUESSES = 200
@@ -76,7 +77,7 @@ class Search:
                 gap, last = first_gap(self.system, found.witness, self.claim, self.model), found.witness
                 if gap is None:
                     return found
-                if gap.is_before_injection:
+                if gap.is_final:
                     raise Stuck(self.system, f"It is not proved that {gap.goal}.", self.samples.rows)
                 self.samples.add(gap.values)
             raise Stuck(self.system, f"It is not proved that {gap and gap.goal}.", self.samples.rows)
@@ -102,11 +103,10 @@ class Search:
             return found._replace(witness=self._with_delivery(found.witness))
         if self.given.rank:
             return found._replace(witness=found.witness._replace(rank=self.given.rank))
-        ranking = Ranking(self.words, self.words.potentials(), rows, self._dependencies())
+        ranking = Ranking(self.words, self.words.potentials(), rows, self._dependencies(), self._vnets())
         if not len(ranking.stuck):
-            return found._replace(
-                witness=found.witness._replace(rank=as_terms(ranking.rank)), rank=ranking.rank
-            )
+            rank = {piece: (*self._turn(), *entries) for piece, entries in ranking.rank.items()}
+            return found._replace(witness=found.witness._replace(rank=as_terms(rank)), rank=rank)
         found = found._replace(witness=self._with_delivery(found.witness))
         for escapes in _proper_subsets(found.vcs) if self.model.takes_any else ():
             if escaping := self._with_escapes(found, escapes):
@@ -118,6 +118,22 @@ class Search:
             self._rows_of(ranking),
             False,
         )
+
+    def _vnets(self) -> list[Named]:
+        """Tests that tell the virtual networks apart, where their routes may differ."""
+        s = self.system
+        others = sorted(set(s.messages.vnet_of))[1:] if s.message else []
+        self.words.names |= {s.vnet: "virtual network"} if isinstance(s.vnet, Term) else {}
+        return [self.words.named(eq(s.vnet, vnet)) for vnet in others]
+
+    def _turn(self) -> tuple[Named, ...]:
+        """Where a class causes another on its own virtual network: how many such steps may come before the packet."""
+        s, steps = self.system, self.system.messages.causes_within_a_vnet
+        depths = [0] * len(s.classes)
+        for a, b in steps * len(depths):
+            depths[b] = max(depths[b], depths[a] + 1)
+        turn = first_of((s.is_of([one]), depth) for one, depth in enumerate(depths)) if steps else None
+        return (Named("step of the chain", turn),) if steps else ()
 
     def _fault(self, rows: Rows) -> str:
         events = self.system.events

@@ -52,7 +52,7 @@ def written(term: Expr, names: Mapping[Term, str]) -> str:
     """
     if not isinstance(term, Term):
         return str(term).replace("-", "−")
-    if term.label:
+    if term.label or term in names:
         return names[term]
 
     def parts(of: Term) -> list[str]:

@@ -79,3 +79,8 @@ FAMILIES = {
     DATELINE: "ring:{n}",
     ESCAPING: "mesh:{n}x{n}",
 }
+
+BY_CLASS = """
+def route(node, dst, message):
+    return Hop(xy(node, dst), 0) if message == "req" else Hop(yx(node, dst), 1)
+"""

@@ -16,6 +16,7 @@ from topocert.built_in import family_member
 from topocert.names import load_hints, load_network, load_routing
 from topocert.questions import cube_sizes
 from topocert.questions.by_proof import attempt, proving_time, why_unproved
+from topocert.questions.messages import load_messages
 from topocert.questions.size_question import SizeQuestion
 from topocert.questions.smallest_failure import smallest_failure
 from topocert.sweeps.ranges import TRIED_SIZES, OutOfReach, at_size, rising_from
@@ -30,6 +31,7 @@ from topocert.verify.routing import Claim, Routing
 from topocert.verify.runtime.errors import InputError, NothingThere
 from topocert.verify.runtime.limits import OutOfTime
 from topocert.verify.smt.source import Untranslatable
+from topocert.verify.symbolic.packets.message_classes import MessageClasses
 from topocert.verify.symbolic.sized_claim import SizedClaim, family_and_sides
 
 QUICK_NODES = 2**8
@@ -52,12 +54,13 @@ def for_all_sizes(
     if isinstance(template, list | tuple) and len(template) == 1:
         template = template[0]
     hinted = {part: arguments.get(part) for part in Hints._fields}
-    varies = any(names_in(str(function)) for function in (given, *hinted.values()))
+    stated = arguments.get("messages"), arguments.get("vnets")
+    varies = any(names_in(str(function)) for function in (given, *hinted.values(), *stated))
     if arguments.get("method", "auto") not in ("auto", "smt") or varies:
         return None
     if arguments.get("connected_only") and arguments.get("faults") is None:
         return None  # The sweep refuses it.
-    for option in ("flows", "faults", "certificate", "messages", "vnets"):
+    for option in ("flows", "faults", "certificate"):
         if arguments.get(option) is not None:
             return f"No proof for all sizes serves --{option}."
     if not isinstance(template, str) or not (parts := family_and_sides(template)):
@@ -71,9 +74,11 @@ def for_all_sizes(
         # Only the functions are used, but a routing that is fixed to one size, or to small ones, fails at another.
         for network in members:
             routing, hints = load_routing(network, given), load_hints(network, **hinted)
-        model = model_for(routing)
+        model, messages = model_for(routing), MessageClasses(*load_messages(*stated) or ())
     except InputError:
         return None  # The sweep reports it, at the size that has it.
+    if not messages.are_well_formed:
+        return None  # Likewise.
     family = family_of(network)
     assert family
     if is_open(ranges) and not _are_networks(parts[1], ranges, 0 if family.definition else 1):
@@ -86,7 +91,7 @@ def for_all_sizes(
         return command(**at_size(arguments, size) | {"method": "auto"} | unhinted | options)
 
     name = template if family.definition else re.sub(r"\s", "", template)
-    question = SizeQuestion(SizedClaim(name, ranges, routing, claim, model), given, at)
+    question = SizeQuestion(SizedClaim(name, ranges, routing, claim, model, messages), given, at)
     largest = max(member.size for member in members)
     try:
         if not hints.given():

@@ -28,6 +28,7 @@ from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
 from topocert.verify.smt.solver import Undecided
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.symbolic.all_sizes import MAX_PORTS
+from topocert.verify.symbolic.packets.message_classes import NO_MESSAGES, MessageClasses
 from topocert.verify.symbolic.sized_claim import CUBE_DIMENSIONS
 from topocert.verify.symbolic.witnessed import prove_on_large_cube, prove_on_network
 
@@ -35,26 +36,33 @@ PROVING_SECONDS = 60
 """What the search gets when the user sets no time limit."""
 
 
-def proved(routing: Routing, claim: Claim, model: Model) -> Result | None:
+def proved(
+    routing: Routing, claim: Claim, model: Model, messages: MessageClasses = NO_MESSAGES
+) -> Result | None:
     """The verdict on all pairs without enumeration, or None if no proof method covers the routing."""
     network = routing.network
-    if not isinstance(routing, FunctionRouting) or "message" in routing.reads:
+    if not isinstance(routing, FunctionRouting) or ("message" in routing.reads and not messages.chains):
         return None
     if network.senders is not None:  # A proof, and so its counterexample, is about all pairs of nodes.
         return None
-    known = _by_family(routing, claim, model)
+    is_plain = "header" not in routing.reads and not messages.chains  # The papers know neither.
+    known = _by_family(routing, claim, model) if is_plain else None
     can_search = isinstance(network, FormulaNetwork) and (network.ports <= MAX_PORTS or network.is_hypercube)
     if not can_search or (known is not None and known.verdict is not Verdict.UNKNOWN):
         return known
-    found = _by_search(routing, claim, model)
+    found = _by_search(routing, claim, model, messages)
     return known if known is not None and found.verdict is Verdict.UNKNOWN else found
 
 
-def proved_with(hints: Hints, routing: Routing, claim: Claim, model: Model) -> Result | str:
+def proved_with(
+    hints: Hints, routing: Routing, claim: Claim, model: Model, messages: MessageClasses = NO_MESSAGES
+) -> Result | str:
     """The verdict from a proof that has the user's hints, or why there is none."""
     if not (isinstance(routing, FunctionRouting) and isinstance(routing.network, FormulaNetwork)):
         return hints.failed("A proof needs a network and a routing that are functions of the addresses.")
-    return attempt(hints, lambda: prove_on_network(routing, claim, model, partial(propose_with, hints)))
+    return attempt(
+        hints, lambda: prove_on_network(routing, claim, model, partial(propose_with, hints), messages)
+    )
 
 
 def attempt(hints: Hints, prove: Callable[[], Result]) -> Result | str:
@@ -69,15 +77,13 @@ def attempt(hints: Hints, prove: Callable[[], Result]) -> Result | str:
 
 def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
     family = family_of(routing.network)
-    if "header" in routing.reads or not (
-        routing.built_in and family and routing.name.partition(":")[0] in family.routings
-    ):
+    if not (routing.built_in and family and routing.name.partition(":")[0] in family.routings):
         return None
     certify = certifier(routing.network, "certify_routing")
     return certify(routing, claim, model.half_duplex) if certify else None
 
 
-def _by_search(routing: FunctionRouting, claim: Claim, model: Model) -> Result:
+def _by_search(routing: FunctionRouting, claim: Claim, model: Model, messages: MessageClasses) -> Result:
     """Holds by a proof, is refuted by a route that is replayed in Python, or is unknown."""
     network = routing.network
     words = statement(routing.name, network.name, claim)
@@ -85,11 +91,11 @@ def _by_search(routing: FunctionRouting, claim: Claim, model: Model) -> Result:
         with proving_time():
             if network.is_hypercube and (n := network.parameters["n"]) > CUBE_DIMENSIONS:
                 try:
-                    return prove_on_large_cube(routing, claim, model, propose_for_cut_off)
+                    return prove_on_large_cube(routing, claim, model, propose_for_cut_off, messages)
                 except (Stuck, Untranslatable) as error:
                     if n > MAX_PORTS:
                         return Result(words, Verdict.UNKNOWN, method="smt", reason=why_not_all_cubes(error))
-            return prove_on_network(routing, claim, model, propose_own_rank)
+            return prove_on_network(routing, claim, model, propose_own_rank, messages)
     except (Stuck, Untranslatable, OutOfTime) as error:
         if isinstance(error, Stuck) and (failure := failing_route(error, claim)) is not None:
             return failure

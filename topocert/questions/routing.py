@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.algorithms.family import own_rank, traits
+from topocert.algorithms.family import family_of, own_rank, traits
 from topocert.algorithms.ranking.hints import NO_HINTS, Hints, noted
 from topocert.formats.addresses import load_address
 from topocert.formats.output import PathLike
@@ -28,6 +28,7 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Claim, Routing, statement
 from topocert.verify.routing_failures import Deadlocked, Detour, Undelivered
 from topocert.verify.runtime.errors import InputError, TooLarge
+from topocert.verify.symbolic.packets.message_classes import MessageClasses
 from topocert.verify.traffic import Flows, Traffic, own_traffic
 
 FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
@@ -35,7 +36,7 @@ FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
 QUICK_PAIRS = 2**24
 """Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
 QUICK_PAIRS_WITH_RANK = 2**17
-"""The same where a pair has many states, and the family supplies a rank, so that a proof needs no search."""
+"""The same where a pair has many states, and a proof is likely: the family supplies a rank, or suits the search."""
 _NO_METHOD = "No proof method covers this routing on this network."
 
 
@@ -126,19 +127,26 @@ class RoutingQuestion(NamedTuple):
     def _proved(self) -> Result | None:
         from topocert.questions.by_proof import proved  # It loads the translator.
 
-        return proved(self.routing, self.claim, self.model)
+        return proved(self.routing, self.claim, self.model, self._classes)
 
     @property
     def _without_proof(self) -> list[str]:
         """The options that only enumeration serves."""
-        return [
-            name for name in ("certificate", "flows", "faults", "messages") if getattr(self, name) is not None
-        ]
+        given = [name for name in ("certificate", "flows", "faults") if getattr(self, name) is not None]
+        return given + ["vnets that do not match the classes"] * (not self._classes.are_well_formed)
+
+    @property
+    def _classes(self) -> MessageClasses:
+        return MessageClasses(*self.messages or ())
 
     @property
     def _quick_pairs(self) -> int:
         rank_serves = own_rank(self.routing) and self.claim != "minimal" and not self.model.half_duplex
-        return QUICK_PAIRS_WITH_RANK if rank_serves and self.routing.reads else QUICK_PAIRS
+        family = family_of(self.routing.network)
+        has_many_states = "header" in self.routing.reads and family and (family.resize or family.definition)
+        return (
+            QUICK_PAIRS_WITH_RANK if has_many_states or (rank_serves and self.routing.reads) else QUICK_PAIRS
+        )
 
     def _with_hints(self) -> Result:
         """Hints that do not work leave the verdict to the other methods."""
@@ -146,7 +154,7 @@ class RoutingQuestion(NamedTuple):
 
         if other := self._without_proof + ["method exhaustive"] * (self.method == "exhaustive"):
             return noted(self._by_best_method(), f"With --{other[0]}, nothing checks {self.hints.words}.")
-        proof = proved_with(self.hints, self.routing, self.claim, self.model)
+        proof = proved_with(self.hints, self.routing, self.claim, self.model, self._classes)
         return proof if isinstance(proof, Result) else noted(self._by_best_method(), proof)
 
     def _by_best_method(self) -> Result:

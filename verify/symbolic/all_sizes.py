@@ -45,8 +45,9 @@ from topocert.verify.smt.terms import (
 )
 from topocert.verify.smt.translate import Run, Translator
 from topocert.verify.smt.values import UNBOUND, Value, first_of
-from topocert.verify.symbolic.first_headers import Pick, Picking
-from topocert.verify.symbolic.header_layout import HeaderLayout, NewShape
+from topocert.verify.symbolic.packets.first_headers import Pick, Picking
+from topocert.verify.symbolic.packets.header_layout import HeaderLayout, NewShape
+from topocert.verify.symbolic.packets.message_classes import NO_MESSAGES, MessageClasses
 from topocert.verify.symbolic.states import offers, whole_numbers
 
 Terms = tuple[Any, ...]
@@ -56,6 +57,9 @@ _SECONDS_AT_ONCE = 1.0
 _SPARE_BITS = 16
 """A field of a header may have so many more than an address, where that is bounded."""
 _HEADERS_RUN, _HEADERS_EXIST = "`headers` runs without fault", "each source has a header to pick"
+_VNETS_ORDERED = "no virtual network waits for itself by way of others"
+_CAUSED_RANKS_HIGHER = "a message starts above the channel of one that causes it on the same virtual network"
+_BOUNDED = "the progress is bounded"
 _KNOWN = {"src", "prev", "vc", "header"}
 _MAKERS: dict[str, Callable[..., Any]] = {"le": le, "eq": eq, "not": not_, "and": and_, "ite": ite}
 
@@ -148,13 +152,15 @@ class System(Topology):
     """A packet's state, its next hop, and the hop after that, as unknowns; and what the running code says of them.
 
     A hop is the next node, the header after the hop, and last the virtual channel. Unless the routing reads them, the
-    header and the message have no terms. `classes` are the messages that a packet may be of.
+    header and the message have no terms. A packet may be of any class of `messages`.
     """
 
     def __init__(
-        self, routing: FunctionRouting, sizes: Sizes | None = None, classes: Sequence[str] = ()
+        self, routing: FunctionRouting, sizes: Sizes | None = None, messages: MessageClasses = NO_MESSAGES
     ) -> None:
         assert isinstance(routing.network, FormulaNetwork)
+        assert messages.are_well_formed
+        self.messages, classes = messages, messages.names
         if unknown := sorted(routing.reads - _KNOWN - ({"message"} if classes else set())):
             raise Untranslatable(f"it reads `{unknown[0]}`, which no proof covers", routing.name)
         super().__init__(routing.network, sizes)
@@ -225,6 +231,16 @@ class System(Topology):
 
     def _unknown_header(self, name: str) -> Terms:
         return self.layout.unknown(name) if self.has_header else ()
+
+    def is_of(self, classes: Iterable[int]) -> Expr:
+        """Whether the packet may be of one of these classes, which are places in `messages.names`."""
+        return or_(*(and_(*(eq(message, one) for message in self.message)) for one in classes))  # type: ignore[no-any-return]
+
+    @property
+    def vnet(self) -> Expr:
+        """The packet's virtual network. It is 0 for all if the routing does not tell their classes apart."""
+        each = enumerate(self.messages.vnet_of) if self.message else ()
+        return first_of([*((self.is_of([one]), vnet) for one, vnet in each), (True, 0)])  # type: ignore[no-any-return]
 
     def arguments(self, with_header: bool = True) -> dict[str, Value]:
         """The state, as a function is given it."""
@@ -343,9 +359,9 @@ class Gap(NamedTuple):
     """Where it is false. No packet need be able to get there."""
 
     @property
-    def is_before_injection(self) -> bool:
-        """Whether the goal is about the first headers alone, so that no other witness would meet it."""
-        return self.goal in (_HEADERS_RUN, _HEADERS_EXIST)
+    def is_final(self) -> bool:
+        """Whether the goal would fail just the same if the state in `values` were known to be reachable."""
+        return self.goal in (_HEADERS_RUN, _HEADERS_EXIST, _VNETS_ORDERED, _CAUSED_RANKS_HIGHER, _BOUNDED)
 
 
 def first_gap(system: System, witness: Witness, claim: Claim, model: Model) -> Gap | None:
@@ -372,7 +388,7 @@ def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[t
     _require_only([limit], s.sizes.unknowns)
     channel = (*s.sizes.unknowns, *s.node, *s.next, s.next_vc)
     _require_only([escape], channel)
-    _require_only(rank, (*channel, *s.next_header) if escape is True else channel)
+    _require_only(rank, (*channel, *s.next_header, *s.message) if escape is True else channel)
 
     one_hop = and_(invariant, s.taken)
     onward = and_(one_hop, s.goes_on)
@@ -399,13 +415,17 @@ def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[t
         yield "no packet loops", implies(two_hops, below(progress, s.then(*progress)))
         if unbounded := [part for part in progress if unknowns_in([part]) & {*s.header, *s.next_header}]:
             yield (
-                "the progress is bounded",
+                _BOUNDED,
                 implies(one_hop, and_(*(le(absolute(p), limit) for p in unbounded))),
             )
     if claim != "deadlock":
         return
 
-    if unknowns_in(rank) & set(s.next_header):
+    if s.messages.causes:
+        yield _VNETS_ORDERED, s.messages.vnets_are_ordered
+    if s.messages.causes_within_a_vnet:
+        yield _CAUSED_RANKS_HIGHER, by_rank_alone and _caused_ranks_higher(s, one_hop, rank)
+    if unknowns_in(rank) & {*s.next_header, *s.message}:
         yield "all packets on a channel give it one rank", _ranked_alike(s, one_hop, rank, model.half_duplex)
     elif model.half_duplex:
         backwards = substitute([*rank, escape], (*s.node, *s.next), (*s.next, *s.node))
@@ -422,16 +442,26 @@ def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[t
         yield "other hops lead to no lower escape", implies(onward, not_(below(s.then(*floor), floor)))
 
 
-def _ranked_alike(s: System, one_hop: Expr, rank: Terms, half_duplex: bool) -> Any:
-    """That a second packet, of which nothing else is known, has the same rank if it takes the same channel."""
+def _of_another(s: System, *terms: Expr) -> Terms:
+    """The same terms about a second packet in the same network, of which nothing else is known."""
     own = (*s.state, *s.hop)
-    others = [variable(f"other {x.label.name}", x.label.low, x.label.high) for x in own]
-    link, back = (*s.node, *s.next, s.next_vc), (*s.next, *s.node, s.next_vc)
-    other_link, other_rank = (substitute(terms, own, others) for terms in (link, rank))
-    shares = or_(same(link, other_link), and_(half_duplex, same(back, other_link)))
-    return implies(
-        and_(one_hop, *substitute([s.premise, one_hop], own, others), shares), same(rank, other_rank)
-    )
+    return substitute(terms, own, [variable(f"other {x.label.name}", x.label.low, x.label.high) for x in own])
+
+
+def _ranked_alike(s: System, one_hop: Expr, rank: Terms, half_duplex: bool) -> Any:
+    channel, back = (*s.node, *s.next, s.next_vc, s.vnet), (*s.next, *s.node, s.next_vc, s.vnet)
+    other = _of_another(s, *channel)
+    shares = or_(same(channel, other), and_(half_duplex, same(back, other)))
+    both = and_(one_hop, *_of_another(s, s.premise, one_hop), shares)
+    return implies(both, same(rank, _of_another(s, *rank)))
+
+
+def _caused_ranks_higher(s: System, one_hop: Expr, rank: Terms) -> Any:
+    """The second packet takes its first hop from where the first has arrived."""
+    causes = (and_(s.is_of([a]), *_of_another(s, s.is_of([b]))) for a, b in s.messages.causes_within_a_vnet)
+    arrives = and_(one_hop, same(s.next, s.dst), same(s.dst, _of_another(s, *s.src)))
+    both = and_(arrives, *_of_another(s, s.premise, s.starts, s.taken), or_(*causes))
+    return implies(both, below(rank, _of_another(s, *rank)))
 
 
 def _at_most_one(gains: Sequence[Expr]) -> Any:

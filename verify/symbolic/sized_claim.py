@@ -36,6 +36,7 @@ from topocert.verify.smt.solver import solve
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, not_, or_, variable
 from topocert.verify.symbolic.all_sizes import System
+from topocert.verify.symbolic.packets.message_classes import NO_MESSAGES, MessageClasses
 from topocert.verify.symbolic.witnessed import IfTied, Propose, by_cut_off, checked, cubes, sizes_of
 
 CUBE_DIMENSIONS = 64
@@ -148,6 +149,7 @@ class SizedClaim(RangeClaim):
     """On one small network of the family. Only its functions are used."""
     claim: Claim
     model: Model
+    messages: MessageClasses = NO_MESSAGES
 
     @cached_property
     def sides(self) -> list[str]:
@@ -173,6 +175,10 @@ class SizedClaim(RangeClaim):
 
     def _words_at(self, size: Size) -> str:
         return statement(self.routing.name, filled(self.template, size), self.claim)
+
+    @property
+    def scope(self) -> str:
+        return super().scope + f", {self.messages.description}" * bool(self.messages.chains)
 
     @property
     def on_cubes(self) -> bool:
@@ -204,7 +210,7 @@ class SizedClaim(RangeClaim):
         """The routing with the sizes as unknowns. For hypercubes, it ends at CUBE_DIMENSIONS."""
         if self.on_cubes:
             most = max(n for _, n in self.dimensions) if self._ends_in_reach else CUBE_DIMENSIONS
-            return cubes(self.routing, self._least_dimensions, most)
+            return cubes(self.routing, self._least_dimensions, most, self.messages)
         unknowns, within = self._unknowns()
         sides = [
             int(text) if text.isdigit() else _side(ast.parse(text[1:-1], mode="eval").body, unknowns)
@@ -220,7 +226,7 @@ class SizedClaim(RangeClaim):
                 raise Untranslatable(
                     f"it sets {argument.name}, which the sizes would replace", self.routing.name
                 )
-        return System(self.routing, sizes)
+        return System(self.routing, sizes, self.messages)
 
     def prove(self, propose: Propose, if_tied: IfTied) -> Result:
         """By z3 alone. Where the hypercubes go on past the end of `system`, the verdict is unknown."""
@@ -239,7 +245,9 @@ class SizedClaim(RangeClaim):
     def prove_by_cut_off(self, propose: Propose, if_tied: IfTied) -> Result:
         """For hypercubes of any number of dimensions."""
         least, name = self._least_dimensions, self.template
-        return self._worded(by_cut_off(least, self.routing, self.claim, self.model, propose, name, if_tied))
+        return self._worded(
+            by_cut_off(least, self.routing, self.claim, self.model, propose, name, if_tied, self.messages)
+        )
 
     def _may_vanish(self) -> bool:
         """Whether the ranges may hold a size with no network, as with a side such as {k//4} or {100-k}."""

@@ -12,8 +12,8 @@ from topocert.verify import lean_steps
 from topocert.verify.delivery.replay import require
 from topocert.verify.family_definition import FamilyDefinition
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.model import ASSUMPTIONS, Model, on_either_router
-from topocert.verify.network import FormulaNetwork
+from topocert.verify.model import ASSUMPTIONS, WITH_MESSAGES, Model, on_either_router
+from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Claim, statement
 from topocert.verify.smt.source import Untranslatable
@@ -21,6 +21,7 @@ from topocert.verify.smt.terms import Expr, Term, and_, le, variable
 from topocert.verify.symbolic.all_sizes import Sizes, System, Terms, Witness, first_gap, substitute
 from topocert.verify.symbolic.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
 from topocert.verify.symbolic.defined_sizes import defined_sizes
+from topocert.verify.symbolic.packets.message_classes import NO_MESSAGES, ORDER_OF_VNETS, MessageClasses
 
 MAX_CUT_OFF = 96
 _FIRST_CUT_OFF = 10
@@ -67,28 +68,52 @@ def sizes_of(network: FormulaNetwork, sides: Sequence[Any], unknowns: Sequence[T
     return Sizes(tuple(unknowns), premise, *network.family.resize(network, sides))
 
 
-def cubes(routing: FunctionRouting, least: int, most: int) -> System:
+def cubes(routing: FunctionRouting, least: int, most: int, messages: MessageClasses = NO_MESSAGES) -> System:
     """The routing on the hypercubes of `least` to `most` dimensions."""
     assert isinstance(routing.network, FormulaNetwork) and routing.network.is_hypercube
     n = variable("n", max(least, 1), most)
-    return System(routing, sizes_of(routing.network, [n], [n], True))
+    return System(routing, sizes_of(routing.network, [n], [n], True), messages)
 
 
-def prove_on_network(routing: FunctionRouting, claim: Claim, model: Model, propose: Propose) -> Result:
+def prove_on_network(
+    routing: FunctionRouting,
+    claim: Claim,
+    model: Model,
+    propose: Propose,
+    messages: MessageClasses = NO_MESSAGES,
+) -> Result:
     """The verdict on the routing's own network. Raises Untranslatable, Undecided, or what `propose` does."""
-    system = System(routing)
-    return checked(system, propose(system, claim, model), claim, model, routing.network.name, _untried)
+    system = System(routing, messages=messages)
+    proposal = propose(system, claim, model)
+    return _on_this_instance(
+        checked(system, proposal, claim, model, routing.network.name, _untried), messages
+    )
 
 
-def prove_on_large_cube(routing: FunctionRouting, claim: Claim, model: Model, propose: Propose) -> Result:
+def prove_on_large_cube(
+    routing: FunctionRouting,
+    claim: Claim,
+    model: Model,
+    propose: Propose,
+    messages: MessageClasses = NO_MESSAGES,
+) -> Result:
     """As `prove_on_network`, for a hypercube, by the cut-off."""
     network = routing.network
     n = network.parameters["n"]
-    proof = by_cut_off(n, routing, claim, model, propose, network.name, _untried)
-    counts = {} if claim == "deadlock" else {"pairs": network.size * (network.size - 1)}
+    proof = by_cut_off(n, routing, claim, model, propose, network.name, _untried, messages)
+    proof = _on_this_instance(proof, messages)
+    counts = {} if claim == "deadlock" else {"pairs": _pairs(network, messages)}
     return replace(
         proof, facts={**proof.facts, **counts, **({"max_hops": n} if "minimal" in proof.facts else {})}
     )
+
+
+def _on_this_instance(proof: Result, messages: MessageClasses) -> Result:
+    return replace(proof, scope=f"{proof.scope}, {messages.description}") if messages.chains else proof
+
+
+def _pairs(network: Network, messages: MessageClasses) -> int:
+    return network.size * (network.size - 1) * max(len(messages.names), 1)
 
 
 def by_cut_off(
@@ -99,16 +124,19 @@ def by_cut_off(
     propose: Propose,
     name: str,
     if_tied: IfTied,
+    messages: MessageClasses = NO_MESSAGES,
 ) -> Result:
     """The verdict on every hypercube of at least `least` dimensions. `cut_off` says why small cubes suffice."""
     price_of_a_call(routing)  # It refuses at once, and names the line.
+    if claim == "deadlock" and messages.causes_within_a_vnet:
+        raise Untranslatable("a message causes another on its own virtual network")
     most, needed = 0, _FIRST_CUT_OFF
     while most < needed:
         if (most := needed) > MAX_CUT_OFF:
             raise Untranslatable(
                 f"a failure may need {needed} dimensions to show, and the limit is {MAX_CUT_OFF}"
             )
-        system = cubes(routing, min(least, most), most)
+        system = cubes(routing, min(least, most), most, messages)
         proposal = propose(system, claim, model)
         needed = dimensions_needed(system, proposal.witness, claim, model)
     proof = checked(system, proposal, claim, model, name, if_tied).assuming(ASSUMPTION)
@@ -133,13 +161,18 @@ def checked(
     by_escapes = claim == "deadlock" and witness.escape is not True
     if claim == "deadlock":
         words += f" ({model.describe(with_router=by_escapes)})"
-        assumptions += ASSUMPTIONS + (model.assumptions(with_choices=True) if by_escapes else ())
+        assumptions += (*WITH_MESSAGES, ORDER_OF_VNETS) if system.messages.chains else ASSUMPTIONS
+        assumptions += model.assumptions(with_choices=True) if by_escapes else ()
         assumptions += (
             lean_steps.ESCAPES_RULE_OUT_DEADLOCK if by_escapes else lean_steps.RANK_RULES_OUT_DEADLOCK,
         )
     assumptions += (lean_steps.PROGRESS_RULES_OUT_LOOPS,)
     if claim != "deadlock" and witness.distance:
         assumptions += (lean_steps.ROUTES_ARE_SHORTEST,)
+    if claim == "deadlock" and system.messages.causes:
+        details += (
+            "A message causes others only on a later virtual network, or higher in the rank of its own.",
+        )
     holds = Result(
         words,
         Verdict.HOLDS,
@@ -163,7 +196,7 @@ def _lengths(system: System, distance: Terms) -> dict[str, Any]:
     if system.sizes.unknowns:
         return facts
     network = system.network
-    facts["pairs"] = network.size * (network.size - 1)
+    facts["pairs"] = _pairs(network, system.messages)
     first, last = ((a if isinstance(a, tuple) else (a,)) for a in map(network.address, (0, network.size - 1)))
     for far in [last, tuple((x + 1) // 2 for x in last)] if distance else ():
         most = substitute(distance, (*system.node, *system.dst), (*first, *far))
