@@ -71,4 +71,4 @@ def far_limit(words: Vocabulary) -> Expr:
     """A number that a measure of progress is unlikely to pass, if the header is bounded at all."""
     s = words.system
     marks = [abs(mark) for at in range(len(s.header)) for mark in _marks(s, at)]
-    return arithmetic("mul", reduce(add, words.extents, 1 + sum(marks)), _FAR) if s.has_header else 0  # type: ignore[no-any-return]
+    return arithmetic("mul", reduce(add, words.extents, 1 + sum(marks)), _FAR) if s.has_header else 0

@@ -78,7 +78,7 @@ class Search:
                 if gap is None:
                     return found
                 if gap.is_final:
-                    raise Stuck(self.system, f"It is not proved that {gap.goal}.", self.samples.rows)
+                    raise Stuck(self.system, f"It is not proved that {gap.goal}.", self.samples.rows, False)
                 self.samples.add(gap.values)
             raise Stuck(self.system, f"It is not proved that {gap and gap.goal}.", self.samples.rows)
         except Stuck as stuck:

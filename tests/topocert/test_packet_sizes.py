@@ -153,7 +153,7 @@ def test_the_cut_off_steps_aside_for_a_header_or_a_class(saved):
 
 
 def test_virtual_networks_keep_messages_apart():
-    result = deadlock(**MESHES, **APART)
+    result = deadlock(**MESHES, messages="req>rsp", vnets={"req": 0, "rsp": 1})
     assert is_proved(result) and "req=0,rsp=1" in result.scope
     assert not any("consumes each packet" in line for line in result.assumptions)
     assert "req=0,rsp=1" in deadlock("mesh:100000x100000", **APART).scope

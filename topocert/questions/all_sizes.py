@@ -55,7 +55,8 @@ def for_all_sizes(
         template = template[0]
     hinted = {part: arguments.get(part) for part in Hints._fields}
     stated = arguments.get("messages"), arguments.get("vnets")
-    varies = any(names_in(str(function)) for function in (given, *hinted.values(), *stated))
+    texts = (given, *hinted.values(), *(text for text in stated if isinstance(text, str)))
+    varies = any(names_in(str(text)) for text in texts)
     if arguments.get("method", "auto") not in ("auto", "smt") or varies:
         return None
     if arguments.get("connected_only") and arguments.get("faults") is None:

@@ -187,7 +187,9 @@ class Translator:
             )
         if function is Hop and "header" in keywords:
             hop = fold(frame, Hop, *arguments, **{**keywords, "header": None})
-            return frame.each(lambda h: hop if h is None else HopWithHeader(*hop, h), keywords["header"])
+            return frame.each(
+                lambda h: hop if h is None else HopWithHeader(hop.next, hop.vc, h), keywords["header"]
+            )
         if kind is type and is_record(function):
             return fold(frame, function, *arguments, **keywords)
         method = inspect.getattr_static(kind, "__call__", None)

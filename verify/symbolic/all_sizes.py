@@ -60,6 +60,7 @@ _HEADERS_RUN, _HEADERS_EXIST = "`headers` runs without fault", "each source has 
 _VNETS_ORDERED = "no virtual network waits for itself by way of others"
 _CAUSED_RANKS_HIGHER = "a message starts above the channel of one that causes it on the same virtual network"
 _BOUNDED = "the progress is bounded"
+_RANKED_ALIKE = "all packets on a channel give it one rank"
 _KNOWN = {"src", "prev", "vc", "header"}
 _MAKERS: dict[str, Callable[..., Any]] = {"le": le, "eq": eq, "not": not_, "and": and_, "ite": ite}
 
@@ -247,7 +248,7 @@ class System(Topology):
         addresses = {"node": self.node, "dst": self.dst, "src": self.src, "prev": self.prev}
         given = {name: self.address(value) for name, value in addresses.items()} | {"vc": self.vc}
         if self.message:
-            given["message"] = first_of((eq(*self.message, at), one) for at, one in enumerate(self.classes))
+            given["message"] = first_of((self.is_of([at]), one) for at, one in enumerate(self.classes))
         return given | {"header": self.layout.value(self.header) if self.has_header and with_header else 0}
 
     def _translated(self, translator: Translator) -> tuple[Run, Run]:
@@ -361,7 +362,14 @@ class Gap(NamedTuple):
     @property
     def is_final(self) -> bool:
         """Whether the goal would fail just the same if the state in `values` were known to be reachable."""
-        return self.goal in (_HEADERS_RUN, _HEADERS_EXIST, _VNETS_ORDERED, _CAUSED_RANKS_HIGHER, _BOUNDED)
+        return self.goal in (
+            _HEADERS_RUN,
+            _HEADERS_EXIST,
+            _VNETS_ORDERED,
+            _CAUSED_RANKS_HIGHER,
+            _BOUNDED,
+            _RANKED_ALIKE,
+        )
 
 
 def first_gap(system: System, witness: Witness, claim: Claim, model: Model) -> Gap | None:
@@ -426,7 +434,7 @@ def goals(s: System, witness: Witness, claim: Claim, model: Model) -> Iterator[t
     if s.messages.causes_within_a_vnet:
         yield _CAUSED_RANKS_HIGHER, by_rank_alone and _caused_ranks_higher(s, one_hop, rank)
     if unknowns_in(rank) & {*s.next_header, *s.message}:
-        yield "all packets on a channel give it one rank", _ranked_alike(s, one_hop, rank, model.half_duplex)
+        yield _RANKED_ALIKE, _ranked_alike(s, one_hop, rank, model.half_duplex)
     elif model.half_duplex:
         backwards = substitute([*rank, escape], (*s.node, *s.next), (*s.next, *s.node))
         yield "both ways over a link rank alike", implies(one_hop, same((*rank, escape), backwards))

@@ -220,7 +220,7 @@ class SizedClaim(RangeClaim):
         assert isinstance(network, FormulaNetwork)
         sizes = sizes_of(network, sides, list(unknowns.values()), within)
         first = self.routing.stated_headers
-        users = [self.routing.user, first and first.user] if self.definition else []
+        users = [self.routing.user, first.user if first else None] if self.definition else []
         for argument in (argument for user in users if user for argument in user.taken):
             if argument.name in sizes.parameters and argument.default not in (argument.empty, None):
                 raise Untranslatable(

@@ -153,7 +153,9 @@ def checked(
     words, assumptions = statement(system.routing.name, name, claim), system.routing.assumptions
     states = f"states that meet an invariant of {clauses} clauses" if clauses else "states"
     progress = "leads nearer" if witness.distance else "makes progress"
-    details = (f"In all {states}, a hop is offered, and each is over a link and {progress}.",)
+    details: tuple[str, ...] = (
+        f"In all {states}, a hop is offered, and each is over a link and {progress}.",
+    )
     if system.has_header:
         details += (
             "That covers each header that a source may pick, and a packet ejects only at its destination.",
