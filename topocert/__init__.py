@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from topocert.proofs.theorem import assume as assume
     from topocert.proofs.theorem import theorem as theorem
     from topocert.proofs.theorem import use as use
+    from topocert.user_code.netlists import netlist as netlist
     from topocert.verify.claims.claim import Flaw as Flaw
     from topocert.verify.claims.comparing import equal as equal
     from topocert.verify.functions.stated_router import routing as routing
@@ -88,6 +89,7 @@ _HOMES = {
     "claim": "proofs.claim",
     "equal": "verify.claims.comparing",
     "family": "algorithms.family",
+    "netlist": "user_code.netlists",
     "replace": "verify.hop",
     "routing": "verify.functions.stated_router",
     "theorem": "proofs.theorem",

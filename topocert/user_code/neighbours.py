@@ -55,7 +55,7 @@ def digest(file: Path) -> str | None:
 _first_digest = cache(digest)
 
 
-def _note(file: Path, source: bytes | None) -> None:
+def note_source(file: Path, source: bytes | None) -> None:
     if (noted := sources_run.get()) is not None:
         noted[file] = None if source is None else _sha256(source)
 
@@ -102,7 +102,7 @@ class Neighbours:
                 del sys.modules[name]
 
     def run(self, module: ModuleType, file: Path, source: bytes) -> None:
-        _note(file, source)
+        note_source(file, source)
         linecache.cache.pop(str(file), None)
         vars(module)["__builtins__"] = self._builtins
         with self._own_path():
@@ -139,8 +139,8 @@ class Neighbours:
             self._take_added_folders()
             spec = _Finder.find_spec(f"{self._name}.{name}", self._package.__path__)
             if spec is None:
-                _note(self._folder / f"{name}.py", None)
-                _note(self._folder / name / "__init__.py", None)
+                note_source(self._folder / f"{name}.py", None)
+                note_source(self._folder / name / "__init__.py", None)
                 if folder := self._other_home(name):
                     self._package.__path__.append(str(folder))
                     spec = _Finder.find_spec(f"{self._name}.{name}", self._package.__path__)

@@ -4,6 +4,7 @@ import os
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
@@ -15,6 +16,8 @@ from topocert.verify.runtime.errors import InputError, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, check_time
 
 _VERIFY = os.path.dirname(os.path.dirname(__file__)) + os.sep
+is_being_checked = ContextVar("is_being_checked", default=False)
+"""Whether a guarded call is under way. The claim about it has been worded by then."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class GuardedCall:
     @contextmanager
     def blamed(self, arguments: Callable[[], Mapping[str, Any]]) -> Iterator[None]:
         """Report an exception from the block as one of the function, called with the arguments of that moment."""
+        token = is_being_checked.set(True)
         try:
             with interrupt_at_time_limit(), watching_hash(self.hashing):
                 yield
@@ -47,6 +51,8 @@ class GuardedCall:
             own = [frame.lineno for frame in frames if frame.filename == frames[0].filename]
             where = f" on line {own[-1]}" if own else ""
             raise self.complaint(f"raised {type(error).__name__}{where} ({error})", arguments()) from error
+        finally:
+            is_being_checked.reset(token)
 
     def complaint(self, what: str, arguments: Mapping[str, Any]) -> InputError:
         called = ", ".join(f"{name}={show(value)}" for name, value in arguments.items())

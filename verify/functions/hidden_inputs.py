@@ -24,6 +24,7 @@ import numpy as np
 from topocert.verify.functions.arguments import global_value, layers
 from topocert.verify.functions.bytecode import ANY_NAME, file_of, is_library, uses
 from topocert.verify.functions.contents import ATOMS, CONTAINERS, mark, opened
+from topocert.verify.functions.netlist import Netlist
 from topocert.verify.runtime.limits import check_time
 
 RANDOM = "draws random numbers"
@@ -69,6 +70,7 @@ class HiddenInputs:
         """Each filled `cached_property`: its name, its value, and how to compute it afresh."""
         self.hashing: list[FunctionType] = []
         """The user's functions that name `hash`."""
+        self.netlists: list[Netlist] = []
         self._watch = watch
         self._seen: dict[int, Any] = {}
         self._named: dict[str, set[int]] = {}
@@ -114,7 +116,7 @@ class HiddenInputs:
     def _needs_naming(self, name: str, value: Any) -> bool:
         if isinstance(value, Enum):
             return name != value.name
-        if isinstance(value, CONTAINERS):
+        if isinstance(value, (*CONTAINERS, Netlist)):
             return True
         if _is_python(value):  # As in `policy = xy`.
             is_chosen = value.__name__ not in (name, "<lambda>") and value.__qualname__.count(".") == 0
@@ -139,6 +141,8 @@ class HiddenInputs:
         self._seen[id(value)] = value
         if type(value) in CONTAINERS:
             self._visit_object(label, value)
+        elif isinstance(value, Netlist):
+            self.netlists.append(value)
         elif isinstance(value, ModuleType) and _UNSTEADY.get(value.__name__) != RANDOM:
             self._owners.append((label, value, set()))
         elif why := self._why_unsteady(value):

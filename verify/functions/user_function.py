@@ -59,7 +59,10 @@ class OwnCode:
             bound |= {a.name: a.default for a in taken if a.default is not a.empty}
         data = {k: v for k, v in self.hidden.data.items() if not (k in bound and v is bound[k])}
         data = {f"{k} (another)" if k in bound else k: v for k, v in data.items()}
-        return phrases({k: v for k, v in bound.items() if k not in apart_from}, data)
+        words = phrases({k: v for k, v in bound.items() if k not in apart_from}, data)
+        # Long values are cut short, but each netlist is named whole.
+        netlists = dict.fromkeys(map(repr, self.hidden.netlists))
+        return words + [netlist for netlist in netlists if not any(netlist in phrase for phrase in words)]
 
     def require_steady(self) -> None:
         if self.hidden.unsteady:

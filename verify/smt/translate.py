@@ -19,11 +19,13 @@ from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
+from topocert.verify.functions.netlist import Netlist
 from topocert.verify.hop import Hop
 from topocert.verify.runtime.limits import check_time
 from topocert.verify.smt import library
 from topocert.verify.smt.bounds import Bounds
 from topocert.verify.smt.frame import Frame
+from topocert.verify.smt.gates import call_netlist
 from topocert.verify.smt.interpret import Interpreter
 from topocert.verify.smt.names import Local, NameResolver
 from topocert.verify.smt.operators import fold, plain
@@ -179,6 +181,8 @@ class Translator:
             return self.call(frame, function.func, [*function.args, *arguments], given)
         if kind is MethodType:
             return self.call(frame, function.__func__, [function.__self__, *arguments], keywords)
+        if kind is Netlist:
+            return call_netlist(frame, function, arguments, keywords)
         if kind is Arbitrary and not keywords:
             return frame.each(partial(_call_arbitrary, function), *arguments)
         if function is partial:

@@ -16,12 +16,14 @@ from numba.extending import overload
 
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.arguments import arguments_of
+from topocert.verify.functions.netlist import Netlist
 from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.graphs.rows import Rows
 from topocert.verify.hop import EJECT, Header, Hop, HopFields, replace
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.limits import OutOfTime
+from topocert.verify.symbolic.compiled_gates import compile_netlist
 from topocert.verify.symbolic.safety import HEADER_LIMIT, header_length
 
 _NO_VALUE = -(2**63)
@@ -65,6 +67,8 @@ def _for_numba(value: Any, compiled: dict[Any, Any]) -> Any:
         return np.frombuffer(value, np.uint8).astype(np.int64)
     if (value is Hop or value is EJECT) and value in compiled:
         return compiled[value]
+    if type(value) is Netlist:
+        return compile_netlist(value)
     if value is Hop:
         value = _hop
     elif not isinstance(value, FunctionType) or value is replace:

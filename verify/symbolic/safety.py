@@ -12,6 +12,8 @@ from typing import Any
 
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.functions.arguments import global_value
+from topocert.verify.functions.hidden_inputs import HiddenInputs
+from topocert.verify.functions.netlist import Netlist
 from topocert.verify.hop import EJECT, Hop, replace
 from topocert.verify.network import FormulaNetwork
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
@@ -28,6 +30,8 @@ LARGEST = 2**62 - 1
 HEADER_LIMIT = 2**24
 """The proof covers headers whose fields are no larger. A state with another is left to the interpreter."""
 SECONDS = 5.0
+MOST_GATES = 2000
+"""Compiled code runs the gates for each state. With more, the interpreter is quicker: it runs them for 64 at once."""
 
 _BUILT_INS = (abs, bool, divmod, enumerate, int, len, max, min, range, sum, zip, Hop, replace)
 _SYNTAX = (
@@ -147,6 +151,19 @@ def _syntax_of(function: FunctionType) -> Iterator[ast.AST]:
     return (part for statement in (body if isinstance(body, list) else [body]) for part in _syntax(statement))
 
 
+def _check_netlist(netlist: Netlist) -> None:
+    if len(netlist.gates) > MOST_GATES or max(map(len, netlist.outputs.values())) > LARGEST.bit_length():
+        raise Untranslatable(f"{netlist.file} has too many gates, or too wide an output, to be compiled")
+
+
+def _is_field(name: str, function: FunctionType) -> bool:
+    """Whether it is a field of a Hop, or an output of a netlist that cannot be taken for a method."""
+    if name in Hop._fields:
+        return True
+    is_method = any(hasattr(kind, name) for kind in (int, tuple, str, bytes, range))
+    return not is_method and any(name in netlist.outputs for netlist in HiddenInputs(function).netlists)
+
+
 def _check_function(function: Any, seen: set[FunctionType], built_ins: Sequence[Any]) -> None:
     if type(function) is not FunctionType or {"__wrapped__", "__signature__"} & vars(function).keys():
         raise Untranslatable("only a plain function is compiled")
@@ -160,7 +177,9 @@ def _check_function(function: Any, seen: set[FunctionType], built_ins: Sequence[
             _check_data((constant,) if type(constant) is not bytes else None)
     local = {*survey(node)[0], *code.co_varnames}
     for part in _syntax_of(function):
-        if not (isinstance(part, _SYNTAX) or (isinstance(part, ast.Attribute) and part.attr in Hop._fields)):
+        if not (
+            isinstance(part, _SYNTAX) or (isinstance(part, ast.Attribute) and _is_field(part.attr, function))
+        ):
             raise Untranslatable(f"{code.co_name} uses {type(part).__name__}, which is not compiled")
         if isinstance(part, ast.Name) and part.id not in local:
             value = global_value(function, part.id, UNBOUND)
@@ -168,6 +187,8 @@ def _check_function(function: Any, seen: set[FunctionType], built_ins: Sequence[
                 continue
             if type(value) is FunctionType:
                 _check_function(value, seen, built_ins)
+            elif type(value) is Netlist:
+                _check_netlist(value)
             else:
                 _check_data((value,))
 
