@@ -152,6 +152,13 @@ def test_the_cut_off_steps_aside_for_a_header_or_a_class(saved):
     assert is_proved(deadlock("hypercube:{n}", for_="n=1..", **APART))
 
 
+def test_no_lean_file_leaves_out_a_header_or_a_message(saved, tmp_path):
+    file = tmp_path / "proof.lean"
+    for options in [APART, {"routing": saved(BY_CLASS), **APART}, {"routing": f"{VALIANT}:on_mesh"}]:
+        result = deadlock(**MESHES, **options, certificate=file)
+        assert is_proved(result) and result.facts["certified"] is False and not file.exists()
+
+
 def test_virtual_networks_keep_messages_apart():
     result = deadlock(**MESHES, messages="req>rsp", vnets={"req": 0, "rsp": 1})
     assert is_proved(result) and "req=0,rsp=1" in result.scope

@@ -61,8 +61,10 @@ class _Certificate:
         system = self._system
         if system.network.is_hypercube:
             raise Untranslatable("proofs about hypercubes work on bits")
-        if unusual := set(system.routing.arguments) - {*_ADDRESSES, "vc"}:
+        if unusual := system.routing.reads - {*_ADDRESSES, "vc"}:
             raise Untranslatable(f"the routing reads {min(unusual)}")
+        if system.messages.chains:
+            raise Untranslatable("its packets are not messages that cause others")
         if self._model.choice == "port":
             raise Untranslatable("its routers do not include --choice port")
         if isinstance(system.sizes.ports, Term):
