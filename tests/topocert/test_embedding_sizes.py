@@ -124,3 +124,16 @@ def test_a_parameter_is_replaced_only_where_it_has_one_meaning():
 def test_a_short_range_is_swept_and_keeps_its_measures():
     result = topocert.embed("path:{k**3}", "mesh:{k}x{k}x{k}", for_="k=2..4", jobs=1)
     assert [each.facts["dilation_sum"] for each in result.results] == [7, 26, 63]
+
+
+def test_a_refutation_names_the_claim_and_vouches_only_for_sizes_in_the_range():
+    score = partial(topocert.score, "ring:{k}", "path:{k}", same, dilation=1)
+    later, first = score(for_="k=1.."), score(for_="k=5..")
+    assert later.headline.startswith("for k=3: it is false that") and "ring:3 in path:3" in later.headline
+    assert "All in the range before k=3 are proved right" in str(later)
+    assert first.counterexample["parameters"] == {"k": 5} and "proved right" not in str(first)
+
+
+@pytest.mark.parametrize("method", ["smt", "exhaustive"])
+def test_each_one_way_link_adds_to_the_dilation_sum(method):
+    assert topocert.score(one_way(7), "ring:7", same, dilation=1, method=method).facts["dilation_sum"] == 7

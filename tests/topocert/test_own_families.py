@@ -273,3 +273,17 @@ def test_a_family_and_its_members_can_be_sent_to_a_cluster():
     cloudpickle = pytest.importorskip("cloudpickle")
     template, member = cloudpickle.loads(cloudpickle.dumps((two_rings("{a}", 3), two_rings(3, 4))))
     assert topocert.deadlock(template, by_axes, for_="a=2..3", jobs=1) and topocert.deadlock(member, by_axes)
+
+
+def test_a_wrong_link_at_a_size_outside_the_range_is_no_error():
+    @family(nodes=lambda n: n, ports=3)
+    def across(node, port, n):
+        return (node + (1, -1, n // 2)[port]) % n
+
+    def back(node, dst, n):
+        return (node + 1) % n if node < 8 else dst
+
+    result = topocert.paths(across("{2**k}"), routing=back, for_="k=2..4", method="smt", jobs=1)
+    assert result.counterexample["parameters"] == {"k": 4}
+    with pytest.raises(InputError, match=r"k=1.*no port leads back"):
+        topocert.paths(across("{5**k}"), routing=back, for_="k=1..", jobs=1)

@@ -88,7 +88,7 @@ def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int 
     result = prove_map(guest, host, given.function, name)
     if result:
         facts = {**result.facts, "expansion": expansion(guest, host), "load": 1}
-        return _with_dilation_sum(replace(result, facts=facts), guest)
+        return _with_dilation_sum(replace(result, facts=facts), guest, host)
     failure = result.failure
     if isinstance(failure, Outside):
         raise InputError(f"{name} is not a map into {host.name}. {result.reason}")
@@ -100,15 +100,16 @@ def _proved(given: Any, name: str, guest: Network, host: Network, dilation: int 
     return Result(claim, Verdict.UNKNOWN, method="smt", reason=reason)
 
 
-def _with_dilation_sum(proved: Result, guest: FormulaNetwork) -> Result:
-    """At dilation 1 it is the number of guest links."""
+def _with_dilation_sum(proved: Result, guest: FormulaNetwork, host: Network) -> Result:
+    """At dilation 1 it is the number of guest links. If either network is directed, each direction counts."""
     if countable(guest):
-        links = len(guest.links) // 2
+        links = len(guest.links)
     elif (family := family_of(guest)) and family.measures:
-        links = family.measures(guest).links
+        links = 2 * family.measures(guest).links
         proved = replace(proved, details=("The dilation sum is the closed form for the guest's links.",))
     else:
         return proved
+    links //= 1 if guest.directed or host.directed else 2
     return replace(proved, facts={**proved.facts, "dilation_sum": links, "mean_dilation": min(links, 1)})
 
 

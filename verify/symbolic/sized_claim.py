@@ -30,7 +30,7 @@ from topocert.verify.ranges import (
 )
 from topocert.verify.result import Result
 from topocert.verify.routing import Claim, statement
-from topocert.verify.runtime.errors import NothingThere
+from topocert.verify.runtime.errors import InputError, NothingThere
 from topocert.verify.runtime.limits import tracked
 from topocert.verify.smt.solver import solve
 from topocert.verify.smt.source import Untranslatable
@@ -84,6 +84,10 @@ class RangeClaim(ABC):
         )
         return f"all sizes with {', '.join(bounds)}"
 
+    @property
+    def _first_size(self) -> Size:
+        return {name: span.least if isinstance(span, From) else span[0] for name, span in self.ranges.items()}
+
     def _unknowns(self) -> tuple[dict[str, Term], Expr]:
         """One for each range, and what the ranges say of them besides their ends."""
         unknowns: dict[str, Term] = {}
@@ -125,6 +129,8 @@ class RangeClaim(ABC):
         note = (
             "No smaller size fails." if all(tried[:-1]) else "A smaller size is undecided, and may fail too."
         )
+        if tried[0].parameters != self._first_size:
+            note += f" All in the range before {tried[0].name} are proved right."
         return replace(
             failed,
             claim=f"{self.words}, for {self.scope}",
@@ -134,8 +140,8 @@ class RangeClaim(ABC):
             name=None,
             parameters=None,
             results=tuple(tried),
-            headline=f"for {failed.name}: {failed.headline}",
-            details=(*failed.details, f"{note} All before {tried[0].name} are proved right."),
+            headline=f"for {failed.name}: {failed.headline or f'it is false that {failed.claim}'}",
+            details=(*failed.details, note),
         )
 
 
@@ -218,7 +224,14 @@ class SizedClaim(RangeClaim):
         ]
         network = self.routing.network
         assert isinstance(network, FormulaNetwork)
-        sizes = sizes_of(network, sides, list(unknowns.values()), within)
+        try:
+            sizes = sizes_of(network, sides, list(unknowns.values()), within)
+        except InputError as error:
+            if len(unknowns) == len(self.ranges):
+                raise
+            # `_side` has added sizes, and the wrong link may be at one of those.
+            why = f"it would be proved with any number in the braces, but {error}"
+            raise Untranslatable(why, self.template) from error
         first = self.routing.stated_headers
         users = [self.routing.user, first.user if first else None] if self.definition else []
         for argument in (argument for user in users if user for argument in user.taken):
@@ -253,9 +266,7 @@ class SizedClaim(RangeClaim):
         """Whether the ranges may hold a size with no network, as with a side such as {k//4} or {100-k}."""
         if self.definition:
             return solve([self._unknowns()[1], not_(self.system.sizes.premise)]) is not None
-        first = {
-            name: span.least if isinstance(span, From) else span[0] for name, span in self.ranges.items()
-        }
+        first = self._first_size
         return any(re.search(r"-|//[^0-9]", side) or int(filled(side, first)) < 1 for side in self.sides)
 
     def exists(self, size: Size) -> bool:
