@@ -21,7 +21,8 @@ def call_netlist(
         signals += [eq(arithmetic("bitand", arithmetic("shr", value, bit), 1), 1) for bit in range(width)]
 
     def literal(number: int) -> Expr:
-        return not_(signals[number >> 1]) if number & 1 else signals[number >> 1]
+        signal: Expr = not_(signals[number >> 1]) if number & 1 else signals[number >> 1]
+        return signal
 
     def port(literals: Sequence[int]) -> Expr:
         return reduce(add, (ite(literal(number), 1 << bit, 0) for bit, number in enumerate(literals)))
