@@ -123,6 +123,7 @@ def test_a_packet_arrives_only_by_ejection_at_its_destination(tmp_path, function
     "function",
     [
         lambda node, header, n: Hop((node + 1) % n, header=header + 1),
+        lambda node, header, n: [Hop((node + 1) % n, header=2 * header + bit) for bit in (1, 0)],
         lambda node, header, n: Hop((node + 1) % n, header=(*(header or ()), 1)),
         lambda node, header, n: Hop((node + 1) % n, header=header * header + 2),
     ],
@@ -168,7 +169,7 @@ def counts_hops(node, dst, header):
     if node == dst:
         yield EJECT
     if header[0] == 1 and header[1] < 2:
-        yield Hop(towards(node, 0) if node else 1, 1, header=(1, header[1] + 1))
+        yield Hop(towards(node, 0) if node else 1, header[1], header=(1, header[1] + 1))
     if node != dst:
         yield Hop(towards(node, dst), node > 1)
 

@@ -149,7 +149,7 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
             key += header * stride
         return rows.assign(key)
 
-    header = None
+    header, known_headers = None, 0
     if "header" in reads:
         flow, header = routing.first_headers(node, dst[group])
         group, node, labels = group[flow], node[flow], labels[flow]
@@ -163,8 +163,10 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
         check_time()
         _limit_states(rows.count, MAX_BLOCK_STATES)
         states = States(node, dst[group], None if src is None else src[group], via, vc, header)
-        if header is not None and len(levels) >= 32 and len(levels).bit_count() == 1:
-            _refuse_endless_changes(routing, states.take([header.argmax()]))
+        if header is not None and len(levels).bit_count() == 1:
+            if len(levels) >= 4 and len(routing.headers.values) > known_headers:
+                _refuse_endless_changes(routing, states.take([header.argmax()]))
+            known_headers = len(routing.headers.values)
         offers = routing.offers(states)
         if offers.state is not None:
             group = group[offers.state]

@@ -96,12 +96,13 @@ def offers(
     function: Any,
     length: int | None,
     read_header: Callable[[Frame, Value], Value] = _no_header,
+    any_vc: bool = False,
     /,
     **arguments: Value,
 ) -> Run:
     """Call a routing. The value is a list of Offers, whose addresses have `length` coordinates.
 
-    An answer of another kind, or a virtual channel out of range, is a fault. None offers nothing.
+    An answer of another kind, or without `any_vc` a virtual channel out of range, is a fault. None offers nothing.
     """
 
     def read(frame: Frame) -> list[Offer]:
@@ -111,9 +112,9 @@ def offers(
             if not (address is EJECT and "header" in arguments):
                 parts = whole_numbers(frame, address, length)
                 address = parts[0] if length is None else parts
-            usable = is_number(vc := plain(vc)) and within(vc := number(vc), 0, MAX_VCS - 1)
+            usable = is_number(vc := plain(vc)) and (any_vc or within(number(vc), 0, MAX_VCS - 1))
             frame.fault_if(not_(usable), "the routing gives a bad virtual channel")
-            found.append(Offer(frame.guard, address, vc, header))
+            found.append(Offer(frame.guard, address, number(vc), header))
 
         def read_hop(hop: Value) -> None:
             if isinstance(hop, HopWithHeader):
@@ -132,7 +133,11 @@ def offers(
 
 
 def routing_offers(translator: Translator, routing: FunctionRouting, state: dict[str, Value]) -> Run:
-    """`offers`, for a routing on a network that is defined by formula."""
+    """`offers`, for a routing that is to be compiled."""
     assert isinstance(routing.network, FormulaNetwork)
     arguments = {name: state[name] for name in routing.arguments}
-    return offers(translator, routing.function, routing.network.numbering.length, **arguments)
+    # A virtual channel may be a field of the header, which has no known range. Compiled code checks it as it runs.
+    any_vc = "header" in routing.reads
+    return offers(
+        translator, routing.function, routing.network.numbering.length, _no_header, any_vc, **arguments
+    )
