@@ -20,11 +20,10 @@ def call_netlist(
         value = integer(frame, keywords[name])
         signals += [eq(arithmetic("bitand", arithmetic("shr", value, bit), 1), 1) for bit in range(width)]
 
-    def literal(number: int) -> Expr:
-        signal: Expr = not_(signals[number >> 1]) if number & 1 else signals[number >> 1]
-        return signal
+    def literal(number: int) -> Value:
+        return not_(signals[number >> 1]) if number & 1 else signals[number >> 1]
 
-    def port(literals: Sequence[int]) -> Expr:
+    def port(literals: Sequence[int]) -> Value:
         return reduce(add, (ite(literal(number), 1 << bit, 0) for bit, number in enumerate(literals)))
 
     for left, right in netlist.gates.tolist():
