@@ -59,6 +59,12 @@ theorem py_div (a b : Int) : Py.div a b = if 0 < b then some (a / b) else if b =
   · rfl
 theorem parity (a : Int) : a % 2 = if 2 ∣ a then 0 else 1 := by omega
 
+theorem low_bit : ∀ a : Int, a &&& 1 = a % 2
+  | .ofNat a => by show ((a &&& 1 : Nat) : Int) = (a : Int) % 2; rw [Nat.and_one_is_mod]; omega
+  | .negSucc a => by
+    show ((1 ^^^ (1 &&& a) : Nat) : Int) = _
+    rcases Nat.mod_two_eq_zero_or_one a with h | h <;> rw [Nat.one_and_eq_mod_two, h] <;> simp <;> omega
+
 /-- A remainder about which nothing is known. -/
 def far (a b : Int) : Int := a % b
 
@@ -89,14 +95,16 @@ def rules : Name → List Name
   | ``ForIn.forIn => [``for_eq] | ``Membership.mem => [``mem_eq] | ``Gives => [``gives_some, ``gives_none]
   | ``Eq => [``pair_eq, ``hop_eq, ``List.cons.injEq] | ``LT.lt => [``lt_eq, ``below_cons, ``below_nil]
   | ``BEq.beq => [``beq_eq] | ``Py.mod => [``py_mod] | ``Py.div => [``py_div]
-  | ``Min.min => [``Int.min_def] | ``Max.max => [``Int.max_def]
+  | ``Min.min => [``Int.min_def] | ``Max.max => [``Int.max_def] | ``HAnd.hAnd => [``low_bit]
   | _ => []
 
 structure Scope where
   unknowns : Array Expr
+  /-- The unknowns that have no name. Those that have one are the sizes. -/
+  coordinates : Array Expr
   /-- The proof of each statement that is assumed. -/
   assumed : PersistentHashMap Expr Expr := {}
-  /-- The assumed comparisons, each with a bit for every unknown in it. -/
+  /-- The assumed comparisons, each with a bit for every coordinate in it. -/
   comparisons : List (Expr × Nat) := []
   postponed : List Expr := []
 
@@ -146,15 +154,15 @@ def refute (facts : List Expr) (claim : Expr) : MetaM (Option Expr) := withLocal
 def truth (holds : Bool) (proof : Expr) : Simp.Result :=
   { expr := mkConst (if holds then ``True else ``False), proof? := proof }
 
-/-- Only the comparisons that are connected with it through their unknowns can decide one. -/
+/-- Only the comparisons on the sizes, and those that are connected with it through their coordinates, are tried. -/
 def decided (e : Expr) : Run Simp.Result := do
   let scope ← read
   if let some h := scope.assumed.find? e then return truth true (mkApp2 (mkConst ``eq_true) e h)
   if let some h := scope.assumed.find? (mkNot e) then return truth false (mkApp2 (mkConst ``eq_false) e h)
   remembered false (mkAnnotation `comparison e) do
     let spread (bits : Nat) := scope.comparisons.foldl (fun all (_, own) => if all &&& own = 0 then all else all ||| own) bits
-    let bits := spread (spread (spread (bitsOf scope.unknowns e)))
-    let related := scope.comparisons.filterMap fun (c, own) => if bits &&& own = 0 then none else some c
+    let bits := spread (spread (spread (bitsOf scope.coordinates e)))
+    let related := scope.comparisons.filterMap fun (c, own) => if own = 0 || bits &&& own != 0 then some c else none
     if (← get).undecided.contains (e, related) then throwThe Expr e
     let facts := related.map scope.assumed.find!
     if let some h ← refute facts e then return truth false (mkApp2 (mkConst ``eq_false) e h)
@@ -175,6 +183,9 @@ def normalised (e : Expr) (normalise : Expr → MetaM (Option (Expr × Expr))) :
   remembered false (mkAnnotation `linear e) do
     let some (expr, proof) ← normalise e | return { expr := e }
     return { expr, proof? := proof }
+
+/-- A lemma takes time to check, so only these calls and the splits into cases become one. -/
+def isOurs (e : Expr) : Bool := [`Code, `Local, `Witness].contains (e.getAppFn.constName?.getD .anonymous).getRoot
 
 def isInt (type : Expr) : Bool := type.isConstOf ``Int
 
@@ -271,7 +282,7 @@ partial def applied (e : Expr) : Run Simp.Result := do
     if (name == ``LE.le || name == ``Eq) && isInt given[0]! then
       let normal ← normalised e (if name == ``Eq then Simp.Arith.Int.simpEq? else (Simp.Arith.Int.simpLe? · false))
       return ← if normal.expr.isTrue || normal.expr.isFalse then pure normal else normal.mkEqTrans (← decided normal.expr)
-    if (← getEnv).isConstructor name || (← isPartial e) then return { expr := e }
+    if (← getEnv).isConstructor name || e.getAppNumArgs < (← getFunInfo e.getAppFn).getArity then return { expr := e }
     if let some step ← rewritten e (rules name) then return ← onward step
     if name == ``Eq then
       if given[1]! == given[2]! then return truth true (← mkEqTrue (← mkEqRefl given[1]!))
@@ -282,11 +293,7 @@ partial def applied (e : Expr) : Run Simp.Result := do
       if field.fromClass then return ← value (← (← unfoldProjInst? e).getDM (cannot e))
       return ← value (← whnfCore (← unfoldDefinition e))
     let body := do value (← (← unfoldDefinition? e).getDM (cannot e))
-    if given.any (·.isLambda) then body else remembered false e body
-
-partial def isPartial (e : Expr) : Run Bool := do
-  if e.getAppNumArgs < (← getFunInfo e.getAppFn).getArity then return true
-  return false
+    if isOurs e then remembered false e body else body
 end
 
 def assuming (claim : Expr) (change : Scope → Scope) (prove : Run Expr) : Run Expr :=
@@ -296,18 +303,18 @@ def assuming (claim : Expr) (change : Scope → Scope) (prove : Run Expr) : Run 
 
 /-- Takes cases until the attempt meets no undecided comparison. -/
 partial def byCases (goal : Expr) (attempt : Run Expr) : Run Expr := do
-  let result ← remembered true goal do
-    let proof ← tryCatchThe Expr attempt fun comparison => do
-      let case (claim : Expr) := assuming claim
-        (fun scope => { scope with comparisons := (claim, bitsOf scope.unknowns claim) :: scope.comparisons })
-        (byCases goal attempt)
-      let yes ← case comparison
-      if !yes.bindingBody!.hasLooseBVars then return yes.bindingBody!
-      let no ← case (mkNot comparison)
-      if !no.bindingBody!.hasLooseBVars then return no.bindingBody!
-      return mkApp4 (mkConst ``Classical.byCases) comparison goal yes no
-    return { expr := goal, proof? := proof }
-  return result.proof?.get!
+  let asLemma (proving : Run Expr) : Run Expr := do
+    (← remembered true goal do return { expr := goal, proof? := ← proving }).getProof
+  let case (claim : Expr) := assuming claim
+    (fun scope => { scope with comparisons := (claim, bitsOf scope.coordinates claim) :: scope.comparisons })
+    (byCases goal attempt)
+  let split (comparison : Expr) : Run Expr := do
+    let yes ← case comparison
+    if !yes.bindingBody!.hasLooseBVars then return yes.bindingBody!
+    let no ← case (mkNot comparison)
+    if !no.bindingBody!.hasLooseBVars then return no.bindingBody!
+    return mkApp4 (mkConst ``Classical.byCases) comparison goal yes no
+  if isOurs goal then asLemma (tryCatchThe Expr attempt split) else tryCatchThe Expr attempt (asLemma ∘ split)
 
 /-- A proof that this case cannot occur, by the premises that were postponed. -/
 def impossible : Run Expr := byCases (mkConst ``False) do
@@ -315,6 +322,8 @@ def impossible : Run Expr := byCases (mkConst ``False) do
   for premise in scope.postponed do
     let result ← value premise
     if result.expr.isFalse then return ← mkEqMP (← result.getProof) (scope.assumed.find! premise)
+  if let some h ← refute (scope.comparisons.map (scope.assumed.find! ·.1)) (mkConst ``True) then
+    return h.beta #[mkConst ``True.intro]
   (throwError "by_running finds the goal false where {scope.comparisons.map (·.1)}" : MetaM _)
 
 /-- The parts of a conjunction are proved apart, so that their cases do not multiply. -/
@@ -335,7 +344,7 @@ partial def prove (goal : Expr) : Run Expr := byCases goal do
     let call ← arguments goal
     via (← call.mkEqTrans (← (← rewritten call.expr (rules ``Gives)).getDM (cannot goal)))
   | name, _ =>
-    if name == ``All || [`Local, `Witness].contains name.getRoot then
+    if name == ``All || isOurs goal then
       let call ← arguments goal
       if call.expr != goal then via call else via { expr := ← whnfCore (← unfoldDefinition goal) }
     else
@@ -344,7 +353,8 @@ partial def prove (goal : Expr) : Run Expr := byCases goal do
 
 elab "by_running" : tactic => Elab.Tactic.liftMetaFinishingTactic fun goal => do
   let unknowns ← (← getLCtx).getFVars.filterM fun x => return isInt (← instantiateMVars (← inferType x))
-  let .ok proof ← (prove (← instantiateMVars (← goal.getType)).cleanupAnnotations).run.run { unknowns } |>.run' {}
+  let coordinates ← unknowns.filterM fun x => return (← x.fvarId!.getUserName).hasMacroScopes
+  let .ok proof ← (prove (← instantiateMVars (← goal.getType)).cleanupAnnotations).run.run { unknowns, coordinates } |>.run' {}
     | throwError "by_running is stuck"
   goal.assign proof
 
