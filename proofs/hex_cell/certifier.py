@@ -1,5 +1,6 @@
 """Uses this folder's theorems to decide a claim on one hex-cell that is too large to enumerate."""
 
+from functools import partial
 from typing import Annotated
 
 from topocert.algorithms.family import Construction
@@ -27,7 +28,7 @@ from topocert.proofs.hex_cell.network import (
 )
 from topocert.proofs.theorem import Theorem, assume, theorem, use
 from topocert.verify.function_routing import FunctionRouting
-from topocert.verify.network import FormulaNetwork
+from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.result import Result
 from topocert.verify.routing import Claim
 from topocert.verify.symbolic.by_distance import Distances, prove_shortest
@@ -37,16 +38,20 @@ from topocert.verify.symbolic.maps import prove_map
 
 def certify_routing(routing: FunctionRouting, claim: Claim, half_duplex: bool = False) -> Result | None:
     """Shortest routes, by the formula for distances. None if that does not decide the claim."""
-    d = routing.network.parameters["d"]
+    return prove_shortest(routing, claim, distances_at_any_size(routing.network))
 
-    def recall(node: Node, dst: Node, port: int) -> None:
-        use(routing_is_shortest, node, dst, d)
-        use(diameter_is_the_greatest_distance, node, dst, d)
-        use(no_link_beats_the_distance, node, port, dst, d)
-        use(no_link_beats_the_distance, dst, 0, dst, d)
 
-    hide = (shortest, distance, neighbour, is_node)
-    return prove_shortest(routing, claim, Distances(distance, opposite_corners(d), recall, hide))
+def _recall(node: Node, dst: Node, port: int, d: int) -> None:
+    use(routing_is_shortest, node, dst, d)
+    use(diameter_is_the_greatest_distance, node, dst, d)
+    use(no_link_beats_the_distance, node, port, dst, d)
+    use(no_link_beats_the_distance, dst, 0, dst, d)
+
+
+def distances_at_any_size(network: Network) -> Distances:
+    """The lemmas are about this network, until they are given another depth."""
+    d, hide = network.parameters["d"], (shortest, distance, neighbour, is_node)
+    return Distances(distance, opposite_corners(d), partial(_recall, d=d), hide)
 
 
 def certify_embedding(

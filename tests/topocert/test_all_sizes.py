@@ -10,12 +10,17 @@ from random_routings import mutant
 
 import topocert
 from topocert import Hop, InputError
+from topocert.algorithms.hex_cell.network import shortest
 from topocert.algorithms.ranking.proposal import propose
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import load_network, load_routing
+from topocert.proofs.hex_cell.certifier import distances_at_any_size
 from topocert.verify.model import Model
+from topocert.verify.ranges import From
 from topocert.verify.smt.terms import variable
 from topocert.verify.symbolic.all_sizes import System
+from topocert.verify.symbolic.by_distance import prove_shortest
+from topocert.verify.symbolic.sized_claim import SizedClaim
 from topocert.verify.symbolic.witnessed import sizes_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -172,5 +177,17 @@ def test_no_proof_has_a_small_size_that_fails(tmp_path):
 
 
 def test_shortest_routes_on_every_hex_cell():
-    proof = topocert.paths("hex-cell:{d}", minimal=True, for_="d=1..", timeout=600)
+    proof = topocert.paths("hex-cell:{d}", minimal=True, for_="d=1..")
     assert proof and proof.scope == "all sizes with d ≥ 1"
+
+
+def test_a_papers_lemmas_prove_no_routing_that_fails_at_another_size():
+    def stops_when_deep(node, dst, d):
+        return shortest(node, dst, d) if d < 1000 else node
+
+    network = load_network("hex-cell:3")
+    asked = SizedClaim(
+        "hex-cell:{d}", {"d": From(1)}, load_routing(network, stops_when_deep), "paths", Model()
+    )
+    assert prove_shortest(asked.routing, "paths", distances_at_any_size(network))
+    assert asked.prove_by_distance(distances_at_any_size(network)) is None

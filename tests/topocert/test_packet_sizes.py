@@ -198,6 +198,13 @@ def mutants(source):
             yield changed
 
 
+def verdict(network, route, **options):
+    try:
+        return deadlock(network, route, jobs=1, **options).verdict
+    except InputError:  # The routing raises, or gives what is no hop or header.
+        return "refuted"
+
+
 def compare_with_enumeration(save, count, seed=0):
     """How many mutants are proved, and how many fail at some size. None may do both."""
     dice, proved, failing = random.Random(seed), 0, 0
@@ -207,15 +214,10 @@ def compare_with_enumeration(save, count, seed=0):
         route, options = save(source), dice.choice([{}, {}, {"choice": "port"}, {"half_duplex": True}, APART])
         options = dice.choice([APART, {"messages": "req>rsp"}]) if "message" in source else options
         network = family.replace("{n}", "3" if "x" in family else "5")
-        verdicts = []
-        for method in ("smt", "exhaustive"):
-            try:
-                verdicts.append(deadlock(network, route, method=method, jobs=1, **options).verdict)
-            except InputError:
-                verdicts.append("refuted")
+        verdicts = [verdict(network, route, method=method, **options) for method in ("smt", "exhaustive")]
         assert verdicts not in (["holds", "refuted"], ["refuted", "holds"]), (source, options)
-        if verdicts[0] == "holds" and is_proved(deadlock(family, route, for_="n=2..", jobs=1, **options)):
-            assert deadlock(family, route, for_="n=2..4", method="exhaustive", jobs=1, **options), source
+        if verdicts[0] == "holds" and verdict(family, route, for_="n=2..", **options) == "holds":
+            assert verdict(family, route, for_="n=2..4", method="exhaustive", **options) == "holds", source
         proved, failing = proved + (verdicts[0] == "holds"), failing + (verdicts[1] == "refuted")
     return proved, failing
 

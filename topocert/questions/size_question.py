@@ -7,6 +7,7 @@ from itertools import islice
 
 from topocert.algorithms.ranking.proposal import propose
 from topocert.names import RoutingLike
+from topocert.proofs import certifier
 from topocert.sweeps.ranges import TRIED_SIZES, rising_from, undecided_size
 from topocert.verify.model import Model
 from topocert.verify.ranges import Size, show_size
@@ -25,7 +26,10 @@ class SizeQuestion:
 
     def prove(self) -> Result:
         """Search for one proof that covers the sizes. Raises Stuck, Untranslatable or Undecided."""
-        return self.asked.prove(propose, self.if_tied)
+        routing = self.asked.routing
+        distances = routing.built_in and certifier(routing.network, "distances_at_any_size")
+        by_paper = distances and self.asked.prove_by_distance(distances(routing.network))
+        return by_paper or self.asked.prove(propose, self.if_tied)
 
     def at(self, size: Size, check: Callable[[Size], Result] | None = None) -> Result:
         """The verdict of the command, or of another check, at one size."""

@@ -1,10 +1,11 @@
-"""Prove that a routing takes shortest routes on one huge network, given a formula for its distances.
+"""Prove that a routing takes shortest routes on one huge network or at every size, given a formula for its distances.
 
 The theorem is stated here, about the running functions. A paper supplies only the formula and lemmas that help z3.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from topocert.verify.function_routing import FunctionRouting
@@ -33,8 +34,14 @@ class Distances(NamedTuple):
     """Whether the lemmas take addresses as words of 64 bits."""
 
 
-def prove_shortest(routing: FunctionRouting, claim: Claim, distances: Distances) -> Result | None:
-    """A result that holds, or None if this argument does not decide the claim."""
+def prove_shortest(
+    routing: FunctionRouting, claim: Claim, distances: Distances, varying: str | None = None
+) -> Result | None:
+    """A result that holds, or None if this argument does not decide the claim.
+
+    With `varying`, the proof covers each value from 1 of that parameter, in the network's functions, the routing
+    and `recall`. The caller answers for those being the networks that its verdict names.
+    """
     network, (distance, farthest, recall, hide, port_taken, in_64_bits) = routing.network, distances
     if claim == "deadlock" or routing.arguments != ("node", "dst") or not isinstance(network, FormulaNetwork):
         return None
@@ -51,15 +58,19 @@ def prove_shortest(routing: FunctionRouting, claim: Claim, distances: Distances)
     address, most = U64 if in_64_bits else address_type(network), distance(*farthest)
     types = {"node": address, "dst": address, "port": Annotated[int, range(ports)]}
 
+    def at(size: int, function: Callable[..., Any]) -> Callable[..., Any]:
+        return function if varying is None else partial(function, **{varying: size})
+
     @theorem(types=types, hide=hide, written=[COUNT_IS_THE_DISTANCE])
-    def every_route_is_shortest(node: Address, dst: Address, port: int) -> bool:
-        assume(is_node(node) and is_node(dst) and node != dst)
-        recall(node, dst, port)
-        hops, step, rival = distance(node, dst), route(node=node, dst=dst), cross(node, port)
-        assert distance(dst, dst) == 0 and 1 <= hops <= most
-        assert is_node(rival) and distance(rival, dst) >= hops - 1
+    def every_route_is_shortest(node: Address, dst: Address, port: int, size: int) -> bool:
+        has, leads = at(size, is_node), at(size, cross)
+        assume((varying is None or size >= 1) and has(node) and has(dst) and node != dst)
+        at(size, recall)(node, dst, port)
+        hops, step, rival = distance(node, dst), at(size, route)(node=node, dst=dst), leads(node, port)
+        assert distance(dst, dst) == 0 and hops >= 1 and (varying is not None or hops <= most)
+        assert has(rival) and distance(rival, dst) >= hops - 1
         ways = range(ports) if port_taken is None else [port_taken(node, dst)]
-        is_link = any(0 <= way < ports and cross(node, way) == step for way in ways)
+        is_link = any(0 <= way < ports and leads(node, way) == step for way in ways)
         return is_link and distance(step, dst) == hops - 1
 
     if not (proof := Prover().prove(every_route_is_shortest)):

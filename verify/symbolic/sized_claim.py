@@ -10,7 +10,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import cast
 
 from topocert.verify.combining.over_sizes import AtSize
 from topocert.verify.family_definition import FamilyDefinition
@@ -36,6 +37,7 @@ from topocert.verify.smt.solver import solve
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, arithmetic, eq, not_, or_, variable
 from topocert.verify.symbolic.all_sizes import System
+from topocert.verify.symbolic.by_distance import Distances, prove_shortest
 from topocert.verify.symbolic.packets.message_classes import NO_MESSAGES, MessageClasses
 from topocert.verify.symbolic.witnessed import IfTied, Propose, by_cut_off, checked, cubes, sizes_of
 
@@ -255,12 +257,35 @@ class SizedClaim(RangeClaim):
         unknown = proof.undecided("No proof reaches every dimension.")
         return replace(unknown, facts={}, details=(proved,), results=(), evidence=proof.evidence)
 
+    def prove_by_distance(self, distances: Distances) -> Result | None:
+        """By a paper's lemmas, on a built-in family with one parameter. None if they do not decide the claim."""
+        network, size = self.routing.network, variable("size", 1)
+        if self.definition or self.messages.chains or self.routing.reads or len(self.sides) != 1:
+            return None
+        assert isinstance(network, FormulaNetwork)
+        sizes, is_node = sizes_of(network, [size], [size], True), network.numbering.is_node
+        # The theorem changes just one keyword of the functions, so a size must mean no more than that.
+        name = next(iter(sizes.parameters))
+        tests = [(test.func, test.args) for test in (sizes.is_node, is_node) if isinstance(test, partial)]
+        if len(tests) < 2 or tests[0] != tests[1] or sizes.ports != network.ports:
+            return None
+        if not sizes.parameters == cast("partial[bool]", sizes.is_node).keywords == {name: size}:
+            return None
+        if not self.exists(self._first_size):
+            return None
+        proof = prove_shortest(self.routing, self.claim, distances, name)
+        return proof and self._worded(replace(proof, claim=self.words, facts={"minimal": True}))
+
     def prove_by_cut_off(self, propose: Propose, if_tied: IfTied) -> Result:
         """For hypercubes of any number of dimensions."""
         least, name = self._least_dimensions, self.template
         return self._worded(
             by_cut_off(least, self.routing, self.claim, self.model, propose, name, if_tied, self.messages)
         )
+
+    @property
+    def _first_size(self) -> Size:
+        return {name: span.least if isinstance(span, From) else span[0] for name, span in self.ranges.items()}
 
     def _may_vanish(self) -> bool:
         """Whether the ranges may hold a size with no network, as with a side such as {k//4} or {100-k}."""
