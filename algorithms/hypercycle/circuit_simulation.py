@@ -25,6 +25,8 @@ from topocert.verify.runtime.threads import workers
 MAX_WORDS = 2**27
 """For the circuits of one run, and of all the runs that are under way at once."""
 MAX_RUNS = 10**5
+MAX_HOPS = 2**32
+"""Of the messages that are offered in all runs together."""
 MAX_DURATION = 10**9
 COMPILE_FROM = 30_000
 """Expected events, from which loading the compiled event loop pays."""
@@ -119,6 +121,13 @@ def runs_that_fit(circuits: int, diameter: int) -> int:
     words = circuits * (diameter + 2 * circuit_events.COLUMNS)
     refuse_above(MAX_WORDS, words, "the circuits take {} words", "Try fewer ports or a smaller network.")
     return MAX_WORDS // words
+
+
+def _refuse_long(tables: ChannelTables, model: SimulationSettings, loads: Sequence[float], runs: int) -> None:
+    """At load 1 each resource carries one hop in unit time, and it can carry no more."""
+    hops = round(sum(min(load, 1) for load in loads) * tables.resources * model.duration * runs)
+    advice = "Try a smaller network, fewer loads or strategies, or a shorter --duration."
+    refuse_above(MAX_HOPS, hops, "the messages to simulate make about {} hops", advice)
 
 
 def _rules(
@@ -269,6 +278,7 @@ def simulate(
     threads = workers(jobs)
     points = [(strategy, load) for strategy in strategies for load in loads]
     refuse_above(MAX_RUNS, len(points) * runs, "the simulation has {} runs", "Ask for fewer loads or runs.")
+    _refuse_long(tables, model, loads, runs * len(strategies))
     threads = min(threads, runs_that_fit(tables.nodes * model.ports, tables.diameter))
     messages = sum(arrival_rate(tables, load) for _, load in points) * runs * tables.nodes * model.duration
     small = messages * (tables.mean_distance + 0.1 / model.hop_time) < COMPILE_FROM
@@ -307,6 +317,7 @@ def simulate_to_saturation(
 ) -> list[Point]:
     """Each strategy at the usual loads until it can take no more, and then at the highest of them."""
     *loads, highest = usual_loads(tables, model)
+    _refuse_long(tables, model, [*loads, highest], runs * len(strategies))
     points, coping = [], list(strategies)
     for load in loads:
         found = simulate(tables, model, coping, [load], runs, seed, jobs)

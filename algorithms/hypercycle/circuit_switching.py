@@ -19,7 +19,7 @@ from topocert.verify.network import FormulaNetwork, Network
 from topocert.verify.runtime.errors import InputError, refuse_above
 
 FAMILIES = (hypercube, hypercycle, torus, ring, complete)
-MAX_CHANNELS = 2**25
+MAX_CHANNELS = 2**23
 
 
 class Strategy(StrEnum):

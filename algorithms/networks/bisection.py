@@ -49,7 +49,8 @@ def bisection(network: Network) -> Bisection:
     ]
     half = tuple(range(network.size // 2))
     width = cut_size(adjacency, half)
-    if width == 0 or (network.size * len(links) <= MAX_FLOW_STEPS and congestion_bound(adjacency) == width):
+    bounds = (congestion_bound(adjacency, spread) for spread in (True, False))
+    if width == 0 or (network.size * len(links) <= MAX_FLOW_STEPS and width in bounds):
         return Bisection(width, half)
     refuse_above(UNREACHED - 1, len(links) // 2, f"{network.name} has {{}} links to bisect", advice)
     cells, order = min(_sweep_from(first, adjacency) for first in _starts(adjacency))
@@ -64,9 +65,14 @@ def cut_size(adjacency: Adjacency, half: tuple[int, ...]) -> int:
     return sum(other not in inside for node in inside for other in adjacency[node])
 
 
-def congestion_bound(adjacency: Adjacency) -> int:
-    """A lower bound: spread a unit from each node to each other over the shortest paths. Half must cross."""
+def congestion_bound(adjacency: Adjacency, spread: bool = True) -> int:
+    """A lower bound: send a unit from each node to each other. What goes from half to half must cross the cut.
+
+    The unit is spread over all shortest paths, or else takes the one that changes the node's number by the
+    largest steps first. In a mesh that is dimension order, which loads the links of the middle evenly.
+    """
     size = len(adjacency)
+    adjacency = [sorted(near, key=lambda other: -abs(other - node)) for node, near in enumerate(adjacency)]
     load = [[0] * size for _ in adjacency]
     for source in tracked(range(size), size, "Bounding the bisection width"):
         distance, routes, order, steps = [size] * size, [0] * size, [source], []
@@ -76,7 +82,7 @@ def congestion_bound(adjacency: Adjacency) -> int:
                 if distance[other] == size:
                     distance[other] = distance[node] + 1
                     order.append(other)
-                if distance[other] > distance[node]:
+                if distance[other] > distance[node] and (spread or not routes[other]):
                     routes[other] += routes[node]
                     steps.append((node, other))
         if len(order) < size:

@@ -21,8 +21,8 @@ from topocert.verify.symbolic.keeping import RepairKeeping
 from topocert.verify.symbolic.repair import BY_SOLVER, STRICTEST, Repair
 from topocert.verify.traffic import Traffic
 
-MAX_CELLS = 2**25
-"""Nodes times destinations."""
+MAX_CELLS = 2**23
+"""Nodes times destinations. Each takes up to about 500 bytes."""
 _SHORTEST = "Every route is a shortest one."
 
 

@@ -44,6 +44,7 @@ def test_the_closed_form_for_kms_cubes(parameters):
 
 
 def test_a_wrong_cut_is_not_reported(monkeypatch):
+    monkeypatch.setattr(module, "MAX_FLOW_STEPS", 0)
     monkeypatch.setattr(module, "_least_cut", lambda adjacency, order: (3, (0, 1, 2, 3)))
     with pytest.raises(AssertionError):
         bisection(mesh((3, 3)))

@@ -66,7 +66,7 @@ def test_a_run_that_is_short_beside_one_message_gives_no_delay():
 
 
 def test_a_time_out_is_unknown_and_writes_nothing(tmp_path):
-    found = simulate("hypercube:4", duration=1e8, timeout=0.05, output=tmp_path / "delay.csv")
+    found = simulate("hypercube:4", duration=1e5, timeout=0.05, output=tmp_path / "delay.csv")
     assert found.verdict is Verdict.UNKNOWN and not list(tmp_path.iterdir())
 
 
