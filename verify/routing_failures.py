@@ -81,19 +81,20 @@ class Detour(Counterexample):
     """Whether every route was searched, and none goes astray sooner."""
     headers: tuple[Header, ...] = ()
     message: str | None = None
+    enumerated: bool = False
 
     @property
     def _arrives(self) -> bool:
-        return self.smallest or self.path[-1:] == (self.dst,)
+        return self.enumerated or self.path[-1:] == (self.dst,)
 
     def to_json(self) -> dict[str, Any]:
         found = {
             "kind": "not-minimal",
-            "cause": "detour" if self.smallest else None,
+            "cause": "detour" if self.enumerated else None,
             "flow": [plain(self.src), plain(self.dst)],
             "next": None if self.next is None else plain(self.next),
             "path": list(map(plain, self.path)) or None,
-            "at": plain(self.path[-1]) if self.smallest else None,
+            "at": plain(self.path[-1]) if self.enumerated else None,
             "hops": len(self.path) - 1 if self._arrives else None,
             "distance": self.distance,
             "smallest": self.smallest or None,
@@ -107,11 +108,12 @@ class Detour(Counterexample):
             return (f"A packet from {src} to its neighbour {dst} goes first to {show(self.next)}.",)
         if not self._arrives:
             return (f"A packet for {dst} goes {route}, and that last hop is no nearer.",)
-        if self.distance == 1 and not self.smallest:
+        if self.distance == 1 and not self.enumerated:
             return (f"A packet from {src} to its neighbour {dst} takes {hops} hops: {route}",)
         enough = f"{self.distance} suffice{'s' * (self.distance == 1)}"
         story = f"A packet from {src} to {dst} takes {hops} hops where {enough}."
-        return story, f"Its route: {route}", *_show_packet(self.headers, self.message)
+        doubt = ["A shorter route may go astray too."] * (not self.smallest)
+        return story, f"Its route: {route}", *_show_packet(self.headers, self.message), *doubt
 
 
 class HeldChannel(NamedTuple):

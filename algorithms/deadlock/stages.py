@@ -10,6 +10,7 @@ from topocert.algorithms.deadlock.peel import find_escapes
 from topocert.algorithms.deadlock.search import DeadlockSearch
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.table import MAX_HOPS
+from topocert.verify.deadlock.trace import Deadlock
 from topocert.verify.deadlock.verdict import Judge
 from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.paths import DeliveryEvidence, FailedRoute, refutation
@@ -19,7 +20,7 @@ from topocert.verify.graphs.links import Ints
 from topocert.verify.model import Model
 from topocert.verify.result import Result
 from topocert.verify.routing import MAX_VCS, Routing, statement
-from topocert.verify.runtime.limits import OutOfTime, seconds_left, time_limit
+from topocert.verify.runtime.limits import OutOfTime, overtime, seconds_left, time_limit
 from topocert.verify.traffic import Traffic
 
 QUICK_HOPS = 2**20
@@ -41,8 +42,19 @@ def check_deadlock(
     return outcome
 
 
+def deadlock_on_a_cycle(routing: Routing, sample: Traffic, model: Model) -> Result | None:
+    """Only the quick stage, for a part of the traffic. The deadlock is not said to be the smallest."""
+    exploration = Exploration(routing, sample)
+    if isinstance(found := find_dependencies(exploration, model), FailedRoute):
+        return None
+    stages = _Stages(Judge(exploration, model, found), is_sample=True)
+    outcome = None if stages.judge.by_rank() else stages.by_cycle()
+    return outcome if isinstance(outcome, Result) else None
+
+
 class _Stages:
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Judge, is_sample: bool = False) -> None:
+        self.is_sample = is_sample
         self.judge, self.model, self.found = judge, judge.model, judge.found
         self.network = judge.exploration.routing.network
         self.learnt = ["No packet meets a dead end, but the dependencies have a cycle."]
@@ -56,7 +68,7 @@ class _Stages:
     def _decide_cyclic(self) -> Result | FailedRoute:
         may_escape = self.found.with_choices and not self.model.tied
         too_large = self.found.hops > MAX_HOPS
-        if (too_large or not may_escape) and (outcome := self._by_cycle()) is not None:
+        if (too_large or not may_escape) and (outcome := self.by_cycle()) is not None:
             return outcome
         if too_large:
             return self._unknown(f"To go on takes {self.found.hops:,} hops, above the limit of {MAX_HOPS:,}.")
@@ -70,7 +82,7 @@ class _Stages:
         self.learnt.append(
             f"No choice of escape channels is safe. A deadlock could hold only {unsafe:,} channels."
         )
-        if may_escape and self.found.hops <= QUICK_HOPS and (outcome := self._by_cycle()) is not None:
+        if may_escape and self.found.hops <= QUICK_HOPS and (outcome := self.by_cycle()) is not None:
             return outcome
         return self._by_search(DeadlockSearch(table, self.model, escapes, len(self._cycle)))
 
@@ -85,7 +97,7 @@ class _Stages:
     def _cycle(self) -> Ints:
         return self.found.resources[shortest_cycle(self.found.graph)]
 
-    def _by_cycle(self) -> Result | FailedRoute | None:
+    def by_cycle(self) -> Result | FailedRoute | None:
         links, model = self.network.links, self.model
         candidates = packets_on(self._cycle, self.judge.exploration, model)
         if isinstance(candidates, FailedRoute):
@@ -94,7 +106,13 @@ class _Stages:
         if deadlock is None and model.switching != "circuit" and (model.tied or not self.found.with_choices):
             deadlock = divert([packets[0] for packets in candidates], links, model)
         # Every deadlock holds a cycle of dependencies, so none is smaller than the shortest.
-        return None if deadlock is None else self.judge.refuted(deadlock, len(self._cycle))
+        return (
+            None if deadlock is None else self._refuted(deadlock, 0 if self.is_sample else len(self._cycle))
+        )
+
+    def _refuted(self, deadlock: Deadlock, fewest: int) -> Result:
+        with overtime():
+            return self.judge.refuted(deadlock, fewest)
 
     def _by_search(self, search: DeadlockSearch) -> Result:
         limited, exhaustion = math.isfinite(seconds_left()), search.exhaustion
@@ -106,7 +124,7 @@ class _Stages:
             advice = f"The search stopped after {SEARCH_SECONDS} s. Allow it more with --timeout."
             deadlock, gap = None, "Time ran out." if limited else advice
         if deadlock:
-            return self.judge.refuted(deadlock, search.fewest)
+            return self._refuted(deadlock, search.fewest)
         self.learnt += exhaustion.learnt
         return self._unknown(gap) if gap else self.judge.by_solver(exhaustion, self._if_tied())
 

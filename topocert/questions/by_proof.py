@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
+from typing import TypeGuard
 
 from topocert.algorithms.family import family_of
 from topocert.algorithms.ranking.hints import Hints
@@ -36,21 +37,31 @@ PROVING_SECONDS = 60
 """What the search gets when the user sets no time limit."""
 
 
+def _provable(routing: Routing, messages: MessageClasses) -> TypeGuard[FunctionRouting]:
+    """A proof, and so its counterexample, is about all pairs of nodes."""
+    if "message" in routing.reads and not messages.chains:
+        return False
+    return isinstance(routing, FunctionRouting) and routing.network.senders is None
+
+
 def proved(
     routing: Routing, claim: Claim, model: Model, messages: MessageClasses = NO_MESSAGES
 ) -> Result | None:
     """The verdict on all pairs without enumeration, or None if no proof method covers the routing."""
+    return by_search(routing, claim, model, messages, by_family(routing, claim, model, messages))
+
+
+def by_search(
+    routing: Routing, claim: Claim, model: Model, messages: MessageClasses, known: Result | None
+) -> Result | None:
+    """Search for a proof, unless what is `known` from the family's theorems decides the claim."""
     network = routing.network
-    if not isinstance(routing, FunctionRouting) or ("message" in routing.reads and not messages.chains):
+    if not _provable(routing, messages):
         return None
-    if network.senders is not None:  # A proof, and so its counterexample, is about all pairs of nodes.
-        return None
-    is_plain = "header" not in routing.reads and not messages.chains  # The papers know neither.
-    known = _by_family(routing, claim, model) if is_plain else None
     can_search = isinstance(network, FormulaNetwork) and (network.ports <= MAX_PORTS or network.is_hypercube)
     if not can_search or (known is not None and known.verdict is not Verdict.UNKNOWN):
         return known
-    found = _by_search(routing, claim, model, messages)
+    found = _searched(routing, claim, model, messages)
     return known if known is not None and found.verdict is Verdict.UNKNOWN else found
 
 
@@ -75,7 +86,10 @@ def attempt(hints: Hints, prove: Callable[[], Result]) -> Result | str:
     return hints.failed(proof.reason or "") if proof.verdict is Verdict.UNKNOWN else proof
 
 
-def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result | None:
+def by_family(routing: Routing, claim: Claim, model: Model, messages: MessageClasses) -> Result | None:
+    """The verdict from the theorems of a built-in routing's family, if they cover it."""
+    if not _provable(routing, messages) or "header" in routing.reads or messages.chains:
+        return None  # The papers know neither headers nor messages.
     family = family_of(routing.network)
     if not (routing.built_in and family and routing.name.partition(":")[0] in family.routings):
         return None
@@ -83,7 +97,7 @@ def _by_family(routing: FunctionRouting, claim: Claim, model: Model) -> Result |
     return certify(routing, claim, model.half_duplex) if certify else None
 
 
-def _by_search(routing: FunctionRouting, claim: Claim, model: Model, messages: MessageClasses) -> Result:
+def _searched(routing: FunctionRouting, claim: Claim, model: Model, messages: MessageClasses) -> Result:
     """Holds by a proof, is refuted by a route that is replayed in Python, or is unknown."""
     network = routing.network
     words = statement(routing.name, network.name, claim)

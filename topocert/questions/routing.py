@@ -1,7 +1,9 @@
 """What `paths` and `deadlock` share: the traffic, and the choice between enumeration and proof."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -18,6 +20,7 @@ from topocert.questions.answering import Posed
 from topocert.questions.deciding import CheckMethod, certified, check_method
 from topocert.questions.messages import MessageOptions
 from topocert.sweeps.ranges import Command
+from topocert.verify.delivery.explore import MAX_INTERPRETED_FLOWS
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.described.doubts import heeding_files
 from topocert.verify.described.network import Check, DescribedNetwork
@@ -26,17 +29,26 @@ from topocert.verify.network import Address, FormulaNetwork, Network
 from topocert.verify.ranges import Ranges
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Claim, Routing, statement
-from topocert.verify.routing_failures import Deadlocked, Detour, Undelivered
+from topocert.verify.routing_failures import Deadlocked
 from topocert.verify.runtime.errors import InputError, TooLarge
+from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
 from topocert.verify.symbolic.packets.message_classes import MessageClasses
-from topocert.verify.traffic import Flows, Traffic, own_traffic
+from topocert.verify.traffic import AllPairs, Flows, Traffic, own_traffic
 
 FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
 
-QUICK_PAIRS = 2**24
-"""Up to this many pairs, `auto` enumerates: that takes seconds, and gives the counts too."""
+QUICK_PAIRS = 2**20
+"""Up to this many pairs, `auto` enumerates: that takes about a second, and gives the counts too."""
 QUICK_PAIRS_WITH_RANK = 2**17
 """The same where a pair has many states, and a proof is likely: the family supplies a rank, or suits the search."""
+PAIRS_A_SECOND, PAIRS_A_SECOND_WITH_STATES = 2**23, 2**20
+"""Roughly, in enumeration. They steer the choice of method, and no verdict depends on them."""
+START_UP_SECONDS, LONG_SECONDS = 2, 60
+"""What it takes to compile a routing, and a time beyond which proofs keep to their own limit."""
+SEARCH_FROM_SECONDS = 1
+"""The search for a proof is seldom quicker than this."""
+QUICKLY_LISTED_NODES, SAMPLED_NODES = 2**16, 2**20
+"""A sample needs the list of links. Up to these sizes, one is tried before the search for a proof, and after it."""
 _NO_METHOD = "No proof method covers this routing on this network."
 
 
@@ -176,18 +188,64 @@ class RoutingQuestion(NamedTuple):
                 raise TooLarge(
                     error.excess, f"{error.advice} Without --method exhaustive, a proof is tried."
                 ) from error
-        proof = self._proved()
-        if proof is not None and (proof or isinstance(proof.failure, Undelivered | Detour)):
+        return self._by_quickest_first()
+
+    def _by_quickest_first(self) -> Result:
+        """The family's theorems, a sample, the search for a proof, larger samples, and last enumeration."""
+        from topocert.algorithms.deadlock.sampling import among_close_nodes, to_scattered_nodes
+        from topocert.questions.by_proof import by_family, by_search
+
+        question, proof = (self.routing, self.claim, self.model, self._classes), None
+        early, seconds = self.routing.network.size <= QUICKLY_LISTED_NODES, self._seconds_to_enumerate
+        # Proofs get about as long as enumeration would take, so that at worst they double the time.
+        with suppress(OutOfTime), time_limit(START_UP_SECONDS + seconds if seconds < LONG_SECONDS else None):
+            proof = by_family(*question)
+            if proof is not None and proof.verdict is not Verdict.UNKNOWN:
+                return proof
+            if early and (refuted := self._sampled(among_close_nodes)) is not None:
+                return refuted
+            if seconds > SEARCH_FROM_SECONDS:
+                proof = by_search(*question, proof)
+        if proof is not None and proof.verdict is not Verdict.UNKNOWN:
             return proof
+        if proof is None:
+            check_time()  # The limit that cut the proofs short may have been the user's.
+        if (refuted := self._sampled(*[among_close_nodes] * (not early), to_scattered_nodes)) is not None:
+            return refuted
         try:
             return self._enumerated()
         except TooLarge as error:
             size = error.excess
             if proof is None:
                 raise TooLarge(size, _NO_METHOD) from error
-            if proof.verdict is Verdict.REFUTED:
-                return proof
             return replace(proof, details=(*proof.details, f"It is too large to enumerate: {size}."))
+
+    @property
+    def _seconds_to_enumerate(self) -> float:
+        """A rough guess. It is infinite where a proof is likely, and should not be cut short."""
+        pairs, reads = self.routing.network.size**2, self.routing.reads
+        if pairs > MAX_INTERPRETED_FLOWS or self._quick_pairs == QUICK_PAIRS_WITH_RANK or "header" in reads:
+            return math.inf
+        return pairs / (PAIRS_A_SECOND_WITH_STATES if reads else PAIRS_A_SECOND)
+
+    def _sampled(self, *kinds: Callable[[AllPairs], Iterable[Flows]]) -> Result | None:
+        """A deadlock among a few flows."""
+        from topocert.algorithms.deadlock.sampling import refuted_by_sample
+
+        network = self.routing.network
+        is_plain = not (
+            self.messages or "header" in self.routing.reads or isinstance(network, DescribedNetwork)
+        )
+        if self.claim != "deadlock" or not is_plain or network.size > SAMPLED_NODES:
+            return None
+        with suppress(TooLarge):
+            traffic = own_traffic(network, self.all_paths)
+            for sample in (
+                sample for kind in kinds if traffic.count > QUICK_PAIRS for sample in kind(traffic)
+            ):
+                if (found := refuted_by_sample(self.routing, traffic, sample, self.model)) is not None:
+                    return heeding_files(found, network, self.routing)
+        return None
 
 
 def prove_all_sizes(

@@ -1,6 +1,6 @@
 """Every verdict on deadlock by enumeration. Each method checks a witness, so no search need be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +22,7 @@ from topocert.verify.messages import Messages
 from topocert.verify.model import ASSUMPTIONS, WITH_MESSAGES, Model, on_either_router
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import MAX_VCS, statement
+from topocert.verify.traffic import AllPairs, Flows
 
 _ENCODING = (
     "Every deadlock that can be reached solves the formula that the SAT solver was given. "
@@ -41,6 +42,15 @@ class DeadlockEvidence:
     deadlock: Deadlock | None = None
     escapes: Ints | None = None
     """For each of those resources, its rank as an escape channel, or 0 if it is none."""
+
+
+def refuted_by_part(found: Result, part: Flows, traffic: AllPairs) -> Result:
+    """A deadlock of some of the flows is one of them all. The counts of the part say nothing, and are left out."""
+    is_part = np.isin((part.source, part.dst), traffic.destinations).all()
+    require(is_part and found.verdict is Verdict.REFUTED, "no deadlock was found among flows of the traffic")
+    note = f"Found among {part.count:,} of the flows. --method exhaustive looks at them all."
+    facts = {"vcs": found.facts["vcs"]}
+    return replace(found, scope=traffic.scope, method="replay", facts=facts, details=(*found.details, note))
 
 
 class Judge:

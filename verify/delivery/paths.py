@@ -18,6 +18,7 @@ from topocert.verify.network import Address, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Routing, State, statement
 from topocert.verify.routing_failures import Detour, Undelivered
+from topocert.verify.runtime.limits import OutOfTime, overtime
 from topocert.verify.traffic import AllPairs, Flows, Traffic
 
 R = TypeVar("R")
@@ -108,15 +109,20 @@ def without_failures(
 ) -> Iterator[R]:
     """Yield the function's answer for each state graph, but add a failed route to `failures` instead.
 
-    A large exploration stops at the first failed route.
+    A large exploration stops at the first failed route. Once there is one, running out of time only ends the search.
     """
-    for answer in exploration.each(function, description):
-        if not isinstance(answer, FailedRoute):
-            yield answer
-            continue
-        failures.append(answer)
-        if not exploration.small:
-            return
+    try:
+        for answer in exploration.each(function, description):
+            if not isinstance(answer, FailedRoute):
+                yield answer
+                continue
+            failures.append(answer)
+            if not exploration.small:
+                return
+    except OutOfTime:
+        if not failures:
+            raise
+        exploration.small = False  # A smaller failure may have been missed.
 
 
 def check_paths(
@@ -136,15 +142,22 @@ def check_paths(
         return hops, _detour(graph, exploration.traffic) if minimal or not detours else None
 
     most = 0
-    for hops, failure in exploration.each(examine, "Following every route"):
-        most = max(most, hops)
-        if failure:
-            (detours if failure.cause == "detour" else failures).append(failure)
-        if failures and not exploration.small:
-            break
+    try:
+        for hops, failure in exploration.each(examine, "Following every route"):
+            most = max(most, hops)
+            if failure:
+                (detours if failure.cause == "detour" else failures).append(failure)
+            if (failures or (minimal and detours)) and not exploration.small:
+                break
+    except OutOfTime:
+        if not (failures or (minimal and detours)):
+            raise
+        exploration.small = False  # A smaller failure may have been missed.
     claim = statement(routing.name, routing.network.name, "minimal" if minimal else "paths")
     facts = {} if failures else {"pairs": exploration.traffic.count, "max_hops": most, "minimal": not detours}
     if failure := smallest(failures or (detours if minimal else [])):
+        if facts and not exploration.small:
+            facts = {"minimal": False}
         return refutation(claim, DeliveryEvidence(exploration, minimal, failure), facts)
     evidence = DeliveryEvidence(exploration, minimal)
     return Result(
@@ -162,8 +175,9 @@ def refutation(claim: str, evidence: DeliveryEvidence, facts: dict[str, Any]) ->
     exploration, failure = evidence.exploration, evidence.failure
     assert failure is not None
     routing = exploration.routing
-    _confirm(exploration, failure)
-    found = _in_users_names(exploration, failure)
+    with overtime():
+        _confirm(exploration, failure)
+        found = _in_users_names(exploration, failure)
     fault = "takes a detour" if failure.cause == "detour" else "fails to deliver a packet"
     return Result(
         claim,
@@ -186,7 +200,15 @@ def _in_users_names(exploration: Exploration, failure: FailedRoute) -> Undeliver
         route = completed(exploration, route)
         whole, headers = tuple(nodes_of(network, route)), headers_of(exploration.routing, route)
         return Detour(
-            source, dst, _distance_left(traffic, route.up_to(0)), whole, None, True, headers, message
+            source,
+            dst,
+            _distance_left(traffic, route.up_to(0)),
+            whole,
+            None,
+            exploration.small,
+            headers,
+            message,
+            enumerated=True,
         )
     path = nodes_of(network, route)
     undelivered = partial(Undelivered, source, dst, tuple(path), failure.cause, smallest=exploration.small)
