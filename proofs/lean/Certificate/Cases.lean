@@ -289,6 +289,12 @@ partial def applied (e : Expr) : Run Simp.Result := do
       return truth false (← mkAppM ``eq_false_of_decide #[← mkExpectedTypeHint (← mkEqRefl (toExpr false)) (← mkEq (← mkDecide e) (toExpr false))])
     let reduced ← whnfCore e
     if reduced != e then return ← value reduced
+    if let some matcher ← getMatcherInfo? name then
+      let place := matcher.getFirstDiscrPos
+      let matched ← value given[place]!
+      if matched.expr == given[place]! then cannot e
+      let around := Expr.lam `x (← inferType given[place]!) (mkAppN e.getAppFn (given.set! place (.bvar 0))) .default
+      return ← onward { expr := around.beta #[matched.expr], proof? := ← matched.proof?.mapM (mkCongrArg around ·) }
     if let some field ← getProjectionFnInfo? name then
       if field.fromClass then return ← value (← (← unfoldProjInst? e).getDM (cannot e))
       return ← value (← whnfCore (← unfoldDefinition e))
