@@ -15,6 +15,7 @@ QUESTIONS = (
     "deadlock crossed-cube:13",
     "deadlock torus:34x34 --routing dateline",
     "deadlock mesh:64x64",
+    "deadlock mesh:32x32 --routing duato",
     "deadlock hex-cell:30",
     "paths crossed-cube:11",
     "paths hypercube:12 --minimal",

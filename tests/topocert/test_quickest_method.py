@@ -26,6 +26,12 @@ def test_a_large_deadlock_is_found_without_enumeration(network, monkeypatch):
     assert any("may exist" in line for line in found.details)
 
 
+def test_an_adaptive_routing_is_proved_on_a_network_where_a_plain_one_is_enumerated(monkeypatch):
+    monkeypatch.setattr(questions, "START_UP_SECONDS", 60)
+    assert deadlock("mesh:30x30", "duato").method == "smt"
+    assert deadlock("mesh:30x30").method == "exhaustive"
+
+
 def test_a_small_network_keeps_its_counts_and_its_shortest_cycle():
     found = deadlock("crossed-cube:5")
     assert found.method == "exhaustive" and found.facts["channels"] == 160
@@ -61,6 +67,7 @@ def test_a_slow_proof_gives_way_to_enumeration(monkeypatch):
             limits.check_time()
 
     monkeypatch.setattr(by_proof, "by_family", endless)
+    monkeypatch.setattr(questions, "QUICK_PAIRS_OF_ANY_ROUTING", 1)
     monkeypatch.setattr(questions, "QUICK_PAIRS", 1)
     monkeypatch.setattr(questions, "START_UP_SECONDS", 0.01)
     found = deadlock("mesh:4x4", timeout=60)

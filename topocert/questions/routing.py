@@ -28,7 +28,7 @@ from topocert.verify.model import Model
 from topocert.verify.network import Address, FormulaNetwork, Network
 from topocert.verify.ranges import Ranges
 from topocert.verify.result import Result, Verdict
-from topocert.verify.routing import Claim, Routing, statement
+from topocert.verify.routing import Claim, Routing, State, statement
 from topocert.verify.routing_failures import Deadlocked
 from topocert.verify.runtime.errors import InputError, TooLarge
 from topocert.verify.runtime.limits import OutOfTime, check_time, time_limit
@@ -39,10 +39,10 @@ FlowsLike = PathLike | Iterable[tuple[Address, Address]] | None
 
 QUICK_PAIRS = 2**20
 """Up to this many pairs, `auto` enumerates: that takes about a second, and gives the counts too."""
-QUICK_PAIRS_WITH_RANK = 2**17
-"""The same where a pair has many states, and a proof is likely: the family supplies a rank, or suits the search."""
-PAIRS_A_SECOND, PAIRS_A_SECOND_WITH_STATES = 2**23, 2**20
-"""Roughly, in enumeration. They steer the choice of method, and no verdict depends on them."""
+QUICK_PAIRS_OF_ANY_ROUTING = 2**17
+"""The same where a pair has many states or hops."""
+PAIRS_A_SECOND = 2**23
+"""Roughly, in enumeration. It only steers the choice of method."""
 START_UP_SECONDS, LONG_SECONDS = 2, 60
 """What it takes to compile a routing, and a time beyond which proofs keep to their own limit."""
 SEARCH_FROM_SECONDS = 1
@@ -152,13 +152,28 @@ class RoutingQuestion(NamedTuple):
         return MessageClasses(*self.messages or ())
 
     @property
-    def _quick_pairs(self) -> int:
-        rank_serves = own_rank(self.routing) and self.claim != "minimal" and not self.model.half_duplex
-        family = family_of(self.routing.network)
-        has_many_states = "header" in self.routing.reads and family and (family.resize or family.definition)
-        return (
-            QUICK_PAIRS_WITH_RANK if has_many_states or (rank_serves and self.routing.reads) else QUICK_PAIRS
-        )
+    def _proof_is_likely(self) -> bool:
+        """Whether the family supplies a rank."""
+        return bool(own_rank(self.routing)) and self.claim != "minimal" and not self.model.half_duplex
+
+    @property
+    def _work_for_a_pair(self) -> int:
+        """Roughly, where 1 is for a routing that offers one hop and reads only the node and destination."""
+        routing, network = self.routing, self.routing.network
+        if "header" in routing.reads:  # Only some families suit the search for a proof with headers.
+            family = family_of(network)
+            return 128 if family and (family.resize or family.definition) else 1
+        if routing.reads:
+            return 128 if "src" in routing.reads else 16
+        if not isinstance(network, FormulaNetwork) or network.senders is not None or self.messages:
+            return 1
+        first, last = network.address(0), network.address(network.size - 1)
+        return 16 if len(routing.hops(State(first, last, first, first, 0))) > 1 else 1
+
+    @property
+    def _is_quickly_enumerated(self) -> bool:
+        pairs = self.routing.network.size**2
+        return pairs <= QUICK_PAIRS_OF_ANY_ROUTING or (pairs <= QUICK_PAIRS and self._work_for_a_pair == 1)
 
     def _with_hints(self) -> Result:
         """Hints that do not work leave the verdict to the other methods."""
@@ -179,7 +194,7 @@ class RoutingQuestion(NamedTuple):
                 return proof
             words = statement(self.routing.name, self.routing.network.name, self.claim)
             return Result(words, Verdict.UNKNOWN, method="smt", reason=_NO_METHOD)
-        if without_proof or self.routing.network.size**2 <= self._quick_pairs:
+        if without_proof or self._is_quickly_enumerated:
             return self._enumerated()
         if self.method == "exhaustive":
             try:
@@ -224,9 +239,9 @@ class RoutingQuestion(NamedTuple):
     def _seconds_to_enumerate(self) -> float:
         """A rough guess. It is infinite where a proof is likely, and should not be cut short."""
         pairs, reads = self.routing.network.size**2, self.routing.reads
-        if pairs > MAX_INTERPRETED_FLOWS or self._quick_pairs == QUICK_PAIRS_WITH_RANK or "header" in reads:
+        if pairs > MAX_INTERPRETED_FLOWS or self._proof_is_likely or "header" in reads:
             return math.inf
-        return pairs / (PAIRS_A_SECOND_WITH_STATES if reads else PAIRS_A_SECOND)
+        return pairs * self._work_for_a_pair / PAIRS_A_SECOND
 
     def _sampled(self, *kinds: Callable[[AllPairs], Iterable[Flows]]) -> Result | None:
         """A deadlock among a few flows."""
