@@ -151,7 +151,7 @@ def embed(
 
 
 def _all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
-    from topocert.questions.embedding_sizes import for_all_sizes
+    from topocert.questions.sizes.embedding_sizes import for_all_sizes
 
     return for_all_sizes(embed, arguments, ranges)
 

@@ -83,6 +83,6 @@ def score(
 
 
 def _all_sizes(arguments: Mapping[str, Any], ranges: Ranges) -> Result | str | None:
-    from topocert.questions.embedding_sizes import for_all_sizes
+    from topocert.questions.sizes.embedding_sizes import for_all_sizes
 
     return for_all_sizes(score, arguments, ranges)

@@ -271,7 +271,7 @@ def prove_all_sizes(
     ranges: Ranges,
 ) -> Result | str | None:
     """`for_all_sizes`, which loads the translator only once a range needs it."""
-    from topocert.questions.all_sizes import for_all_sizes
+    from topocert.questions.sizes.all_sizes import for_all_sizes
 
     return for_all_sizes(command, arguments, ranges, claim, model_for)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import topocert
-from topocert.questions import embedding_sizes
+from topocert.questions.sizes import embedding_sizes
 from topocert.sweeps.ranges import parse_ranges
 from topocert.verify.runtime.errors import InputError
 

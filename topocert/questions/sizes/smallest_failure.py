@@ -6,7 +6,7 @@ from itertools import islice
 
 from topocert.algorithms.ranking.samples import values
 from topocert.algorithms.ranking.search import Search, Stuck
-from topocert.questions.size_question import SizeQuestion
+from topocert.questions.sizes.size_question import SizeQuestion
 from topocert.sweeps.ranges import TRIED_SIZES, TRYING_SECONDS, rising_from
 from topocert.verify.ranges import is_open, show_size
 from topocert.verify.result import Result, Verdict

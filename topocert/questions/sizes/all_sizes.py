@@ -14,11 +14,11 @@ from topocert.algorithms.ranking.proposal import propose_with
 from topocert.algorithms.ranking.search import Stuck
 from topocert.built_in import family_member
 from topocert.names import load_hints, load_network, load_routing
-from topocert.questions import cube_sizes
 from topocert.questions.by_proof import attempt, proving_time, why_unproved
 from topocert.questions.messages import load_messages
-from topocert.questions.size_question import SizeQuestion
-from topocert.questions.smallest_failure import smallest_failure
+from topocert.questions.sizes import cube_sizes
+from topocert.questions.sizes.size_question import SizeQuestion
+from topocert.questions.sizes.smallest_failure import smallest_failure
 from topocert.sweeps.ranges import TRIED_SIZES, OutOfReach, at_size, rising_from
 from topocert.user_code.loading import names_code
 from topocert.user_code.networks import family_in

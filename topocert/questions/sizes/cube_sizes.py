@@ -11,8 +11,8 @@ from topocert.algorithms.ranking.proposal import propose_for_cut_off
 from topocert.algorithms.ranking.search import Stuck
 from topocert.names import RoutingLike, load_routing
 from topocert.questions.by_proof import why_not_all_cubes
-from topocert.questions.size_question import SizeQuestion
-from topocert.questions.smallest_failure import smallest_failure
+from topocert.questions.sizes.size_question import SizeQuestion
+from topocert.questions.sizes.smallest_failure import smallest_failure
 from topocert.verify.delivery.walk import walk
 from topocert.verify.ranges import Size, show_size
 from topocert.verify.result import Result, Verdict
