@@ -12,7 +12,8 @@ from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import number
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND, Value, is_number, leaves
-from topocert.verify.symbolic.all_sizes import Gap, System, Terms, Witness, substitute
+from topocert.verify.symbolic.all_sizes import System, Terms, Witness, substitute
+from topocert.verify.symbolic.induction import Gap
 
 
 def translated(

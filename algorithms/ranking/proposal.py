@@ -10,7 +10,8 @@ from topocert.verify.functions.arguments import bind
 from topocert.verify.model import Model
 from topocert.verify.network import show
 from topocert.verify.routing import Claim
-from topocert.verify.symbolic.all_sizes import System, Witness, first_gap
+from topocert.verify.symbolic.all_sizes import System, Witness
+from topocert.verify.symbolic.induction import first_gap
 from topocert.verify.symbolic.witnessed import Proposal
 
 

@@ -16,7 +16,8 @@ from topocert.verify.model import Model
 from topocert.verify.routing import Claim
 from topocert.verify.smt.terms import Term, and_, eq, ite, not_, or_, sub, variable
 from topocert.verify.smt.values import first_of
-from topocert.verify.symbolic.all_sizes import Gap, System, Terms, Witness, first_gap, substitute, unknowns_in
+from topocert.verify.symbolic.all_sizes import System, Terms, Witness, substitute, unknowns_in
+from topocert.verify.symbolic.induction import Gap, first_gap
 
 MAX_GUESSES = 200
 MAX_ESCAPES = 8

@@ -1,6 +1,6 @@
 """Whatever is done to a file, its reader gives a well-formed answer or bad input that names the file.
 
-For a longer search: TOPOCERT_FUZZ=5000 pytest tests/topocert/test_damaged_files.py
+For a longer search: TOPOCERT_FUZZ=5000 pytest tests/formats/test_damaged_files.py
 """
 
 import os

@@ -11,7 +11,8 @@ from topocert import InputError, deadlock, paths
 from topocert.names import load_network, load_routing
 from topocert.verify.model import Model
 from topocert.verify.smt.terms import variable
-from topocert.verify.symbolic.all_sizes import System, Witness, first_gap
+from topocert.verify.symbolic.all_sizes import System, Witness
+from topocert.verify.symbolic.induction import first_gap
 from topocert.verify.symbolic.witnessed import sizes_of
 
 VALIANT = Path(__file__).parents[2] / "examples" / "valiant.py"

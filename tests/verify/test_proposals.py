@@ -10,10 +10,11 @@ from topocert.proofs.hypercycle.routes import CUBE
 from topocert.proofs.lcq.network import farthest_from_zero
 from topocert.proofs.theorem import assume, theorem
 from topocert.verify.model import Model
-from topocert.verify.symbolic.all_sizes import Witness, first_gap
+from topocert.verify.symbolic.all_sizes import Witness
 from topocert.verify.symbolic.by_distance import Distances, prove_shortest
 from topocert.verify.symbolic.by_theorems import free_of_deadlock
 from topocert.verify.symbolic.guided import GuidedProof
+from topocert.verify.symbolic.induction import first_gap
 from topocert.verify.symbolic.sized_claim import SizedClaim
 from topocert.verify.symbolic.witnessed import Proposal, prove_on_network
 

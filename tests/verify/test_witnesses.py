@@ -11,7 +11,8 @@ from topocert.names import load_network, load_routing
 from topocert.verify.model import Model
 from topocert.verify.runtime.errors import NothingThere
 from topocert.verify.smt.terms import absolute, add, arithmetic, eq, ite, le, lt, sub, variable
-from topocert.verify.symbolic.all_sizes import System, Witness, first_gap, substitute
+from topocert.verify.symbolic.all_sizes import System, Witness, substitute
+from topocert.verify.symbolic.induction import first_gap
 from topocert.verify.symbolic.witnessed import sizes_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -18,9 +18,10 @@ from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Claim, statement
 from topocert.verify.smt.source import Untranslatable
 from topocert.verify.smt.terms import Expr, Term, and_, le, variable
-from topocert.verify.symbolic.all_sizes import Sizes, System, Terms, Witness, first_gap, substitute
+from topocert.verify.symbolic.all_sizes import Sizes, System, Terms, Witness, substitute
 from topocert.verify.symbolic.cut_off.goals import ASSUMPTION, dimensions_needed, price_of_a_call
 from topocert.verify.symbolic.defined_sizes import defined_sizes
+from topocert.verify.symbolic.induction import first_gap
 from topocert.verify.symbolic.packets.message_classes import NO_MESSAGES, ORDER_OF_VNETS, MessageClasses
 
 MAX_CUT_OFF = 96

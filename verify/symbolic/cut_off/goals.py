@@ -8,10 +8,11 @@ from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.routing import MAX_VCS, Claim
 from topocert.verify.smt.terms import Expr, Symbol, Term, application, bottom_up, le
-from topocert.verify.symbolic.all_sizes import System, Witness, goals
+from topocert.verify.symbolic.all_sizes import System, Witness
 from topocert.verify.symbolic.cut_off.expressions import Items, constant, require
 from topocert.verify.symbolic.cut_off.kinds import LOW, TRUTH, Fixed, ValueKind, are, compare, either, operate
 from topocert.verify.symbolic.cut_off.statements import PricedCall
+from topocert.verify.symbolic.induction import goals
 from topocert.verify.symbolic.states import require_provable
 
 ASSUMPTION = (
