@@ -162,4 +162,4 @@ def test_the_usual_loads_stop_where_the_ports_are_full():
 
 def test_a_long_run_keeps_to_the_time_limit():
     with pytest.raises(OutOfTime), time_limit(0.05):
-        point(families.hypercube(4), ORIGIN, 0.4, 10**9)
+        point(families.hypercube(4), ORIGIN, 0.4, 10**7)

@@ -209,7 +209,8 @@ def _refuse_endless_changes(routing: Routing, state: States) -> None:
             what = f"one packet gets more than {most:,} different ones"
             raise unbounded(routing.name, what, routing.headers.values[header])
         label = state.node if state.src is None else state.src
-        state = routing.states(links.head[link], state.dst, label, link, offers.vcs[hop], offers.header[hop])
+        vc = offers.vcs[hop] // len(routing.vnets)
+        state = routing.states(links.head[link], state.dst, label, link, vc, offers.header[hop])
 
 
 def _without_ejections(found: StateGraph, traffic: Traffic) -> StateGraph:

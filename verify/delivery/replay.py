@@ -39,7 +39,7 @@ def replay(routing: Routing, traffic: Traffic, route: Route) -> Ahead:
     require(flow.dst in traffic.destinations, f"nothing is sent to {flow.dst}")
     sources, _, labels = traffic.sent_to(dst)
     require(((sources == flow.source) & (labels == flow.label)).any(), f"{flow} is not sent")
-    via, vc = np.array([(NONE, 0), *route.channels]).T
+    via, lanes = np.array([(NONE, 0), *route.channels]).T
     require((via[1:] >= 0).all(), "a route leaves the network")
     node = np.append(flow.source, links.head[via[1:]])
     is_there = node == traffic.target(dst)
@@ -49,7 +49,8 @@ def replay(routing: Routing, traffic: Traffic, route: Route) -> Ahead:
     else:
         require(not is_there[:-1].any(), "a route goes on after it has arrived")
     same, header = np.ones_like(node), np.array(route.headers, np.int64)
-    states = routing.states(node, flow.dst * same, flow.label * same, via.copy(), vc.copy(), header)
+    vc = lanes // len(routing.vnets)
+    states = routing.states(node, flow.dst * same, flow.label * same, via.copy(), vc, header)
     offers = routing.offers(states.take(~is_there | has_header))
     offered: list[list[tuple[Channel, tuple[int, ...]]]] = [[] for _ in node]
     for hop, (row, link, lane) in enumerate(np.stack((offers.rows, offers.link, offers.vcs), 1).tolist()):
