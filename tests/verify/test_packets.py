@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from deadlock_oracle import MODELS, compare, random_packet_case
+from deadlock_oracle import MODELS, Model, certificate_of, compare, random_packet_case
 
 import topocert
 from topocert import EJECT, Hop, InputError, deadlock, paths, repair, route, routing
@@ -251,6 +251,15 @@ def test_a_routing_may_read_the_class():
     assert not deadlock("path:4", by_class, messages="req>data")
     assert route("path:4", 0, 2, by_class, message="rsp").facts["vcs"] == [1, 1]
     assert repair("path:4", by_class, messages="req>rsp").facts["vnets"] == 1
+
+
+def test_a_replay_tells_a_routing_its_channel_within_the_virtual_network():
+    def round_the_ring(node, dst, vc):
+        return Hop((node + 1) % 4, vc)
+
+    result = deadlock("ring:4", round_the_ring, messages="req>rsp", vnets="req=1,rsp=0")
+    assert result.verdict == "refuted" and checker.check(json.loads(json.dumps(certificate_of(result))))
+    assert compare(random_packet_case(213), Model("packet", "oblivious", True, "shared"), 3000)
 
 
 @pytest.mark.parametrize(("messages", "fewest"), [("a,b", 1), ("a>b,c>d", 2), ("a>b>c,d>c", 3)])
