@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from functools import partial
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
 import topocert
 from topocert import COMMANDS
@@ -43,6 +43,11 @@ _PLACEHOLDERS = {
     **dict.fromkeys(("faults", "node_faults", "jobs", "vcs"), "N"),
 }
 """What `--help` writes after an option, where that is not its name."""
+
+
+class Printing(NamedTuple):
+    as_json: bool
+    whole_assumptions: bool
 
 
 class _Parser(argparse.ArgumentParser):
@@ -88,12 +93,15 @@ def command_parser(command: str) -> argparse.ArgumentParser:
             if "choices" not in form and form.get("action") != "store_true":
                 form["metavar"] = _PLACEHOLDERS.get(name, name.upper())
             parser.add_argument(*dict.fromkeys([flag, flag.replace("imise", "imize")]), dest=name, **form)
+    parser.add_argument(
+        "--assumptions", action="store_true", help="Print each assumption as a whole sentence."
+    )
     parser.add_argument("--json", action="store_true", help="Print one JSON object.")
     return parser
 
 
-def parse(command: str, arguments: Sequence[str]) -> tuple[list[Any], dict[str, Any], bool]:
-    """What to pass to the command's function, by position and by name; and whether JSON is wanted."""
+def parse(command: str, arguments: Sequence[str]) -> tuple[list[Any], dict[str, Any], Printing]:
+    """What to pass to the command's function, by position and by name; and how to print its result."""
     given = vars(command_parser(command).parse_intermixed_args(arguments))
     if command in SEVERAL_FILES and len(given["network"]) == 1:
         given["network"] = given["network"][0]
@@ -106,7 +114,7 @@ def parse(command: str, arguments: Sequence[str]) -> tuple[list[Any], dict[str, 
             positional.append(given[name])
         elif given.get(name) is not None:
             named[name] = given[name]
-    return positional, named, given["json"]
+    return positional, named, Printing(given["json"], given["assumptions"])
 
 
 def _overview() -> str:
@@ -130,15 +138,15 @@ def _run(command: str = "--help", *arguments: str) -> int:
         return 0
     if command not in COMMANDS:
         raise unknown_word("command", command, COMMANDS)
-    positional, named, as_json = parse(command, arguments)
+    positional, named, printing = parse(command, arguments)
     function, out = getattr(topocert, command), sys.stdout
     if "on_result" in inspect.signature(function).parameters:
-        say = partial(write_line, sys.stderr if as_json else out)
+        say = partial(write_line, sys.stderr if printing.as_json else out)
         named["on_result"] = lambda line: say(printable(line))
     # Whatever a user's function prints must not spoil the result.
     with redirect_stdout(sys.stderr), progress_bar():
         result = function(*positional, **named)
-    write_line(out, result.to_json() if as_json else result)
+    write_line(out, result.to_json() if printing.as_json else result.to_text(printing.whole_assumptions))
     return EXIT[result.verdict]
 
 

@@ -21,6 +21,7 @@ from topocert.verify.graphs.rows import Rows
 from topocert.verify.headers import WANTED, Headers, as_header
 from topocert.verify.hop import EJECT, Ejection, Header, Hop
 from topocert.verify.network import Address, Network, is_integer
+from topocert.verify.result import Standing
 from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, State, States
 from topocert.verify.runtime.errors import InputError
 
@@ -66,7 +67,8 @@ class FunctionRouting(Routing):
         if self.user:
             self.name = self.user.name
             others = " and the values named" * (self.name != name)
-            self.assumptions = (f"What {name} offers depends on its arguments{others} alone.",)
+            pure = f"What {name} offers depends on its arguments{others} alone."
+            self.assumptions = (Standing(pure, "a pure routing"),)
         self.headers = Headers(name)
         self._first = FirstHeaders(headers, name, network.name, parameters) if headers else None
         if "message" in named or (self._first and "message" in self._first.reads):
@@ -74,7 +76,8 @@ class FunctionRouting(Routing):
         if self._first and "header" not in self.reads:
             raise InputError(f"{name} states headers, but does not take the argument 'header'")
         if self._first and self.user:
-            self.assumptions += (f"A source may pick any header that {self._first.user.name} gives.",)
+            picks = f"A source may pick any header that {self._first.user.name} gives."
+            self.assumptions += (Standing(picks, "any stated header"),)
         elif self.user and "header" in self.reads:
             refuse_unstated_headers(name, named["header"], self.user.hidden.reached)
             self.assumptions += ("Every packet starts with the header 0, since no `headers` are stated.",)

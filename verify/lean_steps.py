@@ -3,15 +3,22 @@
 A verdict by z3 lists those that it uses, since it does not run Lean again.
 """
 
+from topocert.verify.result import Standing
+
 _PROVED = "proved in Lean"
 
 
+class _Cited(Standing):
+    """A step that names its theorems. Words that only look so are a written step."""
+
+
 def _cite(step: str, *theorems: str) -> str:
-    return f"{_PROVED} ({', '.join(f'Packets.{name}' for name in theorems)}): {step}"
+    names = ", ".join(f"Packets.{name}" for name in theorems)
+    return _Cited(f"{_PROVED} ({names}): {step}", f"lemmas {_PROVED}")
 
 
 def is_proved_in_lean(step: str) -> bool:
-    return step.startswith(_PROVED)
+    return isinstance(step, _Cited)
 
 
 RANK_RULES_OUT_DEADLOCK = _cite(

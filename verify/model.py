@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from topocert.verify.graphs.links import NONE, Ints, Links
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import Result, Standing, Verdict
 from topocert.verify.routing import MAX_VCS, Buffers, Choice, Routing
 from topocert.verify.runtime.errors import InputError
 
@@ -112,19 +112,41 @@ class Model:
 
 
 ASSUMPTIONS = (
-    "A destination consumes each packet that reaches it, whatever it has to send itself.",
-    "A blocked packet keeps its channels. Bubble flow control, dropping and time-outs are not modelled.",
+    Standing(
+        "A destination consumes each packet that reaches it, whatever it has to send itself.",
+        "destinations accept",
+    ),
+    Standing(
+        "A blocked packet keeps its channels. Bubble flow control, dropping and time-outs are not modelled.",
+        "blocked packets wait",
+    ),
 )
 WITH_MESSAGES = (
-    "A packet that causes another keeps its channels until that takes its first. Any other is consumed on arrival.",
+    Standing(
+        "A packet that causes another keeps its channels until that takes its first. Any other is consumed on arrival.",
+        "a message waits to send the next",
+    ),
     *ASSUMPTIONS[1:],
 )
-_ANY_TRAFFIC = "Packets may have any length and timing, and a source may have several under way."
-_ONE_PACKET = "A buffer holds one packet at a time: a channel is granted only when its buffer is empty."
-_SHARED = "Buffers are shared: a packet may be granted a channel whose buffer is still full, and cannot choose again."
-_OBLIVIOUS = "A packet picks one of its hops, free or not, and waits for that one."
-_PORT = "A packet picks one of its links, free or not, and takes any offered channel on it that becomes free."
-_ADAPTIVE = "A blocked packet takes any offered channel that becomes free."
+_ANY_TRAFFIC = Standing(
+    "Packets may have any length and timing, and a source may have several under way.", "any traffic"
+)
+_ONE_PACKET = Standing(
+    "A buffer holds one packet at a time: a channel is granted only when its buffer is empty.",
+    "one-packet buffers",
+)
+_SHARED = Standing(
+    "Buffers are shared: a packet may be granted a channel whose buffer is still full, and cannot choose again.",
+    "shared buffers",
+)
+_OBLIVIOUS = Standing(
+    "A packet picks one of its hops, free or not, and waits for that one.", "oblivious choice"
+)
+_PORT = Standing(
+    "A packet picks one of its links, free or not, and takes any offered channel on it that becomes free.",
+    "port choice",
+)
+_ADAPTIVE = Standing("A blocked packet takes any offered channel that becomes free.", "adaptive choice")
 
 
 def on_either_router(claim: str, hopeful: Result, tied: Result, model: Model) -> Result:

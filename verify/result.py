@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Self
 
 from topocert.verify.consulted import consult
 from topocert.verify.counterexample import Counterexample
@@ -22,6 +22,23 @@ DONE = "done"
 """The label of a result that decides nothing, such as a measurement or a file that was written."""
 _COLOURS = {"holds": "#1a7f37", "refuted": "#cf222e", "invalid": "#cf222e", "unknown": "#9a6700"}
 _READINGS_SHOWN = 10
+
+
+class Standing(str):
+    """An assumption that many verdicts share. It is a sentence, for which the text of a result shows `short`.
+
+    Any other assumption is particular to its verdict, and is always shown whole.
+    """
+
+    short: str
+
+    def __new__(cls, sentence: str, short: str) -> Self:
+        standing = super().__new__(cls, sentence)
+        standing.short = short
+        return standing
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (str(self), self.short)
 
 
 def conjunction(verdicts: Iterable[Verdict]) -> Verdict:
@@ -119,7 +136,8 @@ class Result:
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), allow_nan=False)
 
-    def __str__(self) -> str:
+    def to_text(self, whole_assumptions: bool = False) -> str:
+        """What the command prints: with `whole_assumptions`, as under `--assumptions`."""
         body = list(self.details or (part._first_line() for part in self.results))
         if self.reason:
             # Why a sweep is unknown must not be buried under the sizes that held.
@@ -132,8 +150,18 @@ class Result:
         if len(self.read) > _READINGS_SHOWN:
             body.append(f"… and {len(self.read) - _READINGS_SHOWN} more files, which --json lists.")
         body.append(f"Scope: {self.scope}. Method: {self.method}.")
-        body += [f"Assumes: {assumption}" for assumption in self.assumptions]
+        assumed = self.assumptions if whole_assumptions else self._assumed_in_short()
+        body += [f"Assumes: {assumption}" for assumption in assumed]
         return "\n".join(map(printable, [self._first_line(), *(f"  {line}" for line in body)]))
+
+    def _assumed_in_short(self) -> tuple[str, ...]:
+        """The standing assumptions together, and then each of the others."""
+        standing = dict.fromkeys(a.short for a in self.assumptions if isinstance(a, Standing))
+        particular = tuple(a for a in self.assumptions if not isinstance(a, Standing))
+        return (f"{', '.join(standing)}.", *particular) if standing else particular
+
+    def __str__(self) -> str:
+        return self.to_text()
 
     __repr__ = __str__
 

@@ -24,10 +24,9 @@ def _wrapped(line: str) -> list[str]:
 
 
 class _Summary(ProofSummary):
-    def __str__(self) -> str:
-        return "\n".join(part for line in super().__str__().split("\n") for part in _wrapped(line))
-
-    __repr__ = __str__
+    def to_text(self, whole_assumptions: bool = False) -> str:
+        lines = super().to_text(whole_assumptions).split("\n")
+        return "\n".join(part for line in lines for part in _wrapped(line))
 
 
 class TheoremList:

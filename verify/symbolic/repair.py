@@ -17,7 +17,7 @@ from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Ints, distinct
 from topocert.verify.messages import Messages, show_vnets
 from topocert.verify.model import Model
-from topocert.verify.result import Result, Verdict
+from topocert.verify.result import Result, Standing, Verdict
 from topocert.verify.routing import Offers, Routing
 from topocert.verify.routing_failures import Deadlocked
 from topocert.verify.symbolic.channel_orders import ExactRerouting
@@ -26,6 +26,7 @@ from topocert.verify.traffic import Flows, Traffic
 STRICTEST = Model(choice="oblivious", buffers="shared")
 """A routing with rising ranks is safe in every full-duplex model, so it is checked in this one."""
 BY_SOLVER = "z3 is right that no routing without cyclic dependencies does better. Only it vouches for that."
+_FULL_DUPLEX = Standing("Links are full duplex.", "full duplex")
 
 
 def _with_rising_ranks(routing: Routing, traffic: Traffic) -> Result | None:
@@ -67,7 +68,7 @@ class Repair:
         require(self.vcs is None or facts["vcs"] <= self.vcs, "the repair takes too many virtual channels")
         require(facts["minimal"] or not self.minimal, "the repair takes a detour")
         require(not self.keeps_routes or self._has_given_routes(routing), "the repair changes a route")
-        return self._worded(safe.assuming("Links are full duplex."), facts=facts)
+        return self._worded(safe.assuming(_FULL_DUPLEX), facts=facts)
 
     def by_vnets(self, routing: Routing, vnets: Mapping[str, int] | None) -> Result:
         """Holds, once the routing is found to have rising ranks with the messages on these virtual networks.
@@ -83,7 +84,7 @@ class Repair:
         assert safe is not None
         facts = {"vcs": safe.facts["vcs"], "vnets": safe.facts["vnets"], "assignment": dict(vnets)}
         details = (f"Use --vnets {show_vnets(vnets)}",)
-        return self._worded(safe.assuming("Links are full duplex."), facts=facts, details=details)
+        return self._worded(safe.assuming(_FULL_DUPLEX), facts=facts, details=details)
 
     def _has_given_routes(self, routing: Routing) -> bool:
         """Whether it offers the same links as the given routing, wherever that one can take a packet."""

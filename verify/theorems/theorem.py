@@ -67,8 +67,8 @@ class Proposition:
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        steps = (step.removeprefix("written argument: ") for step in self.written)
-        return tuple(step if is_proved_in_lean(step) else f"written argument: {step}" for step in steps)
+        mark = "written argument: "
+        return tuple(s if is_proved_in_lean(s) else mark + s.removeprefix(mark) for s in self.written)
 
     @cached_property
     def domains(self) -> dict[str, Domain]:
