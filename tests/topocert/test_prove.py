@@ -208,7 +208,8 @@ def test_a_family_shows_its_main_results_and_keeps_the_rest_for_json(monkeypatch
     for part in whole.results:
         assert f"{part.name}:" in str(whole) and (f"{part.name}:" in str(brief)) == (part.name in MAIN)
         assert part.scope in " ".join(str(whole).split())
-    assert all(step in " ".join(str(brief).split()) for step in whole.assumptions)
+    assert "Assumes: lemmas proved in Lean." in str(brief)
+    assert all(step in " ".join(brief.to_text(whole_assumptions=True).split()) for step in whole.assumptions)
     assert max(map(len, f"{brief}\n{whole}".splitlines())) <= 70
     assert "for all" in str(prove("lcq/links-are-two-way"))
 
