@@ -5,6 +5,7 @@
 Every function of a family that some theorem translates is mutated, in a scratch copy of the package. The
 judge is `prove` on the theorems that reach that function, cheapest first. A mutant that survives must be
 listed, with a reason, in benchmarks/equivalent_mutants/FAMILY.toml; otherwise the exit status is 1.
+A mutant is *undecided* if its proof no longer finishes, and *crashed* if it cannot start.
 """
 
 import argparse

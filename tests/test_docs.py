@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = sorted(str(page.relative_to(ROOT)) for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
+PAGES = sorted(str(page.relative_to(ROOT)) for page in [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 SOURCES = {
     file
     for folder in ("algorithms", "proofs", "verify", "topocert")
@@ -21,15 +21,25 @@ SOURCES = {
 WITH_EXAMPLES = sorted(str(file.relative_to(ROOT)) for file in SOURCES if ">>> " in file.read_text())
 
 
+def _anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES)
-def test_a_page_runs_and_its_links_lead_somewhere(page, tmp_path):
+def test_each_link_leads_to_a_file_and_its_heading(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", (ROOT / page).read_text()):
+        target = (ROOT / page).parent / name if name else ROOT / page
+        assert target.exists() and (not anchor or anchor in _anchors(target)), f"{name}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_page_runs(page, tmp_path):
     """A `sh` line ends in `# exit N` unless it succeeds. A `python` block that opens with `# NAME.py` is saved.
 
     A `text` block right after a `sh` block is what its last command prints, where … stands for any text.
     """
     text = (ROOT / page).read_text()
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-        assert ((ROOT / page).parent / target).exists(), target
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 

@@ -1,4 +1,12 @@
-"""Decide whether a routing delivers every packet and cannot deadlock. Each stage runs only if those before fail."""
+"""Decide whether a routing delivers every packet and cannot deadlock. Each stage runs only if those before fail.
+
+1. Dependencies with no cycle have a rank.
+2. If packets cannot choose again, a cycle is a deadlock, unless they are circuits. Where the packets for it are
+   in each other's way, their routes make another cycle that can be filled.
+3. Escape channels are found in linear time, whenever there are any.
+4. A greedy search, and then SAT, seeks packets that block each other. That is NP-complete (Verbeek and Schmaltz).
+   Those that cannot all get into place are forbidden, and the search goes on until none is left.
+"""
 
 import math
 from functools import cached_property
