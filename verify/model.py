@@ -94,7 +94,7 @@ class Model:
     def assumptions(self, with_choices: bool) -> tuple[str, ...]:
         """What a verdict on cyclic dependencies assumes, beyond ASSUMPTIONS."""
         made = {
-            _ANY_TRAFFIC: True,
+            ANY_TRAFFIC: True,
             _SHARED: self.queues,
             _ONE_PACKET: self.buffers == "one-packet" and self.switching != "circuit",
             _OBLIVIOUS: with_choices and self.choice == "oblivious",
@@ -128,7 +128,7 @@ WITH_MESSAGES = (
     ),
     *ASSUMPTIONS[1:],
 )
-_ANY_TRAFFIC = Standing(
+ANY_TRAFFIC = Standing(
     "Packets may have any length and timing, and a source may have several under way.", "any traffic"
 )
 _ONE_PACKET = Standing(

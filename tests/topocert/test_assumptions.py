@@ -17,7 +17,7 @@ ALWAYS = "destinations accept, blocked packets wait"
 
 
 def assumed(text):
-    return [line.removeprefix("  Assumes: ") for line in str(text).splitlines() if "Assumes: " in line]
+    return [line.partition("Assumes: ")[2] for line in str(text).splitlines() if "Assumes: " in line]
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,7 @@ def assumed(text):
         ("mesh:3x3", {}, ALWAYS),
         ("mesh:3x3", {"routing": WEST_FIRST}, f"a pure routing, {ALWAYS}"),
         ("ring:5", {"buffers": "shared"}, f"{ALWAYS}, any traffic, shared buffers"),
+        ("torus:100x100", {}, f"{ALWAYS}, any traffic"),
         ("mesh:3x3", {"routing": "ecmp"}, f"{ALWAYS}, any traffic, one-packet buffers, oblivious choice"),
         ("mesh:3x3", {"routing": "duato"}, f"{ALWAYS}, any traffic, one-packet buffers, adaptive choice"),
         ("ring:{n}", {"routing": "dateline", "for_": "n=3..4"}, ALWAYS),
@@ -76,3 +77,9 @@ def test_a_written_step_cannot_pass_for_a_lemma_in_lean():
         return x == x
 
     assert assumed(trivial.prove()) == ["lemmas proved in Lean.", "written argument: proved in Lean: by me"]
+
+
+def test_a_claim_that_is_shown_in_full_has_each_sentence():
+    audit = topocert.audit(f"{EXAMPLES / 'my_paper.py'}:chords/no-deadlock")
+    (claim,) = audit.results
+    assert len(claim.assumptions) == 3 and assumed(audit) == list(claim.assumptions)

@@ -83,7 +83,7 @@ def _numbered(result: Result, seen: Counter[str | None]) -> Result:
 
 
 def in_full(result: Result) -> list[str]:
-    first, *rest = str(result).split("\n")
+    first, *rest = result.to_text(whole_assumptions=True).split("\n")
     if outcome(result) == Status.REMARK:
         first = f"REMARK   {first.split(maxsplit=1)[1]}"
     return [first, *rest]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from topocert.verify.delivery.walk import walk
 from topocert.verify.hop import Hop
-from topocert.verify.model import ASSUMPTIONS
+from topocert.verify.model import ANY_TRAFFIC, ASSUMPTIONS
 from topocert.verify.network import Address, FormulaNetwork, show
 from topocert.verify.result import Result, Verdict
 from topocert.verify.routing import Claim, Routing, State, statement
@@ -85,7 +85,7 @@ def deadlocked(routing: Routing, jam: Jam, half_duplex: bool) -> Result:
         statement(routing.name, routing.network.name, "deadlock") + duplex,
         Verdict.REFUTED,
         method="replay" if complete else "smt",
-        assumptions=ASSUMPTIONS,
+        assumptions=(*ASSUMPTIONS, ANY_TRAFFIC),
         failure=failure,
         headline=f"{routing.name} routing on {routing.network.name} can deadlock{duplex}",
         details=failure.words(),
