@@ -1,16 +1,19 @@
 import random
+import threading
+import time
 
 import networkx as nx
 import numpy as np
 import pytest
 from networkx.algorithms import isomorphism
 
-from topocert.algorithms.embedding.search import backtrack, subgraph, symmetry
+from topocert.algorithms.embedding.search import kernel, lanes, symmetry
 from topocert.algorithms.embedding.search.graph import DenseGraph
 from topocert.algorithms.embedding.search.steps import finish
 from topocert.algorithms.embedding.search.subgraph import Host, find_subgraph
 from topocert.names import load_network
 from topocert.verify.delivery.replay import ReplayFailed
+from topocert.verify.runtime.limits import OutOfTime, time_limit
 
 
 def matrix(graph, rng=None):
@@ -67,12 +70,66 @@ def agrees(guest, host, rng):
 @pytest.fixture
 def symmetry_at_once(monkeypatch):
     """Small cases would otherwise end before any symmetry is sought."""
-    monkeypatch.setattr(subgraph, "FIRST_TRY", 0)
+    monkeypatch.setattr(lanes, "FIRST_TRY", 0)
 
 
 @pytest.mark.usefixtures("symmetry_at_once")
 def test_agrees_with_networkx_with_and_without_symmetry():
     assert 40 < sum(agrees(*pair(seed, largest=8)) for seed in range(200)) < 160
+
+
+def share_at_once(monkeypatch, bar, frame_words):
+    """Split the tree after every step or two, and leave all the work to the steady lanes."""
+    settings = {
+        "FIRST_TRY": 0,
+        "SHARE_AFTER": 0,
+        "LONGEST_TURN": 16,
+        "BAR": bar,
+        "MAX_FRAME_WORDS": frame_words,
+    }
+    for name, value in settings.items():
+        monkeypatch.setattr(lanes, name, value)
+    monkeypatch.setattr(lanes._RestlessLane, "turn", lambda *_: 0)
+
+
+@pytest.mark.parametrize("frame_words", [0, 2**20], ids=["trail", "frames"])
+@pytest.mark.parametrize("bar", [0, 2**30], ids=["filters", "none"])
+def test_lanes_that_share_a_tree_agree_with_networkx(monkeypatch, bar, frame_words):
+    share_at_once(monkeypatch, bar, frame_words)
+    assert 8 < sum(agrees(*pair(seed, largest=8)) for seed in range(200, 240)) < 32
+
+
+@pytest.mark.parametrize("frame_words", [0, 2**20], ids=["trail", "frames"])
+@pytest.mark.parametrize("hosts", [30, 100, 150, 220, 300])
+def test_lanes_lose_no_part_of_the_tree(monkeypatch, hosts, frame_words):
+    """Sparse random graphs seldom hold a second copy of a planted guest."""
+    share_at_once(monkeypatch, 2**30, frame_words)
+    monkeypatch.setattr(lanes, "LONGEST_TURN", 256)
+    rng = random.Random(hosts)
+    for _ in range(4):
+        guest, host = nx.random_regular_graph(4, 14, rng), nx.gnm_random_graph(hosts, 3 * hosts, rng)
+        host.add_edges_from(guest.edges)
+        ours, theirs = matrix(guest, rng), matrix(host, rng)
+        images = finish(find_subgraph(ours, Host(theirs)))
+        assert images is not None and (theirs.part(images).count >= ours.count).all()
+
+
+def test_the_map_is_the_same_on_any_number_of_cores(monkeypatch):
+    monkeypatch.setattr(lanes, "SHARE_AFTER", 0)
+    guest, host = matrix(nx.gnp_random_graph(20, 0.6, 203)), matrix(nx.gnp_random_graph(100, 0.52, 303))
+    one, *others = (finish(find_subgraph(guest, Host(host), jobs=jobs)).tolist() for jobs in (1, 2, 5))
+    assert others == [one, one]
+
+
+def test_the_time_limit_stops_every_thread():
+    guest, host = matrix(nx.gnp_random_graph(40, 0.5, 1)), matrix(nx.gnp_random_graph(200, 0.55, 2))
+    job, threads, spent = find_subgraph(guest, Host(host), jobs=2), threading.active_count(), 0
+    while spent < 2 * lanes.SHARE_AFTER:
+        spent += next(job)
+    began = time.monotonic()
+    with pytest.raises(OutOfTime), time_limit(0.1):
+        finish(job)
+    assert time.monotonic() - began < 3 and threading.active_count() == threads
 
 
 @pytest.mark.usefixtures("symmetry_at_once")
@@ -88,9 +145,9 @@ def test_the_interpreter_and_the_compiled_kernel_take_the_same_steps(monkeypatch
     def trace():
         return list(find_subgraph(named("mesh:8x5"), Host(named("crossed-cube:7"))))
 
-    monkeypatch.setattr(subgraph, "advance", backtrack.Backtracker(worth=float("inf")).advance)
+    monkeypatch.setattr(lanes, "advance", kernel.Backtracker(worth=float("inf")).advance)
     interpreted = trace()
-    monkeypatch.setattr(subgraph, "advance", backtrack.Backtracker(worth=0).advance)
+    monkeypatch.setattr(lanes, "advance", kernel.Backtracker(worth=0).advance)
     assert trace() == interpreted != []
 
 
@@ -120,6 +177,6 @@ def test_a_wrong_automorphism_never_prunes(monkeypatch):
 
 
 def test_symmetry_saves_most_of_the_work():
-    guest, host = named("mesh:5x3"), named("hypercube:4")
+    guest, host = named("mesh:5x5"), named("hypercube:5")
     work = [sum(find_subgraph(guest, Host(host), symmetry=use)) for use in (True, False)]
     assert 10 * work[0] < work[1]

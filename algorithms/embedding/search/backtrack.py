@@ -6,24 +6,28 @@ Symmetry is used only after a failure. Once guest node u has failed on host node
 each image of x, under any automorphisms of the guest and of the host that fix the choices so far. Since no
 symmetry is broken in advance, those of the guest and those of the host cannot interfere.
 
-It runs in the interpreter until compiling pays, and returns after a given amount of work, to be called again.
+Placing a node is cheap, and the filters cost many times as much. So they run only at levels where a choice has
+lately taken much work to refute.
+
+It returns after a given amount of work, to be called again. All that it calls is in this file, so that numba's
+cache notices any change.
 """
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from topocert.verify.runtime.jit import SECONDS_PER_STEP, WORTH_COMPILING, HotLoop, jitted
-
 PAUSED, FOUND, EXHAUSTED = range(3)
-DEPTH, LEFT, TRAIL, WORK, RANDOM, STYLE, LEARNING = range(7)
-"""Places in `SearchState.now`."""
+RESUME, RESTART, RETRACT = range(3)
+"""How `advance` begins."""
+DEPTH, FLOOR, LEFT, FRAME, TRAIL, STRUCK, WORK, RANDOM, STYLE, LEARNING, PULLING, BAR, PLACES = range(13)
+"""Places in `SearchState.now`. The first FLOOR choices are never taken back, and BAR is for `_filters_pay`."""
 SNUG, LOWEST, ROOMY, ANY = range(4)
 """Styles: which candidate is tried first. Snug is the one with fewest free neighbours."""
-NODE, IMAGE, WAS_LEFT, WAS_TRAIL, GUEST_MAPS, HOST_MAPS, FIELDS = range(7)
+NODE, IMAGE, WAS_LEFT, WAS_TRAIL, WAS_WORK, GUEST_MAPS, HOST_MAPS, FIELDS = range(8)
 """Places in each level of `SearchState.choices`."""
 FEW = 24
 """A node with more candidates than this tells little about where its neighbours can go."""
+NOBODY = 2**62
+"""Above every key. A node's key is its number of candidates times 2^32, plus its `rank`."""
 
 
 class SearchState(NamedTuple):
@@ -32,31 +36,39 @@ class SearchState(NamedTuple):
     guests: int
     hosts: int
     words: int
+    step: int
+    """From one frame to the next. If 0, there is one frame, and `trail` says how to undo its changes."""
     bit: Any
     kind: Any
-    """For each pair of guest nodes, a number. Pairs of one kind demand the same of their images."""
+    """For each pair of guest nodes, a place in `allowed`. Pairs of one kind demand the same of their images."""
     allowed: Any
     """For each kind and each image of the first node, where the second may go."""
     near: Any
     """The neighbours of each host node."""
     start: Any
     head: Any
-    """The guest's links."""
+    pull: Any
+    """The guest's links, and for each, one more than the triangles that it lies on."""
     guest_maps: Any
     host_maps: Any
+    frames: Any
+    """A frame for each depth. It has a row for each unplaced node: its candidates, and then their number."""
+    trail: Any
+    """Pairs of a row and word of the frame, and the candidates that it lost."""
     guest_fixing: Any
     host_fixing: Any
     """Numbers of automorphisms. Those that fix the choices so far come first."""
-    candidates: Any
-    counts: Any
-    changed: Any
+    images: Any
     order: Any
     """The guest nodes, with the LEFT unplaced ones first."""
     place_in_order: Any
     rank: Any
+    """Breaks ties between nodes. Its low 16 bits are the node."""
     weight: Any
-    trail: Any
-    """Pairs of a guest node and word, and what that word of `candidates` was."""
+    supported: Any
+    """A hash of each node's candidates, when its neighbours were last narrowed to them."""
+    below: Any
+    """For each number of unplaced nodes, the recent mean work to refute a choice."""
     choices: Any
     now: Any
     sets: Any
@@ -64,87 +76,129 @@ class SearchState(NamedTuple):
     """Scratch."""
 
 
-def _ones(word: int) -> int:
+def ones(word: int) -> int:
     return (word & 0xFFFFFFFFFFFFFFFF).bit_count()
 
 
-def _lowest(word: int) -> int:
+def lowest(word: int) -> int:
     return (word & -word).bit_length() - 1
+
+
+def bare(s: SearchState) -> SearchState:
+    """Compiled, this makes each array a plain pointer."""
+    return s
+
+
+def _row(s: SearchState, node: int) -> int:
+    return int(s.now[FRAME] + node * (s.words + 1))
+
+
+def _count(s: SearchState, node: int) -> int:
+    return int(s.frames[_row(s, node) + s.words])
+
+
+def _log(s: SearchState, row: int, word: int, lost: int) -> None:
+    top = s.now[TRAIL]
+    s.trail[top], s.trail[top + 1], s.now[TRAIL] = row << 8 | word, lost, top + 2 * (lost != 0)
 
 
 def _keep(s: SearchState, node: int, word: int, mask: int) -> None:
     """Strike out the node's candidates in this word that are not in the mask."""
-    old = s.candidates[node * s.words + word]
-    if old & ~mask:
-        top = s.now[TRAIL]
-        s.trail[top], s.trail[top + 1], s.now[TRAIL] = node << 8 | word, old, top + 2
-        s.candidates[node * s.words + word] = old & mask
-        s.counts[node] -= _ones(old & ~mask)
-        s.changed[node] = 1
+    row = _row(s, node)
+    lost = s.frames[row + word] & ~mask
+    s.frames[row + word] ^= lost
+    s.frames[row + s.words] -= ones(lost)
+    s.now[STRUCK] |= lost
+    if not s.step:
+        _log(s, row, word, lost)
 
 
 def _undo(s: SearchState, depth: int) -> None:
     level = depth * FIELDS
-    for top in range(s.now[TRAIL] - 2, s.choices[level + WAS_TRAIL] - 2, -2):
-        node = s.trail[top] >> 8
-        at = node * s.words + (s.trail[top] & 255)
-        s.counts[node] += _ones(s.trail[top + 1] ^ s.candidates[at])
-        s.candidates[at], s.changed[node] = s.trail[top + 1], 0
-    s.now[DEPTH], s.now[LEFT], s.now[TRAIL] = depth, s.choices[level + WAS_LEFT], s.choices[level + WAS_TRAIL]
+    while s.now[TRAIL] > s.choices[level + WAS_TRAIL]:
+        top = s.now[TRAIL] = s.now[TRAIL] - 2
+        row, lost = s.trail[top] >> 8, s.trail[top + 1]
+        s.frames[row + (s.trail[top] & 255)] |= lost
+        s.frames[row + s.words] += ones(lost)
+    s.now[DEPTH], s.now[LEFT], s.now[FRAME] = depth, s.choices[level + WAS_LEFT], depth * s.step
 
 
-def _place_forced(s: SearchState) -> int:
-    """Place each node that has one candidate. Like the next three, it gives a node that has none, or -1."""
-    i = 0
-    while i < s.now[LEFT]:
-        node = s.order[i]
-        i += 1
-        if s.counts[node] == 0:
-            return int(node)
-        if s.counts[node] > 1:
-            continue
-        left = s.now[LEFT] = s.now[LEFT] - 1
-        last = s.order[i - 1] = s.order[left]
-        s.order[left], s.place_in_order[last] = node, i - 1
-        s.place_in_order[node], word = left, 0
-        while not s.candidates[node * s.words + word]:
-            word += 1
-        image = word * 64 + _lowest(s.candidates[node * s.words + word])
-        s.now[WORK] += left * s.words
-        for j in range(left):
-            other = s.order[j]
-            row = (s.kind[node * s.guests + other] * s.hosts + image) * s.words
-            for word in range(s.words):
-                _keep(s, other, word, s.allowed[row + word])
-            if s.counts[other] == 0:
-                return int(other)
-        i = 0
-    return -1
+def _least(s: SearchState) -> int:
+    least = NOBODY
+    for i in range(s.now[LEFT]):
+        least = min(least, _count(s, s.order[i]) << 32 | s.rank[s.order[i]])
+    return least
+
+
+def _narrow(s: SearchState, node: int, source: int, words: int, logged: bool) -> int:
+    """Fill the frame with those candidates in the source frame that suit the node's image. Give the least key."""
+    least, target, kinds, image = NOBODY, s.now[FRAME], node * s.guests, s.images[node] * words
+    for i in range(s.now[LEFT]):
+        other, count = s.order[i], 0
+        row, suits = other * (words + 1), s.kind[kinds + other] + image
+        for word in range(words):
+            kept = s.frames[source + row + word] & s.allowed[suits + word]
+            if logged:
+                _log(s, row, word, s.frames[row + word] ^ kept)
+            s.frames[target + row + word] = kept
+            count += ones(kept)
+        s.frames[target + row + words] = count
+        if not count:
+            return int(other)
+        least = min(least, count << 32 | s.rank[other])
+    return least
+
+
+def _place(s: SearchState, node: int, image: int, source: int) -> int:
+    left = s.now[LEFT] = s.now[LEFT] - 1
+    last, place = s.order[left], s.place_in_order[node]
+    s.order[place], s.place_in_order[last] = last, place
+    s.order[left], s.place_in_order[node], s.images[node] = node, left, image
+    s.now[WORK] += 8 + left * (s.words + 1) // 4
+    if not s.step:
+        return _narrow(s, node, source, s.words, True)
+    # The compiler unrolls the loop over a number of words that it knows.
+    if s.words == 1:
+        return _narrow(s, node, source, 1, False)
+    if s.words == 2:
+        return _narrow(s, node, source, 2, False)
+    if s.words == 3:
+        return _narrow(s, node, source, 3, False)
+    if s.words == 4:
+        return _narrow(s, node, source, 4, False)
+    return _narrow(s, node, source, s.words, False)
 
 
 def _support_links(s: SearchState) -> int:
-    """A node's neighbours must go next to one of its candidates."""
+    """A node's neighbours must go next to one of its candidates.
+
+    Like the next two filters, it gives a node that can go nowhere, or -1.
+    """
     for i in range(s.now[LEFT]):
-        node = s.order[i]
-        if s.changed[node] and s.counts[node] <= FEW:
-            s.changed[node] = 0
-            s.now[WORK] += (s.counts[node] + s.start[node + 1] - s.start[node]) * s.words
-            for word in range(s.words):
-                s.sets[word] = 0
-            for own in range(s.words):
-                rest = s.candidates[node * s.words + own]
-                while rest:
-                    low = _lowest(rest)
-                    rest ^= s.bit[low]
-                    for word in range(s.words):
-                        s.sets[word] |= s.near[(own * 64 + low) * s.words + word]
-            for link in range(s.start[node], s.start[node + 1]):
-                other = s.head[link]
-                if s.place_in_order[other] < s.now[LEFT]:
-                    for word in range(s.words):
-                        _keep(s, other, word, s.sets[word])
-                    if s.counts[other] == 0:
-                        return int(other)
+        node, digest = s.order[i], 0
+        row = _row(s, node)
+        if _count(s, node) > FEW:
+            continue
+        for word in range(s.words):
+            digest, s.sets[word] = digest ^ s.frames[row + word], 0
+        if digest == s.supported[node]:
+            continue
+        s.supported[node] = digest
+        s.now[WORK] += (_count(s, node) + s.start[node + 1] - s.start[node]) * s.words
+        for own in range(s.words):
+            rest = s.frames[row + own]
+            while rest:
+                low = lowest(rest)
+                rest ^= s.bit[low]
+                for word in range(s.words):
+                    s.sets[word] |= s.near[(own * 64 + low) * s.words + word]
+        for link in range(s.start[node], s.start[node + 1]):
+            other = s.head[link]
+            if s.place_in_order[other] < s.now[LEFT]:
+                for word in range(s.words):
+                    _keep(s, other, word, s.sets[word])
+                if _count(s, other) == 0:
+                    return int(other)
     return -1
 
 
@@ -161,7 +215,7 @@ def _keep_apart(s: SearchState) -> int:
     for size in range(FEW + 1):
         s.lists[size] = -1
     for i in range(left):
-        size = min(s.counts[s.order[i]], FEW)
+        size = min(_count(s, s.order[i]), FEW)
         s.lists[chain + s.order[i]], s.lists[size] = s.lists[size], s.order[i]
     nodes = free = 0
     for size in range(FEW + 1):
@@ -170,11 +224,11 @@ def _keep_apart(s: SearchState) -> int:
             nodes, free = nodes + 1, 0
             for word in range(words):
                 _keep(s, node, word, ~s.sets[taken + word])
-                own = s.candidates[node * words + word]
+                own = s.frames[_row(s, node) + word]
                 s.sets[twice + word] |= s.sets[word] & own
                 s.sets[word] |= own
-                free += _ones(s.sets[word])
-            if free < nodes or s.counts[node] == 0:
+                free += ones(s.sets[word])
+            if free < nodes or _count(s, node) == 0:
                 return int(node)
             if free == nodes:
                 for word in range(words):
@@ -185,8 +239,8 @@ def _keep_apart(s: SearchState) -> int:
             once = s.sets[word] & ~s.sets[twice + word]
             for i in range(left if once else 0):
                 node = s.order[i]
-                only = s.candidates[node * words + word] & once
-                if _ones(only) > 1:
+                only = s.frames[_row(s, node) + word] & once
+                if ones(only) > 1:
                     return int(node)
                 for each in range(words if only else 0):
                     _keep(s, node, each, only if each == word else 0)
@@ -196,7 +250,7 @@ def _keep_apart(s: SearchState) -> int:
 def _room(s: SearchState, image: int) -> int:
     room = 0
     for word in range(s.words):
-        room += _ones(s.near[image * s.words + word] & s.sets[word])
+        room += ones(s.near[image * s.words + word] & s.sets[word])
     return room
 
 
@@ -208,13 +262,13 @@ def _leave_room(s: SearchState) -> int:
         for link in range(s.start[node], s.start[node + 1]):
             need += s.place_in_order[s.head[link]] < left
         s.lists[i], most = need, max(most, need)
-    s.now[WORK] += len(s.head) * left // s.guests + 2 * left * words
+    s.now[WORK] += s.start[s.guests] * left // s.guests + 2 * left * words
     for i in range(words, (most + 1) * words):
         s.sets[i] = 0
     for word in range(words):
         rest = s.sets[word]
         while rest:
-            low = _lowest(rest)
+            low = lowest(rest)
             rest ^= s.bit[low]
             for need in range(_room(s, word * 64 + low) + 1, most + 1):
                 s.sets[need * words + word] |= s.bit[low]
@@ -222,23 +276,62 @@ def _leave_room(s: SearchState) -> int:
         node = s.order[i]
         for word in range(words if s.lists[i] else 0):
             _keep(s, node, word, ~s.sets[s.lists[i] * words + word])
-        if s.counts[node] == 0:
+        if _count(s, node) == 0:
             return int(node)
     return -1
 
 
-def _propagate(s: SearchState) -> int:
-    while True:
-        stuck = _place_forced(s)
-        before = s.now[TRAIL]
-        if stuck < 0:
-            stuck = _support_links(s)
-        if stuck < 0:
-            stuck = _keep_apart(s)
-        if stuck < 0 and s.now[TRAIL] == before and s.hosts <= 4 * s.guests:
-            stuck = _leave_room(s)
-        if stuck >= 0 or s.now[TRAIL] == before:
-            return stuck
+def _filters_pay(s: SearchState) -> bool:
+    return bool(s.below[s.now[LEFT]] >= s.now[BAR] * s.now[LEFT] * (s.words + 1))
+
+
+def _filter(s: SearchState) -> int:
+    s.now[STRUCK] = 0
+    stuck = _support_links(s)
+    if stuck < 0:
+        stuck = _keep_apart(s)
+    if stuck < 0 and not s.now[STRUCK] and s.hosts <= 4 * s.guests:
+        stuck = _leave_room(s)
+    return stuck
+
+
+def _best_node(s: SearchState) -> int:
+    """One with few candidates and, if PULLING, with many unplaced neighbours that have few."""
+    best, least, left = 0, float(NOBODY), s.now[LEFT]
+    for i in range(left):
+        node, pull = s.order[i], 1e-6
+        for link in range(s.start[node], s.start[node + s.now[PULLING]]):
+            if s.place_in_order[s.head[link]] < left:
+                pull += s.pull[link] / _count(s, s.head[link])
+        score = _count(s, node) / (pull * s.weight[node])
+        if score < least or (score == least and s.rank[node] < s.rank[best]):
+            best, least = node, score
+    s.now[WORK] += left + s.now[PULLING] * s.start[s.guests] * left // s.guests
+    return int(best)
+
+
+def _first_image(s: SearchState, node: int) -> int:
+    row, word = _row(s, node), 0
+    while not s.frames[row + word]:
+        word += 1
+    return word * 64 + lowest(s.frames[row + word])
+
+
+def _best_image(s: SearchState, node: int) -> int:
+    image, best, style = -1, 0, s.now[STYLE]
+    for word in range(s.words):
+        rest = s.frames[_row(s, node) + word]
+        while rest:
+            low = lowest(rest)
+            rest ^= s.bit[low]
+            s.now[RANDOM] = s.now[RANDOM] * 48271 % 2147483647
+            score = 0 if style == LOWEST else s.now[RANDOM] & 1023
+            if style in (SNUG, ROOMY):
+                score += _room(s, word * 64 + low) * (1024 if style == SNUG else -256)
+            if image < 0 or score < best:
+                image, best = word * 64 + low, score
+    s.now[WORK] += _count(s, node) * s.words
+    return image
 
 
 def _fixing(maps: Any, size: int, numbers: Any, count: int, point: int) -> int:
@@ -251,35 +344,17 @@ def _fixing(maps: Any, size: int, numbers: Any, count: int, point: int) -> int:
     return kept
 
 
-def _choose(s: SearchState) -> None:
-    node = s.order[0]
-    for i in range(1, s.now[LEFT]):
-        other = s.order[i]
-        lead = s.counts[other] * s.weight[node] - s.counts[node] * s.weight[other]
-        if lead < 0 or (lead == 0 and s.rank[other] < s.rank[node]):
-            node = other
-    image, best, style = -1, 0, s.now[STYLE]
-    for word in range(s.words):
-        rest = s.candidates[node * s.words + word]
-        while rest:
-            low = _lowest(rest)
-            rest ^= s.bit[low]
-            s.now[RANDOM] = s.now[RANDOM] * 48271 % 2147483647
-            score = 0 if style == LOWEST else s.now[RANDOM] & 1023
-            if style in (SNUG, ROOMY):
-                score += _room(s, word * 64 + low) * (1024 if style == SNUG else -256)
-            if image < 0 or score < best:
-                image, best = word * 64 + low, score
+def _choose(s: SearchState, node: int, image: int) -> None:
+    """Go one level down, and note how to come back."""
     at = s.now[DEPTH] * FIELDS
-    s.choices[at + NODE], s.choices[at + IMAGE] = node, image
+    s.choices[at + NODE], s.choices[at + IMAGE], s.choices[at + WAS_WORK] = node, image, s.now[WORK]
     s.choices[at + WAS_LEFT], s.choices[at + WAS_TRAIL] = s.now[LEFT], s.now[TRAIL]
     guest_maps, host_maps = s.choices[at + GUEST_MAPS], s.choices[at + HOST_MAPS]
     s.choices[at + FIELDS + GUEST_MAPS] = _fixing(s.guest_maps, s.guests, s.guest_fixing, guest_maps, node)
     s.choices[at + FIELDS + HOST_MAPS] = _fixing(s.host_maps, s.hosts, s.host_fixing, host_maps, image)
-    s.now[WORK] += s.now[LEFT] + s.counts[node] * s.words + guest_maps + host_maps
+    s.now[WORK] += guest_maps + host_maps
     s.now[DEPTH] += 1
-    for word in range(s.words):
-        _keep(s, node, word, s.bit[image & 63] if word == image >> 6 else 0)
+    s.now[FRAME] += s.step
 
 
 def _orbit(s: SearchState, maps: Any, size: int, numbers: Any, count: int, point: int, marks: int) -> int:
@@ -300,71 +375,49 @@ def _orbit(s: SearchState, maps: Any, size: int, numbers: Any, count: int, point
     return length
 
 
-def _retract(s: SearchState) -> bool:
-    """Take back the last choice, and strike it out with its images. False if that leaves a node nowhere."""
+def _retract(s: SearchState) -> int:
+    """Take back the last choice, and strike it out with its images. Give the least key of the nodes struck."""
     _undo(s, s.now[DEPTH] - 1)
-    at = s.now[DEPTH] * FIELDS
-    _orbit(s, s.host_maps, s.hosts, s.host_fixing, s.choices[at + HOST_MAPS], s.choices[at + IMAGE], 0)
-    maps, node = s.choices[at + GUEST_MAPS], s.choices[at + NODE]
-    for i in range(_orbit(s, s.guest_maps, s.guests, s.guest_fixing, maps, node, s.words)):
-        for word in range(s.words):
-            _keep(s, s.lists[i], word, ~s.sets[word])
-        if s.counts[s.lists[i]] == 0:
-            return False
-    return True
+    at, left = s.now[DEPTH] * FIELDS, s.now[LEFT]
+    node, image = s.choices[at + NODE], s.choices[at + IMAGE]
+    guest_maps, host_maps = s.choices[at + GUEST_MAPS], s.choices[at + HOST_MAPS]
+    s.below[left] += (s.now[WORK] - s.choices[at + WAS_WORK] - s.below[left]) >> 4
+    _keep(s, node, image >> 6, ~s.bit[image & 63])
+    if not guest_maps + host_maps:
+        return int(_count(s, node) << 32 | node)
+    _orbit(s, s.host_maps, s.hosts, s.host_fixing, host_maps, image, 0)
+    for i in range(_orbit(s, s.guest_maps, s.guests, s.guest_fixing, guest_maps, node, s.words)):
+        if s.place_in_order[s.lists[i]] < left:
+            for word in range(s.words):
+                _keep(s, s.lists[i], word, ~s.sets[word])
+    return _least(s)
 
 
-def _advance(s: SearchState, work: int, restart: bool) -> int:
-    if restart and s.now[DEPTH]:
+def advance(state: SearchState, work: int, beginning: int) -> int:
+    s = bare(state)
+    if beginning == RESTART and s.now[DEPTH]:
         _undo(s, 0)
-    until = s.now[WORK] + work
-    while s.now[WORK] < until:
-        stuck = _propagate(s)
-        if stuck < 0 and s.now[LEFT] == 0:
-            return FOUND
-        if stuck < 0:
-            _choose(s)
-            continue
-        s.weight[stuck] += s.now[LEARNING]
-        while True:
-            if s.now[DEPTH] == 0:
+    least, until = 0 if beginning == RETRACT else _least(s), s.now[WORK] + work
+    while least != NOBODY:
+        node, source = least & 65535, s.now[FRAME]
+        if least >> 32 == 0:
+            s.weight[node] += s.now[LEARNING]
+            if s.now[DEPTH] == s.now[FLOOR]:
                 return EXHAUSTED
-            if _retract(s):
-                break
-    return PAUSED
-
-
-class Backtracker(HotLoop):
-    """Runs the search loop. Its helpers are all in this file, so numba's cache notices a change in any."""
-
-    def __init__(self, worth: float = WORTH_COMPILING) -> None:
-        """It is compiled once it has run, or is about to, for `worth` seconds."""
-        super().__init__(_advance)
-        self._worth = worth
-
-    def expect(self, steps: int) -> None:
-        if self._compiled or self._seconds + steps * SECONDS_PER_STEP <= self._worth:
-            return
-        from numba import extending
-
-        # Nothing is allocated here, and counting references to the arrays would take most of the time.
-        helpers = (_keep, _undo, _place_forced, _support_links, _keep_apart, _room, _leave_room, _propagate)
-        for helper in (*helpers, _fixing, _choose, _orbit, _retract):
-            extending.register_jitable(_nrt=False, forceinline=helper in (_keep, _room))(helper)
-
-        @extending.intrinsic  # type: ignore[untyped-decorator]
-        def ones(_: Any, word: Any) -> Any:
-            return word(word), lambda _, builder, __, values: builder.ctpop(values[0])
-
-        extending.overload(_ones)(lambda word: lambda word: ones(word))
-        extending.overload(_lowest)(lambda word: lambda word: ones((word & -word) - 1))
-        self._compiled = jitted(self.function, _nrt=False)
-
-    def advance(self, state: SearchState, work: int, restart: bool = False) -> int:
-        self.expect(4 * work)
-        if not self._compiled:
-            state = SearchState(*(part.data if isinstance(part, np.ndarray) else part for part in state))  # type: ignore[arg-type]
-        return int(self(state, work, restart))
-
-
-advance = Backtracker().advance
+            least = _retract(s)
+            continue
+        if s.now[WORK] >= until:
+            return PAUSED
+        if least >> 32 > 1 and _filters_pay(s):
+            stuck = _filter(s)
+            if stuck >= 0 or s.now[STRUCK]:
+                least = stuck if stuck >= 0 else _least(s)
+                continue
+            node = _best_node(s)
+            image = _best_image(s, node)
+        else:
+            image = _first_image(s, node)
+        if least >> 32 > 1:
+            _choose(s, node, image)
+        least = _place(s, node, image, source)
+    return FOUND

@@ -23,6 +23,7 @@ class DenseGraph:
         self.count = count
         """How many links lead from each node to each."""
         self.size = len(count)
+        self._grown: dict[int, tuple[int, ...]] = {}
 
     @classmethod
     def of(cls, links: Links, copies: int = 1) -> "DenseGraph":
@@ -83,8 +84,10 @@ class DenseGraph:
         """The nodes by falling degree, and then from the middle outwards."""
         return np.lexsort((self.distance.sum(axis=1), -self.links.degree))
 
-    def grown_from(self, first: int) -> Iterator[int]:
-        return grown(self.neighbours, [first, *self.middle_first.tolist()])
+    def grown_from(self, first: int) -> tuple[int, ...]:
+        if first not in self._grown:
+            self._grown[first] = tuple(grown(self.neighbours, [first, *self.middle_first.tolist()]))
+        return self._grown[first]
 
 
 def grown(neighbours: list[list[int]], roots: list[int]) -> Iterator[int]:

@@ -15,13 +15,15 @@ MAX_WORK = 2**26
 def misfit(guest: DenseGraph, host: Host, spent: int, seed: int) -> list[int]:
     """The nodes of a part that does not fit, ordered so that cycles close early. A smaller part may exist."""
     budget = min(12 * spent + 48 * TRY_WORK, MAX_WORK)
+    if 3 * spent > budget:  # A part is seldom refuted much sooner than the whole.
+        budget //= 8
     each = min(2 * spent + 4 * TRY_WORK, budget // 3)
 
     def refuted(nodes: list[int]) -> bool:
         nonlocal budget
         if budget <= 0:
             return False
-        job, until = find_subgraph(guest.part(nodes), host, seed), budget - each
+        job, until = find_subgraph(guest.part(nodes), host, seed, jobs=1), budget - each
         budget -= TRY_WORK
         try:
             while budget > until:

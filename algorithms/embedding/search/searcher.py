@@ -44,9 +44,11 @@ CERTIFIED_SYMMETRY_ENTRIES = 2**17
 class Searcher:
     """Searches one host for any guests, and keeps its distances and symmetries between questions."""
 
-    def __init__(self, host: Network, seed: int = 0, head_start: int = 2**22) -> None:
+    def __init__(
+        self, host: Network, seed: int = 0, head_start: int = 2**22, jobs: int | None = None
+    ) -> None:
         """`head_start` is the work that the other searches get before the SAT solver joins them."""
-        self.network, self.seed, self._head_start = host, seed, head_start
+        self.network, self.seed, self._head_start, self._jobs = host, seed, head_start, jobs
 
     @cached_property
     def _host(self) -> Host:
@@ -114,11 +116,11 @@ class Searcher:
             number: Ints = np.array(nodes, number_type(self.network))
             if question.dilation == 1 or not len(guest.links) or size not in SMALL_WINDOWS:
                 needed = _links_needed(guest, question)
-                images = yield from find_subgraph(needed, Host(piece), self.seed, pins=pins)
+                images = yield from find_subgraph(needed, Host(piece), self.seed, pins=pins, jobs=self._jobs)
                 return None if images is None else _checked(question, number[images])
             links = Links(len(nodes), *np.nonzero(piece.count))
             part = ListedNetwork(self.network.name, range(len(nodes)), links, self.network.directed)
-            searcher = Searcher(part, self.seed, head_start=size**4)
+            searcher = Searcher(part, self.seed, head_start=size**4, jobs=self._jobs)
             found = yield from searcher.decide(replace(question, host=part, pins=pins))
             if not found:
                 return None
@@ -138,7 +140,7 @@ class Searcher:
         self, question: Question, guest: DenseGraph, host: Host, exact: bool
     ) -> Steps[Ints | Result | None]:
         """A placement. If there is none and that settles the question, its refutation."""
-        job, spent = find_subgraph(guest, host, self.seed, pins=question.pins), 0
+        job, spent = find_subgraph(guest, host, self.seed, pins=question.pins, jobs=self._jobs), 0
         try:
             while True:
                 spent += (work := next(job))
