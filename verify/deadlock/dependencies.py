@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topocert.verify.deadlock.turns import Marks, Turns
 from topocert.verify.delivery.explore import Exploration, StateGraph
 from topocert.verify.delivery.paths import FailedRoute, dead_end, smallest, without_failures
 from topocert.verify.graphs.links import NONE, Ints, Links, distinct, spans
@@ -15,10 +16,6 @@ from topocert.verify.graphs.rows import Rows
 from topocert.verify.messages import ByMessage, Chains, Messages
 from topocert.verify.model import Model
 from topocert.verify.routing import MAX_VCS
-from topocert.verify.runtime.errors import refuse_above
-
-MAX_TURNS = 2**32
-"""Pairs of channels that meet at a node. Each takes a byte."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +31,17 @@ class Dependencies:
     """Whether some state offers more than one, or one as well as ejection."""
 
 
-class _Turns(NamedTuple):
-    """What one state graph adds. A turn is numbered by its first link and the place of its second."""
+class _Found(NamedTuple):
+    """What one state graph adds to a survey."""
 
+    hops: int
     with_choices: bool
-    link: Ints
-    turn: Ints
-    vcs: tuple[Ints, Ints, Ints] | None = None
-    """Of each link, and of the two links of each turn, unless all are 0."""
-    ends: tuple[Ints, ...] = ()
-    """The first and the last hops of routes, each numbered by its kind, virtual channel and link."""
+    turns: Ints
+    """Only those that were not yet known."""
+    arrivals: Ints
+    """The channels on which routes end, each numbered by its virtual channel and link."""
+    ends: tuple[Ints, ...]
+    """If asked for, the first and the last hops of routes, each numbered by its kind, virtual channel and link."""
 
 
 def consecutive_offers(graph: StateGraph) -> tuple[Ints, Ints]:
@@ -108,62 +106,47 @@ def _survey_by_one_class(exploration: Exploration) -> _Survey | None:
 
 def _survey(exploration: Exploration, with_ends: bool) -> _Survey | FailedRoute:
     links = exploration.routing.network.links
-    first_turn = np.concatenate(([0], np.cumsum(links.degree[links.head])))
-    turn_base = first_turn[:-1] - links.start[links.head]
+    turns, used = Turns(links), Marks(len(links))
 
-    def turns_in(graph: StateGraph) -> _Turns | FailedRoute:
-        if failure := dead_end(graph):
-            return failure
-        state, link, vc, _ = graph.offers
-        choices = len(link) > len(graph) or graph.ejects is not None
-        if state is None and vc is None:
-            turn = turn_base.take(link) + link.take(graph.successor)
-            return _Turns(choices, link, turn[graph.successor != NONE])
-        held, wanted = consecutive_offers(graph)
-        turn = turn_base.take(link).take(held) + link.take(wanted)
-        return _Turns(choices, link, turn, None if vc is None else (vc, vc.take(held), vc.take(wanted)))
+    def channels(graph: StateGraph, offers: Ints | slice) -> Ints:
+        link, vc = graph.offers.link[offers], graph.offers.vc
+        return link if vc is None else link + vc[offers] * len(links)
 
     def ends_in(graph: StateGraph, offers: Ints | slice) -> Ints:
-        end = graph.offers.link[offers]
-        if graph.offers.vc is not None:
-            end = end + graph.vc[offers] * len(links)
+        end = channels(graph, offers)
         if isinstance(exploration.traffic, Messages):
             end = end + exploration.traffic.kind(graph.states.dst[graph.owner[offers]]) * MAX_VCS * len(links)
         return end
 
-    def found_in(graph: StateGraph) -> _Turns | FailedRoute:
-        if isinstance(turns := turns_in(graph), FailedRoute) or not with_ends:
-            return turns
-        first = graph.injected if graph.offers.state is None else int(graph.start[graph.injected])
-        ends = ends_in(graph, slice(first)), ends_in(graph, np.flatnonzero(graph.arrives))
-        return turns._replace(ends=ends)
+    def found_in(graph: StateGraph) -> _Found | FailedRoute:
+        if failure := dead_end(graph):
+            return failure
+        state, link, vc, _ = graph.offers
+        held, wanted = (slice(None), graph.successor) if state is None else consecutive_offers(graph)
+        ends: tuple[Ints, ...] = ()
+        if with_ends:
+            first = graph.injected if state is None else int(graph.start[graph.injected])
+            ends = ends_in(graph, slice(first)), ends_in(graph, np.flatnonzero(graph.arrives))
+        choices = len(link) > len(graph) or graph.ejects is not None
+        arrivals = channels(graph, np.flatnonzero(graph.successor == NONE))
+        return _Found(len(link), choices, turns.new(link, vc, held, wanted), arrivals, ends)
 
     seen, ends = (Rows(), Rows()), ([np.empty(0, np.int64)], [np.empty(0, np.int64)])
-    used, taken = np.zeros((0, len(links)), bool), np.zeros((0, 0, first_turn[-1]), bool)
     failures, with_choices, hops = list[FailedRoute](), False, 0
     for found in without_failures(exploration, found_in, "Collecting dependencies", failures):
-        with_choices, hops = with_choices or found.with_choices, hops + len(found.link)
+        with_choices, hops = with_choices or found.with_choices, hops + found.hops
         for rows, known, end in zip(seen, ends, found.ends, strict=False):
             known.append(end[rows.assign(end)[1]])
-        if (more := (int(found.vcs[0].max()) if found.vcs else 0) + 1 - len(used)) > 0:
-            used = np.pad(used, ((0, more), (0, 0)))
-        # Flat indices are several times as fast as an index for each axis.
-        used.reshape(-1)[found.vcs[0] * len(links) + found.link if found.vcs else found.link] = True
-        if len(turn := found.turn):
-            if (more := len(used) - len(taken)) > 0:
-                count = len(used) ** 2 * int(first_turn[-1])
-                refuse_above(MAX_TURNS, count, "the channels make {} turns", "Try fewer virtual channels.")
-                taken = np.pad(taken, ((0, more), (0, more), (0, 0)))
-            if found.vcs:
-                turn += (found.vcs[1] * len(taken) + found.vcs[2]) * first_turn[-1]
-            taken.reshape(-1)[turn] = True
+        turns.add(found.turns)
+        used.add(found.arrivals)
     if failure := smallest(failures):
         return failure
-    vc_held, vc_wanted, turn = np.unravel_index(np.flatnonzero(taken), np.maximum(taken.shape, 1))
-    held = np.searchsorted(first_turn, turn, side="right") - 1
+    # With no dead end, each hop either ends a route or is held while another is wanted.
+    held, wanted = turns.channels()
+    used.add(held[1] * len(links) + held[0])
+    vc, link = np.divmod(used.listed(), len(links))
     first, last = (
         np.stack((end % len(links), end // len(links) % MAX_VCS, end // len(links) // MAX_VCS))
         for end in map(np.concatenate, ends)
     )
-    before, after = np.stack((held, vc_held)), np.stack((turn - turn_base[held], vc_wanted))
-    return _Survey(np.stack(np.nonzero(used)[::-1]), before, after, first, last, hops, with_choices)
+    return _Survey(np.stack((link, vc)), held, wanted, first, last, hops, with_choices)

@@ -21,6 +21,7 @@ from topocert.verify.headers import most_changes, unbounded
 from topocert.verify.messages import ByMessage, Chains, Messages
 from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.errors import NothingThere, refuse_above
+from topocert.verify.runtime.jit import ArrayLoop, at, rows_of
 from topocert.verify.runtime.limits import check_time, tracked
 from topocert.verify.runtime.threads import in_order
 from topocert.verify.traffic import AllPairs, Flow, Traffic
@@ -32,6 +33,8 @@ MAX_INTERPRETED_FLOWS = 2**29
 MAX_BLOCK_STATES = 2**24
 BLOCK_STATES = 2**16
 """Few enough to stay in the processor's cache."""
+BLOCK_WIDTH = 8
+"""The fewest destinations in a block whose states share what they look up about a node."""
 FEW_STATES, MANY_STATES = 2**17, 2**23
 """Between these, a sample is timed to see whether compiling the routing pays."""
 KEPT_HOPS = 2**21
@@ -125,7 +128,7 @@ class StateGraph:
 def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
     """Breadth-first search from every flow to the destinations in `block`."""
     links, reads = routing.network.links, routing.reads
-    if not reads and type(traffic) is AllPairs and traffic.endpoints is None and len(links):
+    if _is_memoryless(routing, traffic):
         return _from_every_node(routing, block)
     node, group, labels = traffic.sent_to(block)
     dst, src = block, None
@@ -231,23 +234,36 @@ def _without_ejections(found: StateGraph, traffic: Traffic) -> StateGraph:
     )
 
 
+def _is_memoryless(routing: Routing, traffic: Traffic) -> bool:
+    """Whether the states are just the pairs of nodes, so that there is nothing to search for."""
+    is_every_pair = type(traffic) is AllPairs and traffic.endpoints is None
+    return is_every_pair and not routing.reads and len(routing.network.links) > 0
+
+
 def _from_every_node(routing: Routing, block: Ints) -> StateGraph:
-    """With no memory and every node a source, the states are just the pairs, so there is nothing to search for."""
-    links, dst = routing.network.links, block[:, None]
-    others = links.size - 1
-    node = (np.arange(others) + (np.arange(others) >= dst)).ravel()
-    states = States(node, block.repeat(others), None, None, None)
+    """The rows form a grid, with a column for each destination, in which the other nodes stand in order.
+
+    So a node's states lie together, and what they look up about it is fetched from memory only once.
+    """
+    links, width = routing.network.links, len(block)
+    others, low, high = np.arange(links.size - 1), block.min(), block.max()
+    node = (others + (others >= high)).repeat(width)
+    node.reshape(-1, width)[low:high] += others[low:high, None] >= block
+    states = States(node, np.tile(block, len(others)), None, None, None)
     offers = routing.offers(states)
-    successor, first_row = links.head.take(offers.link), np.arange(len(block))[:, None] * others
-    if offers.state is None:
-        rows = successor.reshape(-1, others)
-    else:
-        rows, dst, first_row = successor, states.dst[offers.state], offers.state // others * others
-    ended = (rows == dst).ravel() | (offers.link == NONE)
-    rows -= rows > dst
-    rows += first_row
-    successor[ended] = NONE
+    column, successor = np.empty(links.size, np.int64), np.empty(len(offers.link), np.int64)
+    column[block] = np.arange(width)
+    dst = states.dst if offers.state is None else states.dst.take(offers.state)
+    _follow(offers.link, dst, links.head, column, width, successor)
     return _joined([StateGraph(states, len(node), node, offers, successor)])
+
+
+@ArrayLoop
+def _follow(link: Ints, dst: Ints, head: Ints, column: Ints, width: int, successor: Ints) -> None:
+    for hop in rows_of(link):
+        node, end = head[at(link[hop])], dst[hop]
+        row = (node - (node > end)) * width + column[at(end)]
+        successor[hop] = row | -1 * ((node == end) | (link[hop] == NONE))  # NONE has all its bits set.
 
 
 def _joined(levels: list[StateGraph]) -> StateGraph:
@@ -320,7 +336,7 @@ class Exploration:
             advice = f"Try a smaller network, or write {routing.name} so that it can be compiled."
             refuse_above(MAX_INTERPRETED_FLOWS, flows, what, advice)
         else:
-            step = max(1, BLOCK_STATES // each)
+            step = max(BLOCK_WIDTH if _is_memoryless(routing, self.traffic) else 1, BLOCK_STATES // each)
         self._blocks = [destinations[first : first + step] for first in range(0, len(destinations), step)]
         self._kept: list[StateGraph] | None = None
         self.small = flows * spread <= KEPT_HOPS
@@ -341,15 +357,15 @@ class Exploration:
             yield from chain.from_iterable(each)
             return
 
-        def work(number: int) -> tuple[StateGraph, R]:
+        def work(number: int) -> tuple[StateGraph | None, R]:
             graph = self._kept[number] if self._kept else self._explore(number)
-            return graph, function(graph)
+            # The memory of a graph that is let go at once is still in the cache for the next one.
+            return graph if self.small else None, function(graph)
 
         count, kept, hops = len(self._blocks), list[StateGraph](), 0
         answers = in_order(work, range(count), self.jobs if self._fast and not self.small else 1)
         for graph, answer in tracked(answers, count, description):
-            hops += len(graph.successor)
-            if self.small and hops <= KEPT_HOPS:
+            if graph is not None and (hops := hops + len(graph.successor)) <= KEPT_HOPS:
                 kept.append(graph)
             else:
                 kept.clear()

@@ -42,7 +42,14 @@ def distinct(values: Ints) -> Ints:
 
 
 def among_distinct(values: Ints) -> tuple[Ints, Ints]:
-    """`distinct(values)`, and the place of each value in that. It is quick where equal values stand together."""
+    """`distinct(values)`, and the place of each value in that.
+
+    It is quick where the values lie close to each other, or equal ones stand together.
+    """
+    if len(values) and int(values.max()) - int(least := values.min()) < len(values):
+        above = values - least
+        occurs = np.bincount(above) > 0
+        return np.flatnonzero(occurs) + least, (occurs.cumsum() - 1).take(above)
     firsts = np.flatnonzero(np.append(True, values[1:] != values[:-1])[: len(values)])
     kinds = distinct(values[firsts])
     return kinds, np.searchsorted(kinds, values[firsts]).repeat(np.diff(firsts, append=len(values)))

@@ -1,7 +1,8 @@
 """Loops over arrays that run in the interpreter while that is quick, and are compiled once it is not."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,28 @@ WORTH_COMPILING = 0.3
 SECONDS_PER_STEP = 1e-7
 
 
+def rows_of(column: Any) -> Iterable[Any]:
+    """What an `ArrayLoop` loops over: all rows at once in the interpreter, and one after another once compiled."""
+    return (slice(None),)
+
+
+def at(index: Any) -> Any:
+    """An index in an `ArrayLoop`. If it is NONE, any row may be read. That spares numba a test on each look-up."""
+    return index
+
+
+@cache
+def _numba() -> Any:
+    import numba.extending
+
+    numba.extending.overload(rows_of, strict=False)(lambda column: lambda column: range(len(column)))
+    numba.extending.overload(at, strict=False)(lambda index: lambda index: np.uint64(max(index, 0)))
+    return numba
+
+
 def jitted(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """The function compiled by numba, which keeps the machine code for later runs if it has anywhere to."""
-    import numba
-
+    numba = _numba()
     compiled: Callable[..., Any]
     try:
         compiled = numba.njit(cache=True, nogil=True, **options)(function)
@@ -44,7 +63,20 @@ class HotLoop:
         if self._compiled:
             return self._compiled(*arguments)
         began = time.thread_time()
-        # A memoryview gives Python integers, several times as fast as an array gives numpy's.
-        answer = self.function(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
+        answer = self._interpreted(*arguments)
         self._seconds += time.thread_time() - began
         return answer
+
+    def _interpreted(self, *arguments: Any) -> Any:
+        # A memoryview gives Python integers, several times as fast as an array gives numpy's.
+        return self.function(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
+
+
+class ArrayLoop(HotLoop):
+    """A loop over `rows_of` a column, in which no row reads what another writes, and nothing branches on a row.
+
+    So numpy can run it on whole columns. Compiled, it keeps no column in between, and is twice as fast.
+    """
+
+    def _interpreted(self, *arguments: Any) -> Any:
+        return self.function(*arguments)

@@ -6,6 +6,7 @@ can matter on this network. Nothing is cached: the cache would miss a change in 
 
 import inspect
 from collections.abc import Callable
+from functools import reduce
 from types import CellType, FunctionType
 from typing import Any
 
@@ -86,23 +87,32 @@ def _for_numba(value: Any, compiled: dict[Any, Any]) -> Any:
 
 
 _EVALUATE = """
-def evaluate(node, dst, src, prev, vc, header, start, head, table, fields, rows, links, vcs, written):
-    count = 0
+def evaluate(node, dst, src, prev, vc, header, start, head, table, fields, hints, rows, links, vcs, written):
+    count = lanes = 0
     for row in range(len(node)):
+        first, end = start[index(node[row])], start[index(node[row] + 1)]
         for offer in {offers}:
             wanted, lane, new = as_hop(offer, keep)
-            link, left = start[index(node[row])], start[index(node[row] + 1)] - start[index(node[row])]
-            while left > 1:
-                half = left >> 1
-                link += half * (wanted >= {middle})
-                left -= half
-            link = link if left and wanted == {other} else {none}
+            hint = index(node[row] << {bits}) + (index({hashed}) >> index(64 - {bits}))
+            link = first + hints[hint]
+            if link == end or wanted != {other}:
+                link, left = first, end - first
+                while left > 1:
+                    half = left >> 1
+                    link += half * (wanted >= {middle})
+                    left -= half
+                hints[hint] = link - first
+                link = link if left and wanted == {other} else {none}
             if count < len(links):
-                rows[count], links[count], vcs[count] = row, link, lane
+                links[index(count)] = link
                 {write}
-            count += 1
-    return count
+            if count < len(vcs):
+                vcs[index(count)] = lane
+            count, lanes = count + 1, lanes | lane
+    return count, lanes
 """
+"""A hint is the place of the link that a node last found for an address with the same hash. It is always checked."""
+_GOLDEN = -0x61C8864680B583EB
 
 
 class CompiledRouting(Routing):
@@ -123,12 +133,12 @@ class CompiledRouting(Routing):
 
         # Arguments go by position, defaults included, so that numba sees each as a constant.
         keep = _NO_VALUE if self._length is None else (_NO_VALUE,) * self._length
-        stand_ins, header, write = {}, "", "pass"
+        stand_ins, header, write = {}, "", ""
         if "header" in plain.reads:
             self.headers, stand_ins = plain.headers, _stand_ins(0 if length is None else (0,) * length, keep)
             comma, fields = "," * (self._length is not None), range(self._fields.shape[1])
             header = "(" + "".join(f"fields[index(header[row]), {field}]{comma}" for field in fields) + ")"
-            write = "".join(f"written[{field}, count]{comma}" for field in fields) + " = new"
+            write = "".join(f"written[{field}, count]{comma}" for field in fields) + " = new; "
         scope: dict[str, Any] = {"route": _for_numba(function, stand_ins), "as_hop": _as_hop, "keep": keep}
         scope["index"] = np.uint64  # spares numba its test for a negative index
         arguments = []
@@ -141,19 +151,27 @@ class CompiledRouting(Routing):
         self._several = inspect.isgeneratorfunction(function)
         call = f"route({', '.join(arguments)})"
         offers = call if self._several else f"({call},)"
+        self._room, self._with_vcs = 1, False
+        """The most hops that states have offered on average, and whether any was not on channel 0."""
+        degree = network.links.degree
+        bits = int(degree.mean()).bit_length() + 2
+        self._hints = np.zeros(network.size << bits, np.min_scalar_type(degree.max()))
+        parts = ["wanted"] if length is None else [f"wanted[{axis}]" for axis in range(length)]
         exec(
             _EVALUATE.format(
                 offers=offers,
                 middle=address("head[index(link + half)]"),
                 other=address("head[index(link)]"),
                 none=NONE,
-                write=write,
+                bits=bits,
+                hashed=reduce(lambda hashed, part: f"({hashed} + {part}) * {_GOLDEN}", parts, "0"),
+                write=write + "rows[index(count)] = row" * self._several,
             ),
             scope,
         )
         column, matrix = numba.int64[::1], numba.int64[:, ::1]
-        signature = numba.int64(*[column] * 8, matrix, matrix, *[column] * 3, matrix)
-        self._evaluate: Callable[..., int] = numba.njit(signature, nogil=True)(scope["evaluate"])
+        signature = (*[column] * 8, matrix, matrix, numba.typeof(self._hints), *[column] * 3, matrix)
+        self._evaluate: Callable[..., tuple[int, int]] = numba.njit(signature, nogil=True)(scope["evaluate"])
 
     def offers(self, states: States) -> Offers:
         links, node = self.network.links, states.node
@@ -165,18 +183,28 @@ class CompiledRouting(Routing):
         if states.header is not None and (fields[:, 0] == _NO_VALUE).take(states.header).any():
             return self._plain.offers(states)
         arrays = [*map(np.ascontiguousarray, (*columns, links.start, links.head)), self._table, fields]
-        height = 3 if states.header is None else 3 + fields.shape[1]
-        found = np.empty((height, len(node) * (3 if self._several else 1)), np.int64)
-        while (count := self._evaluate(*arrays, *found[:3], found[3:])) > found.shape[1]:
-            found = np.empty((height, count), np.int64)
-        (rows, link, vc), header = found[:3, :count], None
+        while True:
+            room, with_vcs = len(node) * self._room, self._with_vcs
+            rows, link, vc = (
+                np.empty(room * is_needed, np.int64) for is_needed in (self._several, 1, with_vcs)
+            )
+            written = np.empty((0 if states.header is None else fields.shape[1], room), np.int64)
+            count, lanes = self._evaluate(*arrays, self._hints, rows, link, vc, written)
+            if count <= room and (with_vcs or not lanes):
+                break
+            self._room = max(self._room, count // len(node) + self._several)
+            self._with_vcs |= bool(lanes)
+        rows, link, vc = rows[:count], link[:count], vc[:count]
+        offers = Offers(rows if self._several else None, link, vc if lanes else None)
         if states.header is not None:
-            ejects = np.flatnonzero(vc == _NO_VALUE)
-            link[ejects], vc[ejects] = EJECTED, 0
-            header = self._numbered(found[3:, :count], states.header[rows], fields)
-        if (highest := vc.view(np.uint64).max(initial=0)) >= MAX_VCS:
-            return self._plain.offers(states)  # which says what is wrong
-        return Offers(rows if self._several else None, link, vc if highest else None, header)
+            if lanes < 0:
+                ejects = np.flatnonzero(vc == _NO_VALUE)
+                link[ejects], vc[ejects] = EJECTED, 0
+                lanes = np.bitwise_or.reduce(vc)
+            offers = offers._replace(
+                header=self._numbered(written[:, :count], states.header[offers.rows], fields)
+            )
+        return offers if 0 <= lanes < MAX_VCS else self._plain.offers(states)  # which says what is wrong
 
     def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
         return self._plain.first_headers(source, dst)
