@@ -1,7 +1,7 @@
 """What a routing is: for a packet in some state, the hops that it may take next. And what can be claimed of one."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from topocert.verify.headers import Headers
 from topocert.verify.hop import EJECT, Header, Hop
 from topocert.verify.network import Address, Network
 from topocert.verify.runtime.errors import InputError
+
+N = TypeVar("N", int, Ints)
 
 MAX_VCS = 256
 EJECTED = -2
@@ -109,6 +111,10 @@ class Routing(ABC):
     @abstractmethod
     def offers(self, states: States) -> Offers:
         """The hops of packets that have not arrived. It may be called from several threads at once."""
+
+    def vc_of(self, lane: N) -> N:
+        """The virtual channel within its virtual network, which is what the routing reads as `vc` at the next node."""
+        return lane // len(self.vnets)
 
     def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
         """For each header that one of these flows may start with, flow after flow: its flow, and its number."""

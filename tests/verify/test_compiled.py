@@ -1,11 +1,22 @@
+import math
+from itertools import permutations
+from math import isqrt
+
 import numpy as np
 import pytest
 
 import topocert
 from topocert import Hop, InputError, replace
 from topocert.names import load_network, load_routing
-from topocert.verify.delivery.explore import explore
+from topocert.verify.deadlock.dependencies import find_dependencies
+from topocert.verify.deadlock.turns import _look_up
+from topocert.verify.delivery.explore import Exploration, _follow, explore
+from topocert.verify.model import Model
+from topocert.verify.routing import MAX_VCS, State
+from topocert.verify.runtime.jit import jitted
 from topocert.verify.symbolic.compiled import compile_routing
+from topocert.verify.symbolic.safety import why_not_compile
+from topocert.verify.symbolic.spelt_out import spelt_out
 from topocert.verify.traffic import AllPairs
 
 
@@ -72,3 +83,120 @@ def test_a_loaded_routing_is_given_the_means_to_compile():
         routing = load_routing(network, given)
         assert routing.accelerated(0) is None
         assert routing.accelerated(100) not in (None, routing)
+
+
+SIDES = (3, 5, 7)
+
+
+def lowest_bit(bits):
+    return next(bit for bit in range(8) if bits >> bit & 1)
+
+
+IDIOMS = [
+    lambda node, dst: (node ^ dst).bit_length() + (node - dst).bit_count() + (node - dst).bit_length(),
+    lambda node, dst: (
+        int.bit_count(node) + math.isqrt(node * dst) + isqrt((2**31 - 1) ** 2 + 20 - node * dst)
+    ),
+    lambda node, dst: pow(node, 2) + math.prod(SIDES) + math.prod(side + dst for side in SIDES),
+    lambda node, dst: lowest_bit(node ^ dst),
+    lambda node, dst, n: next((bit for bit in reversed(range(n)) if node & dst & 1 << bit), -1),
+    lambda node, dst: sum(a < b for a in range(node) for b in reversed(range(2, dst)) if a & 1 if b != 5),
+    lambda node, dst: sum([node * node for node in range(node)]) + node,
+    lambda node, dst: any(side == node or dst // (side - 3 or 1) == 2 for side in SIDES) + all((node, dst)),
+    lambda node, dst: all([any(node >> bit & 1 for bit in range(side)) for side in SIDES]) + 0,  # noqa: C419
+    lambda node, dst: min((abs(node - side), side) for side in SIDES)[1] + max(dst % side for side in SIDES),
+    lambda node, dst: max(bit for bit in range(4) if (node ^ dst) >> bit & 1 or not bit),
+    lambda node, dst: any(12 // (2 - step) for step in range(4)) + node,
+]
+
+
+def steps_by(idiom):
+    if idiom.__code__.co_argcount == 2:
+        return lambda node, dst, n: Hop((node + 1) % n, idiom(node, dst) % 251)
+    return lambda node, dst, n: Hop((node + 1) % n, idiom(node, dst, n) % 251)
+
+
+@pytest.mark.parametrize("idiom", IDIOMS)
+def test_idioms_on_integers_are_spelt_out_with_the_same_meaning(idiom):
+    routing = load_routing(load_network("ring:9"), steps_by(idiom))
+    assert why_not_compile(routing) is None
+    for node, dst in permutations(range(9), 2):
+        arguments = (node, dst, 9)[: idiom.__code__.co_argcount]
+        assert spelt_out(idiom)(*arguments) == idiom(*arguments)
+
+
+@pytest.mark.parametrize("idiom", [IDIOMS[place] for place in (0, 1, 4, 8, 9)])
+def test_idioms_compile(idiom):
+    routing = load_routing(network := load_network("ring:9"), steps_by(idiom))
+    assert table(compile_routing(routing, network)) == table(routing)
+
+
+def shadows_sum(node, dst, sum=max):
+    return sum(side for side in SIDES)
+
+
+@pytest.mark.parametrize(
+    "idiom",
+    [
+        lambda node, dst: any([12 // (2 - step) for step in range(4)]) + node,  # noqa: C419
+        lambda node, dst: next(bit for bit in range(3) if node >> bit & 1),
+        lambda node, dst: min(bit for bit in range(node)),
+        lambda node, dst: next([node for _ in SIDES]),
+        lambda node, dst: math.isqrt(node - 1),
+        lambda node, dst: math.prod(node + 1 << 20 for _ in SIDES),
+        lambda node, dst: shadows_sum(node, dst),
+    ],
+)
+def test_an_idiom_that_may_raise_or_overflow_is_not_compiled(idiom):
+    assert why_not_compile(load_routing(load_network("ring:9"), steps_by(idiom)))
+
+
+def spread(node, dst, vc, n):
+    """States differ in how many hops they offer, and only some use another virtual channel."""
+    for bit in range(n):
+        if (node ^ dst) >> bit & 1:
+            yield Hop(node ^ 1 << bit, 2 * (dst > 20 and bit > vc))
+
+
+def plain_spread(node, dst, n):
+    yield Hop(node ^ 1 << (node ^ dst).bit_length() - 1, dst % 3)
+    if (node ^ dst) & 1:
+        yield Hop(node ^ 1)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize(
+    "function", [spread, plain_spread, lambda node, dst: node ^ 1 << lowest_bit(node ^ dst)]
+)
+def test_the_dependencies_are_those_of_walking_every_route(function, compiled, monkeypatch):
+    monkeypatch.setattr("topocert.verify.delivery.explore.BLOCK_STATES", 400)
+    for loop in (_follow, _look_up):
+        monkeypatch.setattr(loop, "_compiled", jitted(loop.function) if compiled else None)
+        monkeypatch.setattr(loop, "_seconds", 0)
+    routing = load_routing(network := load_network("hypercube:5"), function)
+    expected, waiting = set(), [(node, dst, None) for node, dst in permutations(range(32), 2)]
+    seen = set(waiting)
+    while waiting:
+        node, dst, held = waiting.pop()
+        for hop in routing.hops(State(node, dst, node, node, held[2] if held else 0)):
+            expected |= {(held, (node, hop.next, hop.vc))} if held else set()
+            if hop.next != dst and (state := (hop.next, dst, (node, hop.next, hop.vc))) not in seen:
+                seen.add(state)
+                waiting.append(state)
+    found, links = find_dependencies(Exploration(routing), Model()), network.links
+    link, vc = np.divmod(found.resources, MAX_VCS)
+    channels = list(zip(links.tail[link].tolist(), links.head[link].tolist(), vc.tolist(), strict=True))
+    edges = zip(found.graph.tail, found.graph.head, strict=True)
+    assert {(channels[held], channels[wanted]) for held, wanted in edges} == expected
+    assert set(channels) == {held for _, _, held in seen if held} | {wanted for _, wanted in expected} | {
+        (node, hop.next, hop.vc)
+        for node, dst, _ in seen
+        for hop in routing.hops(State(node, dst, node, node, 0))
+    }
+
+
+def test_a_compiled_routing_makes_room_for_more_hops_and_channels_than_it_has_met():
+    routing = load_routing(network := load_network("hypercube:5"), spread)
+    fast = compile_routing(routing, network)
+    explore(fast, AllPairs(network), np.arange(2))
+    assert table(fast) == table(routing)

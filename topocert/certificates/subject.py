@@ -161,9 +161,9 @@ def _causes(messages: Messages, destinations: Ints) -> list[list[Any]]:
 
 
 def _along(routes: list[Route], routing: Routing, traffic: Traffic) -> Iterator[tuple[States, Offers]]:
-    head, vnets, rows = routing.network.links.head, len(routing.vnets), []
+    head, rows = routing.network.links.head, []
     for (source, dst, label), channels, headers in routes:
-        stops = [(source, NONE, 0), *((head[link], link, lane // vnets) for link, lane in channels)]
+        stops = [(source, NONE, 0), *((head[link], link, routing.vc_of(lane)) for link, lane in channels)]
         rows += [
             (node, dst, label, link, vc, header)
             for (node, link, vc), header in zip(stops, headers or repeat(0), strict=False)

@@ -80,7 +80,8 @@ def _look_up(
         if vc is not None:
             number += page_of[at(held_vc[pair] * MAX_VCS + vc[after])] * page
         turn[pair] = number
-        is_new[pair] = (wanted[pair] != NONE) > flags[at(np.minimum(number, len(flags) - 1))]
+        is_known = flags[at(np.minimum(np.maximum(number, 0), len(flags) - 1))]
+        is_new[pair] = (wanted[pair] != NONE) & ~is_known
 
 
 # A pair of virtual channels is numbered held * MAX_VCS + wanted. Those with low channels get the first pages.

@@ -82,7 +82,7 @@ class Judge:
         sound = isinstance(self.table, HopTable) and is_sound(escapes, self.table, self.model)
         require(sound and escapes.complete, "the escape channels do not meet Duato's condition")
         rank = escapes.rank[: len(self.found.resources)]  # The table may add one for ejection.
-        vcs = distinct(self.found.resources[rank > 0] % MAX_VCS // self._vnets).tolist()
+        vcs = distinct(self._routing.vc_of(self.found.resources[rank > 0] % MAX_VCS)).tolist()
         count = int(np.count_nonzero(rank))
         which = f" on VC {', '.join(map(str, vcs))}" * (len(vcs) < self.vcs)
         kinds = "direct and cross" if self.model.switching == "packet" else "direct, indirect and cross"

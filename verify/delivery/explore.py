@@ -178,7 +178,7 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
         moving = np.flatnonzero(goes_on & (heads != target[group]) if header is None else goes_on)
         group, node, header = group[moving], heads[moving], _some(offers.header, moving)
         via = None if via is None else offers.link[moving]
-        vc = None if vc is None else offers.vcs[moving] // len(routing.vnets)
+        vc = None if vc is None else routing.vc_of(offers.vcs[moving])
         successor = np.full(len(heads), NONE)
         successor[moving], fresh = arrive(group, node, via, vc, header)
         levels.append(StateGraph(states, len(labels), labels, offers, successor))
@@ -212,7 +212,7 @@ def _refuse_endless_changes(routing: Routing, state: States) -> None:
             what = f"one packet gets more than {most:,} different ones"
             raise unbounded(routing.name, what, routing.headers.values[header])
         label = state.node if state.src is None else state.src
-        vc = offers.vcs[hop] // len(routing.vnets)
+        vc = routing.vc_of(offers.vcs[hop])
         state = routing.states(links.head[link], state.dst, label, link, vc, offers.header[hop])
 
 

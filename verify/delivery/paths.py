@@ -229,7 +229,7 @@ def _in_users_names(exploration: Exploration, failure: FailedRoute) -> Undeliver
 def _stray_hop(exploration: Exploration, route: Route, path: list[Address]) -> Address | None:
     """Where the hop over no link leads, if the routing can be asked by address and knows."""
     routing, network = exploration.routing, exploration.routing.network
-    vc, traffic = route.channels[-1][1] // len(routing.vnets) if route.channels else 0, exploration.traffic
+    vc, traffic = routing.vc_of(route.channels[-1][1]) if route.channels else 0, exploration.traffic
     if isinstance(routing, ByMessage) and isinstance(traffic, Messages):
         routing = routing.given.for_message(traffic.message(route.flow))
     elif type(traffic) not in (AllPairs, Flows):

@@ -49,7 +49,7 @@ def replay(routing: Routing, traffic: Traffic, route: Route) -> Ahead:
     else:
         require(not is_there[:-1].any(), "a route goes on after it has arrived")
     same, header = np.ones_like(node), np.array(route.headers, np.int64)
-    vc = lanes // len(routing.vnets)
+    vc = routing.vc_of(lanes)
     states = routing.states(node, flow.dst * same, flow.label * same, via.copy(), vc, header)
     offers = routing.offers(states.take(~is_there | has_header))
     offered: list[list[tuple[Channel, tuple[int, ...]]]] = [[] for _ in node]

@@ -33,13 +33,11 @@ def _numba() -> Any:
 
 def jitted(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """The function compiled by numba, which keeps the machine code for later runs if it has anywhere to."""
-    numba = _numba()
-    compiled: Callable[..., Any]
+    njit: Callable[..., Callable[[Any], Callable[..., Any]]] = _numba().njit
     try:
-        compiled = numba.njit(cache=True, nogil=True, **options)(function)
+        return njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # A read-only install, and no home to write in.
-        compiled = numba.njit(nogil=True, **options)(function)
-    return compiled
+        return njit(nogil=True, **options)(function)
 
 
 class HotLoop:

@@ -5,6 +5,7 @@ can matter on this network. Nothing is cached: the cache would miss a change in 
 """
 
 import inspect
+import math
 from collections.abc import Callable
 from functools import reduce
 from types import CellType, FunctionType
@@ -12,6 +13,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import overload
 
@@ -26,6 +28,7 @@ from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, States
 from topocert.verify.runtime.limits import OutOfTime
 from topocert.verify.symbolic.compiled_gates import compile_netlist
 from topocert.verify.symbolic.safety import HEADER_LIMIT, header_length
+from topocert.verify.symbolic.spelt_out import spelt_out
 
 _NO_VALUE = -(2**63)
 """Beyond all that a compiled routing computes. As a field of a header it is "keep", and as a channel, "eject"."""
@@ -62,12 +65,33 @@ def _hop(next: Any, vc: int = 0) -> HopFields:
     return HopFields(next, vc)
 
 
+def _bit_length(number: int) -> int:
+    return 64 - int(leading_zeros(np.int64(abs(number))))
+
+
+def _bit_count(number: int) -> int:
+    count, rest = 0, abs(number)
+    while rest:
+        count, rest = count + 1, rest & rest - 1
+    return count
+
+
+def _isqrt(number: int) -> int:
+    root = int(math.sqrt(number))  # Below 2^62, it is out by one at most.
+    return root - (root * root > number) + ((root + 1) * (root + 1) <= number)
+
+
+_NATIVE = {id(int.bit_length): _bit_length, id(int.bit_count): _bit_count, id(math.isqrt): _isqrt}
+
+
 def _for_numba(value: Any, compiled: dict[Any, Any]) -> Any:
     """A function becomes the same bytecode compiled, with all that it refers to converted in turn."""
     if isinstance(value, bytes):  # arithmetic on its items would be that of uint8
         return np.frombuffer(value, np.uint8).astype(np.int64)
     if (value is Hop or value is EJECT) and value in compiled:
         return compiled[value]
+    if id(value) in _NATIVE:
+        return numba.njit(_NATIVE[id(value)])
     if type(value) is Netlist:
         return compile_netlist(value)
     if value is Hop:
@@ -118,7 +142,7 @@ _GOLDEN = -0x61C8864680B583EB
 class CompiledRouting(Routing):
     def __init__(self, plain: FunctionRouting, network: FormulaNetwork) -> None:
         self.name, self.network, self.reads, self._plain = plain.name, network, plain.reads, plain
-        function: Any = plain.function.func
+        function = spelt_out(plain.function.func)
         self._length = header_length(plain) if "header" in plain.reads else None
         self._fields = np.empty((0, 1 if self._length is None else self._length), np.int64)
         """Of each header, by its number. One that the proof of safety does not cover starts with _NO_VALUE."""

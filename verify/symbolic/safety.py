@@ -6,7 +6,9 @@ the solver shows that on this network nothing faults or overflows.
 """
 
 import ast
+import copy
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -23,6 +25,7 @@ from topocert.verify.smt.source import Untranslatable, definition, survey
 from topocert.verify.smt.terms import is_bool, le, not_, or_, variable, within
 from topocert.verify.smt.translate import Translator
 from topocert.verify.smt.values import UNBOUND, EventKind, Value, is_number, is_tuple, leaves, options
+from topocert.verify.symbolic.spelt_out import NATIVE, spelt_out
 from topocert.verify.symbolic.states import routing_offers, unknown_state
 
 LARGEST = 2**62 - 1
@@ -33,7 +36,7 @@ SECONDS = 5.0
 MOST_GATES = 2000
 """Compiled code runs the gates for each state. With more, the interpreter is quicker: it runs them for 64 at once."""
 
-_BUILT_INS = (abs, bool, divmod, enumerate, int, len, max, min, range, sum, zip, Hop, replace)
+_BUILT_INS = (abs, bool, divmod, enumerate, int, len, max, min, pow, range, sum, zip, Hop, replace, *NATIVE)
 _SYNTAX = (
     *(ast.Assert, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Break, ast.Continue, ast.Expr, ast.For),
     *(ast.If, ast.Pass, ast.Raise, ast.Return, ast.While, ast.Yield),
@@ -70,6 +73,8 @@ def _prove(routing: FunctionRouting, network: FormulaNetwork) -> str | None:
         raise Untranslatable(f"it reads `{min(unknown)}`")
     if routing.function.args:
         raise Untranslatable("arguments are bound by position")
+    routing = copy.copy(routing)
+    routing.function = partial(spelt_out(routing.function.func), **routing.function.keywords)
     seen: set[FunctionType] = set()
     _check_function(routing.function.func, seen, (*_BUILT_INS, *[EJECT] * ("header" in routing.reads)))
     _check_data(tuple(routing.function.keywords.values()))
@@ -227,7 +232,9 @@ class _Machine(Translator):
         self, frame: Frame, function: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]
     ) -> Value:
         given = [leaf for value in (*arguments, *keywords.values()) for leaf in leaves(value)]
-        if any(function is f for f in (abs, divmod, max, min, range, replace)) and any(map(is_bool, given)):
+        if any(function is f for f in (abs, divmod, max, min, range, replace, *NATIVE)) and any(
+            map(is_bool, given)
+        ):
             raise Untranslatable(f"numba may give {function.__name__} of a Boolean another meaning")
         if function is replace and type([*arguments, keywords.get("node")][0]) is not tuple:
             raise Untranslatable("numba would keep the class of the tuple")
