@@ -125,6 +125,8 @@ def test_each_operator_on_signed_and_long_operands():
             "list(range(a % 9 - 4, b, -2))",
             "[1, 2, 3, 4][a:b]",
             "(a, 1) < (b, 1, 0)",
+            "any(p < q for p, q in zip((a, 1), (b, a), strict=True))",
+            "list(zip((a, 1), (b, a, 2), strict=True))",
         ),
     ):
         function = define(f"f = lambda a, b: ({expression})")

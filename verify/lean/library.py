@@ -57,9 +57,12 @@ def _enumerate(source: Term, /, start: Term = _ZERO) -> Term:
 def zipped(first: Term, second: Term, /, *others: Term, strict: Term = _ZERO) -> Term:
     if strict.value is None:
         raise Untranslatable("`strict` must be a constant")
-    sources = [items(source) for source in (first, second, *others)]
+    given = (first, second, *others)
+    lengths = {len(source.type.parts) if isinstance(source.type, Tuple) else None for source in given}
+    are_equally_long = len(lengths) == 1 and None not in lengths
+    sources = list(map(items, given))
     type_ = Sequence(Tuple(tuple(map(terms.item_type, sources))), "iterator")
-    if strict.value:
+    if strict.value and not are_equally_long:
         return reduce(lambda rest, one: attempted("Py.zipStrict", type_, one, rest), reversed(sources))
     sources = list(map(operators.stoppable, sources))
     return reduce(lambda rest, one: applied("List.zip", type_, one, rest), reversed(sources))
