@@ -1,4 +1,7 @@
-"""Thirty routings for 2-D meshes and tori, written after the Lean certificates were. lean_certificates.py runs them."""
+"""Thirty routings for 2-D meshes and tori, which lean_certificates.py runs.
+
+The printer and the tactic were not tuned to them. If either is mended for one of them, put a new one in its place.
+"""
 
 from topocert import Hop, replace, routing
 
@@ -67,10 +70,11 @@ def west_last(node, dst):
         yield node[0] + max(-1, min(1, dx)), node[1]
 
 
-def positive_first(node, dst):
-    rising = any(t > x for x, t in zip(node, dst, strict=True))
-    for axis, (x, t) in enumerate(zip(node, dst, strict=True)):
-        if t > x or (t < x and not rising):
+def east_south_first(node, dst):
+    ways = [sign(t - x) for x, t in zip(node, dst, strict=True)]
+    early = [way == first for way, first in zip(ways, (1, -1), strict=True)]
+    for axis, way in enumerate(ways):
+        if early[axis] or (way and not any(early)):
             yield moved(node, dst, axis)
 
 
@@ -177,7 +181,7 @@ def escape_for_good(node, dst, prev, vc):
 
 
 MESH = (
-    *(yx, east_first, south_first, north_first, south_last, east_last, west_last, positive_first),
+    *(yx, east_first, south_first, north_first, south_last, east_last, west_last, east_south_first),
     *(west_north_first, west_south_east_north, west_first_longer_side, west_first_checkered),
     *(odd_even_by_rows, even_odd, o1turn, order_by_destination, double_y, two_planes, xy_on_any_channel),
     *(duato_yx, duato_two_adaptive, escape_for_good),

@@ -28,8 +28,8 @@ def test_no_proved_function_has_changed_since_it_was_printed(paper):
 def test_no_proof_goes_round_the_kernel():
     for file in SOURCES.rglob("*.lean"):
         text = file.read_text(encoding="utf-8")
-        if file == SOURCES / "Certificate" / "Cases.lean":
-            text = text.replace("import Lean\n", "")  # It defines a tactic, whose proofs the kernel checks.
+        if file.parent.name == "Certificate" and file.stem in ("Plans", "Facts"):
+            text = text.replace("import Lean\n", "")  # Parts of a tactic, whose proofs the kernel checks.
         assert not re.search(r"skipKernelTC|^import Lean|^(unsafe|axiom) ", text, re.MULTILINE), file
 
 

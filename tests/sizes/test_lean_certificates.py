@@ -8,10 +8,12 @@ from lean_tools import lean
 
 import topocert
 from topocert.certificates import lean_writing
+from topocert.certificates.lean_invariant import needed_invariant
 from topocert.certificates.lean_text import lean_text
 from topocert.verify.runtime.errors import InputError
+from topocert.verify.symbolic.induction import first_gap
 
-ROUTINGS = Path(__file__).parents[2] / "examples" / "routings.py"
+ALL_SIZES = Path(__file__).parents[2] / "examples" / "all_sizes.py"
 SIZES = ["a=2..", "b=2.."]
 
 
@@ -31,7 +33,7 @@ def theorem_in(file):
 
 def test_lean_accepts_a_proof_by_escape_channels(proof):
     lean()
-    result = topocert.deadlock("mesh:{a}x{b}", f"{ROUTINGS}:duato", for_=SIZES, certificate=proof)
+    result = topocert.deadlock("ring:{n}", "duato", for_="n=3..", certificate=proof)
     assert result and result.facts["lean_checked"], result.details
     assert (
         "CannotDeadlock { switching := .wormhole, choice := .adaptive, buffers := .onePacket }"
@@ -39,9 +41,11 @@ def test_lean_accepts_a_proof_by_escape_channels(proof):
     )
 
 
-def test_lean_accepts_that_routes_are_shortest(proof):
+def test_lean_accepts_that_routes_are_shortest_given_an_invariant(proof):
     lean()
-    result = topocert.paths("ring:{n}", "dateline", minimal=True, for_="n=3..", certificate=proof)
+    result = topocert.paths(
+        "mesh:{a}x{b}", f"{ALL_SIZES}:o1turn", minimal=True, for_=SIZES, certificate=proof
+    )
     assert result and result.facts["lean_checked"], result.details
     assert "RoutesAreShortest" in theorem_in(proof)
 
@@ -58,6 +62,28 @@ def test_a_file_with_a_wrong_rank_is_not_kept(proof, monkeypatch):
     assert result and not result.facts["certified"]
     assert "finds the goal false" in result.details[-1]
     assert proof.read_text() == "earlier"
+
+
+def test_the_rank_of_a_right_routing_does_not_certify_one_that_fails_in_large_meshes(proof, monkeypatch):
+    lean()
+
+    def turning_west_from_column_37(evidence, words):
+        text, right = lean_text(evidence, words), "dst.1 ≥ node.1"
+        assert text.count(right) == 1
+        return text.replace(right, f"({right} ∨ node.1 ≥ 37)")
+
+    monkeypatch.setattr(lean_writing, "lean_text", turning_west_from_column_37)
+    result = topocert.deadlock("mesh:{a}x{b}", "west-first", for_=SIZES, certificate=proof)
+    assert "finds the goal false" in result.details[-1] and not proof.exists()
+
+
+def test_few_clauses_of_a_guessed_invariant_are_kept_and_they_suffice():
+    system, witness, *question = evidence = topocert.deadlock(
+        "torus:{a}x{b}", f"{ALL_SIZES}:dateline", for_=SIZES
+    ).evidence
+    needed = needed_invariant(evidence)
+    assert len(needed.args) < len(witness.invariant.args) / 4
+    assert first_gap(system, witness._replace(invariant=needed), *question) is None
 
 
 def test_without_lean_the_file_is_unchecked_and_states_the_sizes(proof, without_lean):

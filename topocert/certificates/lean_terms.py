@@ -17,6 +17,7 @@ class LeanTerms:
     def __init__(self, names: Mapping[Term, str], roots: Iterable[Expr] = ()) -> None:
         self._names, self._texts = names, dict(names)
         self.definitions: list[str] = []
+        self._defined: set[Term] = set()
         parts = list(bottom_up(roots, names))
         uses = Counter(argument for part in parts for argument in part.args)
         for part in parts:
@@ -30,6 +31,7 @@ class LeanTerms:
         name, type_ = f"part{len(self.definitions)}", "Prop" if term.is_bool else "Int"
         self.definitions.append(f"def {name} ({read} : Int) : {type_} := {text}")
         self._texts[term] = f"({name} {read})"
+        self._defined.add(term)
 
     def text(self, term: Expr) -> str:
         """In brackets, unless it is one word."""
@@ -39,13 +41,23 @@ class LeanTerms:
             self._texts[part] = f"({self._written(part)})"
         return self._texts[term]
 
+    def _denial(self, term: Term) -> str:
+        """With few signs of negation, since each is a step for Lean in every case."""
+        if term not in self._defined:
+            match term.op, term.args:
+                case "le", [left, right]:
+                    return f"{self.text(right)} < {self.text(left)}"
+                case "not", [denied]:
+                    return self.text(denied)
+                case "and", parts:
+                    return " ∨ ".join(self._denial(part) for part in parts if isinstance(part, Term))
+        return f"¬ {self.text(term)}"
+
     def _written(self, term: Term) -> str:
         parts = [self.text(argument) for argument in term.args]
         match term.op, term.args:
-            case "not", [Term(op="le", args=[left, right])]:
-                return f"{self.text(right)} < {self.text(left)}"
-            case "not", _:
-                return f"¬ {parts[0]}"
+            case "not", [Term() as denied]:
+                return self._denial(denied)
             case "and", _:
                 return " ∧ ".join(parts)
             case "ite", _ if term.is_bool:

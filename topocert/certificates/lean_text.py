@@ -11,6 +11,7 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
+from topocert.certificates.lean_invariant import needed_invariant
 from topocert.certificates.lean_terms import LeanTerms
 from topocert.verify.lean.names import lean_name
 from topocert.verify.lean.printer import Printer
@@ -23,7 +24,10 @@ from topocert.verify.smt.values import leaves
 from topocert.verify.symbolic.witnessed import Proof
 
 THEOREM = "verdict"
-_FIXED = ("Python", "Packets", "Routes", "Certificate.Claims", "Certificate.Cases", "Certificate.Local")
+_FIXED = (
+    *("Python", "Packets", "Routes"),
+    *(f"Certificate.{name}" for name in ("Claims", "Rules", "Plans", "Facts", "Bounds", "Cases", "Local")),
+)
 _ADDRESSES = ("node", "dst", "src", "prev")
 _OUR_NAMES = re.compile(
     r"(node|dst|src|prev|next|vc|part|size)\d*|[A-Z]\w+|port|packet|channel|design|router|sizes|verdict"
@@ -78,6 +82,7 @@ class _Certificate:
                 raise Untranslatable(f"the side {name} is not linear")
             is_free = name.isascii() and not _OUR_NAMES.fullmatch(name)
             self._names[size] = lean_name(name) if is_free else f"size{place}"
+        self._witness = self._witness._replace(invariant=needed_invariant(proof))
         self._sizes = " ".join(self._names.values())
         self._plain = LeanTerms(self._names)
         self._design = f"(design {self._sizes})"
@@ -221,42 +226,49 @@ class _Certificate:
         patterns = dict.fromkeys(_ADDRESSES, address) | {"packet": f"⟨{', '.join([address] * 4)}, _⟩"}
         heading = f"({self._sizes} : Int) (sizes : {self._premise()})"
 
-        def run(name: str, fact: str, *variables: str) -> str:
+        def run(facts: dict[str, str], *variables: str) -> Iterator[str]:
+            """Facts about the same variables are proved together, as they share most of their cases."""
             over, cases = " ".join(variables), " ".join(patterns[variable] for variable in variables)
-            return (
-                f"theorem {name} {heading} :\n    ∀ {over}, Local.{fact} {over} := by\n"
-                f"  rintro {cases}; revert sizes; by_running"
+            claims = {name: f"Local.{fact} {over}" for name, fact in facts.items()}
+            whole = "_and_".join(claims)
+            yield (
+                f"theorem {whole} {heading} : ∀ {over},\n    "
+                + " ∧\n    ".join(claims.values())
+                + f" := by\n  rintro {cases}; revert sizes; by_running"
             )
+            for place, (name, claim) in enumerate(claims.items() if len(claims) > 1 else ()):
+                part = f"({step(whole)} {over})" + ".2" * place + ".1" * (place < len(claims) - 1)
+                yield f"theorem {name} {heading} : ∀ {over},\n    {claim} :=\n  fun {over} => {part}"
 
         both = f"{design} {invariant}"
         extents = [
             part for value in getattr(system.sizes.is_node, "keywords", {}).values() for part in leaves(value)
         ]
-        yield run("bounded", f"Bounded {design} (6 * ({' + '.join(map(self._plain.text, extents))}))", "node")
-        yield run("starts", f"Starts {both}", "src", "dst")
-        yield run("moves", f"Moves {both}", "packet")
+        bounded = f"Bounded {design} (6 * ({' + '.join(map(self._plain.text, extents))}))"
+        yield from run({"bounded": bounded}, "node")
+        yield from run({"starts": f"Starts {both}"}, "src", "dst")
+        facts, ends = {"moves": f"Moves {both}"}, f"ends_by_progress {step('bounded')} {step('rises')}"
+        if self._by_rank:
+            facts["rises"] = f"Rises {both} (fun _ channel => {rank} channel)"
+        elif self._witness.distance:
+            facts["nears"] = f"Nears {both} {distance}"
+            ends = f"ends_by_distance {step('bounded')} {step('nears')}"
+        else:
+            facts["rises"] = f"Rises {both} {progress}"
+        if self._claim == "deadlock":
+            facts["alike"] = f"Alike {both} {escape} {rank}"
+            if not self._by_rank:
+                holds_many = str(self._model.switching != "packet").lower()
+                facts["escapes"] = f"Escapes {both} {escape} {rank} {floor} {holds_many}"
+        yield from run(facts, "packet")
         yield (
             f"theorem keeps {heading} :\n    Packets.Invariant {design}.routing (Local.Sound {both}) :=\n"
             f"  Local.invariant (show (0 : Int) < {MAX_VCS} by decide) {step('starts')} {step('moves')}"
         )
-        if self._by_rank:
-            yield run("rises", f"Rises {both} (fun _ channel => {rank} channel)", "packet")
-            ends = f"ends_by_progress {step('bounded')} {step('rises')}"
-        elif self._witness.distance:
-            yield run("nears", f"Nears {both} {distance}", "packet")
-            ends = f"ends_by_distance {step('bounded')} {step('nears')}"
-        else:
-            yield run("rises", f"Rises {both} {progress}", "packet")
-            ends = f"ends_by_progress {step('bounded')} {step('rises')}"
         yield f"theorem ends {heading} : Local.Ends {both} :=\n  Local.{ends}"
         if self._shortest:
-            yield run("zero", f"Zero {design} {distance}", "node")
-            yield run("measures", f"Measures {design} {distance}", "node", "dst")
-        if self._claim == "deadlock":
-            yield run("alike", f"Alike {both} {escape} {rank}", "packet")
-            if not self._by_rank:
-                holds_many = str(self._model.switching != "packet").lower()
-                yield run("escapes", f"Escapes {both} {escape} {rank} {floor} {holds_many}", "packet")
+            yield from run({"zero": f"Zero {design} {distance}"}, "node")
+            yield from run({"measures": f"Measures {design} {distance}"}, "node", "dst")
 
     def _conclusions(self) -> Iterator[tuple[str, str]]:
         """Each part of the theorem, and its proof."""
