@@ -170,6 +170,13 @@ def test_automorphisms_generate_the_whole_group(graph):
     assert len(group) == sum(1 for _ in nx.vf2pp_all_isomorphisms(graph, graph))
 
 
+@pytest.mark.parametrize(("nodes", "links"), [(1, 0), (9, 0), (64, 60), (150, 160), (70, 900)])
+def test_distances_agree_with_networkx(nodes, links):
+    graph = nx.gnm_random_graph(nodes, links, 1)
+    expected = np.nan_to_num(nx.floyd_warshall_numpy(graph), posinf=-1)
+    assert np.array_equal(matrix(graph).distance, expected)
+
+
 def test_a_wrong_automorphism_never_prunes(monkeypatch):
     monkeypatch.setattr(symmetry._SymmetryFinder, "generators", lambda _: [np.array([1, 0, 2, 3])])
     with pytest.raises(ReplayFailed):

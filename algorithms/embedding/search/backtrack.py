@@ -97,20 +97,17 @@ def _count(s: SearchState, node: int) -> int:
     return int(s.frames[_row(s, node) + s.words])
 
 
-def _log(s: SearchState, row: int, word: int, lost: int) -> None:
-    top = s.now[TRAIL]
-    s.trail[top], s.trail[top + 1], s.now[TRAIL] = row << 8 | word, lost, top + 2 * (lost != 0)
-
-
 def _keep(s: SearchState, node: int, word: int, mask: int) -> None:
     """Strike out the node's candidates in this word that are not in the mask."""
     row = _row(s, node)
     lost = s.frames[row + word] & ~mask
-    s.frames[row + word] ^= lost
-    s.frames[row + s.words] -= ones(lost)
-    s.now[STRUCK] |= lost
-    if not s.step:
-        _log(s, row, word, lost)
+    if lost:
+        s.frames[row + word] ^= lost
+        s.frames[row + s.words] -= ones(lost)
+        s.now[STRUCK] = 1
+        if not s.step:
+            top = s.now[TRAIL]
+            s.trail[top], s.trail[top + 1], s.now[TRAIL] = row << 8 | word, lost, top + 2
 
 
 def _undo(s: SearchState, depth: int) -> None:
@@ -130,19 +127,21 @@ def _least(s: SearchState) -> int:
     return least
 
 
-def _narrow(s: SearchState, node: int, source: int, words: int, logged: bool) -> int:
+def _narrow(s: SearchState, node: int, source: int, words: int, copying: bool) -> int:
     """Fill the frame with those candidates in the source frame that suit the node's image. Give the least key."""
     least, target, kinds, image = NOBODY, s.now[FRAME], node * s.guests, s.images[node] * words
     for i in range(s.now[LEFT]):
         other, count = s.order[i], 0
         row, suits = other * (words + 1), s.kind[kinds + other] + image
-        for word in range(words):
-            kept = s.frames[source + row + word] & s.allowed[suits + word]
-            if logged:
-                _log(s, row, word, s.frames[row + word] ^ kept)
-            s.frames[target + row + word] = kept
-            count += ones(kept)
-        s.frames[target + row + words] = count
+        if copying:
+            for word in range(words):
+                kept = s.frames[target + row + word] = s.frames[source + row + word] & s.allowed[suits + word]
+                count += ones(kept)
+            s.frames[target + row + words] = count
+        else:
+            for word in range(words):
+                _keep(s, other, word, s.allowed[suits + word])
+            count = _count(s, other)
         if not count:
             return int(other)
         least = min(least, count << 32 | s.rank[other])
@@ -156,17 +155,17 @@ def _place(s: SearchState, node: int, image: int, source: int) -> int:
     s.order[left], s.place_in_order[node], s.images[node] = node, left, image
     s.now[WORK] += 8 + left * (s.words + 1) // 4
     if not s.step:
-        return _narrow(s, node, source, s.words, True)
+        return _narrow(s, node, source, s.words, False)
     # The compiler unrolls the loop over a number of words that it knows.
     if s.words == 1:
-        return _narrow(s, node, source, 1, False)
+        return _narrow(s, node, source, 1, True)
     if s.words == 2:
-        return _narrow(s, node, source, 2, False)
+        return _narrow(s, node, source, 2, True)
     if s.words == 3:
-        return _narrow(s, node, source, 3, False)
+        return _narrow(s, node, source, 3, True)
     if s.words == 4:
-        return _narrow(s, node, source, 4, False)
-    return _narrow(s, node, source, s.words, False)
+        return _narrow(s, node, source, 4, True)
+    return _narrow(s, node, source, s.words, True)
 
 
 def _support_links(s: SearchState) -> int:

@@ -15,7 +15,15 @@ from topocert.verify.runtime.limits import check_time
 Matrix = NDArray[Any]
 
 MAX_NODES = 2**12
-LONGER_WALKS_NODES = 2**10
+SMALL_NODES = 2**10
+"""Up to this size, longer walks are counted, and numpy finds the distances sooner than numba loads."""
+
+
+def packed(flags: Matrix) -> Matrix:
+    """Each row as 64-bit words."""
+    padded = np.zeros((len(flags), flags.shape[1] + -flags.shape[1] % 64), bool)
+    padded[:, : flags.shape[1]] = flags
+    return np.packbits(padded, axis=1, bitorder="little").view("<i8")
 
 
 class DenseGraph:
@@ -51,15 +59,20 @@ class DenseGraph:
     @cached_property
     def distance(self) -> Matrix:
         """The hops between each pair of nodes, or -1 where no path joins them."""
-        if self.size > 256 and self.links.degree.max() < 32:
-            return distances_from(self.links, np.arange(self.size))
-        seen = np.eye(self.size, dtype=bool)
-        distance, front, level = seen.astype(np.int32) - 1, seen, 0
-        while (front := (self._spread(front.astype(np.float32)) > 0) & ~seen).any():
-            level += 1
-            distance[front] = level
-            seen = seen | front
-        return distance
+        links = self.links
+        if self.size > SMALL_NODES and links.degree.max() < 256:
+            return distances_from(links, np.arange(self.size))
+        # Each node is its own neighbour here, so that a row of bits grows by one hop in each round.
+        tail, head = np.nonzero(self.linked | np.eye(self.size, dtype=bool))
+        start = np.searchsorted(tail, np.arange(self.size))
+        seen, distance = packed(np.eye(self.size, dtype=bool)), np.zeros((self.size,) * 2, np.int16)
+        while True:
+            check_time()
+            unseen = np.unpackbits(~seen.view(np.uint8), axis=1, count=self.size, bitorder="little")
+            wider = np.column_stack([np.bitwise_or.reduceat(word[head], start) for word in seen.T])
+            if np.array_equal(wider, seen):
+                return np.where(unseen, np.int32(-1), distance.astype(np.int32))
+            seen, distance = wider, distance + unseen
 
     def _spread(self, values: Matrix) -> Matrix:
         """Each row becomes the sum of its neighbours' rows."""
@@ -75,7 +88,7 @@ class DenseGraph:
         one = self.linked.astype(np.float32)
         walks = [one, self._spread(one) - np.diag(degree)]
         # These floats are exact below 2^24.
-        for _ in range(1 + (self.size <= LONGER_WALKS_NODES and degree.max() < 256)):
+        for _ in range(1 + (self.size <= SMALL_NODES and degree.max() < 256)):
             walks.append(self._spread(walks[-1]) - (degree[:, None] - 1) * walks[-2])
         return [np.minimum(count, 255).astype(np.uint8) for count in walks[1:]]
 

@@ -10,7 +10,6 @@ Lanes meet after each turn, and a turn is measured in work. So the answer is the
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ import numpy as np
 
 from topocert.algorithms.embedding.search import backtrack as loop
 from topocert.algorithms.embedding.search.backtrack import DEPTH, FLOOR, FOUND, PAUSED, WORK, SearchState
-from topocert.algorithms.embedding.search.graph import DenseGraph, Matrix
+from topocert.algorithms.embedding.search.graph import DenseGraph, Matrix, packed
 from topocert.algorithms.embedding.search.kernel import advance
 from topocert.algorithms.embedding.search.steps import Steps
 from topocert.verify.graphs.links import Ints
@@ -29,19 +28,13 @@ FIRST_TRY = 1
 """Descents that are tried before any symmetry is sought. An easy case ends there."""
 LONGEST_TURN = 2**21
 SHARE_AFTER = 2**24
-STEADY_LANES, RESTLESS_LANES = 6, 2
+STEADY_LANES, RESTLESS_LANES = 5, 3
 BAR = 32
 """The filters run where refuting a choice takes this much work for each word of a frame."""
-MAX_FRAME_WORDS = 2**21
+MAX_FRAME_WORDS = 2**23
 """Copying a frame for each choice is quicker than a trail, but needs the square of the guest's size."""
 MAX_SHARED_PAIRS = 2**22
 """With more pairs of a guest and a host node than this, more lanes would take too much memory."""
-
-
-def packed(flags: Matrix) -> Matrix:
-    """Each row as 64-bit words."""
-    padded = np.pad(flags, ((0, 0), (0, -flags.shape[1] % 64)))
-    return np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view("<i8")
 
 
 class Problem(NamedTuple):
@@ -89,7 +82,7 @@ def _state(problem: Problem, maps: Sequence[Matrix]) -> SearchState:
         guest_maps=guest_maps.ravel(),
         host_maps=host_maps.ravel(),
         frames=_with_room(frame, len(frame) + n * step),
-        trail=np.empty(0 if step else 2 * n * m + 2, np.int64),  # Each entry strikes out a candidate.
+        trail=np.empty(0 if step else 2 * n * m, np.int64),  # Each entry strikes out a candidate.
         guest_fixing=np.arange(len(guest_maps)),
         host_fixing=np.arange(len(host_maps)),
         images=np.zeros(n, np.int64),
@@ -146,7 +139,7 @@ class _Lane:
         """
         state, floor = self.state, self.state.now[FLOOR]
         small = SearchState._fields[SearchState._fields.index("guest_fixing") :]
-        frames = state.frames[: state.now[loop.FRAME] + state.guests * (state.words + 1)]
+        frames = state.frames[: floor * state.step + state.guests * (state.words + 1)]
         copy = state._replace(
             frames=_with_room(frames, len(state.frames)),
             trail=_with_room(state.trail[: state.now[loop.TRAIL]], len(state.trail)),
@@ -163,8 +156,10 @@ class _Lane:
 
 
 class _RestlessLane(_Lane):
-    def __init__(self, problem: Problem, maps: Sequence[Matrix], seed: float) -> None:
+    def __init__(self, problem: Problem, maps: Sequence[Matrix], seed: float, varied: bool) -> None:
+        """Unless `varied`, it keeps to the style that suits irregular graphs."""
         super().__init__(_state(problem, maps))
+        self._varied = varied
         self._guest, self._rng, self._runs, self._left = problem.guest, random.Random(seed), count(), 0
         self._setting_up = 2**13 + 16 * len(problem.guest.links)
         self._shortest = problem.descent + self._setting_up
@@ -184,10 +179,12 @@ class _RestlessLane(_Lane):
         state, rng = self.state, self._rng
         round_, style = divmod(next(self._runs), 4)
         self._left = self._shortest * ((round_ + 1) & -(round_ + 1))
-        learning, pulling = rng.random() < 0.5, rng.random() < 0.5
+        learning, pulling, bar = rng.random() < 0.5, rng.random() < 0.5, rng.choice((0, BAR))
+        if not self._varied:
+            style, learning, pulling, bar, self._left = loop.ROOMY, False, True, BAR, 8 * self._left
         state.now[[loop.RANDOM, loop.LEARNING]] = rng.randrange(1, 2**31 - 1), learning
         state.weight[:] = (state.weight + 1) // 2 if learning else 1
-        _set_style(state, self._guest, rng.randrange(state.guests), style, pulling, rng.choice((0, BAR)))
+        _set_style(state, self._guest, rng.randrange(state.guests), style, pulling, bar)
 
 
 def _steady_lane(problem: Problem, maps: Sequence[Matrix], style: int, pulling: bool, bar: int) -> _Lane:
@@ -216,19 +213,22 @@ def _share_out(steady: list[_Lane]) -> None:
 
 def search(problem: Problem, maps: Sequence[Matrix], seed: int, jobs: int | None) -> Steps[Outcome]:
     """`maps` are automorphisms of the guest and of the host, or empty."""
-    rng, spent = random.Random(seed), 0
-    steady = [_steady_lane(problem, maps, loop.ROOMY, True, BAR)]
-    restless = [_RestlessLane(problem, maps, rng.random())]
+    rng, spent, mean = random.Random(seed), 0, problem.descent
+    # Where the host's nodes are alike, their candidates say little, and it is best to close cycles early.
+    alike = bool(maps) and (maps[1] != np.arange(problem.host.size)).any(axis=0).mean() > 0.5
+    steady = [_steady_lane(problem, maps, loop.LOWEST if alike else loop.ROOMY, not alike, BAR)]
+    restless = [_RestlessLane(problem, maps, rng.random(), varied=True)]
     while steady:
         if spent >= SHARE_AFTER and problem.fits.size <= MAX_SHARED_PAIRS:
             _share_out(steady)
-            restless += [
-                _RestlessLane(problem, maps, rng.random()) for _ in range(len(restless), RESTLESS_LANES)
-            ]
-        turn = partial(_turn, min(problem.descent + spent // 8, LONGEST_TURN))
-        work = sum(in_order(turn, [*restless, *steady], jobs if spent >= SHARE_AFTER else 1))
-        spent += work
-        yield work
+            while len(restless) < RESTLESS_LANES:
+                restless.append(_RestlessLane(problem, maps, rng.random(), varied=alike))
+        # A steady lane may end early in its turn, so a restless one gets what those really took last time.
+        work = problem.descent + spent // 8
+        turns = [(lane, work) for lane in steady] + [(lane, mean) for lane in restless]
+        done = list(in_order(_take, turns, jobs if spent >= SHARE_AFTER else 1))
+        spent, mean = spent + sum(done), sum(done[: len(steady)]) // len(steady)
+        yield sum(done)
         for lane in (*steady, *restless):
             if lane.status == FOUND or (lane.status != PAUSED and isinstance(lane, _RestlessLane)):
                 return lane.outcome
@@ -236,5 +236,6 @@ def search(problem: Problem, maps: Sequence[Matrix], seed: int, jobs: int | None
     return Outcome(None)
 
 
-def _turn(work: int, lane: _Lane) -> int:
-    return lane.turn(work)
+def _take(turn: tuple[_Lane, int]) -> int:
+    lane, work = turn
+    return lane.turn(min(work, LONGEST_TURN))

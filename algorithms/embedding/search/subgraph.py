@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from topocert.algorithms.embedding.search.graph import DenseGraph, Matrix
-from topocert.algorithms.embedding.search.lanes import Problem, first_try, packed, search
+from topocert.algorithms.embedding.search.graph import DenseGraph, Matrix, packed
+from topocert.algorithms.embedding.search.lanes import Problem, first_try, search
 from topocert.algorithms.embedding.search.steps import Steps
 from topocert.algorithms.embedding.search.symmetry import automorphisms
 from topocert.verify.embedding.obstacles import sides
@@ -33,6 +33,10 @@ class Host:
     @cached_property
     def symmetries(self) -> Matrix:
         return self._alike.symmetries if self._alike else automorphisms(self.graph)
+
+    @cached_property
+    def profile(self) -> dict[str, Matrix]:
+        return _profile(self.graph)
 
     @cached_property
     def side(self) -> Ints | None:
@@ -80,19 +84,24 @@ def _tables(guest: DenseGraph, host: Host) -> tuple[Matrix, Matrix]:
     return kind * allowed[0].size, allowed.ravel()
 
 
-def _profile(graph: DenseGraph, width: int, walks: int) -> Matrix:
+def _profile(graph: DenseGraph) -> dict[str, Matrix]:
     """For each node, figures that its image must match: degrees, short cycles, and its neighbours' degrees."""
     degree = graph.links.degree.astype(np.int16)
-    around = -np.sort(-(graph.linked * degree), axis=1)[:, :width]
-    closed = [count.diagonal() for count in graph.walks[:walks]]
-    return np.column_stack((degree, graph.count.sum(axis=0), graph.count.sum(axis=1), *closed, around))
+    around = -np.sort(-(graph.linked * degree), axis=1)[:, : min(int(degree.max()), 32)]
+    return {
+        "degree": degree,
+        "links in": graph.count.sum(axis=0),
+        "links out": graph.count.sum(axis=1),
+        **{f"cycles of {hops}": count.diagonal() for hops, count in enumerate(graph.walks, 2)},
+        **{f"neighbour {i}": degrees for i, degrees in enumerate(around.T.copy())},
+    }
 
 
-def _candidates(guest: DenseGraph, host: DenseGraph) -> Matrix:
-    shape = min(int(guest.links.degree.max()), 32), min(len(guest.walks), len(host.walks))
-    fits = np.ones((guest.size, host.size), bool)
-    for ours, theirs in zip(_profile(guest, *shape).T, _profile(host, *shape).T, strict=True):
-        fits &= ours[:, None] <= theirs
+def _candidates(guest: DenseGraph, host: Host) -> Matrix:
+    fits = np.ones((guest.size, host.graph.size), bool)
+    for name, ours in _profile(guest).items():
+        if name in host.profile:
+            fits &= ours[:, None] <= host.profile[name]
     return fits
 
 
@@ -114,7 +123,7 @@ def find_subgraph(
     """The image of each guest node, such that each pair has at least its links. None if there is no way."""
     if guest.size > host.graph.size:
         return None
-    if not (fits := pinned(_candidates(guest, host.graph), pins)).any(axis=1).all():
+    if not (fits := pinned(_candidates(guest, host), pins)).any(axis=1).all():
         return None
     problem = Problem(guest, host.graph, fits, *_tables(guest, host))
     if (outcome := (yield from first_try(problem))) is None:
