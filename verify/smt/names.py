@@ -76,8 +76,6 @@ class NameResolver(Frame):
         return self if name in self._bound else self._outer and self._outer.owner(name)
 
     def read(self, name: str, shares: bool = True) -> Value:
-        if name.startswith("__") and not name.endswith("__"):
-            raise Untranslatable(f"the name {name} may be mangled")
         if name in self._bound:
             if self.finished:
                 raise Untranslatable(f"{name} is read after the function that it belongs to has returned")

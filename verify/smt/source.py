@@ -5,6 +5,7 @@ import linecache
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -82,6 +83,7 @@ def _compiled(module: ast.Module, piecewise: bool) -> Iterator[CodeType]:
 @lru_cache(maxsize=4096)
 def survey(node: Definition) -> tuple[frozenset[str], bool]:
     """The names that a function binds, and whether it is a generator. Code that never runs counts too."""
+    _refuse_misleading(node)
     names, yields = set(), False
     reordered: list[ast.AST] = []  # The parts of these are not translated in Python's order, or in its scope.
     stack: list[ast.AST] = [*node.body] if isinstance(node.body, list) else [node.body]
@@ -116,3 +118,20 @@ def survey(node: Definition) -> tuple[frozenset[str], bool]:
         else:
             stack += ast.iter_child_nodes(part)
     return frozenset(names), yields
+
+
+def _refuse_misleading(node: Definition) -> None:
+    """Refuse what looks like an ordinary name or loop, and is none. In a class `C`, `__x` is `_C__x`."""
+    for part in islice(ast.walk(node), 1, None):
+        match part:
+            case (
+                ast.Name(id=name)
+                | ast.arg(arg=name)
+                | ast.Attribute(attr=name)
+                | ast.FunctionDef(name=name)
+                | ast.MatchAs(name=str(name))
+                | ast.MatchStar(name=str(name))
+            ) if name.startswith("__") and not name.endswith("__"):
+                raise Untranslatable(f"the name {name} may be mangled", f"line {part.lineno}")
+            case ast.comprehension(is_async=1, iter=place) | ast.Await(value=place):
+                raise Untranslatable("async is not supported", f"line {place.lineno}")

@@ -9,6 +9,7 @@ import ast
 import copy
 import linecache
 import math
+from contextlib import suppress
 from textwrap import indent
 from types import CodeType, FunctionType
 from typing import Any
@@ -50,13 +51,12 @@ def spelt_out(function: Any, done: dict[Any, Any] | None = None) -> Any:
         return function
     if function not in done:
         done[function] = function
-        try:
+        # Code may be nested too deeply to be copied, or for Python to compile once it is spelt out.
+        with suppress(Untranslatable, RecursionError, SyntaxError):
             tree = copy.deepcopy(definition(function))
-        except Untranslatable:
-            return function
-        body = tree.body if isinstance(tree.body, list) else [ast.Return(tree.body)]
-        if _OURS not in ast.dump(tree):
-            done[function] = _rewritten(function, tree.args, body, survey(tree)[0], done)
+            body = tree.body if isinstance(tree.body, list) else [ast.Return(tree.body)]
+            if _OURS not in ast.dump(tree):
+                done[function] = _rewritten(function, tree.args, body, survey(tree)[0], done)
     return done[function]
 
 
