@@ -17,7 +17,6 @@ from topocert.verify.functions.first_headers import FirstHeaders
 from topocert.verify.functions.stated_router import refuse_unstated_headers, stated_router
 from topocert.verify.functions.user_function import UserFunction
 from topocert.verify.graphs.links import NONE, Ints
-from topocert.verify.graphs.rows import Rows
 from topocert.verify.headers import WANTED, Headers, as_header
 from topocert.verify.hop import EJECT, Ejection, Header, Hop
 from topocert.verify.network import Address, Network, is_integer
@@ -181,10 +180,7 @@ class FunctionRouting(Routing):
         if header is not None and written:
             header[list(written)] = self.headers.numbers(list(written.values()))
         offers = Offers(rows, link, vc, header)
-        if (rows[1:] == rows[:-1]).any():  # A hop that is offered twice is one choice.
-            hop, once = Rows().assign((rows * (len(links) + 2) + link - EJECTED) * MAX_VCS + vc)
-            return offers.take(once if header is None else Rows().assign(header * len(hop) + hop)[1])
-        return offers
+        return offers.each_once() if (rows[1:] == rows[:-1]).any() else offers
 
     def _values(self, name: str, numbers: Ints) -> list[Any]:
         if name == "header":

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from topocert.verify.graphs.links import NONE, Flags, Ints
+from topocert.verify.graphs.rows import Rows
 from topocert.verify.headers import Headers
 from topocert.verify.hop import EJECT, Header, Hop
 from topocert.verify.network import Address, Network
@@ -73,6 +74,12 @@ class Offers(NamedTuple):
 
     def take(self, hops: Any) -> "Offers":
         return Offers(self.rows[hops], *(None if c is None else c[hops] for c in self[1:]))  # type: ignore[arg-type]
+
+    def each_once(self) -> "Offers":
+        """A hop that is offered twice in a state is one choice."""
+        link = self.link - EJECTED
+        hop, once = Rows().assign((self.rows * (link.max(initial=0) + 1) + link) * MAX_VCS + self.vcs)
+        return self.take(once if self.header is None else Rows().assign(self.header * len(hop) + hop)[1])
 
     @property
     def rows(self) -> Ints:

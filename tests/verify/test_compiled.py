@@ -1,4 +1,5 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
 from math import isqrt
 
@@ -6,12 +7,13 @@ import numpy as np
 import pytest
 
 import topocert
-from topocert import Hop, InputError, replace
+from topocert import EJECT, Hop, InputError, replace
 from topocert.names import load_network, load_routing
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.turns import _look_up
 from topocert.verify.delivery.explore import Exploration, _follow, explore
 from topocert.verify.model import Model
+from topocert.verify.network import FormulaNetwork, integers
 from topocert.verify.routing import MAX_VCS, State
 from topocert.verify.runtime.jit import jitted
 from topocert.verify.symbolic.compiled import compile_routing
@@ -200,3 +202,56 @@ def test_a_compiled_routing_makes_room_for_more_hops_and_channels_than_it_has_me
     fast = compile_routing(routing, network)
     explore(fast, AllPairs(network), np.arange(2))
     assert table(fast) == table(routing)
+
+
+def twice_upwards(node, dst):
+    """Each hop leads nearer. Two of them are the same where the lowest wrong bit is the highest but one."""
+    wrong = node ^ dst
+    yield node ^ (wrong & -wrong)
+    yield node ^ 1 << wrong.bit_length() - 1
+    if wrong & 4:
+        yield node ^ 4
+
+
+def test_a_hop_that_is_offered_twice_carries_one_share_of_the_load(monkeypatch):
+    interpreted = topocert.load("hypercube:4", twice_upwards, flows=[(0, 7)]).facts["loads"]
+    assert [row["load"] for row in interpreted if row["link"][0] == 0] == [0.5, 0.5]
+    monkeypatch.setattr("topocert.verify.delivery.explore.FEW_STATES", 0)
+    monkeypatch.setattr("topocert.verify.delivery.explore.MANY_STATES", 0)
+    assert topocert.load("hypercube:4", twice_upwards, flows=[(0, 7)]).facts["loads"] == interpreted
+
+
+def lopsided(node, port):
+    """Node 0 has 299 one-way links, and each seventh after it has none."""
+    return port if node == 0 else node if node % 7 == 0 else (node * node + port % 3) % 300
+
+
+def scattered(node, dst):
+    yield Hop(dst, dst % 3 * 100)
+    yield Hop((node * node + dst % 5) % 300, dst % 2 * 100)
+    yield Hop(dst - node)
+
+
+def ejecting(node, dst, header):
+    for step in range(3):
+        if node == dst or step > dst:
+            yield EJECT
+        else:
+            yield Hop((node * node + step // 2 * dst) % 300, step & dst & 1, header=step * node % 2)
+
+
+@pytest.mark.parametrize("function", [scattered, ejecting])
+def test_threads_find_the_links_of_a_lopsided_network_as_the_interpreter_does(function):
+    network = FormulaNetwork("lopsided", {}, integers(300), lopsided, 300, directed=True)
+    routing, blocks = load_routing(network, function), np.arange(300).reshape(-1, 10)[::3]
+
+    def offered(routing, block):
+        states, offers = explore(routing, AllPairs(network), block).asked
+        columns = states.node, states.dst, offers.rows, offers.link, offers.vcs, offers.header
+        return [np.asarray(column).tolist() for column in columns]
+
+    expected = [offered(routing, block) for block in blocks]
+    assert why_not_compile(routing) is None
+    fast = compile_routing(routing, network)
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda block: offered(fast, block), [*blocks] * 2)) == expected * 2

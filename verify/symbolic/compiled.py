@@ -111,8 +111,8 @@ def _for_numba(value: Any, compiled: dict[Any, Any]) -> Any:
 
 
 _EVALUATE = """
-def evaluate(node, dst, src, prev, vc, header, start, head, table, fields, hints, rows, links, vcs, written):
-    count = lanes = 0
+def evaluate(node, dst, src, prev, vc, header, start, head, table, fields, hints, met, rows, links, vcs, written):
+    count = lanes = repeats = 0
     for row in range(len(node)):
         first, end = start[index(node[row])], start[index(node[row] + 1)]
         for offer in {offers}:
@@ -130,12 +130,19 @@ def evaluate(node, dst, src, prev, vc, header, start, head, table, fields, hints
             if count < len(links):
                 links[index(count)] = link
                 {write}
+            if {several}:
+                channel = index((lane & {last_vc}) * {places} + max(link - first + 1, 0))
+                repeats += met[channel] > row
+                met[channel] = row + 1
             if count < len(vcs):
                 vcs[index(count)] = lane
             count, lanes = count + 1, lanes | lane
-    return count, lanes
+    return count, lanes, repeats
 """
-"""A hint is the place of the link that a node last found for an address with the same hash. It is always checked."""
+"""A hint is the place of the link that a node last found for an address with the same hash. It is always checked.
+
+`met` has the last row, from 1, to offer each virtual channel of each place. So no repeated hop goes unnoticed.
+"""
 _GOLDEN = -0x61C8864680B583EB
 
 
@@ -180,6 +187,8 @@ class CompiledRouting(Routing):
         degree = network.links.degree
         bits = int(degree.mean()).bit_length() + 2
         self._hints = np.zeros(network.size << bits, np.min_scalar_type(degree.max()))
+        self._places = int(degree.max()) + 1
+        """Of a link among those of its node, with one for a hop over no link."""
         parts = ["wanted"] if length is None else [f"wanted[{axis}]" for axis in range(length)]
         exec(
             _EVALUATE.format(
@@ -188,14 +197,17 @@ class CompiledRouting(Routing):
                 other=address("head[index(link)]"),
                 none=NONE,
                 bits=bits,
+                several=self._several,
+                places=self._places,
+                last_vc=MAX_VCS - 1,
                 hashed=reduce(lambda hashed, part: f"({hashed} + {part}) * {_GOLDEN}", parts, "0"),
                 write=write + "rows[index(count)] = row" * self._several,
             ),
             scope,
         )
         column, matrix = numba.int64[::1], numba.int64[:, ::1]
-        signature = (*[column] * 8, matrix, matrix, numba.typeof(self._hints), *[column] * 3, matrix)
-        self._evaluate: Callable[..., tuple[int, int]] = numba.njit(signature, nogil=True)(scope["evaluate"])
+        signature = (*[column] * 8, matrix, matrix, numba.typeof(self._hints), *[column] * 4, matrix)
+        self._evaluate: Callable[..., tuple[int, ...]] = numba.njit(signature, nogil=True)(scope["evaluate"])
 
     def offers(self, states: States) -> Offers:
         links, node = self.network.links, states.node
@@ -213,7 +225,8 @@ class CompiledRouting(Routing):
                 np.empty(room * is_needed, np.int64) for is_needed in (self._several, 1, with_vcs)
             )
             written = np.empty((0 if states.header is None else fields.shape[1], room), np.int64)
-            count, lanes = self._evaluate(*arrays, self._hints, rows, link, vc, written)
+            met = np.zeros(self._places * MAX_VCS * self._several, np.int64)
+            count, lanes, repeats = self._evaluate(*arrays, self._hints, met, rows, link, vc, written)
             if count <= room and (with_vcs or not lanes):
                 break
             self._room = max(self._room, count // len(node) + self._several)
@@ -228,7 +241,9 @@ class CompiledRouting(Routing):
             offers = offers._replace(
                 header=self._numbered(written[:, :count], states.header[offers.rows], fields)
             )
-        return offers if 0 <= lanes < MAX_VCS else self._plain.offers(states)  # which says what is wrong
+        if not 0 <= lanes < MAX_VCS:
+            return self._plain.offers(states)  # which says what is wrong
+        return offers.each_once() if repeats else offers
 
     def first_headers(self, source: Ints, dst: Ints) -> tuple[Ints, Ints]:
         return self._plain.first_headers(source, dst)
