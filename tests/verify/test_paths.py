@@ -143,6 +143,17 @@ def test_a_hop_that_is_offered_twice_is_one_choice():
     assert result and not result.evidence.dependencies.with_choices
 
 
+@pytest.mark.parametrize("special", [0, 1])
+def test_a_memory_is_noticed_whichever_destination_it_is_kept_for(special):
+    log = io.StringIO()
+
+    def fickle(node, dst):
+        return Hop((node + 1) % 40, dst == special and log.write(".") and log.tell() > 39)
+
+    with pytest.raises(InputError, match="two different answers"):
+        topocert.paths("ring:40", fickle)
+
+
 def test_a_function_with_a_memory_is_not_believed():
     log = io.StringIO()  # A file is no data that topocert watches.
     with pytest.raises(InputError, match="two different answers"):

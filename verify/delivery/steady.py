@@ -1,5 +1,7 @@
 """Catch a user's function that gives different answers for the same arguments, where its bytecode did not show it."""
 
+import itertools
+import math
 import pickle
 import random
 import sys
@@ -51,8 +53,10 @@ def _draws_on_this_thread(work: Callable[[], object]) -> bool:
 def ask_again(routing: Routing, states: States, offers: Offers) -> None:
     """A second call catches a function with a memory, or a compiled one that differs from its source."""
     count = len(states.node)
+    # The rows may form a grid, and a stride that shares a factor with its width would skip whole destinations.
+    stride = next(step for step in itertools.count(count // 1000 + 1) if math.gcd(step, count) == 1)
     # Few states are asked several times, or a function that tosses one coin would pass every other run.
-    rows = np.tile(np.arange(count)[:: -(count // 1000 + 1)], min(16, 256 // (count + 1) + 1))
+    rows = np.tile(np.arange(count)[::-stride], min(16, 256 // (count + 1) + 1))
     again = routing.offers(states.take(rows))
     if not np.array_equal(_choices(offers, count, rows), _choices(again, len(rows), np.arange(len(rows)))):
         raise unsteady(routing.name, "gave two different answers for the same arguments")
