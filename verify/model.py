@@ -124,7 +124,7 @@ ASSUMPTIONS = (
 WITH_MESSAGES = (
     Standing(
         "A packet that causes another keeps its channels until that takes its first. Any other is consumed on arrival.",
-        "a message waits to send the next",
+        "a message waits to send the next, destinations accept the others",
     ),
     *ASSUMPTIONS[1:],
 )

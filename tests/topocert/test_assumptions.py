@@ -34,7 +34,7 @@ def assumed(text):
         (
             "mesh:3x3",
             {"messages": "req>rsp", "vnets": "req=0,rsp=1"},
-            "a message waits to send the next, blocked packets wait",
+            "a message waits to send the next, destinations accept the others, blocked packets wait",
         ),
     ],
 )
