@@ -9,6 +9,7 @@ import importlib.util
 import json
 import os
 import random
+import shutil
 import sys
 import tempfile
 import time
@@ -16,9 +17,14 @@ from pathlib import Path
 
 import networkx as nx
 from measure import TOPOCERT, print_table, run
+from scipy.io import mmwrite
 
 import topocert
 from topocert.cli import parse
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.append(str(ROOT / "tests" / "support"))
+from gem5_configs import config, mesh_links  # noqa: E402
 
 # A command, what X stands for, and three values of X. The last is about ten times the work of the one before.
 ROWS = [
@@ -41,6 +47,33 @@ ROWS = [
     ("compare regular-X.edges hypercube:10", "nodes", (100, 3000, 10000)),
     ("convert torus:XxX out.graphml", "side", (10, 100, 316)),
     ("draw regular-X.edges --output out.svg", "nodes", (30, 100, 1000)),
+    ("info families.py:ltq:X", "dimensions", (5, 10, 12)),
+    ("info families.py:spidergon:X --connectivity", "nodes", (32, 1000, 3000)),
+    ("paths families.py:ltq:X --routing families.py:ltq_highest_first", "dimensions", (5, 10, 12)),
+    (
+        "deadlock families.py:spidergon:X --routing families.py:across_first_dateline",
+        "nodes",
+        (32, 1000, 3000),
+    ),
+    (
+        "deadlock families.py:augmented_cube:{n} --for n=1..X --routing families.py:mend_highest",
+        "top",
+        (4, 10, 12),
+    ),
+    ("embed ring:X torus:XxX --pin 0=1,1 --node-faults 1", "side", (4, 8, 16)),
+    ("embed path:all crossed-cube:X --between all", "dimensions", (3, 5, 7)),
+    ("deadlock mesh:XxX --routing valiant.py:on_mesh", "side", (4, 11, 16)),
+    ("deadlock mesh:XxX --messages req>fwd>rsp", "side", (4, 16, 28)),
+    ("deadlock torus:XxX --routing duato --choice port --buffers one-packet", "side", (4, 10, 18)),
+    ("repair mesh:XxX --messages req>fwd>rsp", "side", (4, 16, 28)),
+    ("paths mesh:XxX --routing around_failures.py:detour --faults 1 --connected-only", "side", (4, 6, 9)),
+    ("deadlock dragonfly:X,4 --routing valiant", "routers in a group", (2, 8, 12)),
+    ("deadlock fat-tree:X,3 --routing adaptive", "arity", (4, 16, 24)),
+    ("load torus:XxX --routing dateline", "side", (8, 32, 57)),
+    ("load mesh:XxX --routing odd-even --traffic worst", "side", (4, 12, 18)),
+    ("deadlock garnet-X.ini", "side", (4, 18, 32)),
+    ("deadlock mesh:XxX --routing netlist/routing.py:west_first", "side", (4, 9, 16)),
+    ("info regular-X.mtx", "nodes", (100, 3000, 10000)),
 ]
 
 PEERS = {
@@ -50,8 +83,13 @@ PEERS = {
 
 
 def write_inputs() -> None:
+    shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
+    for side in (4, 18, 32):
+        Path(f"garnet-{side}.ini").write_text(config(side**2, mesh_links(side)))
     for nodes in (30, 100, 300, 1000, 3000, 10000):
-        nx.write_edgelist(nx.random_regular_graph(4, nodes, seed=2), f"regular-{nodes}.edges", data=False)
+        graph = nx.random_regular_graph(4, nodes, seed=2)
+        nx.write_edgelist(graph, f"regular-{nodes}.edges", data=False)
+        mmwrite(f"regular-{nodes}.mtx", nx.adjacency_matrix(graph), field="pattern", symmetry="symmetric")
         images = random.Random(2).sample(range(nodes), nodes)
         Path(f"shuffle-{nodes}.json").write_text(json.dumps([list(enumerate(images))]))
 

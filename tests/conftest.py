@@ -1,5 +1,7 @@
 """`pytest -m quick` runs the files listed here: each tier of verify/, and the commands' front door."""
 
+import signal
+
 import pytest
 
 QUICK = {
@@ -15,3 +17,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.stem in QUICK:
             item.add_marker(pytest.mark.quick)
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, and the programs that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)

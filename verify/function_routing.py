@@ -197,7 +197,15 @@ class FunctionRouting(Routing):
         return np.fromiter(map(self._numbers.get, addresses, repeat(NONE)), np.int64, len(addresses))
 
     def accelerated(self, seconds: float) -> Routing | None:
-        return self._compiler(self) if self._compiler and seconds >= WORTH_COMPILING else None
+        return self._compiled if seconds >= WORTH_COMPILING or "_compiled" in vars(self) else None
+
+    @cached_property
+    def _compiled(self) -> Routing | None:
+        return self._compiler(self) if self._compiler else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy may be given another function, so it is compiled afresh."""
+        return {name: value for name, value in vars(self).items() if name != "_compiled"}
 
 
 _SINGLE = frozenset({int, tuple, Hop, type(Hop(0, header=0)), str})

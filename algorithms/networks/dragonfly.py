@@ -47,12 +47,12 @@ def minimal(node: Router, dst: Router, h: int) -> Hop:
     return Hop(dst, 1) if node[0] == dst[0] else Hop(towards(node, dst[0], h), 0)
 
 
-def onward(node: Router, dst: Router, h: int) -> Hop:
-    """From the intermediate group on. Only a local hop there to a higher router is still on VC 0."""
+def onward(node: Router, dst: Router, h: int) -> tuple[Router, int]:
+    """The next router and VC, from the intermediate group on. Only a local hop there to a higher router is on VC 0."""
     if node[0] == dst[0]:
-        return Hop(dst, 1)
+        return dst, 1
     step = towards(node, dst[0], h)
-    return Hop(step, 0 if step[0] == node[0] and step[1] > node[1] else 1)
+    return step, 0 if step[0] == node[0] and step[1] > node[1] else 1
 
 
 def third_groups(src: Router, dst: Router, a: int, h: int) -> list[int]:
@@ -68,8 +68,8 @@ def valiant(node: Router, dst: Router, header: int, h: int) -> Hop | Ejection:
         return EJECT
     if header != DIRECT and header != node[0]:
         return Hop(towards(node, header, h), 0)
-    hop = onward(node, dst, h)
-    return Hop(hop.next, hop.vc, header=DIRECT)
+    step, vc = onward(node, dst, h)
+    return Hop(step, vc, header=DIRECT)
 
 
 @routing(choice="oblivious")
@@ -79,7 +79,8 @@ def ugal(node: Router, dst: Router, src: Router, a: int, h: int) -> Iterator[Hop
     The global link by which a packet leaves its first group says which it picked, so it needs no header.
     """
     if node[0] != src[0] or node[0] == dst[0]:
-        yield onward(node, dst, h)
+        step, vc = onward(node, dst, h)
+        yield Hop(step, vc)
         return
     for link in range(h):
         yield Hop(across(node, link, h), 0)

@@ -316,3 +316,11 @@ def test_an_assert_that_pytest_rewrote_is_still_an_obligation():
 
     a = variable("a")
     assert solve([Translator().apply(checked, a).trouble])[a] == 3
+
+
+def test_a_power_whose_exponent_varies_within_bounds():
+    agrees(lambda a, b: (a**b, 3**b, a ** (b > 2), (-2) ** (b % 3)), range(-4, 5), range(6))
+    run = Translator().apply(lambda a: 3**a, variable("a", -1, 4))
+    assert any(e.kind is EventKind.LIMIT and evaluate(e.condition, lambda _: -1) for e in run.events)
+    with pytest.raises(Untranslatable, match="exponent from 0 to 64"):
+        Translator().apply(lambda a: 3**a, variable("a", 0, 65))

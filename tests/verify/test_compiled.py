@@ -12,6 +12,7 @@ from topocert.names import load_network, load_routing
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.turns import _look_up
 from topocert.verify.delivery.explore import Exploration, _follow, explore
+from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork, integers
 from topocert.verify.routing import MAX_VCS, State
@@ -255,3 +256,16 @@ def test_threads_find_the_links_of_a_lopsided_network_as_the_interpreter_does(fu
     fast = compile_routing(routing, network)
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(lambda block: offered(fast, block), [*blocks] * 2)) == expected * 2
+
+
+def test_a_routing_is_compiled_once_but_its_copy_afresh():
+    compiled = []
+    routing = FunctionRouting(
+        load_network("ring:4"), lambda node, message: node, "r", compiler=lambda r: compiled.append(r) or r
+    )
+    assert routing.accelerated(0) is None
+    assert routing.accelerated(math.inf) is routing.accelerated(0) is routing
+    other = routing.for_message("request")
+    assert other.accelerated(0) is None
+    assert other.accelerated(math.inf) is other
+    assert compiled == [routing, other]

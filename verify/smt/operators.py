@@ -179,7 +179,15 @@ def _power(frame: Frame, base: Expr, exponent: Expr) -> Expr:
     if isinstance(base, int) and base > 0 and base.bit_count() == 1:
         frame.record(EventKind.LIMIT, lt(exponent, 0), "a negative power is not an integer")
         return arithmetic("shl", 1, arithmetic("mul", exponent, base.bit_length() - 1))  # type: ignore[no-any-return]
-    raise Untranslatable("a power needs a constant exponent from 0 to 64, or a base that is a power of two")
+    most = next((top for top in range(65) if frame.translator.never(lt(top, exponent))), None)
+    if most is None or not isinstance(exponent, Term):
+        raise Untranslatable("a power needs an exponent from 0 to 64, or a base that is a power of two")
+    frame.record(EventKind.LIMIT, lt(exponent, 0), "a negative power is not an integer")
+    frame.record(EventKind.LIMIT, lt(most, exponent), f"an exponent passes {most}")
+    result = _power(frame, base, most)
+    for value in range(most):
+        result = ite(eq(exponent, value), _power(frame, base, value), result)
+    return result
 
 
 def unary(frame: Frame, op: type, value: Value) -> Value:

@@ -106,7 +106,8 @@ def _for_numba(value: Any, compiled: dict[Any, Any]) -> Any:
         code = value.__code__  # Some releases of numba mix up keyword-only arguments that come by position.
         code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
         copy = FunctionType(code, value.__globals__ | names, None, defaults or None, cells)
-        compiled[value] = numba.njit(copy)
+        # Only compiled code calls it, and to make the wrappers takes a third of the time.
+        compiled[value] = numba.njit(copy, no_cpython_wrapper=True, no_cfunc_wrapper=True)
     return compiled[value]
 
 
@@ -207,7 +208,8 @@ class CompiledRouting(Routing):
         )
         column, matrix = numba.int64[::1], numba.int64[:, ::1]
         signature = (*[column] * 8, matrix, matrix, numba.typeof(self._hints), *[column] * 4, matrix)
-        self._evaluate: Callable[..., tuple[int, ...]] = numba.njit(signature, nogil=True)(scope["evaluate"])
+        to_machine_code = numba.njit(signature, nogil=True, no_cfunc_wrapper=True)
+        self._evaluate: Callable[..., tuple[int, ...]] = to_machine_code(scope["evaluate"])
 
     def offers(self, states: States) -> Offers:
         links, node = self.network.links, states.node
