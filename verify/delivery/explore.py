@@ -336,6 +336,10 @@ class Exploration:
             advice = f"Try a smaller network, or write {routing.name} so that it can be compiled."
             refuse_above(MAX_INTERPRETED_FLOWS, flows, what, advice)
         else:
+            if (
+                flows * spread > FEW_STATES
+            ):  # Where states offer many hops, it is the hops that fill the cache.
+                each = max(each, len(explore(self._fast, self.traffic, destinations[:1]).successor))
             step = max(BLOCK_WIDTH if _is_memoryless(routing, self.traffic) else 1, BLOCK_STATES // each)
         self._blocks = [destinations[first : first + step] for first in range(0, len(destinations), step)]
         self._kept: list[StateGraph] | None = None

@@ -64,11 +64,12 @@ def _carried(graph: StateGraph, network: Network, row: Ints, amount: Floats) -> 
     share, onward = 1 / choices[graph.owner], graph.successor != NONE
     crosses = csr_array((share, (graph.owner, graph.offers.link)), (len(graph), len(network.links)))
     steps = csr_array((share[onward], (graph.owner[onward], graph.successor[onward])), (len(graph),) * 2)
-    carried = moving @ crosses
-    while (moving := moving @ steps).nnz:
+    # One row soon fills, and is quicker as an array.
+    passed = moving = moving.toarray() if moving.shape[0] == 1 else moving
+    while (moving := moving @ steps).sum():
         check_time()
-        carried += moving @ crosses
-    return carried
+        passed += moving
+    return csr_array(passed @ crosses)
 
 
 def _amounts(traffic: Traffic) -> tuple[Callable[[Ints, Ints], Floats], str]:
