@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 PAUSED, FOUND, EXHAUSTED = range(3)
 RESUME, RESTART, RETRACT = range(3)
 """How `advance` begins."""
-DEPTH, FLOOR, LEFT, FRAME, TRAIL, STRUCK, WORK, RANDOM, STYLE, LEARNING, PULLING, BAR, PLACES = range(13)
-"""Places in `SearchState.now`. The first FLOOR choices are never taken back, and BAR is for `_filters_pay`."""
-SNUG, LOWEST, ROOMY, ANY = range(4)
-"""Styles: which candidate is tried first. Snug is the one with fewest free neighbours."""
+DEPTH, FLOOR, LEFT, FRAME, TRAIL, STRUCK, WORK, RANDOM = range(8)
+"""Places in `SearchState.now`. The first FLOOR choices are never taken back."""
+NOISE, LEAN, LEARNING, PULLING, BAR, PLACES = range(8, 14)
+"""Further places, which set the style of the search."""
 NODE, IMAGE, WAS_LEFT, WAS_TRAIL, WAS_WORK, GUEST_MAPS, HOST_MAPS, FIELDS = range(8)
 """Places in each level of `SearchState.choices`."""
 FEW = 24
@@ -317,16 +317,15 @@ def _first_image(s: SearchState, node: int) -> int:
 
 
 def _best_image(s: SearchState, node: int) -> int:
-    image, best, style = -1, 0, s.now[STYLE]
+    """The candidate for which LEAN times its free neighbours, plus up to NOISE, is least."""
+    image, best = -1, 0
     for word in range(s.words):
         rest = s.frames[_row(s, node) + word]
         while rest:
             low = lowest(rest)
             rest ^= s.bit[low]
             s.now[RANDOM] = s.now[RANDOM] * 48271 % 2147483647
-            score = 0 if style == LOWEST else s.now[RANDOM] & 1023
-            if style in (SNUG, ROOMY):
-                score += _room(s, word * 64 + low) * (1024 if style == SNUG else -256)
+            score = (s.now[RANDOM] & s.now[NOISE]) + s.now[LEAN] * _room(s, word * 64 + low)
             if image < 0 or score < best:
                 image, best = word * 64 + low, score
     s.now[WORK] += _count(s, node) * s.words
@@ -393,6 +392,7 @@ def _retract(s: SearchState) -> int:
 
 
 def advance(state: SearchState, work: int, beginning: int) -> int:
+    """`least` is the key of the node to deal with next. One with no candidates means that a choice has failed."""
     s = bare(state)
     if beginning == RESTART and s.now[DEPTH]:
         _undo(s, 0)

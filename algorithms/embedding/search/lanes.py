@@ -28,8 +28,10 @@ FIRST_TRY = 1
 """Descents that are tried before any symmetry is sought. An easy case ends there."""
 LONGEST_TURN = 2**21
 SHARE_AFTER = 2**24
-STEADY_LANES, RESTLESS_LANES = 5, 3
-BAR = 32
+STEADY_LANES = 5
+SNUG, LOWEST, ROOMY, ANY = (1023, 1024), (0, 0), (1023, -256), (1023, 0)
+"""Which candidate is tried first, as NOISE and LEAN. Snug is the one with fewest free neighbours."""
+BAR = 128
 """The filters run where refuting a choice takes this much work for each word of a frame."""
 MAX_FRAME_WORDS = 2**23
 """Copying a frame for each choice is quicker than a trail, but needs the square of the guest's size."""
@@ -38,6 +40,8 @@ MAX_SHARED_PAIRS = 2**22
 
 
 class Problem(NamedTuple):
+    """What every lane searches."""
+
     guest: DenseGraph
     host: DenseGraph
     fits: Matrix
@@ -107,14 +111,14 @@ def _with_room(values: Matrix, size: int) -> Matrix:
 
 
 def _set_style(
-    state: SearchState, guest: DenseGraph, first: int, style: int, pulling: bool, bar: int
+    state: SearchState, guest: DenseGraph, first: int, style: tuple[int, int], pulling: bool, bar: int
 ) -> None:
     """Ties go to the node that is nearest to the first or, if pulling, that has most links."""
     order = np.array(guest.grown_from(first))
     if pulling:
         order = order[np.argsort(-guest.links.degree[order], kind="stable")]
     state.rank[order] = np.arange(guest.size) << 16 | order
-    state.now[[loop.STYLE, loop.PULLING, loop.BAR]] = style, pulling, bar
+    state.now[[loop.NOISE, loop.LEAN, loop.PULLING, loop.BAR]] = *style, pulling, bar
 
 
 @dataclass
@@ -177,24 +181,30 @@ class _RestlessLane(_Lane):
 
     def _restyle(self) -> None:
         state, rng = self.state, self._rng
-        round_, style = divmod(next(self._runs), 4)
+        round_, run = divmod(next(self._runs), 4)
         self._left = self._shortest * ((round_ + 1) & -(round_ + 1))
-        learning, pulling, bar = rng.random() < 0.5, rng.random() < 0.5, rng.choice((0, BAR))
-        if not self._varied:
-            style, learning, pulling, bar, self._left = loop.ROOMY, False, True, BAR, 8 * self._left
+        if self._varied:
+            style, bar = (SNUG, LOWEST, ROOMY, ANY)[run], rng.choice((0, BAR))
+            learning, pulling = rng.random() < 0.5, rng.random() < 0.5
+        else:
+            style, bar, learning, pulling = (ROOMY[0], rng.choice((-128, -256, -512))), BAR, False, True
+            self._left *= 8
         state.now[[loop.RANDOM, loop.LEARNING]] = rng.randrange(1, 2**31 - 1), learning
         state.weight[:] = (state.weight + 1) // 2 if learning else 1
         _set_style(state, self._guest, rng.randrange(state.guests), style, pulling, bar)
 
 
-def _steady_lane(problem: Problem, maps: Sequence[Matrix], style: int, pulling: bool, bar: int) -> _Lane:
+def _steady_lane(
+    problem: Problem, maps: Sequence[Matrix], style: tuple[int, int], pulling: bool, bar: int
+) -> _Lane:
     state = _state(problem, maps)
     _set_style(state, problem.guest, int(problem.guest.middle_first[0]), style, pulling, bar)
     return _Lane(state)
 
 
 def first_try(problem: Problem) -> Steps[Outcome | None]:
-    lane, left = _steady_lane(problem, (), loop.SNUG, False, 0), FIRST_TRY * problem.descent
+    """A short search, which needs no symmetries. None if it decides nothing."""
+    lane, left = _steady_lane(problem, (), SNUG, False, 0), FIRST_TRY * problem.descent
     while left > 0 and lane.status == PAUSED:
         left -= (work := lane.turn(min(left, LONGEST_TURN)))
         yield work
@@ -202,6 +212,7 @@ def first_try(problem: Problem) -> Steps[Outcome | None]:
 
 
 def _share_out(steady: list[_Lane]) -> None:
+    """Add lanes, split off as near to the root as can be, where the parts are largest."""
     while len(steady) < STEADY_LANES:
         able = [lane for lane in steady if lane.state.now[DEPTH] > lane.state.now[FLOOR]]
         if not able:
@@ -214,15 +225,18 @@ def _share_out(steady: list[_Lane]) -> None:
 def search(problem: Problem, maps: Sequence[Matrix], seed: int, jobs: int | None) -> Steps[Outcome]:
     """`maps` are automorphisms of the guest and of the host, or empty."""
     rng, spent, mean = random.Random(seed), 0, problem.descent
-    # Where the host's nodes are alike, their candidates say little, and it is best to close cycles early.
+    # Where the host's nodes are alike, their candidates say little, and it is best to close cycles early and filter.
     alike = bool(maps) and (maps[1] != np.arange(problem.host.size)).any(axis=0).mean() > 0.5
-    steady = [_steady_lane(problem, maps, loop.LOWEST if alike else loop.ROOMY, not alike, BAR)]
+    style = (LOWEST, False, BAR // 8) if alike else (ROOMY, True, BAR)
+    steady = [_steady_lane(problem, maps, *style)]
     restless = [_RestlessLane(problem, maps, rng.random(), varied=True)]
     while steady:
         if spent >= SHARE_AFTER and problem.fits.size <= MAX_SHARED_PAIRS:
             _share_out(steady)
-            while len(restless) < RESTLESS_LANES:
-                restless.append(_RestlessLane(problem, maps, rng.random(), varied=alike))
+            # Starting afresh is wasted where there is no embedding, so it gets half the work only in the long run.
+            while len(restless) < (3 if spent < 16 * SHARE_AFTER else STEADY_LANES):
+                varied = alike or len(restless) == 3
+                restless.append(_RestlessLane(problem, maps, rng.random(), varied))
         # A steady lane may end early in its turn, so a restless one gets what those really took last time.
         work = problem.descent + spent // 8
         turns = [(lane, work) for lane in steady] + [(lane, mean) for lane in restless]
