@@ -22,6 +22,7 @@ import time
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -255,7 +256,10 @@ def main() -> None:
         copies: queue.Queue[Path] = queue.Queue()
         for job in range(workers(options.jobs)):
             folder = Path(scratch) / str(job)
-            shutil.copytree(Path(topocert.__file__).parent, folder / "topocert")
+            parts = ("algorithms", "proofs", "verify")
+            shutil.copytree(topocert.__path__[0], folder / "topocert", ignore=lambda *_: parts)
+            for part in parts:
+                shutil.copytree(import_module(f"topocert.{part}").__path__[0], folder / "topocert" / part)
             # Bytecode is matched to its source by time and size alone, which a mutant may share.
             for cache in list((folder / "topocert" / "algorithms").rglob("__pycache__")):
                 shutil.rmtree(cache)

@@ -35,6 +35,18 @@ def test_the_wheel_holds_the_whole_tree_under_one_name_and_runs(tmp_path):
     assert out.split() == [str(tmp_path / "installed/topocert/verify/__init__.py"), "refuted"]
 
 
+def test_a_checkout_without_symbolic_links_runs_from_its_root(tmp_path):
+    shutil.copytree(
+        ROOT / "topocert", tmp_path / "topocert", ignore=shutil.ignore_patterns(*FOLDERS, "__pycache__")
+    )
+    for folder in FOLDERS:
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        (tmp_path / "topocert" / folder).write_text(f"../{folder}")
+    program = "import topocert as t, topocert.proofs.kms as k\nprint(k.__file__, t.deadlock('ring:5').verdict, *t.__path__)"
+    out = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert out.split() == [str(tmp_path / "proofs/kms/__init__.py"), "refuted", str(tmp_path / "topocert")]
+
+
 def test_every_public_name_exists():
     assert all(getattr(topocert, name) is not None for name in topocert.__all__)
     assert not hasattr(topocert, "absent")

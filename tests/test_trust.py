@@ -57,6 +57,7 @@ def test_each_way_to_say_it_is_noticed(source):
     assert list(offences(source)) == [1]
 
 
+@pytest.mark.skipif(not (ROOT / "topocert" / "verify").is_dir(), reason="grimp follows the symbolic links")
 def test_the_only_import_circle_is_the_recursive_interpreter():
     imports = grimp.build_graph("topocert", cache_dir=None)
     graph = nx.DiGraph((a, b) for a in imports.modules for b in imports.find_modules_directly_imported_by(a))

@@ -5,8 +5,16 @@
 (False, True)
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+# In a checkout, three parts of the package lie beside it. Where git makes no symbolic links, it leaves plain files.
+if os.path.isfile(os.path.join(__path__[0], "verify")):
+    __path__.append(os.path.dirname(__path__[0]))
+    for _part in ("verify", "algorithms", "proofs"):
+        import_module(f"{__name__}.{_part}")
+    __path__.pop()
 
 from topocert.verify.consulted import consulting
 
