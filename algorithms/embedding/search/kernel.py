@@ -52,7 +52,7 @@ def _compiled() -> Any:
 
 
 class Backtracker(HotLoop):
-    def __init__(self, worth: float = WORTH_COMPILING / 4) -> None:
+    def __init__(self, worth: float = WORTH_COMPILING / 2) -> None:
         """It is compiled once it has run, or is about to, for `worth` seconds."""
         super().__init__(backtrack.advance)
         self._worth = worth

@@ -28,10 +28,10 @@ FIRST_TRY = 1
 """Descents that are tried before any symmetry is sought. An easy case ends there."""
 LONGEST_TURN = 2**21
 SHARE_AFTER = 2**24
-STEADY_LANES = 5
+STEADY_LANES = 6
 SNUG, LOWEST, ROOMY, ANY = (1023, 1024), (0, 0), (1023, -256), (1023, 0)
 """Which candidate is tried first, as NOISE and LEAN. Snug is the one with fewest free neighbours."""
-BAR = 128
+BAR = 64
 """The filters run where refuting a choice takes this much work for each word of a frame."""
 MAX_FRAME_WORDS = 2**23
 """Copying a frame for each choice is quicker than a trail, but needs the square of the guest's size."""
@@ -227,16 +227,15 @@ def search(problem: Problem, maps: Sequence[Matrix], seed: int, jobs: int | None
     rng, spent, mean = random.Random(seed), 0, problem.descent
     # Where the host's nodes are alike, their candidates say little, and it is best to close cycles early and filter.
     alike = bool(maps) and (maps[1] != np.arange(problem.host.size)).any(axis=0).mean() > 0.5
-    style = (LOWEST, False, BAR // 8) if alike else (ROOMY, True, BAR)
+    style = (LOWEST, False, BAR // 4) if alike else (ROOMY, True, BAR)
     steady = [_steady_lane(problem, maps, *style)]
     restless = [_RestlessLane(problem, maps, rng.random(), varied=True)]
     while steady:
         if spent >= SHARE_AFTER and problem.fits.size <= MAX_SHARED_PAIRS:
             _share_out(steady)
-            # Starting afresh is wasted where there is no embedding, so it gets half the work only in the long run.
-            while len(restless) < (3 if spent < 16 * SHARE_AFTER else STEADY_LANES):
-                varied = alike or len(restless) == 3
-                restless.append(_RestlessLane(problem, maps, rng.random(), varied))
+            # Starting afresh is wasted where there is no embedding, so it gets more lanes only in the long run.
+            while len(restless) < (2 if spent < 64 * SHARE_AFTER else 4):
+                restless.append(_RestlessLane(problem, maps, rng.random(), varied=alike))
         # A steady lane may end early in its turn, so a restless one gets what those really took last time.
         work = problem.descent + spent // 8
         turns = [(lane, work) for lane in steady] + [(lane, mean) for lane in restless]
