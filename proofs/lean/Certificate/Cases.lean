@@ -42,8 +42,8 @@ def remember (known : Known) (e : Expr) (fact : Fact) : BaseIO Fact := do
   return fact
 
 /-- Looks the answer up, or else finds it and keeps it. -/
-def answered (known : Known) (stuck : IO.Ref (Std.HashMap Expr (Nat × Nat))) (scope : Scope) (e : Expr) (answer : Unit → Run Fact) :
-    Run Fact := ExceptT.mk do
+def answered (known : Known) (stuck : IO.Ref (Std.HashMap Expr (Nat × Nat))) (scope : Scope) (e : Expr)
+    (answer : Unit → Run Fact) : Run Fact := ExceptT.mk do
   if let some fact ← recalled known scope e then pure (.ok fact) else
   if let some (_, number) := (← stuck.get)[e]?.filter (·.1 == scope.assumed) then pure (.error number) else
   match ← (answer ()).run with
@@ -54,6 +54,10 @@ def equation (type a b : Expr) : Expr := mkApp3 (mkConst ``Eq [1]) type a b
 
 /-- Of an equation. -/
 def Fact.value (fact : Fact) : Expr := fact.claim.appArg!
+
+/-- That the assumption with this number implies the fact, whether or not the fact uses it. -/
+def Fact.given (fact premise : Fact) (number : Nat) : Fact :=
+  (fact.and premise fact.claim (mkApp2 (mkConst ``first) fact.claim premise.claim)).without number premise.claim
 
 variable (memory : Memory)
 
@@ -85,8 +89,7 @@ def decided (scope : Scope) (claim : Expr) : Run Fact := do
   let refuted (number : Nat) (holds : Bool) (rule : Name) (otherwise : Run Fact) : Run Fact := do
     let .error wrong ← assuming memory scope number | otherwise
     let premise ← assumption memory number
-    let absurd := (← wrong.absurd).and premise (mkConst ``False) (mkApp2 (mkConst ``first) (mkConst ``False) premise.claim)
-    return truth (absurd.without number premise.claim) claim holds rule
+    return truth ((← wrong.absurd).given premise number) claim holds rule
   if scope.assumed.testBit number then return truth (← assumption memory number) claim true ``eq_true
   else if scope.assumed.testBit (number + 1) then return truth (← assumption memory (number + 1)) claim false ``eq_false
   else refuted number false ``eq_false (refuted (number + 1) true ``not_untrue (throwThe Nat number))
@@ -100,18 +103,20 @@ partial def value (scope : Scope) (e : Expr) : Run Fact := answered memory.value
     | .done => pure (.always memory.says (equation plan.type e plan.expr) plan.proof)
     | .compare => do
       let fact ← answered memory.comparisons memory.stuck scope plan.expr fun _ => decided memory scope plan.expr
-      pure (fact.gives (equation plan.type e fact.value) (mkApp5 (mkConst ``Eq.trans [1]) plan.type e plan.expr fact.value plan.proof))
+      let rule := mkApp5 (mkConst ``Eq.trans [1]) plan.type e plan.expr fact.value plan.proof
+      pure (fact.gives (equation plan.type e fact.value) rule)
     | .inside around part => do
       let inner ← value scope part
       let rest ← value scope (around.bindingBody!.instantiate1 inner.value)
-      let rule := mkApp8 (mkConst ``through) around.bindingDomain! plan.type e around part plan.proof inner.value rest.value
-      pure (inner.and rest (equation plan.type e rest.value) rule)
+      let rule := mkApp6 (mkConst ``through) around.bindingDomain! plan.type e around part plan.proof
+      pure (inner.and rest (equation plan.type e rest.value) (mkApp2 rule inner.value rest.value))
 
 partial def conjuncts (fact : Fact) : MetaM (List Fact) := do
   let plan ← planned memory.plans fact.claim
   let some (p, q) := plan.expr.and? | return [fact]
   let both := fact.gives plan.expr (mkApp3 (mkConst ``Eq.mp [0]) fact.claim plan.expr plan.proof)
-  return (← conjuncts (both.gives p (mkApp2 (mkConst ``And.left) p q))) ++ (← conjuncts (both.gives q (mkApp2 (mkConst ``And.right) p q)))
+  let side (claim : Expr) (rule : Name) := conjuncts (both.gives claim (mkApp2 (mkConst rule) p q))
+  return (← side p ``And.left) ++ (← side q ``And.right)
 
 /-- A contradiction among the comparisons, if rounding missed one. -/
 def byOmega (scope : Scope) : MetaM Fact := do
@@ -125,7 +130,7 @@ def byOmega (scope : Scope) : MetaM Fact := do
   return facts.foldl (fun rule fact => rule.and fact rule.claim.bindingBody! (mkApp (mkConst ``id [0]) rule.claim))
     (.always memory.says claim (← instantiateMVars goal))
 
-/-- That this case cannot occur, as one of these premises is false. `needed` is a comparison that an earlier one waits for. -/
+/-- That this case cannot occur, as one of these premises is false. An earlier one waits for `needed`. -/
 def impossible (scope : Scope) (needed : Option Nat) : List Fact → MetaM (Except Nat Fact)
   | [] => needed.elim (.ok <$> byOmega memory scope) (pure ∘ .error)
   | premise :: others => do
@@ -165,7 +170,7 @@ partial def attempt (scope : Scope) (goal : Expr) : Run Fact := do
     let premise ← assumption memory number
     let postponed := (← conjuncts memory premise) ++ scope.postponed
     let fact ← prove { scope with assumed := scope.assumed ||| premise.uses, postponed } q
-    return via ((fact.and premise q (mkApp2 (mkConst ``first) q p)).without number p)
+    return via (fact.given premise number)
   else if plan.expr.isTrue then return via (.always memory.says plan.expr (mkConst ``True.intro))
   else
     let (around, part) := match plan.next with
@@ -180,11 +185,12 @@ def define (name : Name) (type value : Expr) : MetaM Unit := do
   addDecl (.defnDecl { name, levelParams := [], type, value, hints := .opaque, safety := .safe })
   setIrreducibleAttribute name
 
-/-- Proves a claim about all integers for `hardest` ones. They are constants, so no binder keeps terms from being shared. -/
+/-- Proves a claim about all integers for `hardest` ones. As constants, they let all terms be shared. -/
 partial def proveForAll (goal : Expr) : MetaM Expr := do
   let .forallE name (.const ``Int _) body _ := goal
     | return mkApp3 (mkConst ``Under.closed) memory.says goal (← prove memory {} goal).proof
-  let (name, chosen) := (← mkAuxDeclName name.eraseMacroScopes, mkApp (mkConst ``hardest) (.lam name Int.mkType body .default))
+  let name ← mkAuxDeclName name.eraseMacroScopes
+  let chosen := mkApp (mkConst ``hardest) (.lam `x Int.mkType body .default)
   define name Int.mkType (.proj ``Subtype 0 chosen)
   memory.atoms.modify (·.push (mkConst name))
   return .app (.proj ``Subtype 1 chosen) (← proveForAll (body.instantiate1 (mkConst name)))
@@ -193,11 +199,14 @@ elab "by_running" : tactic => Elab.Tactic.liftMetaFinishingTactic fun goal => do
   let unknowns ← (← getLCtx).getFVars.filterM fun x => return (← instantiateMVars (← inferType x)).isConstOf ``Int
   let claim ← instantiateMVars (← mkForallFVars unknowns (← instantiateMVars (← goal.getType)).cleanupAnnotations)
   let says ← mkAuxDeclName `says
-  let memory : Memory :=
-    ⟨mkConst says, ← IO.mkRef {}, ← IO.mkRef {}, ← IO.mkRef {}, ← IO.mkRef {}, ← IO.mkRef {}, ← IO.mkRef #[], ← IO.mkRef {}, ← IO.mkRef #[]⟩
+  let memory : Memory := {
+    says := mkConst says, plans := ← IO.mkRef {}, values := ← IO.mkRef {}, comparisons := ← IO.mkRef {}
+    proofs := ← IO.mkRef {}, stuck := ← IO.mkRef {}, atoms := ← IO.mkRef #[], numbers := ← IO.mkRef {}
+    assumptions := ← IO.mkRef #[] }
   let proof ← proveForAll memory claim
   let claims := RArray.ofArray (((← memory.assumptions.get).map (·.1)).push (mkConst ``True)) (by simp)
-  define says (← mkArrow Nat.mkType (.sort 0)) (mkApp2 (mkConst ``RArray.get [0]) (.sort 0) (← claims.toExpr (.sort 0) id))
+  define says (← mkArrow Nat.mkType (.sort 0))
+    (mkApp2 (mkConst ``RArray.get [0]) (.sort 0) (← claims.toExpr (.sort 0) id))
   goal.assign (mkAppN (mkConst (← mkAuxLemma [] claim proof)) unknowns)
 
 end Cases

@@ -29,8 +29,8 @@ theorem two (p q r : Prop) (rule : p → q → r) (m n : Nat) (h : Under says m 
   ⟨fun (all : ∀ i, (m ||| n).testBit i → _) =>
     rule (h.given fun i bit => all i (by simp [bit])) (g.given fun i bit => all i (by simp [bit]))⟩
 
-theorem discharged (i : Nat) (p : Prop) (is : says i = p) (q : Prop) (m : Nat) (h : Under says (Nat.lor m (Nat.pow 2 i)) q) :
-    Under says m (p → q) :=
+theorem discharged (i : Nat) (p : Prop) (is : says i = p) (q : Prop) (m : Nat)
+    (h : Under says (Nat.lor m (Nat.pow 2 i)) q) : Under says m (p → q) :=
   ⟨fun all holds => h.given fun j (bit : (m ||| 2 ^ i).testBit j) => by
     simp only [Nat.testBit_or, Nat.testBit_two_pow, Bool.or_eq_true, decide_eq_true_eq] at bit
     exact bit.elim (all j) (· ▸ is ▸ holds)⟩
@@ -47,7 +47,8 @@ def Fact.always (says claim proof : Expr) : Fact := ⟨says, claim, mkApp3 (mkCo
 
 /-- The start of a rule on the assumption with this number. -/
 def onAssumption (rule : Name) (says : Expr) (number : Nat) (claim : Expr) : Expr :=
-  mkApp4 (mkConst rule) says (mkRawNatLit number) claim (mkApp2 (mkConst ``Eq.refl [1]) (.sort 0) (says.app (mkRawNatLit number)))
+  let number := mkRawNatLit number
+  mkApp4 (mkConst rule) says number claim (mkApp2 (mkConst ``Eq.refl [1]) (.sort 0) (says.app number))
 
 def Fact.assumed (says : Expr) (number : Nat) (claim : Expr) : Fact :=
   ⟨says, claim, onAssumption ``Under.assumed says number claim, 1 <<< number⟩

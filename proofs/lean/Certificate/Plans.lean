@@ -23,6 +23,7 @@ structure Plan where
   next : Next := .done
   /-- Of a single step, that `expr` needs no further one. -/
   final : Bool := false
+  /-- That of `expr`, which `planned` fills in. -/
   type : Expr := default
 
 /-- For each head, the equations that are tried on it once its operands are values. -/
@@ -127,7 +128,8 @@ def steps : Std.HashMap Name (Expr → Array Expr → MetaM Plan) :=
   ++ each [``HAnd.hAnd, ``HOr.hOr, ``HXor.hXor] (fun e given => if onNumerals e then arithmetic e given else call e given)
   ++ each [``Py.item, ``Py.setItem, ``Py.range, ``Py.rangeBy, ``HAppend.hAppend] fun e _ => do
     let result ← whnfD e
-    if ← isConstructorApp result then becomes result else if e.isAppOf ``Py.item || e.isAppOf ``Py.setItem then unfolded e else cannot e
+    if ← isConstructorApp result then becomes result
+    else if e.isAppOf ``Py.item || e.isAppOf ``Py.setItem then unfolded e else cannot e
 
 def step (e : Expr) : MetaM Plan :=
   match e with
