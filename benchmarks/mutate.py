@@ -257,7 +257,7 @@ def main() -> None:
         for job in range(workers(options.jobs)):
             folder = Path(scratch) / str(job)
             parts = ("algorithms", "proofs", "verify")
-            shutil.copytree(topocert.__path__[0], folder / "topocert", ignore=lambda *_: parts)
+            shutil.copytree(topocert.__path__[0], folder / "topocert", ignore=shutil.ignore_patterns(*parts))
             for part in parts:
                 shutil.copytree(import_module(f"topocert.{part}").__path__[0], folder / "topocert" / part)
             # Bytecode is matched to its source by time and size alone, which a mutant may share.

@@ -3,11 +3,14 @@
     python benchmarks/spine.py
 
 networkx gets smaller inputs, on which its rate is no lower, since it would need hours for the large ones.
+If `e_cube_limit` is on PATH, the 15-cube is also timed beside that floor, whose source is in this folder.
 """
 
 import json
+import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from itertools import permutations
 from pathlib import Path
 
@@ -17,6 +20,12 @@ E_CUBE = """
 def route(node, dst):
     differing = node ^ dst
     return node ^ (differing & -differing)
+
+def highest_first(node, dst):
+    return node ^ 1 << (node ^ dst).bit_length() - 1
+
+def by_generator(node, dst, n):
+    return next(node ^ 1 << bit for bit in reversed(range(n)) if (node ^ dst) >> bit & 1)
 """
 XY = """
 def route(node, dst):
@@ -58,6 +67,17 @@ def networkx_embedding(n: int, map_file: str) -> None:
         assert all(host.has_edge(place[u], place[v]) for u, v in guest.edges)
 
 
+def beside_the_floor(floor: str, folder: Path) -> Iterator[tuple[object, ...]]:
+    least = run([floor], repeats=5)
+    for name in ("route", "highest_first", "by_generator"):
+        routing = f"{folder}/e_cube.py:{name}"
+        ours = run(
+            [*TOPOCERT, "deadlock", "hypercube:15", "--routing", routing, "--method", "exhaustive"], repeats=3
+        )
+        assert ours.status == 0 and f"dependencies {least.output.strip()}," in ours.output
+        yield name, ours.seconds, ours.megabytes, least.seconds, ours.seconds / least.seconds
+
+
 def main(folder: Path) -> None:
     (folder / "e_cube.py").write_text(E_CUBE)
     (folder / "xy.py").write_text(XY)
@@ -92,6 +112,13 @@ def main(folder: Path) -> None:
     print_table(
         ["With `--method exhaustive`", "s", "MB", "pairs or links a second", "networkx's", "ratio"], rows
     )
+
+    if floor := shutil.which("e_cube_limit"):
+        print()
+        print_table(
+            ["Function on the 15-cube", "s", "MB", "floor, s", "times the floor"],
+            beside_the_floor(floor, folder),
+        )
 
     run([*TOPOCERT, "convert", "circulant:37/1,7", folder / "graph.gml"])
     baseline = run([sys.executable, "-c", "import numpy, networkx"], repeats=9).seconds

@@ -42,7 +42,8 @@ def test_a_checkout_without_symbolic_links_runs_from_its_root(tmp_path):
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
         (tmp_path / "topocert" / folder).write_text(f"../{folder}")
-    program = "import topocert as t, topocert.proofs.kms as k\nprint(k.__file__, t.deadlock('ring:5').verdict, *t.__path__)"
+    program = "import topocert as t, topocert.proofs.kms as k\n"
+    program += "print(k.__file__, t.deadlock('ring:5').verdict, *t.__path__)"
     out = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert out.split() == [str(tmp_path / "proofs/kms/__init__.py"), "refuted", str(tmp_path / "topocert")]
 
