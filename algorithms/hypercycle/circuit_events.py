@@ -195,4 +195,4 @@ def run_events(tables: Any, rules: Any, state: Any, rng: Any, until: int, budget
 
 @cache
 def compiled() -> Callable[..., int]:
-    return jitted(run_events, error_model="numpy")
+    return jitted(run_events, allocates=True, error_model="numpy")

@@ -4,6 +4,7 @@ Each router runs Dijkstra's algorithm on the latencies. It settles the router wi
 number) and keeps the first predecessor found. Only the first hop of each route goes into its table.
 """
 
+from functools import partial
 from heapq import heappop, heappush
 from typing import Any
 
@@ -20,7 +21,7 @@ MAX_ROUTERS = 2**14
 """The table has an entry for each pair. With latencies below 2^30, a distance and a number share a word."""
 
 
-@HotLoop
+@partial(HotLoop, allocates=True)
 def _first_hops(start: Any, head: Any, latency: Any, source: int, distance: Any, exit_: Any) -> None:
     """For each router, the place among the source's links of the one that leads there."""
     for router in range(len(distance)):

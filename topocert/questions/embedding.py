@@ -46,7 +46,7 @@ class Answers:
     def _searcher(self) -> "Searcher":
         from topocert.algorithms.embedding.search.searcher import Searcher
 
-        return Searcher(self.host, self.seed)
+        return Searcher(self.host, self.seed, jobs=self.jobs)
 
     def decide(self, question: Question, goal: str | None, certify: bool) -> Result:
         """The answer, made as good as time allows in the goal: dilation, congestion or copies."""

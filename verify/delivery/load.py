@@ -5,7 +5,7 @@ The worst permutation for one link is an assignment of sources to destinations (
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -65,7 +65,7 @@ def _carried(graph: StateGraph, network: Network, row: Ints, amount: Floats) -> 
     crosses = csr_array((share, (graph.owner, graph.offers.link)), (len(graph), len(network.links)))
     steps = csr_array((share[onward], (graph.owner[onward], graph.successor[onward])), (len(graph),) * 2)
     # One row soon fills, and is quicker as an array.
-    passed = moving = moving.toarray() if moving.shape[0] == 1 else moving
+    passed = moving = cast(Any, moving.toarray() if moving.shape[0] == 1 else moving)
     while (moving := moving @ steps).sum():
         check_time()
         passed += moving

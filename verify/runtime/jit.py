@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterable
-from functools import cache
-from typing import Any
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any, cast
 
 import numpy as np
 
@@ -31,13 +32,22 @@ def _numba() -> Any:
     return numba
 
 
-def jitted(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    """The function compiled by numba, which keeps the machine code for later runs if it has anywhere to."""
-    njit: Callable[..., Callable[[Any], Callable[..., Any]]] = _numba().njit
+def jitted(function: Callable[..., Any], allocates: bool = False, **options: Any) -> Callable[..., Any]:
+    """The function compiled by numba, which keeps the machine code for later runs if it has anywhere to.
+
+    `allocates` is for one that makes lists or arrays, or takes a random generator.
+    """
+    njit = partial(_numba().njit, nogil=True, _nrt=allocates, **options)
     try:
-        return njit(cache=True, nogil=True, **options)(function)
+        compiled = njit(cache=True)(function)
     except RuntimeError:  # A read-only install, and no home to write in.
-        return njit(nogil=True, **options)(function)
+        compiled = njit()(function)
+    if not allocates:
+        # Before it reads its cache, numba imports all that it can compile. That doubles the wait, and such a function
+        # links to none of it.
+        with suppress(AttributeError):
+            compiled._cache.load_overload = compiled._cache._load_overload
+    return cast(Callable[..., Any], compiled)
 
 
 class HotLoop:
@@ -46,15 +56,15 @@ class HotLoop:
     It must call no other function of ours: numba's cache would not notice a change in the callee.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], allocates: bool = False) -> None:
+        self.function, self._allocates = function, allocates
         self._compiled: Callable[..., Any] | None = None
         self._seconds = 0.0
 
     def expect(self, steps: int) -> None:
         """Compile now if this many steps are sure to come, and they make it worth while."""
         if self._compiled is None and self._seconds + steps * SECONDS_PER_STEP > WORTH_COMPILING:
-            self._compiled = jitted(self.function)
+            self._compiled = jitted(self.function, self._allocates)
 
     def __call__(self, *arguments: Any) -> Any:
         self.expect(0)

@@ -1,6 +1,5 @@
 """Runs the loop of backtrack.py: in the interpreter until compiling pays, and then as machine code."""
 
-from contextlib import suppress
 from inspect import isfunction
 from typing import Any
 
@@ -43,12 +42,7 @@ def _compiled() -> Any:
     for name, helper in vars(backtrack).items():
         if name.startswith("_") and isfunction(helper):
             extending.register_jitable(forceinline=True, no_cfunc_wrapper=True, **options)(helper)
-    loop: Any = jitted(backtrack.advance, **options)
-    # Before it reads its cache, numba imports all that it can compile. That doubles the wait, and this loop
-    # links to none of it.
-    with suppress(AttributeError):
-        loop._cache.load_overload = loop._cache._load_overload
-    return loop
+    return jitted(backtrack.advance, error_model="numpy")
 
 
 class Backtracker(HotLoop):
