@@ -74,7 +74,7 @@ def _run(links: Links, sources: Ints, distance: NDArray[np.int32]) -> tuple[int,
 
 def distances_from(links: Links, sources: Ints) -> NDArray[np.int32]:
     """A row for each source and a column for each node. NONE where there is no way."""
-    _search.expect(2 * len(sources) * links.size)
+    _search.expect(len(sources) * (8 * links.size + len(links) // 4))
     distance = np.full((len(sources), links.size), NONE, np.int32)
     for first in range(0, len(sources), BATCH):
         check_time()
