@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topocert.verify.deadlock.turns import Marks, Turns
+from topocert.verify.deadlock.turns import Turns
 from topocert.verify.delivery.explore import Exploration, StateGraph
 from topocert.verify.delivery.paths import FailedRoute, dead_end, smallest, without_failures
 from topocert.verify.graphs.links import NONE, Ints, Links, distinct, spans
@@ -38,8 +38,6 @@ class _Found(NamedTuple):
     with_choices: bool
     turns: Ints
     """Only those that were not yet known."""
-    arrivals: Ints
-    """The channels on which routes end, each numbered by its virtual channel and link."""
     ends: tuple[Ints, ...]
     """If asked for, the first and the last hops of routes, each numbered by its kind, virtual channel and link."""
 
@@ -83,10 +81,12 @@ def find_dependencies(exploration: Exploration, model: Model) -> Dependencies | 
         arrival, start = traffic.matches(arrivals, starts)
         held, wanted = np.hstack((held, last[:2, arrival])), np.hstack((wanted, first[:2, start]))
     resources = distinct(model.resource(links, *used))
-    tail, head = (np.searchsorted(resources, model.resource(links, *end)) for end in (held, wanted))
+    vertex = np.empty((vcs := int(used[1].max()) + 1, len(links)), np.int64)
+    vertex[used[1], used[0]] = np.searchsorted(resources, model.resource(links, *used))
+    tail, head = (vertex.take(vc * len(links) + link) for link, vc in (held, wanted))
     size = len(resources)
     graph = Links(size, *np.divmod(distinct(tail * size + head), size))
-    return Dependencies(resources, graph, int(used[1].max()) + 1, hops, with_choices)
+    return Dependencies(resources, graph, vcs, hops, with_choices)
 
 
 def _survey_by_one_class(exploration: Exploration) -> _Survey | None:
@@ -106,14 +106,12 @@ def _survey_by_one_class(exploration: Exploration) -> _Survey | None:
 
 def _survey(exploration: Exploration, with_ends: bool) -> _Survey | FailedRoute:
     links = exploration.routing.network.links
-    turns, used = Turns(links), Marks(len(links))
-
-    def channels(graph: StateGraph, offers: Ints | slice) -> Ints:
-        link, vc = graph.offers.link[offers], graph.offers.vc
-        return link if vc is None else link + vc[offers] * len(links)
+    turns = Turns(links)
 
     def ends_in(graph: StateGraph, offers: Ints | slice) -> Ints:
-        end = channels(graph, offers)
+        end = graph.offers.link[offers]
+        if graph.offers.vc is not None:
+            end = end + graph.vc[offers] * len(links)
         if isinstance(exploration.traffic, Messages):
             end = end + exploration.traffic.kind(graph.states.dst[graph.owner[offers]]) * MAX_VCS * len(links)
         return end
@@ -122,14 +120,18 @@ def _survey(exploration: Exploration, with_ends: bool) -> _Survey | FailedRoute:
         if failure := dead_end(graph):
             return failure
         state, link, vc, _ = graph.offers
-        held, wanted = (slice(None), graph.successor) if state is None else consecutive_offers(graph)
+        if state is None:
+            new = turns.new(link, vc, slice(None), graph.successor)
+        else:
+            last = np.flatnonzero(graph.successor == NONE)
+            pairs = consecutive_offers(graph), (last, graph.successor[last])
+            new = np.concatenate([turns.new(link, vc, *pair) for pair in pairs])
         ends: tuple[Ints, ...] = ()
         if with_ends:
             first = graph.injected if state is None else int(graph.start[graph.injected])
             ends = ends_in(graph, slice(first)), ends_in(graph, np.flatnonzero(graph.arrives))
         choices = len(link) > len(graph) or graph.ejects is not None
-        arrivals = channels(graph, np.flatnonzero(graph.successor == NONE))
-        return _Found(len(link), choices, turns.new(link, vc, held, wanted), arrivals, ends)
+        return _Found(len(link), choices, new, ends)
 
     seen, ends = (Rows(), Rows()), ([np.empty(0, np.int64)], [np.empty(0, np.int64)])
     failures, with_choices, hops = list[FailedRoute](), False, 0
@@ -138,15 +140,14 @@ def _survey(exploration: Exploration, with_ends: bool) -> _Survey | FailedRoute:
         for rows, known, end in zip(seen, ends, found.ends, strict=False):
             known.append(end[rows.assign(end)[1]])
         turns.add(found.turns)
-        used.add(found.arrivals)
     if failure := smallest(failures):
         return failure
     # With no dead end, each hop either ends a route or is held while another is wanted.
-    held, wanted = turns.channels()
-    used.add(held[1] * len(links) + held[0])
-    vc, link = np.divmod(used.listed(), len(links))
+    final, held, wanted = turns.channels()
+    is_used = np.zeros((max(final[1].max(initial=0), held[1].max(initial=0)) + 1, len(links)), bool)
+    is_used[final[1], final[0]] = is_used[held[1], held[0]] = True
     first, last = (
         np.stack((end % len(links), end // len(links) % MAX_VCS, end // len(links) // MAX_VCS))
         for end in map(np.concatenate, ends)
     )
-    return _Survey(np.stack((link, vc)), held, wanted, first, last, hops, with_choices)
+    return _Survey(np.stack(np.nonzero(is_used)[::-1]), held, wanted, first, last, hops, with_choices)

@@ -22,7 +22,7 @@ from topocert.verify.delivery.paths import (
     smallest,
     without_failures,
 )
-from topocert.verify.graphs.links import NONE, Ints, Links, offsets, spans
+from topocert.verify.graphs.links import NONE, Ints, Links, narrowed, offsets, spans
 from topocert.verify.messages import Messages
 from topocert.verify.model import Model
 from topocert.verify.routing import MAX_VCS
@@ -126,7 +126,7 @@ class HopTable:
 
     @cached_property
     def start(self) -> Column:
-        return _narrowed(offsets(self.owner, self.states))
+        return narrowed(offsets(self.owner, self.states))
 
     @cached_property
     def into(self) -> Groups:
@@ -200,10 +200,6 @@ def depths(graph: StateGraph) -> Ints:
     while ends[-1] < len(graph):
         ends.append(int(furthest[graph.start[ends[-1]] - 1]) + 1)
     return np.repeat(np.arange(len(ends) - 1), np.diff(ends))
-
-
-def _narrowed(column: Ints) -> Column:
-    return column.astype(np.int32) if column.max() < 2**31 else column
 
 
 def tabulate(exploration: Exploration, found: Dependencies, model: Model) -> HopTable | FailedRoute:

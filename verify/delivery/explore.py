@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -128,7 +128,7 @@ class StateGraph:
 def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
     """Breadth-first search from every flow to the destinations in `block`."""
     links, reads = routing.network.links, routing.reads
-    if _is_memoryless(routing, traffic):
+    if _is_memoryless(routing, traffic) and (np.diff(block) == 1).all():
         return _from_every_node(routing, block)
     node, group, labels = traffic.sent_to(block)
     dst, src = block, None
@@ -246,23 +246,30 @@ def _from_every_node(routing: Routing, block: Ints) -> StateGraph:
     So a node's states lie together, and what they look up about it is fetched from memory only once.
     """
     links, width = routing.network.links, len(block)
-    others, low, high = np.arange(links.size - 1), block.min(), block.max()
-    node = (others + (others >= high)).repeat(width)
-    node.reshape(-1, width)[low:high] += others[low:high, None] >= block
-    states = States(node, np.tile(block, len(others)), None, None, None)
+    low, high, count = block[0], block[-1], (links.size - 1) * width
+    # Sums of long pieces are quicker than `repeat` and `tile`, and let other threads run.
+    firsts = np.arange(0, links.size, piece := min(64, links.size))[:, None]
+    node = (firsts + np.arange(piece).repeat(width)).ravel()[:count]
+    dst = (0 * firsts + np.tile(block, piece)).ravel()[:count]
+    near = slice(low * width, high * width)
+    node[near] += node[near] >= dst[near]
+    node[near.stop :] += 1
+    states = States(node, dst, None, None, None)
     offers = routing.offers(states)
-    column, successor = np.empty(links.size, np.int64), np.empty(len(offers.link), np.int64)
-    column[block] = np.arange(width)
-    dst = states.dst if offers.state is None else states.dst.take(offers.state)
-    _follow(offers.link, dst, links.head, column, width, successor)
+    successor = np.empty(len(offers.link), np.int64)
+    dst = dst if offers.state is None else dst.take(offers.state)
+    _follow(offers.link, dst, links.narrow_head, low, width, successor)
     return _joined([StateGraph(states, len(node), node, offers, successor)])
 
 
 @ArrayLoop
-def _follow(link: Ints, dst: Ints, head: Ints, column: Ints, width: int, successor: Ints) -> None:
+def _follow(link: Ints, dst: Ints, head: Any, first: int, width: int, successor: Ints) -> None:
     for hop in rows_of(link):
-        node, end = head[at(link[hop])], dst[hop]
-        row = (node - (node > end)) * width + column[at(end)]
+        successor[hop] = head[at(np.maximum(link[hop], 0))]
+    # With the look-up out of the way, the processor does several rows at once.
+    for hop in rows_of(link):
+        node, end = successor[hop], dst[hop]
+        row = (node - (node > end)) * width + end - first
         successor[hop] = row | -1 * ((node == end) | (link[hop] == NONE))  # NONE has all its bits set.
 
 

@@ -35,6 +35,11 @@ def total(counts: Ints) -> int:
     return int(counts.sum(dtype=np.int64 if int(counts.max(initial=0)) * len(counts) < 2**63 else object))
 
 
+def narrowed(values: Ints) -> NDArray[Any]:
+    """In half the memory, if they fit. They must not be far below 0."""
+    return values.astype(np.int32) if values.max(initial=0) < 2**31 else values
+
+
 def distinct(values: Ints) -> Ints:
     """Sorted and without repeats. Several times as fast as `np.unique`, which hashes."""
     ordered = np.sort(values)
@@ -97,6 +102,11 @@ class Links:
     @cached_property
     def degree(self) -> Ints:
         return np.diff(self.start)
+
+    @cached_property
+    def narrow_head(self) -> NDArray[Any]:
+        """`head`, for loops that look it up so often that its size matters."""
+        return narrowed(self.head)
 
     @cached_property
     def _keys(self) -> Ints:

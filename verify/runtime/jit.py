@@ -19,7 +19,7 @@ def rows_of(column: Any) -> Iterable[Any]:
 
 
 def at(index: Any) -> Any:
-    """An index in an `ArrayLoop`. If it is NONE, any row may be read. That spares numba a test on each look-up."""
+    """An index in an `ArrayLoop` that is not negative. To say so spares numba a test on each look-up."""
     return index
 
 
@@ -27,8 +27,8 @@ def at(index: Any) -> Any:
 def _numba() -> Any:
     import numba.extending
 
-    numba.extending.overload(rows_of, strict=False)(lambda column: lambda column: range(len(column)))
-    numba.extending.overload(at, strict=False)(lambda index: lambda index: np.uint64(max(index, 0)))
+    numba.extending.overload(rows_of, strict=False)(lambda column: lambda column: range(at(len(column))))
+    numba.extending.overload(at, strict=False)(lambda index: lambda index: np.uint64(index))
     return numba
 
 

@@ -207,7 +207,8 @@ class CompiledRouting(Routing):
             scope,
         )
         column, matrix = numba.int64[::1], numba.int64[:, ::1]
-        signature = (*[column] * 8, matrix, matrix, numba.typeof(self._hints), *[column] * 4, matrix)
+        head, hints = numba.typeof(np.ascontiguousarray(network.links.narrow_head)), numba.typeof(self._hints)
+        signature = (*[column] * 7, head, matrix, matrix, hints, *[column] * 4, matrix)
         to_machine_code = numba.njit(signature, nogil=True, no_cfunc_wrapper=True)
         self._evaluate: Callable[..., tuple[int, ...]] = to_machine_code(scope["evaluate"])
 
@@ -220,7 +221,7 @@ class CompiledRouting(Routing):
         fields = self._fields if states.header is None else self._fields_so_far()
         if states.header is not None and (fields[:, 0] == _NO_VALUE).take(states.header).any():
             return self._plain.offers(states)
-        arrays = [*map(np.ascontiguousarray, (*columns, links.start, links.head)), self._table, fields]
+        arrays = [*map(np.ascontiguousarray, (*columns, links.start, links.narrow_head)), self._table, fields]
         while True:
             room, with_vcs = len(node) * self._room, self._with_vcs
             rows, link, vc = (
