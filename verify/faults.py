@@ -91,7 +91,9 @@ class Unchanged(Routing):
         return offers._replace(link=np.where(link < 0, link, self._new[np.maximum(link, NONE)]))
 
     def accelerated(self, seconds: float) -> Routing | None:
-        return self if self._routing.accelerated(0) else None
+        if (fast := self._routing.accelerated(0)) is self._routing:
+            return self
+        return None if fast is None else Unchanged(fast, self.network, self._alive[:-1])
 
 
 def _failed_hops(network: Network, kept: Flags) -> frozenset[tuple[Address, Address]]:
