@@ -56,8 +56,6 @@ IRREGULAR_TUNING = """
     geometric:30,0.35 geometric:150,0.16    small-world:30,6,0.3 small-world:150,14,0.4
     piece:40,0.6 gnp:200,0.2,5              mesh:9x9-12 mesh:14x14-30
     random-tree:90 scale-free:120,2         random-tree:100 geometric:130,0.15
-"""
-IRREGULAR_HELD_OUT = """
     gnp:18,0.6,11 gnp:100,0.45,12           gnp:22,0.4,13 gnp:110,0.3,14
     gnp:16,0.85,15 gnp:90,0.65,16           gnp:26,0.3,17 gnp:130,0.3,18
     gnp:50,0.1,19 gnp:300,0.05,20           gnp:20,0.5,21 gnp:400,0.2,22
@@ -70,6 +68,18 @@ IRREGULAR_HELD_OUT = """
     mesh:8x8-6 gnp:130,0.06,53              random-tree:80 gnp:100,0.035,32
     random-tree:150 small-world:180,4,0.2   gnp:17,0.8,56 gnp:100,0.55,57
     gnp:24,0.4,61 gnp:140,0.34,62           gnp:21,0.55,63 gnp:130,0.41,64
+"""
+IRREGULAR_HELD_OUT = """
+    gnp:19,0.55,101 gnp:110,0.4,102         gnp:23,0.45,103 gnp:130,0.36,104
+    gnp:25,0.38,105 gnp:145,0.31,106        gnp:15,0.75,107 gnp:130,0.48,108
+    gnp:28,0.3,109 gnp:140,0.24,110         gnp:22,0.5,111 gnp:200,0.33,112
+    gnp:35,0.15,113 gnp:220,0.1,114         gnp:18,0.4,115 gnp:600,0.09,116
+    scale-free:28,4 scale-free:180,10       scale-free:20,6 gnp:120,0.38,117
+    scale-free:45,2 scale-free:700,5        geometric:28,0.33 geometric:220,0.12
+    geometric:20,0.45 gnp:150,0.35,118      small-world:26,6,0.3 gnp:160,0.2,119
+    small-world:40,4,0.2 small-world:400,8,0.3      piece:45,0.7 gnp:260,0.15,120
+    piece:90,0.8 geometric:500,0.09         piece:100,0.9 scale-free:800,3
+    mesh:9x8-9 torus:13x13-40               random-tree:110 small-world:140,4,0.3
 """
 LISTS = {
     "tuning": (TUNING, 10),
