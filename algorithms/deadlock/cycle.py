@@ -7,7 +7,7 @@ import numpy as np
 from topocert.verify.deadlock.dependencies import consecutive_offers
 from topocert.verify.deadlock.table import depths
 from topocert.verify.deadlock.trace import BlockedPacket, Deadlock
-from topocert.verify.delivery.explore import Channel, Exploration, Route, StateGraph
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.paths import (
     FailedRoute,
     longest_route,
@@ -15,6 +15,7 @@ from topocert.verify.delivery.paths import (
     smallest,
     without_failures,
 )
+from topocert.verify.delivery.state_graph import Channel, Route, StateGraph
 from topocert.verify.graphs.links import NONE, Ints, Links
 from topocert.verify.messages import Messages
 from topocert.verify.model import Model

@@ -11,7 +11,8 @@ from topocert import EJECT, Hop, InputError, replace
 from topocert.names import load_network, load_routing
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.turns import _look_up
-from topocert.verify.delivery.explore import Exploration, _follow, explore
+from topocert.verify.delivery.explore import Exploration, explore
+from topocert.verify.delivery.pairs import _follow
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork, integers

@@ -12,8 +12,8 @@ from topocert.certificates.subject import routing_subject
 from topocert.verify.certificates.listing import describe_network, limit_items
 from topocert.verify.checker import Embedding, TooLong, format_for
 from topocert.verify.deadlock.verdict import DeadlockEvidence
-from topocert.verify.delivery.explore import Route
 from topocert.verify.delivery.paths import DeliveryEvidence, completed
+from topocert.verify.delivery.state_graph import Route
 from topocert.verify.embedding.failures import Congested, LongLink
 from topocert.verify.embedding.measure import EmbeddingEvidence
 from topocert.verify.embedding.obstacles import Obstacle

@@ -8,7 +8,8 @@ import numpy as np
 
 from topocert.algorithms.families import is_built_in
 from topocert.verify.certificates.listing import ADVICE, describe_network, limit_items, nullable
-from topocert.verify.delivery.explore import BLOCK_STATES, Exploration, Route
+from topocert.verify.delivery.explore import BLOCK_STATES, Exploration
+from topocert.verify.delivery.state_graph import Route
 from topocert.verify.graphs.links import NONE, Ints, distinct, offsets, spans
 from topocert.verify.graphs.rows import Rows
 from topocert.verify.headers import MAX_HEADERS

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from topocert.verify.deadlock.turns import Turns
-from topocert.verify.delivery.explore import Exploration, StateGraph
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.paths import FailedRoute, dead_end, smallest, without_failures
+from topocert.verify.delivery.state_graph import StateGraph
 from topocert.verify.graphs.links import NONE, Ints, Links, distinct, spans
 from topocert.verify.graphs.rows import Rows
 from topocert.verify.messages import ByMessage, Chains, Messages

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topocert.verify.deadlock.trace import Deadlock
-from topocert.verify.delivery.explore import Channel, Exploration, Route
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.replay import channel_json, headers_of, nodes_of, show_channel, show_path
+from topocert.verify.delivery.state_graph import Channel, Route
 from topocert.verify.graphs.digraph import shortest_cycle
 from topocert.verify.graphs.links import Links
 from topocert.verify.messages import Messages

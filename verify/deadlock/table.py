@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topocert.verify.deadlock.dependencies import Dependencies
-from topocert.verify.delivery.explore import Channel, Exploration, Route, StateGraph
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.paths import (
     FailedRoute,
     longest_route,
@@ -22,6 +22,7 @@ from topocert.verify.delivery.paths import (
     smallest,
     without_failures,
 )
+from topocert.verify.delivery.state_graph import Channel, Route, StateGraph
 from topocert.verify.graphs.links import NONE, Ints, Links, narrowed, offsets, spans
 from topocert.verify.messages import Messages
 from topocert.verify.model import Model

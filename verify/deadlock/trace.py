@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from topocert.verify.delivery.explore import Channel, Exploration, Route
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.replay import replay, require
+from topocert.verify.delivery.state_graph import Channel, Route
 from topocert.verify.messages import Messages
 from topocert.verify.model import Model
 from topocert.verify.runtime.limits import tracked

@@ -7,24 +7,25 @@ pair. Time is linear in the reachable states, and memory in those of one block.
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
+from topocert.verify.delivery.pairs import from_every_node, is_memoryless
+from topocert.verify.delivery.state_graph import StateGraph, joined
 from topocert.verify.delivery.steady import ask_again, refusing_randomness
-from topocert.verify.graphs.links import NONE, Flags, Ints, offsets
+from topocert.verify.graphs.links import NONE, Ints
 from topocert.verify.graphs.rows import Rows
 from topocert.verify.headers import most_changes, unbounded
 from topocert.verify.messages import ByMessage, Chains, Messages
-from topocert.verify.routing import EJECTED, MAX_VCS, Offers, Routing, States
+from topocert.verify.routing import EJECTED, MAX_VCS, Routing, States
 from topocert.verify.runtime.errors import NothingThere, refuse_above
-from topocert.verify.runtime.jit import ArrayLoop, at, rows_of
 from topocert.verify.runtime.limits import check_time, tracked
 from topocert.verify.runtime.threads import in_order
-from topocert.verify.traffic import AllPairs, Flow, Traffic
+from topocert.verify.traffic import AllPairs, Traffic
 
 R = TypeVar("R")
 
@@ -40,96 +41,12 @@ FEW_STATES, MANY_STATES = 2**17, 2**23
 KEPT_HOPS = 2**21
 """An exploration no larger than this is kept for a second pass."""
 
-Channel = tuple[int, int]
-"""A link and a virtual channel on it."""
-
-
-class Route(NamedTuple):
-    """A flow, and the channels that one of its packets has taken so far."""
-
-    flow: Flow
-    channels: tuple[Channel, ...]
-    headers: tuple[int, ...] = ()
-    """If the routing reads `header`, the numbers of the packet's: at its source, and after each channel."""
-
-    def up_to(self, hops: int) -> "Route":
-        return Route(self.flow, self.channels[:hops], self.headers[: hops + 1])
-
-
-@dataclass(frozen=True, eq=False)
-class StateGraph:
-    """The reachable states of packets that have not arrived, nearest to injection first, and their hops."""
-
-    states: States
-    injected: int
-    """The first rows, this many, are the states in which packets start."""
-    labels: Ints
-    """For each of those, the label of one flow that starts in it."""
-    offers: Offers
-    successor: Ints
-    """For each offer, the row that it leads to, or NONE if the packet arrives or the hop is no link."""
-    ejects: Flags | None = None
-    """The rows in which a packet is at its destination and may leave or go on, if there are any."""
-    with_ejections: "StateGraph | None" = None
-    """If the routing reads `header`, the graph as it was found: with the states and offers that only eject."""
-
-    def __len__(self) -> int:
-        return len(self.states.node)
-
-    @cached_property
-    def owner(self) -> Ints:
-        """For each offer, the row that makes it."""
-        return self.offers.rows
-
-    @cached_property
-    def start(self) -> Ints:
-        """The offers of row r are `start[r] .. start[r + 1] - 1`."""
-        return offsets(self.owner, len(self))
-
-    @cached_property
-    def vc(self) -> Ints:
-        return self.offers.vcs
-
-    @property
-    def asked(self) -> tuple[States, Offers]:
-        """Each state in which the routing was asked, and its answers."""
-        graph = self if self.with_ejections is None else self.with_ejections
-        return graph.states, graph.offers
-
-    @cached_property
-    def arrives(self) -> Flags:
-        """For each offer, whether the packet may leave the network after it. There must be no dead end."""
-        if self.ejects is None:
-            return np.asarray(self.successor == NONE)
-        return np.asarray(np.append(self.ejects, True)[self.successor])
-
-    @cached_property
-    def _first_way_in(self) -> Ints:
-        way = np.full(len(self) + 1, len(self.successor))
-        np.minimum.at(way, self.successor, np.arange(len(self.successor)))
-        return way
-
-    def channel(self, offer: int) -> Channel:
-        return int(self.offers.link[offer]), int(self.vc[offer])
-
-    def route_to(self, row: int, *then: int) -> Route:
-        """A shortest way for a packet to reach the state, followed by the given offers."""
-        taken = list(reversed(then))
-        while row >= self.injected:
-            taken.append(self._first_way_in[row])
-            row = self.owner[taken[-1]]
-        flow = Flow(int(self.states.node[row]), int(self.states.dst[row]), int(self.labels[row]))
-        taken.reverse()
-        first, written = self.states.header, self.offers.header
-        headers = () if first is None or written is None else (int(first[row]), *written[taken].tolist())
-        return Route(flow, tuple(map(self.channel, taken)), headers)
-
 
 def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
     """Breadth-first search from every flow to the destinations in `block`."""
     links, reads = routing.network.links, routing.reads
-    if _is_memoryless(routing, traffic) and (np.diff(block) == 1).all():
-        return _from_every_node(routing, block)
+    if is_memoryless(routing, traffic) and (np.diff(block) == 1).all():
+        return from_every_node(routing, block)
     node, group, labels = traffic.sent_to(block)
     dst, src = block, None
     if "src" in reads:
@@ -184,7 +101,7 @@ def explore(routing: Routing, traffic: Traffic, block: Ints) -> StateGraph:
         levels.append(StateGraph(states, len(labels), labels, offers, successor))
         group, node = group[fresh], node[fresh]
         via, vc, header = _some(via, fresh), _some(vc, fresh), _some(header, fresh)
-    return _joined(levels) if header is None else _without_ejections(_joined(levels), traffic)
+    return joined(levels) if header is None else _without_ejections(joined(levels), traffic)
 
 
 def _some(column: Ints | None, rows: Ints) -> Ints | None:
@@ -230,68 +147,8 @@ def _without_ejections(found: StateGraph, traffic: Traffic) -> StateGraph:
     offers = offers._replace(state=row[offers.rows], link=np.maximum(offers.link, NONE))
     graph = StateGraph(states.take(kept), found.injected, found.labels, offers, row[found.successor[is_hop]])
     return replace(
-        _joined([graph]), ejects=ejects[kept] if (ejects & kept).any() else None, with_ejections=found
+        joined([graph]), ejects=ejects[kept] if (ejects & kept).any() else None, with_ejections=found
     )
-
-
-def _is_memoryless(routing: Routing, traffic: Traffic) -> bool:
-    """Whether the states are just the pairs of nodes, so that there is nothing to search for."""
-    is_every_pair = type(traffic) is AllPairs and traffic.endpoints is None
-    return is_every_pair and not routing.reads and len(routing.network.links) > 0
-
-
-def _from_every_node(routing: Routing, block: Ints) -> StateGraph:
-    """The rows form a grid, with a column for each destination, in which the other nodes stand in order.
-
-    So a node's states lie together, and what they look up about it is fetched from memory only once.
-    """
-    links, width = routing.network.links, len(block)
-    low, high, count = block[0], block[-1], (links.size - 1) * width
-    # Sums of long pieces are quicker than `repeat` and `tile`, and let other threads run.
-    firsts = np.arange(0, links.size, piece := min(64, links.size))[:, None]
-    node = (firsts + np.arange(piece).repeat(width)).ravel()[:count]
-    dst = (0 * firsts + np.tile(block, piece)).ravel()[:count]
-    near = slice(low * width, high * width)
-    node[near] += node[near] >= dst[near]
-    node[near.stop :] += 1
-    states = States(node, dst, None, None, None)
-    offers = routing.offers(states)
-    successor = np.empty(len(offers.link), np.int64)
-    dst = dst if offers.state is None else dst.take(offers.state)
-    _follow(offers.link, dst, links.narrow_head, low, width, successor)
-    return _joined([StateGraph(states, len(node), node, offers, successor)])
-
-
-@ArrayLoop
-def _follow(link: Ints, dst: Ints, head: Any, first: int, width: int, successor: Ints) -> None:
-    for hop in rows_of(link):
-        successor[hop] = head[at(np.maximum(link[hop], 0))]
-    # With the look-up out of the way, the processor does several rows at once.
-    for hop in rows_of(link):
-        node, end = successor[hop], dst[hop]
-        row = (node - (node > end)) * width + end - first
-        successor[hop] = row | -1 * ((node == end) | (link[hop] == NONE))  # NONE has all its bits set.
-
-
-def _joined(levels: list[StateGraph]) -> StateGraph:
-    graph = levels[0]
-    states, offers, successor = graph.states, graph.offers, graph.successor
-    if len(levels) > 1:
-        columns = zip(*(level.states for level in levels), strict=True)
-        states = States._make(None if parts[0] is None else np.concatenate(parts) for parts in columns)
-        firsts = np.cumsum([0, *map(len, levels)])
-        parts = [
-            (level.owner + first, level.offers.link, level.vc, level.successor)
-            for level, first in zip(levels, firsts, strict=False)
-        ]
-        owner, link, vc, successor = map(np.concatenate, zip(*parts, strict=True))
-        written = [level.offers.header for level in levels if level.offers.header is not None]
-        offers = Offers(owner, link, vc, np.concatenate(written) if written else None)
-    if offers.state is not None and np.array_equal(offers.state, np.arange(len(states.node))):
-        offers = offers._replace(state=None)
-    if offers.vc is not None and not offers.vc.any():
-        offers = offers._replace(vc=None)
-    return StateGraph(states, graph.injected, graph.labels, offers, successor)
 
 
 def refuse_many_flows(traffic: Traffic) -> None:
@@ -347,7 +204,7 @@ class Exploration:
                 flows * spread > FEW_STATES
             ):  # Where states offer many hops, it is the hops that fill the cache.
                 each = max(each, len(explore(self._fast, self.traffic, destinations[:1]).successor))
-            step = max(BLOCK_WIDTH if _is_memoryless(routing, self.traffic) else 1, BLOCK_STATES // each)
+            step = max(BLOCK_WIDTH if is_memoryless(routing, self.traffic) else 1, BLOCK_STATES // each)
         self._blocks = [destinations[first : first + step] for first in range(0, len(destinations), step)]
         self._kept: list[StateGraph] | None = None
         self.small = flows * spread <= KEPT_HOPS

@@ -9,9 +9,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from topocert.verify.delivery.explore import Exploration, StateGraph
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.replay import require, show_channel
+from topocert.verify.delivery.state_graph import StateGraph
 from topocert.verify.described.doubts import heeding_files
 from topocert.verify.faults import link_json
 from topocert.verify.graphs.links import NONE, Floats, Ints, among_distinct

@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from topocert.verify.delivery.explore import Exploration, Route, StateGraph
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.replay import headers_of, nodes_of, replay, require, show_path
+from topocert.verify.delivery.state_graph import Route, StateGraph
 from topocert.verify.graphs.digraph import ranks, shortest_cycle
 from topocert.verify.graphs.distance import distances_to
 from topocert.verify.graphs.links import NONE, Links, among_distinct

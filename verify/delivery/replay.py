@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topocert.verify.delivery.explore import Channel, Route
+from topocert.verify.delivery.state_graph import Channel, Route
 from topocert.verify.graphs.links import NONE
 from topocert.verify.hop import Header
 from topocert.verify.network import Address, Network, plain, show

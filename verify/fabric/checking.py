@@ -8,8 +8,9 @@ import numpy as np
 from topocert.verify.counterexample import Counterexample
 from topocert.verify.deadlock.dependencies import Dependencies
 from topocert.verify.deadlock.verdict import DeadlockEvidence
-from topocert.verify.delivery.explore import Exploration, Route
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.paths import DeliveryEvidence
+from topocert.verify.delivery.state_graph import Route
 from topocert.verify.described.network import Check
 from topocert.verify.fabric.routing import ByLid
 from topocert.verify.fabric.traffic import LidFlows, OneHostPerGroup

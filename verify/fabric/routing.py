@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topocert.verify.delivery.explore import Route
+from topocert.verify.delivery.state_graph import Route
 from topocert.verify.fabric.model import (
     ANY,
     DROP,

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from topocert.verify.deadlock.verdict import DeadlockEvidence
-from topocert.verify.delivery.explore import Exploration, StateGraph
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.paths import check_paths
 from topocert.verify.delivery.replay import require
+from topocert.verify.delivery.state_graph import StateGraph
 from topocert.verify.described.doubts import heeding_files
 from topocert.verify.graphs.links import Ints
 from topocert.verify.network import show

@@ -8,9 +8,10 @@ import numpy as np
 
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.verdict import Judge
-from topocert.verify.delivery.explore import Exploration, StateGraph
+from topocert.verify.delivery.explore import Exploration
 from topocert.verify.delivery.paths import DeliveryEvidence, FailedRoute, check_paths
 from topocert.verify.delivery.replay import require
+from topocert.verify.delivery.state_graph import StateGraph
 from topocert.verify.described.doubts import heeding_files
 from topocert.verify.described.network import DescribedNetwork
 from topocert.verify.graphs.distance import distances_to

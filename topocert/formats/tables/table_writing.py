@@ -8,7 +8,8 @@ import numpy as np
 from topocert.formats.node_names import csv_cell, distinct_names
 from topocert.formats.output import PathLike, writing_text
 from topocert.formats.text import MAX_TABLE_BYTES
-from topocert.verify.delivery.explore import Exploration, StateGraph
+from topocert.verify.delivery.explore import Exploration
+from topocert.verify.delivery.state_graph import StateGraph
 from topocert.verify.graphs.links import NONE, Ints, distinct, offsets
 from topocert.verify.messages import ByMessage, Messages
 from topocert.verify.routing import EJECTED, MAX_VCS, Routing
