@@ -38,6 +38,11 @@ def test_two_keys_for_one_link_of_a_strict_graph_are_refused(tmp_path):
     assert "another key" in refusal(load_network, path, 1)
 
 
+def test_a_node_with_and_without_angle_brackets_is_refused(tmp_path):
+    path = saved(tmp_path, "g.dot", "graph { a [label=<a>]; a--b\n <b>--c }")
+    assert "'b' is written with and without < >" in refusal(load_network, path, 2)
+
+
 def generated(seed):
     draw = random.Random(seed)
     strict, arrow = draw.random() < 0.4, draw.choice(["--", "->"])
@@ -59,7 +64,7 @@ def generated(seed):
     def operand(depth):
         if depth < 3 and draw.random() < 0.3:
             return draw.choice(["", "subgraph ", "subgraph s ", "subgraph t "]) + block(depth + 1)
-        return draw.choice(["a", "b", "c", '"d"', "a:p:n", "<b>", "d, c", "a, a"])
+        return draw.choice(["a", "b", "c", '"d"', "a:p:n", "<e>", "d, c", "a, a"])
 
     def statement(depth):
         if draw.random() < 0.25:

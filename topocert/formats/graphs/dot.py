@@ -55,6 +55,7 @@ class _Parser:
     def __init__(self, path: Path, text: str) -> None:
         self.path, self.text = path, text
         self.numbers: dict[str, int] = {}
+        self.in_brackets: dict[str, bool] = {}
         self.ends: list[int] = []
         self.looks: list[Attributes] = []
         self.known: dict[tuple[int, int, str | None], int] = {}
@@ -186,10 +187,16 @@ class _Parser:
             return inner.nodes
         nodes: list[int] = []
         while not nodes or self.accept(","):
+            in_brackets = self.text[self.end - 1] == ">"
             name = self.name()
             if self.accept("="):
                 self.name()
                 break
+            if self.in_brackets.setdefault(name, in_brackets) != in_brackets:
+                raise self.error(
+                    f"the node {quoted(name)} is written with and without < >. "
+                    "Releases of Graphviz differ on whether that is one node or two"
+                )
             nodes.append(self.numbers.setdefault(name, len(self.numbers)))
             while self.accept(":"):
                 self.name()
