@@ -12,7 +12,7 @@ from topocert.names import load_network, load_routing
 from topocert.verify.deadlock.dependencies import find_dependencies
 from topocert.verify.deadlock.turns import _look_up
 from topocert.verify.delivery.explore import Exploration, explore
-from topocert.verify.delivery.pairs import _follow
+from topocert.verify.delivery.pairs import _follow, _lay_out
 from topocert.verify.function_routing import FunctionRouting
 from topocert.verify.model import Model
 from topocert.verify.network import FormulaNetwork, integers
@@ -174,7 +174,7 @@ def plain_spread(node, dst, n):
 )
 def test_the_dependencies_are_those_of_walking_every_route(function, compiled, monkeypatch):
     monkeypatch.setattr("topocert.verify.delivery.explore.BLOCK_STATES", 400)
-    for loop in (_follow, _look_up):
+    for loop in (_lay_out, _follow, _look_up):
         monkeypatch.setattr(loop, "_compiled", jitted(loop.function) if compiled else None)
         monkeypatch.setattr(loop, "_seconds", 0)
     routing = load_routing(network := load_network("hypercube:5"), function)

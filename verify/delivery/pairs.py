@@ -24,20 +24,22 @@ def from_every_node(routing: Routing, block: Ints) -> StateGraph:
     So a node's states lie together, and what they look up about it is fetched from memory only once.
     """
     links, width = routing.network.links, len(block)
-    low, high, count = block[0], block[-1], (links.size - 1) * width
-    # Sums of long pieces are quicker than `repeat` and `tile`, and let other threads run.
-    firsts = np.arange(0, links.size, piece := min(64, links.size))[:, None]
-    node = (firsts + np.arange(piece).repeat(width)).ravel()[:count]
-    dst = (0 * firsts + np.tile(block, piece)).ravel()[:count]
-    near = slice(low * width, high * width)
-    node[near] += node[near] >= dst[near]
-    node[near.stop :] += 1
+    node, dst = (np.empty((links.size - 1) * width, np.int64) for _ in range(2))
+    _lay_out(np.arange(links.size - 1), block[0], width, node.reshape(-1, width), dst.reshape(-1, width))
     states = States(node, dst, None, None, None)
     offers = routing.offers(states)
     successor = np.empty(len(offers.link), np.int64)
     dst = dst if offers.state is None else dst.take(offers.state)
-    _follow(offers.link, dst, links.narrow_head, low, width, successor)
+    _follow(offers.link, dst, links.narrow_head, block[0], width, successor)
     return joined([StateGraph(states, len(node), node, offers, successor)])
+
+
+@ArrayLoop
+def _lay_out(places: Ints, first: int, width: int, node: Ints, dst: Ints) -> None:
+    for row in rows_of(places):
+        place = places[row]
+        for column in range(width):
+            node[row, column], dst[row, column] = place + (place >= first + column), first + column
 
 
 @ArrayLoop

@@ -1,5 +1,6 @@
 """Loops over arrays that run in the interpreter while that is quick, and are compiled once it is not."""
 
+import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 WORTH_COMPILING = 0.3
-"""Seconds. Loading numba and a cached loop costs about this much."""
+"""Seconds. Loading numba and a cached loop costs about this much, and each further loop a tenth of it."""
 SECONDS_PER_STEP = 1e-7
 
 
@@ -63,7 +64,8 @@ class HotLoop:
 
     def expect(self, steps: int) -> None:
         """Compile now if this many steps are sure to come, and they make it worth while."""
-        if self._compiled is None and self._seconds + steps * SECONDS_PER_STEP > WORTH_COMPILING:
+        cost = WORTH_COMPILING / 10 if "numba" in sys.modules else WORTH_COMPILING
+        if self._compiled is None and self._seconds + steps * SECONDS_PER_STEP > cost:
             self._compiled = jitted(self.function, self._allocates)
 
     def __call__(self, *arguments: Any) -> Any:
