@@ -18,6 +18,7 @@ QUESTIONS = (
     "deadlock mesh:32x32 --routing duato",
     "deadlock hex-cell:30",
     "paths crossed-cube:11",
+    "paths crossed-cube:12",
     "paths hypercube:12 --minimal",
 )
 LARGE_JOBS = ("simulate hypercube:20", "repair torus:70x70", "info mesh:16x16 --bisection")

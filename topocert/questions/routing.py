@@ -41,9 +41,9 @@ QUICK_PAIRS = 2**20
 """Up to this many pairs, `auto` enumerates: that takes about a second, and gives the counts too."""
 QUICK_PAIRS_OF_ANY_ROUTING = 2**17
 """The same where a pair has many states or hops."""
-PAIRS_A_SECOND = 2**23
+PAIRS_A_SECOND = 12_000_000
 """Roughly, in enumeration. It only steers the choice of method."""
-START_UP_SECONDS, LONG_SECONDS = 2, 60
+START_UP_SECONDS, LONG_SECONDS = 1, 60
 """What it takes to compile a routing, and a time beyond which proofs keep to their own limit."""
 SEARCH_FROM_SECONDS = 1
 """The search for a proof is seldom quicker than this."""
