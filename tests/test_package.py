@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -51,3 +52,20 @@ def test_a_checkout_without_symbolic_links_runs_from_its_root(tmp_path):
 def test_every_public_name_exists():
     assert all(getattr(topocert, name) is not None for name in topocert.__all__)
     assert not hasattr(topocert, "absent")
+
+
+def test_a_possessive_repeat_is_of_an_atomic_group():
+    # Python 3.11.2 keeps what a failed last round of `(?:...)*+` matched, so a reader would skip that text.
+    escapes_and_classes = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]")
+    repeats = []
+    for file in (file for folder in (*FOLDERS, "topocert") for file in (ROOT / folder).rglob("*.py")):
+        for line in file.read_text(encoding="utf-8").splitlines():
+            opened = []
+            for mark in re.findall(r"\(\?>|\(|\)[*+?]\+|\)", escapes_and_classes.sub("x", line)):
+                if mark[0] == "(":
+                    opened.append(mark)
+                    continue
+                opening = opened.pop() if opened else None
+                if mark != ")":
+                    repeats.append((opening, line))
+    assert repeats and not [line for opening, line in repeats if opening != "(?>"]

@@ -83,7 +83,7 @@ FORMATS = (
     ),
     Format("a METIS graph", "metis", (".graph", ".metis"), vague=True),
     Format("Matrix Market", "matrix_market", (".mtx",), r"%+MatrixMarket"),
-    Format("Pajek", "pajek", (".net", ".pajek", ".paj"), r"(%.*\s+)*+\*(network|vertices)", vague=True),
+    Format("Pajek", "pajek", (".net", ".pajek", ".paj"), r"(?>%.*\s+)*+\*(network|vertices)", vague=True),
     Format("an adjacency list", "adjacency_list", (".adjlist", ".adj")),
     Format("a gem5 configuration", "gem5", (), r"\[(root|system|board)[\w.]*\]\s*\n", folder="chips"),
     _not_read("a BookSim configuration", "", r"\w+\s*=[^;=\n]*;\s*(//|\w+\s*=|\Z)"),
@@ -94,7 +94,7 @@ FORMATS = (
         "a FlooNoC design",
         "floonoc",
         (".yaml", ".yml"),
-        r"%YAML|(---\s+)?(\w+: .*\s+)*+\w+:[ \t]*\n\s*(- |\w+:)",
+        r"%YAML|(---\s+)?(?>\w+: .*\s+)*+\w+:[ \t]*\n\s*(- |\w+:)",
         max_bytes=2**20,
         folder="chips",
     ),
@@ -103,7 +103,7 @@ FORMATS = (
     _not_read("a file of saved objects", ".pickle .pkl .gpickle .npy .npz .mat .parquet .h5"),
     _not_read("a picture or a document", ".png .jpg .jpeg .svg .pdf .drawio .vsdx .docx .html"),
     _not_read("sparse6 or digraph6", ".s6 .sparse6 .d6 .digraph6", r">>(sparse|digraph)6<<"),
-    _not_read("a DIMACS graph", ".dimacs .col .clq .gr", r"(c\b.*\s+)*+p +[a-z]+ +\d+ +\d+"),
+    _not_read("a DIMACS graph", ".dimacs .col .clq .gr", r"(?>c\b.*\s+)*+p +[a-z]+ +\d+ +\d+"),
     _not_read("a LEDA graph", ".gw .lgr .leda", r"LEDA\.GRAPH"),
     _not_read("a UCINET DL file", ".dl", r"dl[\s,]+n\s*="),
     _not_read("a GDF file", ".gdf", r"nodedef>"),
@@ -112,7 +112,7 @@ FORMATS = (
     _not_read("an OMNeT++ network", ".ned"),
     _not_read("a Mermaid diagram", ".mmd .mermaid", r"(graph|flowchart) +(TD|TB|BT|LR|RL);?\s*\n"),
 )
-_COMMENTS = r"(?:\s+|#.*|//.*|/\*(?s:.*?)\*/)*+"
+_COMMENTS = r"(?>\s+|#.*|//.*|/\*(?s:.*?)\*/)*+"
 
 
 def _by_suffix(path: Path) -> Format | None:

@@ -100,7 +100,7 @@ def read_json(path: Path, text: str) -> Any:
 def json_line(text: str, wanted: list[str | int]) -> int:
     """The line of the value that these keys and indexes lead to, in valid JSON."""
     place: list[str | int] = []
-    for token in re.finditer(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[][{},]|[^][{},\s]+', text):
+    for token in re.finditer(r'("(?>[^"\\]|\\.)*+")(\s*:)?|[][{},]|[^][{},\s]+', text):
         if token[2]:
             place[-1] = json.loads(token[1])
         elif token[0] in "]}":

@@ -23,7 +23,7 @@ LONGEST_ROW = 126
 """Noxim's buffer holds no more, even of a comment."""
 
 _LINK = r"([0-9]{1,9})\s*->\s*([0-9]{1,9})"
-_ROW = re.compile(rf"\s*([0-9]{{1,9}})\s+{_LINK}\s+([0-9]{{1,9}})\s+(?P<outs>(?:{_LINK}[\s,]*+)++)")
+_ROW = re.compile(rf"\s*([0-9]{{1,9}})\s+{_LINK}\s+([0-9]{{1,9}})\s+(?P<outs>(?>{_LINK}[\s,]*+)++)")
 _FLOW = re.compile(
     r"\s*([0-9]{1,9})\s+([0-9]{1,9})((?:\s+-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?){0,5})\s*"
 )
@@ -113,7 +113,7 @@ def _misreading(row: re.Match[str]) -> str | None:
 
 def is_noxim_traffic(text: str, network: Network) -> bool:
     """Whether flows on a 2-D mesh start with two whole numbers, and a % comment or a rate shows whose they are."""
-    if not _is_plane_mesh(network) or not re.match(r"(?:\s+|%.*)*+[0-9]+[ \t]+[0-9]+\b", text):
+    if not _is_plane_mesh(network) or not re.match(r"(?>\s+|%.*)*+[0-9]+[ \t]+[0-9]+\b", text):
         return False
     sign = r"^[ \t]*(%|[0-9]+[ \t]+[0-9]+[ \t]+([01]?\.[0-9]|[0-9]+[eE]-))"
     return re.search(sign, text, re.MULTILINE) is not None

@@ -19,7 +19,7 @@ from topocert.verify.runtime.errors import InputError
 from topocert.verify.traffic import AllPairs, Traffic
 
 _ITEM = r"(?:router|node) ++[0-9]{1,9}\b *+"
-_LINE = re.compile(rf" *+(?:{_ITEM}(?:{_ITEM}(?:[0-9]{{1,9}}\b *+)?+)*+)?+", re.IGNORECASE | re.ASCII)
+_LINE = re.compile(rf" *+(?>{_ITEM}(?>{_ITEM}(?>[0-9]{{1,9}}\b *+)?+)*+)?+", re.IGNORECASE | re.ASCII)
 _ROUTER, _NODE, _LINE_END = -1, -2, -3
 
 
@@ -53,7 +53,7 @@ class Anynet(DescribedNetwork):
 def _as_numbers(path: Path, text: str) -> Ints:
     """The file's numbers, with negative ones for its words and for a line end before and after each line."""
     text = re.sub(r"[^\S \n]", " ", re.sub(r"//.*", "", re.sub(r"#.*", "", text))) + "\n"
-    good = re.match(rf"(?:{_LINE.pattern}\n)*+{_LINE.pattern}", text, _LINE.flags)
+    good = re.match(rf"(?>{_LINE.pattern}\n)*+{_LINE.pattern}", text, _LINE.flags)
     if good and good.end() < len(text):
         rest = text[good.end() : text.index("\n", good.end())]
         what = f"expected 'router N' or 'node N', not {quoted(rest)}"

@@ -18,7 +18,7 @@ from topocert.verify.network import ListedNetwork, Network
 from topocert.verify.runtime.errors import InputError
 
 _TOKEN = re.compile(
-    r"""(?P<string>"[^"]*+") | \#.* | (?P<list>\b(?:graph|node|edge))(?=(?:\s|\#.*)*+\[)
+    r"""(?P<string>"[^"]*+") | \#.* | (?P<list>\b(?:graph|node|edge))(?=(?>\s|\#.*)*+\[)
       | (?P<key>\b(?:directed|key))\b(?!\s*+\])""",
     re.VERBOSE | re.IGNORECASE,
 )

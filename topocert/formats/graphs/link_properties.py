@@ -63,7 +63,7 @@ def way_in_comments(path: Path, text: str, titles_end: int = 0) -> int:
 
     Any other comment, or title, that speaks of the opposite way is refused.
     """
-    top = re.match(r"(?:\s+|(?:[#%]|//).*|\*(?i:arcs)\b.*)*+", text)
+    top = re.match(r"(?>\s+|(?:[#%]|//).*|\*(?i:arcs)\b.*)*+", text)
     assert top
     top_end, said, mentions = max(top.end(), titles_end), NONE, []
     remarks = list(re.finditer(r".+", text[:top_end]))

@@ -17,7 +17,7 @@ AS_YED_DRAWS = "directions as yEd draws them, one-way only with one arrowhead"
 MAX_COUNTED_NODES = 2**24
 """The limit for formats that give the number of nodes without listing them."""
 
-_WHOLE_NUMBERS = re.compile(r"(?:-?[0-9]{1,18}\n)++")
+_WHOLE_NUMBERS = re.compile(r"(?>-?[0-9]{1,18}\n)++")
 
 
 def declared_ends(

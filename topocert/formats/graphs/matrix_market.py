@@ -32,7 +32,7 @@ def read(path: Path, text: str) -> ListedNetwork:
         raise InputError(f"{path} is too short for the {entries:,} entries that it counts")
     # scipy passes over whatever follows an entry on its line, be it another entry.
     entry = r"[ \t]+".join(["[0-9]+"] * 2 * (layout == "coordinate") + [_NUMBER] * _VALUES.get(field, 1))
-    good = re.match(rf"(?:\s|%.*)*+.*\n(?:\s*+{entry}[ \t]*\n)*+\s*", text)
+    good = re.match(rf"(?>\s|%.*)*+.*\n(?>\s*+{entry}[ \t]*\n)*+\s*", text)
     if good and (rest := text[good.end() :].partition("\n")[0]):
         what = f"{quoted(rest)} is not one entry of a matrix that is '{layout} {field}'"
         raise bad_line(path, line_at(text, good.end()), what)

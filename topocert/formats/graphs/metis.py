@@ -9,7 +9,7 @@ from topocert.formats.graphs.listing import listed_network
 from topocert.formats.text import bad_line, quoted
 from topocert.verify.network import ListedNetwork
 
-_NUMBERS = re.compile(r"(?:[ \t]*+[0-9]{1,18}\b)*+[ \t]*")
+_NUMBERS = re.compile(r"(?>[ \t]*+[0-9]{1,18}\b)*+[ \t]*")
 
 
 def read(path: Path, text: str) -> ListedNetwork:

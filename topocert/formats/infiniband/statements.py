@@ -94,8 +94,8 @@ def _adaptive_tables(path: Path) -> Iterator[Statement]:
     """These files exist for adaptive routing, so any line counts that is not known to be harmless."""
     off = r"[a-z][\w\x20]*+[:=] ?(?:0x0+|0|false|no|disabled)\b ?"
     harmless = pattern(
-        rf"#.*|[-=\s]+|file version.*|(?:(?:\w+: )?switch 0x[0-9a-f]+ ?)?(?:{off})*+"
-        r"|(?:groups|lft) definition:|(?:group|lid)(?: [a-z]++)++"
+        rf"#.*|[-=\s]+|file version.*|(?:(?:\w+: )?switch 0x[0-9a-f]+ ?)?(?>{off})*+"
+        r"|(?:groups|lft) definition:|(?:group|lid)(?> [a-z]++)++"
         r"|(?:0x[0-9a-f]+|\d+) \d+ static(?: \d+)?"
     )
     for _, text in lines_of(path):
