@@ -35,6 +35,8 @@ def in_a_class(*lines):
         (["return math.__i"], "__i may be mangled"),
         (["return sum(i async for i in range(3))"], "async"),
         (["return sum(await i for i in range(0))"], "async"),
+        (["x, x = node + 1, node - 1", "return x % 5"], "x is unpacked into twice"),
+        (["[x, y, x] = node + 1, 0, node - 1", "return x % 5"], "x is unpacked into twice"),
     ],
 )
 def test_what_only_looks_like_a_name_or_a_loop_is_neither_compiled_nor_translated(lines, why):

@@ -16,7 +16,7 @@ from topocert.verify.lean import arrays, library, operators, terms
 from topocert.verify.lean.names import lean_name
 from topocert.verify.lean.terms import Term, constant
 from topocert.verify.lean.types import ARRAY, BOOL, ENTRY, INT, HopTo, Known, Tuple, Type, described
-from topocert.verify.smt.source import Untranslatable
+from topocert.verify.smt.source import Untranslatable, names_in
 
 
 class Callees(Protocol):
@@ -314,10 +314,6 @@ def bound_arguments(function: Any, positional: list[Term], named: dict[str, Term
     except TypeError as error:
         raise Untranslatable(f"the call of {function.__name__} is wrong: {error}") from None
     return {name: given.get(name) or constant(one.default) for name, one in signature.parameters.items()}
-
-
-def names_in(*nodes: ast.AST) -> set[str]:
-    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def unsupported(node: ast.AST) -> Untranslatable:

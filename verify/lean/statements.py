@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from types import FunctionType
 
 from topocert.verify.lean import operators, terms
-from topocert.verify.lean.expressions import Callees, Expressions, names_in, unsupported
+from topocert.verify.lean.expressions import Callees, Expressions, unsupported
 from topocert.verify.lean.names import lean_name
 from topocert.verify.lean.terms import Term, constant, converted
 from topocert.verify.lean.types import (
@@ -25,7 +25,7 @@ from topocert.verify.lean.types import (
     lean_type,
     may_change,
 )
-from topocert.verify.smt.source import Definition, Untranslatable, survey
+from topocert.verify.smt.source import Definition, Untranslatable, names_in, survey
 
 RESULT, _YIELDED = "result'", "yielded'"
 _RAISE = "return (← Py.raise)"

@@ -8,7 +8,7 @@ from functools import lru_cache
 from topocert.verify.functions.arguments import global_value
 from topocert.verify.functions.values import in_short, is_data
 from topocert.verify.smt.names import Local, NameResolver
-from topocert.verify.smt.source import Definition
+from topocert.verify.smt.source import Definition, names_in
 from topocert.verify.smt.values import UNBOUND, Value
 
 
@@ -94,12 +94,8 @@ def _bindings(node: Definition) -> tuple[Counter[str], dict[str, tuple[str, ast.
                 | ast.For(target=target, iter=source)
             ):
                 words = f"{ast.unparse(target)} {'in' if isinstance(part, ast.For) else '='} {ast.unparse(source)}"
-                sources |= dict.fromkeys(_stored(target), (words, source))
+                sources |= dict.fromkeys(names_in(target, role=ast.Store), (words, source))
     return changes, sources
-
-
-def _stored(node: ast.AST) -> list[str]:
-    return [part.id for part in ast.walk(node) if isinstance(part, ast.Name) and type(part.ctx) is ast.Store]
 
 
 def _free_names(node: ast.AST, own: frozenset[str] = frozenset()) -> Iterator[str]:
@@ -110,6 +106,6 @@ def _free_names(node: ast.AST, own: frozenset[str] = frozenset()) -> Iterator[st
         own = own.union(_parameters(node))
     if clauses := getattr(node, "generators", ()):
         yield from _free_names(clauses[0].iter, own)
-        own = own.union(*(_stored(clause.target) for clause in clauses))
+        own = own | names_in(*(clause.target for clause in clauses), role=ast.Store)
     for child in ast.iter_child_nodes(node):
         yield from _free_names(child, own)

@@ -3,6 +3,7 @@
 import ast
 import linecache
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -122,6 +123,7 @@ def survey(node: Definition) -> tuple[frozenset[str], bool]:
 
 def _refuse_misleading(node: Definition) -> None:
     """Refuse what looks like an ordinary name or loop, and is none. In a class `C`, `__x` is `_C__x`."""
+    read = names_in(node, role=ast.Load)
     for part in islice(ast.walk(node), 1, None):
         match part:
             case (
@@ -135,3 +137,13 @@ def _refuse_misleading(node: Definition) -> None:
                 raise Untranslatable(f"the name {name} may be mangled", f"line {part.lineno}")
             case ast.comprehension(is_async=1, iter=place) | ast.Await(value=place):
                 raise Untranslatable("async is not supported", f"line {place.lineno}")
+            case ast.Tuple(targets, ast.Store()) | ast.List(targets, ast.Store()):
+                # After `x, x = 1, 2`, Python 3.11.2 has x = 1, and later releases have x = 2.
+                stores = Counter(name for target in targets for name in names_in(target, role=ast.Store))
+                if twice := [name for name in read & stores.keys() if stores[name] > 1]:
+                    raise Untranslatable(f"{min(twice)} is unpacked into twice", f"line {part.lineno}")
+
+
+def names_in(*nodes: ast.AST, role: type = ast.expr_context) -> set[str]:
+    parts = (part for node in nodes for part in ast.walk(node))
+    return {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, role)}

@@ -20,7 +20,7 @@ from typing import Any
 from topocert.verify.functions.arguments import global_value
 from topocert.verify.hop import Hop
 from topocert.verify.runtime.limits import check_time
-from topocert.verify.smt.source import Untranslatable
+from topocert.verify.smt.source import Untranslatable, names_in
 from topocert.verify.symbolic.cut_off.kinds import (
     ONE,
     TRUTH,
@@ -85,11 +85,6 @@ def joined(a: Value, b: Value) -> Value:
     if a is not b and isinstance(a, Items) and isinstance(b, Items):
         return Items(either(item_of(a), item_of(b)), closed=True)
     return a if a is b else either(a, b)
-
-
-def names_in(*nodes: ast.AST, role: type = ast.expr_context) -> set[str]:
-    parts = (part for node in nodes for part in ast.walk(node))
-    return {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, role)}
 
 
 class Expressions(ABC):

@@ -16,7 +16,7 @@ from types import FunctionType
 from typing import Any
 
 from topocert.verify.functions.stated_router import STATED
-from topocert.verify.smt.source import Untranslatable, definition, survey
+from topocert.verify.smt.source import Untranslatable, definition, names_in, survey
 from topocert.verify.symbolic.cut_off.expressions import (
     NONE,
     ZERO,
@@ -26,7 +26,6 @@ from topocert.verify.symbolic.cut_off.expressions import (
     constant,
     item_of,
     joined,
-    names_in,
     require,
 )
 from topocert.verify.symbolic.cut_off.kinds import ONE, ValueKind, are
