@@ -63,14 +63,14 @@ def _passed_on_to(wrapper: FunctionType) -> Any:
     own = dict(zip(code.co_varnames, ("*args", "*kwargs"), strict=False))
     words = []
     for step in dis.get_instructions(code):
+        if step.is_jump_target:  # As in `(f if x else g)(*args, **kwargs)`.
+            words.append("jump")
         if step.opcode in dis.haslocal or step.opcode in dis.hasfree:
             names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
             is_outer = step.opname == "LOAD_DEREF" and step.argval in code.co_freevars
             words += [f"<{step.argval}>"] if is_outer else [own.get(name, "local") for name in names]
         elif step.opname not in ("PUSH_NULL", "EXTENDED_ARG"):
             words.append(f"<{step.argval}>" if step.opname == "LOAD_GLOBAL" else step.opname)
-        if step.is_jump_target and words:  # As in `(f if x else g)(*args, **kwargs)`.
-            words.insert(-1, "jump")
     called = set(_PASSING_ON.findall(text := " ".join(words)))
     if len(called) != 1 or "*" in _PASSING_ON.sub("", text) or "<locals>" in words:
         return None
