@@ -38,7 +38,7 @@ TUPLES = [
     "(t if {c} else ({e},))", "tuple(sorted(h({e}), key=abs, reverse=True))",
 ]  # fmt: skip
 SIMPLE = [
-    "{v} = {e}", "{v} = {e}", "{v} += {e}", "{v} ^= {e}", "{v}, {v} = {e}, {e}", "{v}, {v} = {t}",
+    "{v} = {e}", "{v} = {e}", "{v} += {e}", "{v} ^= {e}", "c, a = {e}, {e}", "b, c = {t}",
     "t = ({e}, {e}, {e})", "xs[{s}] = {e}",
     "xs.append({e})", "xs += [{e}]", "w = {e}", "w = None", "assert {c} or {c}", "z = {e}", "{v} = z",
 ]  # fmt: skip
