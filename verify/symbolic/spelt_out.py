@@ -15,7 +15,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from topocert.verify.functions.arguments import global_value
-from topocert.verify.smt.source import Untranslatable, definition, survey
+from topocert.verify.smt.source import Untranslatable, definition, names_in, survey
 
 NATIVE = (int.bit_count, int.bit_length, math.isqrt)
 """The compiler has a function of its own for each of these."""
@@ -64,7 +64,7 @@ def _rewritten(
     function: FunctionType, form: ast.arguments, body: list[Any], bound: frozenset[str], done: dict[Any, Any]
 ) -> FunctionType:
     local = bound | {part.arg for part in ast.walk(form) if isinstance(part, ast.arg)}
-    names = _names(*body) - local
+    names = names_in(*body) - local
     old = {name: value for name in names if (value := global_value(function, name, _MISSING)) is not _MISSING}
     new = {name: spelt_out(value, done) for name, value in old.items()}
     speller = _Speller(function, local, new)
@@ -88,10 +88,6 @@ def _define(parameters: str, body: str, scope: dict[str, Any]) -> FunctionType:
     return FunctionType(codes[-1], scope)
 
 
-def _names(*trees: ast.AST) -> frozenset[str]:
-    return frozenset(part.id for tree in trees for part in ast.walk(tree) if isinstance(part, ast.Name))
-
-
 class _Speller(ast.NodeTransformer):
     """Rewrites one function's body, and adds to `scope` what the new body names."""
 
@@ -108,7 +104,7 @@ class _Speller(ast.NodeTransformer):
 
     def _call(self, function: Any, *arguments: ast.expr) -> ast.Call:
         self.scope[name := f"{_OURS}{len(self.scope)}"] = function
-        return ast.Call(ast.Name(name), [*map(self.visit, arguments)], [])
+        return ast.Call(ast.Name(name, ast.Load()), [*map(self.visit, arguments)], [])
 
     def _leave(self, node: ast.AST) -> ast.AST:
         """It has names of its own."""
@@ -152,7 +148,7 @@ class _Speller(ast.NodeTransformer):
                 if isinstance(items, ast.GeneratorExp | ast.ListComp):
                     return self._loop(called, items, [])
                 if called not in (sum, min, max):  # numba has these three.
-                    each = ast.Name(f"{_OURS}each")
+                    each = ast.Name(f"{_OURS}each", ast.Load())
                     return self._loop(
                         called, ast.GeneratorExp(each, [ast.comprehension(each, items, [], 0)]), []
                     )
@@ -161,9 +157,9 @@ class _Speller(ast.NodeTransformer):
     def _loop(self, reader: Any, items: ast.GeneratorExp | ast.ListComp, default: list[ast.expr]) -> ast.Call:
         """As in Python, the first iterable is evaluated outside, and the targets are the loop's own."""
         first, *_ = clauses = items.generators
-        outside, first.iter = self._backwards(first.iter), ast.Name(f"{_OURS}items")
-        own = _names(*(clause.target for clause in clauses))
-        shared = sorted(_names(items) & self.local - own)
+        outside, first.iter = self._backwards(first.iter), ast.Name(f"{_OURS}items", ast.Load())
+        own = names_in(*(clause.target for clause in clauses))
+        shared = sorted(names_in(items) & self.local - own)
         words = {word: f"{_OURS}{word}" for word in ("total", "item", "met")}
         words["stop"] = "return " + words["total"] if isinstance(items, ast.GeneratorExp) else "pass"
         words["otherwise"] = f"return {_OURS}default" if default else "raise StopIteration"

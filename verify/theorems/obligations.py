@@ -5,7 +5,6 @@ fails if its first event is a fault, or if there is no event and its value is no
 another give one obligation, under the assumptions and lemmas that come before them.
 """
 
-import ast
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -19,7 +18,7 @@ from topocert.verify.smt.interpret import Interpreter
 from topocert.verify.smt.meanings import assumption
 from topocert.verify.smt.names import NameResolver
 from topocert.verify.smt.operators import equal, truth
-from topocert.verify.smt.source import Untranslatable, definition, survey
+from topocert.verify.smt.source import Untranslatable, definition, names_in, survey
 from topocert.verify.smt.terms import Expr, and_, is_bool, le, lt, not_, or_
 from topocert.verify.smt.translate import Run, Translator
 from topocert.verify.smt.values import UNBOUND, Dead, Event, EventKind, Value, is_number, options
@@ -86,11 +85,7 @@ class TranslatedTheorem:
         function, translator = self.theorem.function, self._translator
         node = definition(function)
         body = node.body if isinstance(node.body, list) else []
-        calls = [
-            at
-            for at, line in enumerate(body)
-            if any(isinstance(part, ast.Name) and part.id == "assume" for part in ast.walk(line))
-        ]
+        calls = [at for at, line in enumerate(body) if "assume" in names_in(line)]
         frame = Interpreter(translator, function, dict(self.arguments), survey(node)[0])
         frame.node = node
         inside = [
