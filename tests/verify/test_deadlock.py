@@ -8,7 +8,8 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
-from deadlock_oracle import MODELS, Case, case_of_routes, compare, dependency_graph, random_case, resource
+from deadlock_cases import random_case
+from deadlock_oracle import MODELS, Case, case_of_routes, compare, dependency_graph, resource
 
 import topocert
 from topocert import Hop, InputError

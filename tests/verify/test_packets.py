@@ -8,7 +8,8 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from deadlock_oracle import MODELS, Model, certificate_of, compare, random_packet_case
+from deadlock_cases import random_packet_case
+from deadlock_oracle import MODELS, Model, certificate_of, compare
 
 import topocert
 from topocert import EJECT, Hop, InputError, deadlock, paths, repair, route, routing
