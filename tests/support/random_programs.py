@@ -38,7 +38,7 @@ TUPLES = [
     "(t if {c} else ({e},))", "tuple(sorted(h({e}), key=abs, reverse=True))",
 ]  # fmt: skip
 SIMPLE = [
-    "{v} = {e}", "{v} = {e}", "{v} += {e}", "{v} ^= {e}", "c, a = {e}, {e}", "b, c = {t}",
+    "{v} = {e}", "{v} = {e}", "{v} += {e}", "{v} ^= {e}", "{vv} = {e}, {e}", "{vv} = {t}",
     "t = ({e}, {e}, {e})", "xs[{s}] = {e}",
     "xs.append({e})", "xs += [{e}]", "w = {e}", "w = None", "assert {c} or {c}", "z = {e}", "{v} = z",
 ]  # fmt: skip
@@ -72,6 +72,8 @@ def program(random, vary=lambda forms: forms, loops_have_else=True):
             def __missing__(self, kind):
                 if kind == "v":
                     return random.choice("abc")
+                if kind in ("vv", "vvv"):  # The names differ, since a repeated one is refused.
+                    return ", ".join(random.sample("abc", len(kind)))
                 if kind == "s":
                     return random.choice(["(a % 4)", "(b % 5 - 1)", "(c & 3)", "1", "2"])
                 if depth <= 0 or random.random() < 0.3:

@@ -80,7 +80,7 @@ MORE = {
         "t[{e}:{e}]", "t[::-1]", "({t} + {t})", "({t} * {s})", "tuple(h({e}))", "tuple(sorted({t}))",
         "tuple([p // q for p, q in zip({t}, {t}, strict=True) if p])", "tuple(p + q for p in {t} for q in h(p))",
     ],
-    id(SIMPLE): ["xs[{s}], xs[{s}] = xs[0], {e}", "xs[{s}] += {e}", "xs.extend({t})", "c, a, b = {t}"],
+    id(SIMPLE): ["xs[{s}], xs[{s}] = xs[0], {e}", "xs[{s}] += {e}", "xs.extend({t})", "{vvv} = {t}"],
 }  # fmt: skip
 
 

@@ -46,6 +46,11 @@ def test_what_only_looks_like_a_name_or_a_loop_is_neither_compiled_nor_translate
         Translator().apply(function, 0)
 
 
+def test_a_name_that_is_never_read_may_be_unpacked_into_twice():
+    function = in_a_class("_, x, _ = node - 1, node + 1, node", "return x % 5")
+    assert Translator().apply(function, 2).value == 3
+
+
 @pytest.mark.parametrize(
     "lines",
     [
